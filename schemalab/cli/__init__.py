@@ -1,0 +1,45 @@
+"""The command line. A command's module is imported only when it runs, so that each starts quickly."""
+
+import importlib
+
+import click
+
+from schemalab.cli.console import Failure
+from schemalab.errors import SchemaLabError
+
+_COMMANDS = ("sandbox", "send", "replay", "check", "fix", "explain", "shrink", "probe")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"schemalab.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except SchemaLabError as error:
+            raise Failure(str(error)) from None
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--port", type=click.IntRange(1, 65535), help="Port of the app. [default: 8501, or the next free one]")
+@click.option("--host", help="Address to bind. Any but loopback means shared mode. [default: 127.0.0.1]")
+@click.option("--shared", is_flag=True, help="Serve other people: listed connections only, budgets, nothing on disk.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@click.version_option(package_name="schemalab")
+@click.pass_context
+def main(context: click.Context, port: int | None, host: str | None, shared: bool, no_browser: bool) -> None:
+    """A playground for LLM structured output and function calling. With no command, starts the app.
+
+    Exit status: 0 fine, 1 a rejection or an invalid answer, 2 could not try.
+    """
+    if context.invoked_subcommand is None:
+        from schemalab.cli.launch import launch
+
+        launch(port=port, host=host, shared=shared, open_browser=not no_browser)

@@ -1,0 +1,14 @@
+"""The sizes past which the product refuses. docs/limits.md lists them for users."""
+
+SCHEMA_BYTES = 2_000_000
+SCHEMA_DEPTH = 128
+REQUEST_BYTES = 32 * 1024 * 1024
+REQUEST_DEPTH = SCHEMA_DEPTH + 16  # a schema at its limit, inside any envelope
+REPLY_BYTES = 64_000_000
+SILENCE_SECONDS = 600.0
+BATCH_REQUESTS = 500
+BATCH_CONCURRENCY = 4
+
+
+def describe_size(size: int) -> str:
+    return f"{size >> 20} MiB" if size % (1 << 20) == 0 else f"{size / 1_000_000:g} MB"

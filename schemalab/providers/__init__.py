@@ -1,0 +1,122 @@
+"""Dated, sourced facts about each provider and its models. A provider is one TOML file in this folder."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import msgspec
+
+from schemalab.errors import SchemaLabError
+
+Endpoint = Literal["chat", "responses", "messages"]
+ENDPOINTS: tuple[Endpoint, ...] = get_args(Endpoint)
+ENDPOINT_PATHS: dict[Endpoint, str] = {"chat": "/chat/completions", "responses": "/responses", "messages": "/messages"}
+
+_FOLDER = Path(__file__).parent
+
+
+class Capabilities(msgspec.Struct, frozen=True, omit_defaults=True):
+    """None is unknown."""
+
+    tools: bool | None = None
+    json_object: bool | None = None
+    json_schema: bool | None = None
+    forced_choice: bool | None = None
+
+
+class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Models that behave alike. An id belongs to the family that lists it, else to the first whose `match` finds it."""
+
+    name: str
+    models: tuple[str, ...] = ()
+    match: str | None = None
+    capabilities: Capabilities = Capabilities()
+    traits: frozenset[str] = frozenset()  # free labels that rules select on
+
+
+class Wire(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How this provider wants a request spelt."""
+
+    chat_token_limit: str = "max_tokens"
+    asks_stream_usage: bool = False
+    schema_as_tool: tuple[Endpoint, ...] = ()
+    anthropic_auth: bool = False  # x-api-key on every path, not on messages alone
+    listed_id_prefix: str = ""  # on ids in /models, but refused in requests
+
+
+class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    label: str
+    order: int
+    endpoints: tuple[Endpoint, ...]
+    default_model: str
+    source: str
+    checked: str
+    base_url: str = ""
+    key_env: str = ""
+    wire: Wire = Wire()
+    families: tuple[Family, ...] = ()
+    doctor: dict[str, Any] = {}  # read by the doctor
+
+    def family(self, model: str) -> Family | None:
+        listed = (family for family in self.families if model in family.models)
+        matched = (family for family in self.families if family.match is not None and re.search(family.match, model))
+        return next(listed, None) or next(matched, None)
+
+
+class Target(msgspec.Struct, frozen=True):
+    """What rules depend on. `reported` is what the server's model list says, which overrides the documentation."""
+
+    provider: str
+    model: str
+    endpoint: Endpoint
+    reported: Capabilities = Capabilities()
+
+    @property
+    def facts(self) -> Provider:
+        return load(self.provider)
+
+    @property
+    def family(self) -> Family | None:
+        return self.facts.family(self.model)
+
+    @property
+    def traits(self) -> frozenset[str]:
+        return family.traits if (family := self.family) else frozenset()
+
+    def supports(self, capability: str) -> bool | None:
+        reported: bool | None = getattr(self.reported, capability)
+        family = self.family
+        return reported if reported is not None or family is None else getattr(family.capabilities, capability)
+
+    def __str__(self) -> str:
+        return f"{self.facts.label} {self.model} on {self.endpoint}"
+
+
+@cache
+def names() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
+
+
+@cache
+def load(name: str) -> Provider:
+    if name not in names():
+        raise SchemaLabError(f"Unknown provider {name!r}; choose from {', '.join(names())}.")
+    facts = tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+    return msgspec.convert({"name": name, **facts}, Provider)
+
+
+def everyone() -> list[Provider]:
+    return sorted(map(load, names()), key=lambda provider: provider.order)
+
+
+def target(provider: str = "shannon", model: str | None = None, endpoint: str | None = None) -> Target:
+    """A target, with the provider's typical model and usual endpoint where none is given."""
+    facts = load(provider)
+    chosen = endpoint or facts.endpoints[0]
+    for known in ENDPOINTS:
+        if known == chosen:
+            return Target(provider, model or facts.default_model, known)
+    raise SchemaLabError(f"Unknown endpoint {endpoint!r}; choose from {', '.join(ENDPOINTS)}.")

@@ -1,0 +1,1 @@
+"""JSON Schema itself: subschemas, references, validation, sampling and inference. No provider is known here."""

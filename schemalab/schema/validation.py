@@ -1,0 +1,173 @@
+"""The one place that validates. jsonschema-rs decides: it follows ECMA patterns and bounds their backtracking."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import jsonschema_rs
+
+from schemalab import jsontext, pointer
+from schemalab.errors import SchemaLabError
+from schemalab.schema.refs import References
+from schemalab.schema.walk import map_children, walk
+
+MAX_PROBLEMS = 1000
+
+_DRAFTS: dict[str, Any] = {
+    "2020-12": jsonschema_rs.Draft202012Validator,
+    "2019-09": jsonschema_rs.Draft201909Validator,
+    "draft-07": jsonschema_rs.Draft7Validator,
+    "draft-06": jsonschema_rs.Draft6Validator,
+    "draft-04": jsonschema_rs.Draft4Validator,
+}
+_PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=200_000)
+_PATTERN_TOKEN = re.compile(r"\\[pPu]\{[\w=]+\}|\\.|\[\^\]|(?P<set>\[(?:\\.|[^\]\\])*+\]?)|\{\d+,?\d*\}|[{}\]]")
+
+
+class SchemaError(SchemaLabError):
+    """The schema itself is invalid, so nothing can be judged by it."""
+
+    def __init__(self, cause: str, place: str = "") -> None:
+        super().__init__(f"The schema is invalid{f' at {place}' if place else ''}: {cause}")
+        self.cause = cause
+        self.pointer = place
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One violation. `pointer` is its place in the answer; `schema_pointer` and `line` name the keyword it breaks."""
+
+    pointer: str
+    schema_pointer: str
+    keyword: str
+    message: str
+    line: int | None = None
+
+
+def declared_draft(schema: Any) -> str | None:
+    dialect = schema.get("$schema") if isinstance(schema, dict) else None
+    return next((draft for draft in _DRAFTS if draft in dialect), None) if isinstance(dialect, str) else None
+
+
+class Validator:
+    """A compiled schema. Without a known `$schema`, it is read as the newest draft in which it is valid."""
+
+    def __init__(self, schema: Any) -> None:
+        if not isinstance(schema, dict | bool):
+            raise SchemaError("a schema is a JSON object")
+        self.schema = schema
+        self.draft, self._compiled = _compile(schema)
+
+    def accepts(self, value: Any) -> bool:
+        try:
+            return bool(self._compiled.is_valid(value))
+        except ValueError:
+            return False
+
+    def problems(self, value: Any) -> list[Problem]:
+        try:
+            errors = islice(self._compiled.iter_errors(value), MAX_PROBLEMS)
+            references = References(self.schema)
+            return [problem for error in errors for problem in _describe(error, references)]
+        except ValueError as error:
+            return [Problem("", "", "", f"The value cannot be checked: {error}")]
+
+
+def _compile(schema: Any) -> tuple[str, Any]:
+    declared = declared_draft(schema)
+    # The dialect is chosen here, so that an unknown `$schema` is never looked up.
+    body = {key: value for key, value in schema.items() if key != "$schema"} if isinstance(schema, dict) else schema
+    errors: list[ValueError] = []
+    for candidate in _spellings(body):
+        errors.clear()
+        for draft in [declared] if declared else ["2020-12", "2019-09", "draft-07", "draft-04"]:
+            try:
+                return draft, _DRAFTS[draft](candidate, validate_formats=True, offline=True, pattern_options=_PATTERNS)
+            except ValueError as error:
+                errors.append(error)
+            except jsonschema_rs.ReferencingError as error:
+                errors.append(ValueError(str(error)))
+    raise _schema_error(errors[0], schema)
+
+
+def _spellings(schema: Any) -> Iterator[Any]:
+    yield schema
+    if (respelt := _respell_patterns(schema)) != schema:
+        yield respelt
+
+
+def _respell_patterns(schema: Any) -> Any:
+    if not isinstance(schema, dict):
+        return schema
+    schema = map_children(schema, _respell_patterns)
+    if isinstance(schema.get("pattern"), str):
+        schema["pattern"] = _respell(schema["pattern"])
+    if isinstance(schema.get("patternProperties"), dict):
+        schema["patternProperties"] = {_respell(key): sub for key, sub in schema["patternProperties"].items()}
+    return schema
+
+
+def _respell(pattern: str) -> str:
+    r"""Spell strictly what JavaScript allows loosely and the validator refuses: [^], [\w-.], \_ and a lone brace."""
+
+    def respell(match: re.Match[str]) -> str:
+        if match["set"]:
+            return re.sub(r"(?<=\\[wdsWDS])-(?!\])|(?<!\\)-(?=\\[wdsWDS])", r"\\-", match[0])
+        return {"[^]": r"[\s\S]", "{": r"\{", "}": r"\}", "]": r"\]"}.get(match[0], match[0])
+
+    pattern = re.sub(r"\\(.)", lambda escape: escape[1] if escape[1] in "_ :@,;'\"=!<>%`~#&" else escape[0], pattern)
+    return _PATTERN_TOKEN.sub(respell, pattern)
+
+
+def _schema_error(error: ValueError, schema: Any) -> SchemaError:
+    if not isinstance(error, jsonschema_rs.ValidationError):
+        return SchemaError(str(error))
+    if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Referencing):
+        references = References(schema)
+        for place, node in walk(schema):
+            if isinstance(node, dict) and "$ref" in node and references.resolve(node["$ref"], place) is None:
+                cause = f"{jsontext.excerpt(node['$ref'])} names nothing in this schema, and nothing is fetched"
+                return SchemaError(cause, f"{place}/$ref")
+        return SchemaError(error.message)
+    while branches := _branches(error):
+        error = max((branch[0] for branch in branches if branch), key=lambda inner: len(inner.instance_path))
+    return SchemaError(_message(error), pointer.join(error.instance_path))
+
+
+def _branches(error: jsonschema_rs.ValidationError) -> list[list[jsonschema_rs.ValidationError]]:
+    kinds = jsonschema_rs.ValidationErrorKind
+    return error.kind.context if isinstance(error.kind, kinds.AnyOf | kinds.OneOfNotValid) else []
+
+
+def _describe(error: jsonschema_rs.ValidationError, references: References) -> Iterator[Problem]:
+    # Where just one branch of a union is of the answer's kind, its faults say more than "no branch fits".
+    meant = [branch for branch in _branches(error) if not any(_rules_out(inner, error) for inner in branch)]
+    if len(meant) == 1 and meant[0]:
+        for inner in meant[0]:
+            yield from _describe(inner, references)
+        return
+    resource = references.resource((error.absolute_keyword_location or "").partition("#")[0])
+    schema_pointer = pointer.join(error.schema_path)
+    if resource and not pointer.is_within(schema_pointer, resource):
+        schema_pointer = resource + schema_pointer
+    yield Problem(pointer.join(error.instance_path), schema_pointer, error.kind.name, _message(error))
+
+
+def _rules_out(inner: jsonschema_rs.ValidationError, union: jsonschema_rs.ValidationError) -> bool:
+    """Whether a fault shows that its branch was not meant: the wrong type, or the wrong tag."""
+    depth = len(inner.instance_path) - len(union.instance_path)
+    kind = inner.kind
+    is_tag = kind.name == "const" or (kind.name == "enum" and len(kind.value) == 1)
+    return (depth == 0 and kind.name == "type") or (depth <= 1 and is_tag)
+
+
+def _message(error: jsonschema_rs.ValidationError) -> str:
+    """The validator's sentence, with a long quoted value cut short."""
+    if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.BacktrackLimitExceeded):
+        return "The pattern backtracks too much to be checked against this text; simplify it"
+    message = error.message
+    if len(message) > 160:
+        message = message.replace(jsontext.compact(error.instance), jsontext.excerpt(error.instance, 60), 1)
+    return message if len(message) <= 400 else f"{message[:200]} … {message[-160:]}"
