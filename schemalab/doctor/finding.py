@@ -1,11 +1,12 @@
 """What the doctor reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Effect = Literal["rejected", "ignored", "changed", "note"]
 EFFECTS: tuple[Effect, ...] = ("rejected", "ignored", "changed", "note")  # worst first
 Role = Literal["output", "tool"]
+Result = Literal["enforced", "ignored", "rejected", "inconclusive"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,19 @@ class Finding:
     message: str  # one plain sentence on the consequence
     evidence: str  # its kind, source and date
     fix: str = ""  # one sentence on the remedy
+    errors: tuple[str, ...] = field(default=(), compare=False, repr=False)  # `re.search` one in the provider's error
+    remedy: str = field(default="", compare=False, repr=False)  # what `fix` does about it, if anything
 
     def as_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__slots__}
+        names = ("rule", "effect", "pointer", "line", "message", "evidence", "fix")
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """What a probe saw. `feature` is such as `json_schema`, `tool_choice_named` or `keyword:pattern`."""
+
+    feature: str
+    endpoint: str
+    result: Result
+    date: str
