@@ -56,3 +56,8 @@ def measure(value: Any) -> tuple[int, bool]:
         if not has_container:
             return depth, finite
         depth, level = depth + 1, below
+
+
+def mend(text: str) -> str:
+    """Join surrogate pairs that arrived in halves, and replace the halves that stay alone."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

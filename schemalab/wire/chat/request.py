@@ -1,0 +1,116 @@
+from typing import Any
+
+from schemalab.conversation import Call, Part, Reasoning, Result, Text, Turn
+from schemalab.task import Output, Task, ToolChoice
+from schemalab.tools import Tool, read_tool
+from schemalab.wire import spelling
+from schemalab.wire.shapes import (
+    arguments_text,
+    as_object,
+    as_objects,
+    as_text,
+    content_text,
+    other_part_kinds,
+    without_none,
+)
+
+_LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
+_EXTRA_NAMES = {
+    "reasoning_content": "reasoning",
+    "reasoning": "reasoning",
+    "reasoning_details": "reasoning details",
+    "thinking_blocks": "thinking blocks",
+    "extra_content": "a thought signature",
+    "thought_signature": "a thought signature",
+    "provider_specific_fields": "provider-specific fields",
+}
+
+
+def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
+    wire, settings = writing.target.facts.wire, task.settings
+    imported = task.imported.body if task.imported and task.imported.endpoint == "chat" else {}
+    limit_field = next((name for name in _LIMIT_FIELDS if name in imported), wire.chat_token_limit)
+    wants_usage = settings.stream and (wire.asks_stream_usage or "stream_options" in imported)
+    return without_none(
+        {
+            "model": writing.target.model,
+            "messages": [message for turn in task.turns for message in _messages(turn, writing)],
+            "response_format": _format(task.output),
+            "tools": [_tool(tool) for tool in task.tools] or None,
+            "tool_choice": task.tool_choice and _choice(task.tool_choice),
+            "temperature": settings.temperature,
+            limit_field: settings.max_tokens,
+            "stream": settings.stream or None,
+            "stream_options": {"include_usage": True} if wants_usage else None,
+        }
+    )
+
+
+def _messages(turn: Turn, writing: spelling.Writing) -> list[Any]:
+    if (native := writing.native_items(turn)) is not None:
+        return native
+    if turn.role == "tool":
+        results = [
+            {"role": "tool", "tool_call_id": result.call_id, "content": writing.result_text(result)}
+            for result in turn.results
+        ]
+        return [*results, {"role": "user", "content": turn.text}] if turn.text else results
+    if not turn.calls:
+        return [{"role": turn.role, "content": turn.text}]
+    calls = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+        for call in turn.calls
+    ]
+    return [{"role": "assistant", "content": turn.text or None, "tool_calls": calls}]
+
+
+def _format(output: Output) -> dict[str, Any] | None:
+    if output.mode != "json_schema":
+        return {"type": "json_object"} if output.mode == "json_object" else None
+    return {
+        "type": "json_schema",
+        "json_schema": {"name": output.name, "strict": output.strict, "schema": output.schema},
+    }
+
+
+def _tool(tool: Tool) -> Any:
+    if tool.written and (tool.spelling == "chat" or tool.built_in):
+        return tool.written
+    return {"type": "function", "function": spelling.function_fields(tool)}
+
+
+def _choice(choice: ToolChoice) -> Any:
+    return {"type": "function", "function": {"name": choice.name}} if choice.kind == "named" else choice.kind
+
+
+def read(body: dict[str, Any]) -> Task:
+    output = as_object(body.get("response_format"))
+    return Task(
+        turns=spelling.join_runs(map(_turn, as_objects(body.get("messages"))), ("tool",)),
+        output=spelling.read_output(output.get("type"), output.get("json_schema", output)),
+        tools=tuple(read_tool(entry, f"/tools/{index}") for index, entry in enumerate(as_objects(body.get("tools")))),
+        tool_choice=spelling.read_choice(body.get("tool_choice")),
+        settings=spelling.read_settings(body, *_LIMIT_FIELDS),
+    )
+
+
+def _turn(message: dict[str, Any]) -> Turn:
+    text, extras = content_text(message.get("content")), name_extras(message)
+    if message.get("role") == "tool":
+        result = Result(as_text(message.get("tool_call_id")), text)
+        return spelling.imported_turn("tool", [result], "chat", message, extras)
+    thought = as_text(message.get("reasoning_content") or message.get("reasoning"))
+    parts: list[Part] = [Reasoning(thought), Text(text)] if thought else [Text(text)]
+    for entry in as_objects(message.get("tool_calls")):
+        function = as_object(entry.get("function"))
+        arguments = arguments_text(function.get("arguments"))
+        parts.append(Call(as_text(entry.get("id")), as_text(function.get("name")), arguments or "{}"))
+    return spelling.imported_turn(spelling.read_role(message.get("role")), parts, "chat", message, extras)
+
+
+def name_extras(message: dict[str, Any]) -> list[str]:
+    holders = [message, *as_objects(message.get("tool_calls"))]
+    names = [name for holder in holders for key, name in _EXTRA_NAMES.items() if holder.get(key)]
+    if message.get("role") == "assistant" and as_text(message.get("content")).lstrip().startswith("<think>"):
+        names.append("reasoning")
+    return names + other_part_kinds(message.get("content"))

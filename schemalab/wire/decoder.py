@@ -1,0 +1,177 @@
+"""Reply bytes -> Events -> a Reply. Live, stored and pasted replies, streamed or not, all come through here."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+import jiter
+
+from schemalab import jsontext
+from schemalab.exchange import Exchange
+from schemalab.providers import Endpoint
+from schemalab.reply import Event, Reply
+from schemalab.wire import sse
+from schemalab.wire.assembly import Assembler
+from schemalab.wire.chat.reply import ChatAssembler
+from schemalab.wire.errors import read_error
+from schemalab.wire.messages.reply import MessagesAssembler
+from schemalab.wire.responses.reply import ResponsesAssembler
+
+_ASSEMBLERS: dict[Endpoint, type[Assembler]] = {
+    "chat": ChatAssembler,
+    "responses": ResponsesAssembler,
+    "messages": MessagesAssembler,
+}
+_STREAM_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:data|event|id|retry)?:")
+_DELTA_KINDS = frozenset({"text", "reasoning", "refusal", "call", "arguments"})
+
+
+class Step(NamedTuple):
+    """One raw event, or a whole unstreamed body, and what it meant."""
+
+    seconds: float
+    raw: bytes
+    name: str
+    events: list[Event]
+
+
+class Decoder:
+    """The format is read off the payloads, not off the URL or the content type, which servers get wrong."""
+
+    def __init__(self, *, keep_steps: bool = False) -> None:
+        self.endpoint: Endpoint | None = None
+        self.streamed = False
+        self.first_delta: float | None = None
+        self.steps: list[Step] = []
+        self._keep_steps = keep_steps
+        self._assembler: Assembler = ChatAssembler()  # until a payload shows the format
+        self._parser = sse.Parser()
+        self._body: list[bytes] = []
+        self._sniffed = 0
+        self._seconds = 0.0
+
+    def feed(self, chunk: bytes, seconds: float = 0.0) -> None:
+        self._seconds = seconds
+        if not self.streamed:
+            self._body.append(chunk)
+            if self._sniffed > 256:
+                return
+            self._sniffed += len(chunk)
+            chunk = b"".join(self._body)
+            if not _STREAM_START.match(chunk):
+                return
+            self.streamed, self._body = True, []
+        for frame in self._parser.feed(chunk):
+            self._read_frame(frame)
+
+    def close(self, status: int | None = None, *, whole: bool = True) -> None:
+        """The body has ended; `whole` is false where the connection was cut."""
+        for frame in self._parser.close():
+            self._read_frame(frame, may_be_cut=True)
+        failed = status is not None and status >= 300
+        if body := b"".join(self._body):
+            self._read_body(body, failed, whole)
+        if failed and not self._assembler.error:
+            self._assembler.fail(f"HTTP {status}, with no message")
+        self._assembler.close()
+
+    def reply(self) -> Reply:
+        return self._assembler.reply()
+
+    def _read_body(self, body: bytes, failed: bool, whole: bool) -> None:
+        payload = None if failed else self._parse(body.removeprefix(b"\xef\xbb\xbf"))
+        if isinstance(payload, dict) and self._adopt(payload):
+            self._assembler.read_whole(payload)
+            if payload.get("error") and not self._assembler.error:
+                self._assembler.fail(payload)
+        elif failed or whole:
+            self._assembler.fail(read_error(body) or "The reply is empty.")
+        self._end_step(body, "body")
+
+    def _read_frame(self, frame: sse.Frame, may_be_cut: bool = False) -> None:
+        name = frame.name
+        if frame.data:
+            payload = self._parse(frame.data)
+            if isinstance(payload, dict):
+                name = self._read_payload(payload, name)
+            else:
+                self._read_other_data(frame, may_be_cut)
+        self._end_step(frame.raw, name or ("comment" if frame.data is None else "data"))
+
+    def _read_payload(self, payload: dict[str, Any], name: str) -> str:
+        if name and "type" not in payload:
+            payload["type"] = name
+        if self.endpoint or self._adopt(payload):
+            self._assembler.read_event(payload)
+        if payload.get("error") or name == "error" or "error" in (payload.get("type"), payload.get("object")):
+            self._assembler.fail(payload)
+        return name or (kind if isinstance(kind := payload.get("type"), str) else "")
+
+    def _read_other_data(self, frame: sse.Frame, may_be_cut: bool) -> None:
+        data = (frame.data or b"").strip()
+        if data == b"[DONE]":
+            self._assembler.finish()
+        elif frame.name == "error" or data.startswith(b'[{"error"'):
+            self._assembler.fail(read_error(data))
+        elif b"\n" in data:  # pasted without the blank lines between events
+            for line in data.split(b"\n"):
+                self._read_frame(sse.Frame(b"", "", line), may_be_cut)
+        elif data.startswith(b"{") and not may_be_cut and frame.name != "ping":
+            text = data[:300].decode(errors="replace")
+            self._assembler.fail(f"The stream holds an event that is not valid JSON: {text}")
+
+    def _parse(self, data: bytes) -> Any:
+        try:
+            return jiter.from_json(data)
+        except ValueError:
+            pass
+        try:  # jiter refuses broken text, such as a surrogate pair split over two deltas
+            payload = json.loads(data.decode(errors="replace"))
+        except (ValueError, RecursionError):
+            return None
+        self._assembler.has_broken_text = True
+        return payload if jsontext.measure(payload)[0] <= 200 else None
+
+    def _adopt(self, payload: dict[str, Any]) -> bool:
+        self.endpoint = _format_of(payload)
+        if self.endpoint:
+            earlier, self._assembler = self._assembler, _ASSEMBLERS[self.endpoint]()
+            self._assembler.error, self._assembler.has_broken_text = earlier.error, earlier.has_broken_text
+        return self.endpoint is not None
+
+    def _end_step(self, raw: bytes, name: str) -> None:
+        events = self._assembler.events
+        if self.first_delta is None and any(event.kind in _DELTA_KINDS for event in events):
+            self.first_delta = self._seconds
+        if raw:
+            self._assembler.events = []
+            if self._keep_steps:
+                self.steps.append(Step(self._seconds, raw, name, events))
+
+
+def _format_of(payload: dict[str, Any]) -> Endpoint | None:
+    kind = payload.get("type") if isinstance(payload.get("type"), str) else ""
+    if "choices" in payload:
+        return "chat"
+    if str(kind).startswith("response.") or payload.get("object") == "response" or "output" in payload:
+        return "responses"
+    if str(kind).startswith(("message", "content_block_")) or "stop_reason" in payload:
+        return "messages"
+    return None
+
+
+def decode(exchange: Exchange, *, keep_steps: bool = False) -> Decoder:
+    decoder = Decoder(keep_steps=keep_steps)
+    for chunk in exchange.chunks:
+        decoder.feed(chunk.data, chunk.seconds)
+    if exchange.ending != "running":
+        decoder.close(exchange.status, whole=exchange.ending == "complete")
+    return decoder
+
+
+def decode_body(body: bytes, *, keep_steps: bool = False) -> Decoder:
+    """A saved reply, whose status and timing are unknown."""
+    decoder = Decoder(keep_steps=keep_steps)
+    decoder.feed(body)
+    decoder.close()
+    return decoder

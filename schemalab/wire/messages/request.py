@@ -1,0 +1,158 @@
+import re
+from typing import Any
+
+from schemalab.conversation import Call, Part, Reasoning, Result, Text, Turn
+from schemalab.task import Output, Task, ToolChoice
+from schemalab.tools import Tool, read_tool
+from schemalab.wire import spelling
+from schemalab.wire.shapes import (
+    arguments_text,
+    as_object,
+    as_objects,
+    as_text,
+    content_text,
+    other_part_kinds,
+    without_none,
+)
+
+DEFAULT_MAX_TOKENS = 2048
+
+
+def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
+    settings = task.settings
+    if settings.max_tokens is None:
+        writing.notes.append(f"messages needs max_tokens, so {DEFAULT_MAX_TOKENS} is sent.")
+    system = [turn for turn in task.turns if turn.role == "system"]
+    body = {
+        "model": writing.target.model,
+        "max_tokens": DEFAULT_MAX_TOKENS if settings.max_tokens is None else settings.max_tokens,
+        "system": "\n\n".join(turn.text for turn in system) or None,
+        "messages": _messages(task.turns, writing),
+        "output_config": None,
+        "tools": [_tool(tool) for tool in task.tools] or None,
+        "tool_choice": task.tool_choice and _choice(task.tool_choice),
+        "temperature": settings.temperature,
+        "stream": settings.stream or None,
+    }
+    return without_none(body | _output_fields(task, writing))
+
+
+def _output_fields(task: Task, writing: spelling.Writing) -> dict[str, Any]:
+    output, facts = task.output, writing.target.facts
+    if output.mode == "json_object":
+        writing.notes.append(
+            "messages has no JSON object mode, so nothing is sent for it: only the prompt asks for JSON."
+        )
+    if output.mode != "json_schema":
+        return {}
+    if "messages" not in facts.wire.schema_as_tool:
+        writing.notes.append(
+            "messages takes the schema in output_config.format, which has no name and is always strict."
+        )
+        return {"output_config": {"format": {"type": "json_schema", "schema": output.schema}}}
+    answer = {"name": output.name, "description": "Give the final answer.", "input_schema": output.schema}
+    no_field = f"{facts.label} has no schema field on messages, so the schema travels as"
+    if task.tools:
+        writing.notes.append(f"{no_field} one more tool. It is not forced, since that would bar the others.")
+        return {"tools": [*map(_tool, task.tools), answer]}
+    writing.notes.append(f"{no_field} a forced tool, and the answer is that tool's input.")
+    return {"tools": [answer], "tool_choice": {"type": "tool", "name": output.name}}
+
+
+def _messages(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
+    messages: list[Any] = []
+    respelt: dict[str, str] = {}
+    after_results = False
+    for turn in turns:
+        if turn.role == "system":
+            if messages:
+                writing.notes.append("messages has one system prompt, so later system messages join it.")
+            continue
+        if (native := writing.native_items(turn)) is not None:
+            messages += native
+        elif turn.role == "user" and after_results:
+            messages[-1]["content"] += _blocks(turn, respelt, writing)
+        elif turn.role == "user":
+            messages.append({"role": "user", "content": turn.text})
+        elif blocks := _blocks(turn, respelt, writing):
+            messages.append({"role": "user" if turn.role == "tool" else "assistant", "content": blocks})
+        after_results = bool(turn.results) and native is None
+    return messages
+
+
+def _blocks(turn: Turn, respelt: dict[str, str], writing: spelling.Writing) -> list[Any]:
+    blocks: list[Any] = [
+        {"type": "tool_result", "tool_use_id": respelt.get(result.call_id, result.call_id), "content": result.content}
+        | ({"is_error": True} if result.failed else {})
+        for result in turn.results
+    ]
+    if turn.text.strip():
+        blocks.append({"type": "text", "text": turn.text})
+    for call in turn.calls:
+        respelt[call.id] = re.sub(r"[^a-zA-Z0-9_-]", "_", call.id)
+        if respelt[call.id] != call.id:
+            writing.notes.append(
+                "Call ids are respelt with letters, digits, _ and -, which is all that messages takes."
+            )
+        if (arguments := call.parsed_arguments()) is None:
+            writing.left_behind.append(f"the unparsable arguments of {call.name} (messages only takes an object)")
+        blocks.append({"type": "tool_use", "id": respelt[call.id], "name": call.name, "input": arguments or {}})
+    return blocks
+
+
+def _tool(tool: Tool) -> Any:
+    if tool.written and (tool.spelling == "messages" or tool.built_in):
+        return tool.written
+    schema = {"type": "object", "properties": {}} if tool.parameters is None else tool.parameters
+    return without_none(
+        {"name": tool.name, "description": tool.description, "input_schema": schema, "strict": tool.strict}
+    )
+
+
+def _choice(choice: ToolChoice) -> Any:
+    if choice.kind == "named":
+        return {"type": "tool", "name": choice.name}
+    return {"type": "any" if choice.kind == "required" else choice.kind}
+
+
+def read(body: dict[str, Any]) -> Task:
+    system = [Turn.say("system", text)] if (text := content_text(body.get("system"))) else []
+    output = as_object(as_object(body.get("output_config")).get("format") or body.get("output_format"))
+    return Task(
+        turns=(*system, *map(_turn, as_objects(body.get("messages")))),
+        output=spelling.read_output(output.get("type"), output, strict_by_default=True) if output else Output(),
+        tools=tuple(read_tool(entry, f"/tools/{index}") for index, entry in enumerate(as_objects(body.get("tools")))),
+        tool_choice=spelling.read_choice(body.get("tool_choice")),
+        settings=spelling.read_settings(body, "max_tokens"),
+    )
+
+
+def _turn(message: dict[str, Any]) -> Turn:
+    content = message.get("content")
+    parts = [Text(content)] if isinstance(content, str) else [_part(block) for block in as_objects(content)]
+    role = "tool" if any(isinstance(part, Result) for part in parts) else spelling.read_role(message.get("role"))
+    return spelling.imported_turn(role, parts, "messages", message, name_extras(message))
+
+
+def _part(block: dict[str, Any]) -> Part:
+    match block.get("type"):
+        case "tool_use":
+            return Call(as_text(block.get("id")), as_text(block.get("name")), arguments_text(block.get("input", {})))
+        case "tool_result":
+            content = content_text(block.get("content"))
+            return Result(as_text(block.get("tool_use_id")), content, block.get("is_error") is True)
+        case "thinking":
+            return Reasoning(as_text(block.get("thinking")))
+    return Text(as_text(block.get("text")))
+
+
+def name_extras(message: dict[str, Any]) -> list[str]:
+    names = []
+    for block in as_objects(message.get("content")):
+        if (kind := block.get("type")) == "thinking":
+            names.append("signed thinking" if block.get("signature") else "thinking")
+        elif kind == "tool_result":
+            names += other_part_kinds(block.get("content"))
+        elif kind != "tool_use":
+            names += other_part_kinds([block])
+    return names

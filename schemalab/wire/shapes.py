@@ -1,0 +1,44 @@
+"""Lenient readers for payloads and pasted requests, where any field may be missing or of the wrong type."""
+
+from typing import Any
+
+from schemalab import jsontext
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def as_count(value: Any) -> int | None:
+    return value if type(value) is int and 0 <= value < 2**53 else None
+
+
+def arguments_text(value: Any) -> str:
+    """Arguments are text by the formats' rules, but some servers send the object."""
+    return value if isinstance(value, str) else "" if value is None else jsontext.compact(value)
+
+
+def content_text(content: Any) -> str:
+    """The text of a message's content, be it a string or a list of parts."""
+    if isinstance(content, str):
+        return content
+    return "".join(as_text(part.get("text")) for part in as_objects(content))
+
+
+def other_part_kinds(content: Any) -> list[str]:
+    """Names the parts of a message that are more than plain text."""
+    parts = as_objects(content)
+    kinds = [f"{part.get('type')} content" for part in parts if "text" not in part]
+    return kinds + ["cache_control" for part in parts if "cache_control" in part]
+
+
+def without_none(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}

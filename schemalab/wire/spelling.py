@@ -1,0 +1,106 @@
+"""What the three request writers and readers share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from schemalab.conversation import Native, Part, Result, Role, Text, Turn
+from schemalab.providers import Endpoint, Target
+from schemalab.task import Output, Settings, ToolChoice
+from schemalab.tools import Tool
+from schemalab.wire.shapes import as_count, as_object, as_text, without_none
+
+
+@dataclass
+class Writing:
+    """One request being written: where it goes, and what the user should be told about it."""
+
+    target: Target
+    server: str
+    notes: list[str] = field(default_factory=list)
+    left_behind: list[str] = field(default_factory=list)
+
+    def native_items(self, turn: Turn) -> list[Any] | None:
+        """The turn untouched, if this request goes to its origin."""
+        native = turn.native
+        if native is None:
+            return None
+        at_origin = not native.server or (native.server, native.model) == (self.server, self.target.model)
+        if native.endpoint == self.target.endpoint and at_origin:
+            return list(native.items)
+        origin = f"{native.model} on {native.endpoint}" if native.server else f"the imported {native.endpoint} request"
+        self.left_behind += [f"{extra} from {origin}" for extra in native.extras]
+        return None
+
+    def result_text(self, result: Result) -> str:
+        """For the formats that have no mark for a failure."""
+        if not result.failed or result.content.lstrip().lower().startswith(("error", '{"error"')):
+            return result.content
+        self.notes.append(f'{self.target.endpoint} has no mark for a failed result, so its text starts with "Error: ".')
+        return f"Error: {result.content}"
+
+
+def function_fields(tool: Tool) -> dict[str, Any]:
+    return without_none(
+        {"name": tool.name, "description": tool.description, "parameters": tool.parameters, "strict": tool.strict}
+    )
+
+
+def imported_turn(role: Role, parts: Iterable[Part], endpoint: Endpoint, item: Any, extras: Iterable[str]) -> Turn:
+    kept = tuple(part for part in parts if part != Text(""))
+    return Turn(role, kept, Native(endpoint, (item,), extras=tuple(dict.fromkeys(extras))))
+
+
+def join_runs(turns: Iterable[Turn], roles: tuple[Role, ...]) -> tuple[Turn, ...]:
+    """Make one turn of each run of imported items in one of `roles`."""
+    runs: list[list[Turn]] = []
+    for turn in turns:
+        if runs and turn.role in roles and runs[-1][0].role == turn.role:
+            runs[-1].append(turn)
+        else:
+            runs.append([turn])
+    return tuple(_joined(run) if len(run) > 1 else run[0] for run in runs)
+
+
+def _joined(run: list[Turn]) -> Turn:
+    natives = [turn.native for turn in run if turn.native]
+    items = tuple(item for native in natives for item in native.items)
+    extras = tuple(dict.fromkeys(extra for native in natives for extra in native.extras))
+    parts = tuple(part for turn in run for part in turn.parts)
+    return Turn(run[0].role, parts, Native(natives[0].endpoint, items, extras=extras))
+
+
+def read_role(role: Any) -> Role:
+    return "system" if role in ("system", "developer") else "assistant" if role == "assistant" else "user"
+
+
+def read_output(kind: Any, fields: Any, *, strict_by_default: bool = False) -> Output:
+    fields = as_object(fields)
+    if kind != "json_schema":
+        return Output("json_object" if kind == "json_object" else "text")
+    strict = fields["strict"] if isinstance(fields.get("strict"), bool) else strict_by_default
+    return Output("json_schema", fields.get("schema"), as_text(fields.get("name")) or "answer", strict)
+
+
+def read_choice(choice: Any) -> ToolChoice | None:
+    """tool_choice in any of the three spellings."""
+    fields = as_object(choice)
+    if name := as_text(fields.get("name") or as_object(fields.get("function")).get("name")):
+        return ToolChoice("named", name)
+    match fields.get("type", choice):
+        case "required" | "any":
+            return ToolChoice("required")
+        case "auto":
+            return ToolChoice("auto")
+        case "none":
+            return ToolChoice("none")
+    return None
+
+
+def read_settings(body: dict[str, Any], *limit_fields: str) -> Settings:
+    temperature = body.get("temperature")
+    return Settings(
+        stream=body.get("stream") is True,
+        temperature=temperature if type(temperature) in (int, float) else None,
+        max_tokens=next((as_count(body[name]) for name in limit_fields if name in body), None),
+    )
