@@ -1,0 +1,3 @@
+from schemalab.cli import main
+
+main(prog_name="schemalab")
