@@ -1,6 +1,7 @@
 """Tables as files that a spreadsheet opens safely."""
 
 import csv
+import io
 import re
 from numbers import Number
 from typing import TYPE_CHECKING, Any
@@ -17,9 +18,11 @@ def to_csv(frame: "DataFrame") -> bytes:
     from pandas import isna
 
     def defuse(cell: Any) -> Any:
-        return cell if isinstance(cell, Number) or isna(cell) is True else _FORMULA_START.sub("'", str(cell))
+        if isna(cell) is True:
+            return None
+        return cell if isinstance(cell, Number) else _FORMULA_START.sub("'", str(cell))
 
-    cells = frame.astype(object).map(defuse)
-    header = [defuse(str(name)) for name in frame.columns]
-    text = cells.to_csv(index=False, header=header, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\r\n")
-    return text.encode("utf-8-sig", "replace")
+    text = io.StringIO()
+    rows: list[Any] = [map(str, frame.columns), *frame.itertuples(index=False, name=None)]
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(defuse, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig", "replace")

@@ -1,0 +1,56 @@
+"""Example answers -> a schema that accepts them all."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+from schemalab import limits
+from schemalab.document import DocumentError, parse
+
+_FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.MULTILINE)
+
+
+def schema_from_examples(text: str) -> dict[str, Any]:
+    """One example, or several in a row as in JSON Lines. A key is required when every example has it."""
+    from genson import SchemaBuilder
+
+    builder = SchemaBuilder(schema_uri=None)
+    for example in _examples(text):
+        builder.add_object(example)
+    schema: dict[str, Any] = builder.to_schema()
+    return schema
+
+
+def _examples(text: str) -> list[Any]:
+    try:
+        return [parse(text).value]
+    except DocumentError:
+        if len(text.encode(errors="replace")) > limits.SCHEMA_BYTES or len(pieces := _pieces(text)) < 2:
+            raise
+    examples = []
+    for lines_before, piece in pieces:
+        try:
+            examples.append(parse(piece).value)
+        except DocumentError as error:
+            raise DocumentError(error.cause, lines_before + error.line, error.column) from None
+    return examples
+
+
+def _pieces(text: str) -> list[tuple[int, str]]:
+    """A new example starts on a line that opens a bracket no further in than the first did."""
+    lines = _FENCE.sub("", re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))).split("\n")
+    filled = [(number, line) for number, line in enumerate(lines) if line.strip()]
+    if not filled:
+        return []
+    first = filled[0][1]
+    if not first.lstrip().startswith(("{", "[")):
+        return filled if re.match(r'\s*(?:["\d]|-\d|true|false|null)', first) else []
+    opening = re.compile(rf"\s{{0,{len(first) - len(first.lstrip())}}}[{{\[]")
+    starts = [filled[0][0]]
+    for (_, previous), (number, line) in pairwise(filled):
+        if opening.match(line) and previous.rstrip().removesuffix(",").endswith(("}", "]")) and first.strip() != "[":
+            starts.append(number)
+    ends = [*starts[1:], len(lines)]
+    return [
+        (start, "\n".join(lines[start:end]).rstrip().removesuffix(",")) for start, end in zip(starts, ends, strict=True)
+    ]

@@ -1,0 +1,59 @@
+"""Tells what kind of text holds the tools, and reads a plain tool list."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from schemalab.document import Document, DocumentError, parse
+from schemalab.importers.imported import Imported, collect
+from schemalab.importers.openapi import read_openapi
+from schemalab.importers.python import read_python
+from schemalab.tools import Tool, find_tools, read_tools
+
+_FUNCTION = re.compile(r"^\ufeff?[ \t]*(?:async[ \t]+)?def[ \t]+\w", re.MULTILINE)
+_OPENAPI = re.compile(r"""^\ufeff?(?:openapi|swagger):|"(?:openapi|swagger)"\s*:\s*"\d""", re.MULTILINE)
+
+
+def tools_from(text: str, name: str = "") -> Imported:
+    """Tools from an MCP `tools/list` result, OpenAPI or Python source. `name` is the file's. Raises DocumentError."""
+    # An OpenAPI document may quote Python as a sample.
+    if name.lower().endswith((".py", ".pyi")) or (_FUNCTION.search(text) and not _OPENAPI.search(text)):
+        return read_python(text)
+    document = parse(text, name=name)
+    value = document.value
+    if isinstance(value, dict) and value.keys() & {"openapi", "swagger"}:
+        return read_openapi(document)
+    if isinstance(value, dict) and "jsonrpc" in str(value.get("data"))[:200]:  # an event, as MCP over HTTP sends it
+        document = Document.of(value["data"])
+    if find_tools(document.value) is None:
+        cause = "expected an MCP tools/list result, an OpenAPI document, or Python functions that start with def"
+        raise DocumentError(cause, document.line(""))
+    return _read_list(document)
+
+
+def _read_list(document: Document) -> Imported:
+    tools, notes = read_tools(document), []
+    is_mcp = any("inputSchema" in tool.written for tool in tools)
+    if isinstance(document.value, dict):
+        result = document.value.get("result", document.value)
+        if isinstance(result, dict) and result.get("nextCursor"):
+            notes.append("This is one page of the server's tools: nextCursor says that there are more.")
+    return collect("an MCP tool list" if is_mcp else "a tool list", _listed(tools, document, notes), notes)
+
+
+def _listed(tools: tuple[Tool, ...], document: Document, notes: list[str]) -> Iterator[tuple[str, str, Any]]:
+    for tool in tools:
+        if tool.built_in:
+            notes.append(f"{tool.name or tool.written['type']} is left out: it is a provider's built-in tool.")
+            continue
+        if not tool.name:
+            raise DocumentError("this tool has no name", document.line(tool.name_pointer))
+        if not isinstance(tool.parameters, dict | None):
+            raise DocumentError("a tool's schema must be an object", document.line(tool.schema_pointer))
+        if not tool.parameters:
+            notes.append(f"{tool.name} has no schema, so it takes no arguments.")
+        if tool.written.keys() & {"outputSchema", "annotations"}:
+            notes.append("Output schemas and annotations are left out: a model does not receive them.")
+        if tool.strict:
+            notes.append("strict is left out; paste the list into the editor to keep it as written.")
+        yield tool.name, tool.description or "", tool.parameters or {"type": "object", "properties": {}}
