@@ -1,0 +1,341 @@
+"""What a prompt and earlier results say about the fields of an answer."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice, pairwise
+from typing import Any
+
+from schemalab.schema.sample import words
+from schemalab.schema.sample.meanings import Field
+from schemalab.schema.sample.mentions import Mention, find_mentions, phrase
+
+MAX_PROMPT = 8_000
+CERTAIN, LIKELY, POSSIBLE = 30, 20, 10
+_MAX_RECORDS = 200
+
+# The kinds of mention that can fill a kind of field, the best first.
+_FILLS = {
+    "person": ("name", "end"),
+    "name": ("name", "quoted", "thing", "company", "end", "city", "country"),
+    "first_name": ("name",),
+    "last_name": ("name",),
+    "city": ("city", "end", "name"),
+    "end": ("end", "email", "currency", "city"),
+    "company": ("company", "name"),
+    "thing": ("thing", "quoted", "name"),
+    "title": ("quoted", "name"),
+    "query": ("quoted",),
+    "sentence": ("quoted",),
+    "code": ("code", "uuid", "number"),
+    "date-time": ("date-time", "date"),
+    "zoned-time": ("time",),
+    "word": (),
+    "age": ("age", "number"),
+    "money": ("money", "number"),
+    "count": ("count", "number"),
+    "rating": ("rating", "number"),
+    "temperature": ("temperature", "number"),
+    "id": ("number", "code"),
+    "number": ("number", "count", "money", "percent", "year", "temperature", "minutes"),
+}
+_LABELS = {
+    "origin": "from",
+    "sourc": "from",
+    "departur": "from",
+    "destination": "to",
+    "target": "to",
+    "recipient": "to",
+}
+_LINK = re.compile(r"[\"'`]?(?: (?:is|was|of|to|as|be|should be|must be|number|id))?\s{0,2}[:=#]?\s{0,2}[$€£]?")
+_STATED = re.compile(r"[\"'`]?(?: ?[:=]| is) ?([^\n,;.!?\"]{1,80})")
+_NEGATION = re.compile(r"(?:\b(?:not|no|never|without|non|out of)|n[’']t)[ -](?:\w+ ){0,2}$", re.I)
+_BREAK = re.compile(r"\n|[;.!?] ", re.I)
+_ENTRY = r"[^\W_][\w'’-]{0,30}(?: [^\W_][\w'’-]{0,30}){0,3}?"
+_SERIES = re.compile(rf"\b(?:{_ENTRY}, ){{0,30}}{_ENTRY},? and {_ENTRY}(?=[.,;:!?\n)]|$| (?:for|to|in|at|on|with) )")
+_AFTER_COLON = re.compile(r"(?<=: )(?:[^,;:.\n]{1,60}[,;] ){1,30}[^,;:.\n]{1,60}")
+_BULLET = re.compile(r"^ {0,8}(?:[-*•]|\d\d?[.)]) +(.+)$", re.M)
+_MOODS = {
+    "positiv": "love great excellent amazing wonderful happy perfect fantastic good best recommend delighted",
+    "negativ": "hate terrible awful broken broke bad worst poor disappointed disappointing useless angry late",
+    "high": "urgent urgently asap immediately critical emergency",
+}
+
+
+@dataclass(frozen=True)
+class Clue:
+    value: Any
+    strength: float
+    mention: Mention | None = None
+
+
+class _Prompt:
+    def __init__(self, text: str) -> None:
+        self.text = text if len(text) <= MAX_PROMPT else f"{text[: MAX_PROMPT // 2]}\n{text[-MAX_PROMPT // 2 :]}"
+        self.mentions = find_mentions(self.text)
+        self.starts = [mention.start for mention in self.mentions]
+        self.places: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for stem, start, end in words.positions(self.text):
+            self.places[stem].append((start, end))
+
+
+@dataclass(frozen=True)
+class Clues:
+    """A stretch of the prompt, and the objects among the results, each with the words of the keys that lead to it."""
+
+    prompt: _Prompt
+    start: int
+    end: int
+    records: tuple[tuple[frozenset[str], dict[str, Any]], ...] = ()
+    is_entry: bool = False  # one entry of a list
+    outer: "Clues | None" = field(default=None, repr=False)  # asked when this stretch says nothing
+
+    @staticmethod
+    def of(prompt: str = "", results: Sequence[Any] = ()) -> "Clues":
+        read = _Prompt(prompt)
+        return Clues(read, 0, len(read.text), tuple(islice(_records(list(results), frozenset()), _MAX_RECORDS)))
+
+    @cached_property
+    def text(self) -> str:
+        return self.prompt.text[self.start : self.end]
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        starts = self.prompt.starts
+        return self.prompt.mentions[bisect_left(starts, self.start) : bisect_left(starts, self.end)][:200]
+
+    def _places(self, stem: str) -> list[tuple[int, int]]:
+        return [place for place in self.prompt.places.get(stem, ()) if self.start <= place[0] < self.end][:10]
+
+    def recorded(self, wanted: Field) -> Iterator[Any]:
+        """Values in the results whose key names this field, the closest names first."""
+        asked, found = set(wanted.stems), []
+        for path, record in self.records if asked else ():
+            for key, value in islice(record.items(), 100):
+                own = set(words.stems(key[:100]))
+                if own == asked or (own and own <= asked <= own | path):
+                    found.append((own != asked, value))
+                elif asked < own and not (own - asked) & {"id", "count"}:
+                    found.append((2, value))
+        return (value for _, value in sorted(found, key=lambda pair: pair[0]))
+
+    def about(self, wanted: Field, numeric: bool, used: set[Mention]) -> list[Clue]:
+        """Values for a field, the best first."""
+        kind = wanted.number_kind if numeric else wanted.text_kind
+        found = [Clue(value, CERTAIN + 5) for value in self.recorded(wanted)]
+        labels = [place for stem in _labels(wanted) for place in self._places(stem)]
+        fills = _FILLS.get(kind, (kind,))
+        for mention in self.mentions:
+            if mention not in used and (strength := self._strength(mention, kind, fills, labels, numeric)):
+                found.append(self._clue(mention, kind, numeric, strength))
+        if not numeric:
+            found += self._stated(wanted, kind)
+        found.sort(key=lambda clue: -clue.strength)
+        return found + (self.outer.about(wanted, numeric, used) if self.outer else [])
+
+    def _strength(
+        self, mention: Mention, kind: str, fills: Sequence[str], labels: list[tuple[int, int]], numeric: bool
+    ) -> float:
+        is_number = not isinstance(mention.value, str)
+        if is_number != numeric and mention.kind not in fills:
+            return 0
+        fit = 0.0
+        if mention.kind in fills:
+            fit = LIKELY if mention.kind == fills[0] and kind != "number" else POSSIBLE - fills.index(mention.kind)
+        if fit or numeric or kind == "word" or mention.kind == "quoted":
+            for start, end in labels:
+                if end <= mention.start <= end + 15 and _LINK.fullmatch(self.prompt.text, end, mention.start):
+                    return CERTAIN + fit / 10
+                if is_number and 0 <= start - mention.end <= 1:
+                    return CERTAIN - 1
+        near = any(-30 < mention.start - end < 30 for _, end in labels)
+        return fit and fit + 0.5 * near
+
+    def _clue(self, mention: Mention, kind: str, numeric: bool, strength: float) -> Clue:
+        value = mention.value
+        if kind in ("first_name", "last_name"):  # two fields share the one mention
+            first, _, last = str(value).rpartition(" ")
+            return Clue(first or last, strength) if kind == "first_name" else Clue(last, strength * bool(first))
+        if kind == "date-time" and mention.kind == "date":
+            times = (m.value for m in self.mentions if m.kind == "time" and abs(m.start - mention.start) < 40)
+            value = f"{value}T{next(times, '09:00')}:00Z"
+        elif kind == "zoned-time":
+            value = f"{value}:00Z"
+        elif numeric and isinstance(value, str):
+            value = int(value) if value.isdecimal() else value
+        elif not numeric:
+            value = str(value)
+        return Clue(value, strength, None if kind == "currency" and len(self._of_kind(kind)) < 2 else mention)
+
+    def _of_kind(self, kind: str) -> set[Any]:
+        return {mention.value for mention in self.mentions if mention.kind == kind}
+
+    def _stated(self, wanted: Field, kind: str) -> Iterator[Clue]:
+        """Plain words: "colour: dark red", or the gist of the prompt for a summary or a query."""
+        for _, end in self._places(wanted.stems[-1]) if wanted.stems else ():
+            if stated := _STATED.match(self.prompt.text, end, self.end):
+                is_label = not stated[0].startswith(" is")
+                if value := stated[1].strip() if is_label else phrase(stated[1]):
+                    yield Clue(value, LIKELY - 1 if is_label else POSSIBLE / 2)
+        if self.is_entry and kind in ("thing", "name", "title", "tag", "word", "sentence") and not self.outer:
+            yield Clue(_trim(self.text), 2 if kind != "word" else 0)
+        elif kind in ("query", "sentence", "title") and (gist := _gist(self.text, kind)):
+            yield Clue(gist, 1)
+
+    def pick(self, wanted: Field, choices: list[Any], used: set[Mention]) -> list[Any]:
+        """The choices that the results or the prompt name, in the order of the prompt."""
+        found = [value for value in self.recorded(wanted) if value in choices]
+        labels = [end for stem in _labels(wanted) for _, end in self._places(stem)]
+        named = []
+        for choice in choices[:300]:
+            if isinstance(choice, str) and (start := self._where(choice)) is not None:
+                named.append((not any(0 <= start - end < 8 for end in labels), start, choice))
+        found += [choice for *_, choice in sorted(named)]
+        if any(type(choice) in (int, float) for choice in choices):
+            found += [clue.value for clue in self.about(wanted, True, used) if clue.value in choices]
+        moods = {
+            choice: sum(self._where(word) is not None for word in _MOODS[words.stem(choice)].split())
+            for choice in choices[:20]
+            if isinstance(choice, str) and words.stem(choice[:20]) in _MOODS
+        }
+        found += [choice for choice in sorted(moods, key=lambda mood: -moods[mood]) if moods[choice]][:1]
+        return found or (self.outer.pick(wanted, choices, used) if self.outer else [])
+
+    def _where(self, choice: str) -> int | None:
+        """Where the prompt affirms all the words of a choice."""
+        stems = words.stems(choice[:100])
+        if len(choice) < 3 or choice.lower() in words.FUNCTION_WORDS or any(map(str.isdigit, choice)):
+            exact = re.search(rf"(?<![\w'’]){re.escape(choice[:100])}(?![\w'’])", self.text) if choice else None
+            return self.start + exact.start() if exact else None
+        places = [self._places(stem) for stem in stems]
+        affirmed = (start for start, _ in places[0] if not self._is_negated(start)) if stems and all(places) else ()
+        return next(iter(affirmed), None)
+
+    def _is_negated(self, start: int) -> bool:
+        return _NEGATION.search(self.prompt.text[max(self.start, start - 30) : start]) is not None
+
+    def truth(self, wanted: Field) -> bool | None:
+        for value in self.recorded(wanted):
+            if isinstance(value, bool):
+                return value
+        for stem in words.meaningful(wanted.name[:100]) and [s for s in wanted.stems if len(s) > 3][::-1]:
+            for start, end in self._places(stem):
+                denied = re.match(r"\"?(?: ?[:=]| is| to)? ?(?:false|no\b|off\b)", self.prompt.text[end : end + 12])
+                return not (denied or self._is_negated(start))
+        return self.outer.truth(wanted) if self.outer else None
+
+    def within(self, record: dict[str, Any]) -> "Clues":
+        """Clues for an object that one object among the results describes."""
+        return replace(self, start=0, end=0, records=tuple(islice(_records(record, frozenset()), _MAX_RECORDS)))
+
+    def entries(self, fields: list[tuple[Field, bool]], used: set[Mention], *, lone: bool = False) -> list["Clues"]:
+        """One set of clues for each of the things that these (field, is numeric) pairs describe together."""
+        if self.records:
+            asked = {tuple(wanted.stems) for wanted, _ in fields}
+            shared = [len(asked & {tuple(words.stems(key)) for key in islice(r, 100)}) for _, r in self.records]
+            if best := max(shared):
+                return [self.within(r) for (_, r), count in zip(self.records, shared, strict=True) if count == best]
+        if bullets := [match.span(1) for match in _BULLET.finditer(self.prompt.text, self.start, self.end)]:
+            return self._stretches(bullets)
+        anchors = self.anchors(fields, used)
+        if len(anchors) < 2 and (series := self.series(fields[0][0].owner if fields else "")) and not anchors:
+            return series
+        return self.around(anchors) if anchors[1:] or lone else []
+
+    def anchors(self, fields: list[tuple[Field, bool]], used: set[Mention]) -> list[Mention]:
+        """The mentions that tell one thing from the next: those of the first field that the prompt fills twice."""
+        kinds = [wanted.number_kind if numeric else wanted.text_kind for wanted, numeric in fields]
+        lone: list[Mention] = []
+        for kind in sorted(kinds, key=lambda kind: kind in ("title", "sentence", "query", "number", "currency")):
+            for filler in _FILLS.get(kind, (kind,))[:3] if kinds.count(kind) == 1 else ():
+                free = [mention for mention in self.mentions if mention.kind == filler and mention not in used]
+                distinct = list({mention.value: mention for mention in free[::-1]}.values())[::-1]
+                if len(distinct) > 1 and filler != "number":
+                    return sorted(distinct, key=lambda mention: mention.start)
+                if free:
+                    lone = lone or free[:1]
+                    break
+        return lone
+
+    def are_alike(self, anchors: list[Mention]) -> bool:
+        """Whether there are several, and they stand as equals: joined by "and", or each in a clause of its own."""
+        gaps = [self.prompt.text[left.end : right.start] for left, right in pairwise(anchors)]
+        return bool(gaps) and all(re.search(r"\b(?:and|or|vs|versus|than|with)\b|[,;.?&\n]", gap) for gap in gaps)
+
+    def clause(self, own: set[str], others: set[str]) -> "Clues":
+        """The stretch from the clause that holds one of the words `own` to the next that holds one of `others`."""
+        cuts = [self.start + match.end() for match in re.finditer(r"\n|[;.!?,] | and ", self.text)]
+        spans = list(pairwise([self.start, *cuts, self.end]))
+        held = [set(words.stems(self.prompt.text[start:end])) for start, end in spans]
+        first = next((index for index, stems in enumerate(held) if stems & own), 0)
+        last = next((i for i in range(first + 1, len(held)) if held[i] & others and not held[i] & own), len(held))
+        narrowed = replace(self, start=spans[first][0], end=spans[last - 1][1], outer=self)
+        return narrowed if narrowed.mentions else self
+
+    def around(self, anchors: list[Mention]) -> list["Clues"]:
+        """The prompt, cut between each anchor and the next at the strongest break."""
+        text = self.prompt.text
+        openings = [match.end() for match in re.finditer(r"\n|[:.!?] ", text[: anchors[0].start])] if anchors else []
+        cuts = [max([self.start, *openings])]
+        for left, right in pairwise(anchors):
+            found = (list(re.finditer(mark, text[left.end : right.start])) for mark in (_BREAK, r",? and |, "))
+            last = next((matches[-1] for matches in found if matches), None)
+            cuts.append(left.end + last.end() if last else right.start)
+        return self._stretches(list(pairwise([*cuts, self.end]))) if anchors else []
+
+    def series(self, name: str) -> list["Clues"]:
+        """The entries of the list that stands under this name, such as "tags: red, green and blue"."""
+        text = self.prompt.text
+        labels = [end for stem in words.stems(name[:100])[-1:] for _, end in self._places(stem)]
+        for label in labels or [self.start]:
+            found = (pattern.search(text, label, self.end) for pattern in (_AFTER_COLON, _SERIES))
+            if match := next((match for match in found if match and (not labels or match.start() - label < 40)), None):
+                pieces = re.finditer(r"(?:^|[,;] (?:and )?| and )(.+?)(?=[,;] | and |$)", match[0])
+                spans = [(match.start() + piece.start(1), match.start() + piece.end(1)) for piece in pieces]
+                if match.re is _SERIES:  # nothing marks where its first entry starts: take as many words as the next
+                    size = len(text[slice(*spans[-1])].split())
+                    spans[0] = (spans[0][1] - len(" ".join(text[slice(*spans[0])].split()[-size:])), spans[0][1])
+                if labels or match.re is _AFTER_COLON or len(spans) > 2:
+                    return self._stretches(spans)
+        return []
+
+    def _stretches(self, spans: list[tuple[int, int]]) -> list["Clues"]:
+        return [Clues(self.prompt, start, end, self.records, is_entry=True) for start, end in spans]
+
+
+def _labels(wanted: Field) -> list[str]:
+    own = [stem for stem in wanted.stems if stem not in words.FUNCTION_WORDS or stem in ("from", "to")]
+    return own + [_LABELS[stem] for stem in own if stem in _LABELS]
+
+
+def _records(value: Any, path: frozenset[str]) -> Iterator[tuple[frozenset[str], dict[str, Any]]]:
+    if isinstance(value, dict):
+        yield path, value
+        for key, inner in value.items():
+            if isinstance(inner, dict | list):
+                yield from _records(inner, path.union(words.stems(key[:100])))
+    elif isinstance(value, list):
+        for inner in value[:_MAX_RECORDS]:
+            yield from _records(inner, path)
+
+
+def _trim(text: str) -> str:
+    return re.sub(r"^(?:an?|the|some) |,? and$", "", text.strip(" \n,;."))
+
+
+def _gist(text: str, kind: str) -> str:
+    """What the prompt is about: its first sentence past any instruction."""
+    subject = re.split(r":\s", text, maxsplit=1)[-1].strip()
+    sentence = re.split(r"(?<=[.!?])\s|\n", subject, maxsplit=1)[0][:200]
+    topic = re.search(r"\b(?:about|for|saying|that says) (?:an? |the )?(.{3,}?)[.!?]?$", sentence)
+    opener = "".join(words.split(sentence)[:1])
+    is_request = opener in words.VERBS or opener in words.GENERIC_WORDS or sentence.endswith("?")
+    if "{" in sentence or kind == "query":
+        return "" if "{" in sentence else topic[1] if topic else sentence
+    if kind == "title":
+        short = topic[1] if topic and is_request else "" if is_request else re.split(r"[,.!;]", sentence)[0]
+        return short[:1].upper() + short[1:] if len(short) <= 60 else ""
+    return "" if is_request else sentence
