@@ -20,6 +20,7 @@ class Finding:
     fix: str = ""  # one sentence on the remedy
     errors: tuple[str, ...] = field(default=(), compare=False, repr=False)  # `re.search` one in the provider's error
     remedy: str = field(default="", compare=False, repr=False)  # what `fix` does about it, if anything
+    lost: tuple[str, ...] = field(default=(), compare=False, repr=False)  # pointers of what is no longer enforced
 
     def as_json(self) -> dict[str, Any]:
         names = ("rule", "effect", "pointer", "line", "message", "evidence", "fix")

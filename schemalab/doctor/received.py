@@ -1,15 +1,18 @@
 """The schema that a model gets."""
 
+import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from schemalab import limits
-from schemalab.doctor.facts import Situation, rewrite_for
+from schemalab import limits, pointer
+from schemalab.doctor.diagnose import sending_findings
+from schemalab.doctor.facts import Situation, provider_rules, rewrite_for
 from schemalab.doctor.finding import Role
-from schemalab.doctor.rewrites import Inliner, filtered
+from schemalab.doctor.rewrites import Inliner, filtered, with_any_of
+from schemalab.doctor.scan import KINDS, Scan
 from schemalab.providers import Target
 from schemalab.schema.walk import children, map_children
 
@@ -70,13 +73,41 @@ def receive(schema: Any, target: Target, role: Role = "output", *, strict: bool 
     rewrite = rewrite_for(Situation.of(target, role, strict))
     inliner = None
     if rewrite is None:
-        result = schema
+        result = _less_ignored(schema, target, role, strict)
     elif rewrite.kind == "filter":
         result = filtered(schema, rewrite)
     else:
         inliner = Inliner(schema, rewrite)
         result = inliner.inlined()
     return Received(schema, changed=False) if result == schema else Received(result, True, inliner)
+
+
+def _less_ignored(schema: dict[str, Any], target: Target, role: Role, strict: bool | None) -> Any:
+    """The schema without the keywords that the provider's rules call lost."""
+    if any(finding.lost for finding in sending_findings(target, role, strict)):
+        return {}
+    situation = Situation.of(target, role, strict)
+    if not any(rule.effect in ("ignored", "changed") and rule.kind in KINDS for rule in provider_rules(situation)):
+        return schema
+    scan = Scan(schema, situation)
+    losses = [(rule, place) for rule, hit in scan.run() for place in hit.lost]
+    lost = {place for _, place in losses}
+    renamed = {place for rule, place in losses if rule.effect == "changed" and place.endswith("/oneOf")}
+    result = json.loads(json.dumps(schema)) if lost else schema
+    for site in reversed(scan.sites if lost else []):
+        node = pointer.lookup(result, site.place)
+        kept = {key: value for key, value in node.items() if site.at(key) not in lost or site.at(key) in renamed}
+        if "$ref" in kept and (found := scan.resolve(site.node, site.place)) and _is_under(found[0], lost):
+            del kept["$ref"]  # it would dangle
+        node.clear()
+        node.update(with_any_of(kept) if site.at("oneOf") in renamed else kept)
+    return result
+
+
+def _is_under(place: str, ancestors: set[str]) -> bool:
+    while place and place not in ancestors:
+        place = pointer.parent(place)
+    return bool(place)
 
 
 def _bottom_up(schema: Any, combine: Callable[[Any, dict[int, Any]], Any]) -> Any:

@@ -34,6 +34,7 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     match: str | None = None
     capabilities: Capabilities = Capabilities()
     traits: frozenset[str] = frozenset()  # free labels that rules select on
+    in_grid: bool = False  # it has a row of its own in the portability grid, for its first model
 
 
 class Wire(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,0 +1,136 @@
+"""A schema or a tool list, and a target -> findings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from schemalab import pointer
+from schemalab.doctor.facts import Situation, common_rules
+from schemalab.doctor.finding import EFFECTS, Effect, Finding, Measurement, Role
+from schemalab.doctor.predict import predicting
+from schemalab.doctor.scan import Hit
+from schemalab.doctor.schemas import schema_findings, without_echoes
+from schemalab.doctor.settings import CHOICE_PLACE, diagnose_settings
+from schemalab.doctor.subjects import subjects, tools_in
+from schemalab.doctor.toolset import tool_situation, toolset_hits
+from schemalab.doctor.wording import finding_for
+from schemalab.document import Document
+from schemalab.providers import Target
+from schemalab.task import Output, Task
+from schemalab.tools import Tool
+
+__all__ = ["Diagnosis", "Group", "diagnose", "diagnose_settings", "diagnose_tools", "group", "predicting"]
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    findings: list[Finding]  # worst first
+    target: Target
+
+    @property
+    def worst(self) -> Effect | None:
+        return self.findings[0].effect if self.findings else None
+
+
+@dataclass(frozen=True)
+class Group:
+    """The repeats of one rule."""
+
+    rule: str
+    effect: Effect
+    findings: list[Finding]
+
+
+def diagnose(
+    document: Document,
+    target: Target,
+    *,
+    role: Role | None = None,
+    strict: bool | None = None,
+    at: str = "",
+    measured: Iterable[Measurement] = (),
+) -> Diagnosis:
+    """Check the schema at `at`, or the document's tools.
+
+    A document that is checked whole also gets, at its root, what `diagnose_settings` says of sending it at all.
+    """
+    measured = tuple(measured)
+    if (tools := tools_in(document, role, at)) is not None:
+        role, findings = "tool", diagnose_tools(document, tools, target, strict=strict, measured=measured).findings
+    else:
+        (subject,) = subjects(document, role, strict, at)
+        role = subject.role
+        situation = Situation.of(target, role, strict)
+        probed = _probed(measured, target, role)
+        findings = schema_findings(subject.schema, situation, at, document.line, probed)
+        findings = without_echoes(findings) + _duplicate_keys(document, situation, [at])
+    if not at:
+        about_sending = sending_findings(target, role, strict, measured)
+        findings = [replace(found, line=document.line("")) for found in about_sending] + findings
+    return Diagnosis(worst_first(findings), target)
+
+
+def diagnose_tools(
+    document: Document,
+    tools: Sequence[Tool],
+    target: Target,
+    *,
+    strict: bool | None = None,
+    measured: Iterable[Measurement] = (),
+) -> Diagnosis:
+    """`strict` holds for the tools that do not say."""
+    probed = _probed(measured, target, "tool")
+    hits = toolset_hits(tools, target, strict)
+    findings = [finding_for(rule, hit, line=document.line(hit.pointer)) for rule, hit in hits]
+    for tool in tools:
+        if tool.parameters is not None:
+            situation = tool_situation(tool, target, strict)
+            findings += schema_findings(tool.parameters, situation, tool.schema_pointer, document.line, probed)
+    duplicates = _duplicate_keys(document, Situation.of(target, "tool"), [tool.pointer for tool in tools])
+    return Diagnosis(worst_first(without_echoes(findings) + duplicates), target)
+
+
+def group(findings: Iterable[Finding]) -> list[Group]:
+    groups: dict[tuple[str, Effect], Group] = {}
+    for finding in worst_first(findings):
+        key = finding.rule, finding.effect
+        groups.setdefault(key, Group(*key, [])).findings.append(finding)
+    return list(groups.values())
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: EFFECTS.index(finding.effect))
+
+
+@lru_cache(maxsize=256)
+def sending_findings(
+    target: Target, role: Role, strict: bool | None, measured: tuple[Measurement, ...] = (), *, forcing: bool = False
+) -> tuple[Finding, ...]:
+    """What holds of any schema sent to the target in this role. `forcing` adds what depends on `tool_choice`."""
+    if role == "output":
+        task = Task((), Output("json_schema", {}, strict=strict is not False))
+    else:
+        task = Task((), tools=(Tool("tool"),))
+    return tuple(
+        replace(finding, pointer="", lost=("",) if finding.lost else ())
+        for finding in diagnose_settings(task, target, measured=measured)
+        if forcing or finding.pointer != CHOICE_PLACE
+    )
+
+
+def _probed(measured: Iterable[Measurement], target: Target, role: Role) -> tuple[Measurement, ...]:
+    """Keywords are probed in output schemas, which says nothing of tools unless outputs travel as tools."""
+    return tuple(measured) if role == "output" or target.endpoint in target.facts.wire.schema_as_tool else ()
+
+
+def _duplicate_keys(document: Document, situation: Situation, places: list[str]) -> list[Finding]:
+    rule = next(rule for rule in common_rules(situation) if rule.kind == "duplicate_key")
+    roots, findings = set(places), []
+    for place, earlier in document.duplicates.items():
+        holder = place
+        while holder and holder not in roots:
+            holder = pointer.parent(holder)
+        if holder in roots:
+            hit = Hit(place, name=pointer.split(place)[-1], earlier=earlier)
+            findings.append(finding_for(rule, hit, line=document.line(place)))
+    return findings

@@ -1,0 +1,178 @@
+"""Kinds that look at the shape of the root, of objects, of arrays and of combinations."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from schemalab import pointer
+from schemalab.doctor.facts import Rule
+from schemalab.doctor.keywords import (
+    UNIONS,
+    constrains,
+    identity,
+    is_object,
+    listed_values,
+    members_of,
+    properties_of,
+    required_of,
+)
+from schemalab.doctor.overlap import are_disjoint
+from schemalab.doctor.scan import Hit, Scan, Site, kind
+from schemalab.doctor.spelling import closest
+from schemalab.jsontext import excerpt
+from schemalab.schema.walk import declared_types
+
+_TYPE_GIVERS = ("type", "$ref", "anyOf", "oneOf", "allOf")
+_IN_PLACE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies")
+
+
+@kind("root")
+def always(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    yield Hit("")
+
+
+@kind("root")
+def root_keyword(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    if isinstance(site.node, dict):
+        yield from (Hit(site.at(keyword), keyword=keyword) for keyword in site.node if keyword in rule.keywords)
+
+
+@kind("root")
+def root_not_object(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    if not isinstance(site.node, dict) or "type" not in site.node:
+        yield Hit("")
+    elif site.node["type"] != "object":
+        yield Hit("/type")
+
+
+@kind("root")
+def root_without_properties(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    if isinstance(site.node, dict) and site.node.get("type") == "object" and "properties" not in site.node:
+        yield Hit("")
+
+
+@kind("node")
+def closed_without_properties(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    if site.node.get("additionalProperties") is False and "properties" not in site.node and is_object(site.node):
+        yield Hit(site.place)
+
+
+@kind("node")
+def open_object(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    """An object with named fields that allows others. One without any is `free_form_object`."""
+    if is_object(site.node) and not _is_free_form(site):
+        yield from _openness(site)
+
+
+@kind("node")
+def free_form_object(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    if is_object(site.node) and _is_free_form(site):
+        yield from _openness(site)
+
+
+@kind("keyword", "properties")
+def open_by_default(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    return Hit(site.place) if "additionalProperties" not in site.node and properties_of(site.node) else None
+
+
+@kind("node")
+def optional_property(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    if properties := properties_of(site.node):
+        required = set(required_of(site.node))
+        for name in properties:
+            if name not in required:
+                yield Hit(pointer.child(f"{site.place}/properties", name), name=name)
+
+
+@kind("keyword", "properties")
+def no_required_list(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    return Hit(site.place) if site.node[keyword] == {} and "required" not in site.node else None
+
+
+@kind("keyword", "required")
+def required_undeclared(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    """With `values = ["anywhere"]`, a name may be declared by any schema that describes the same object."""
+    declared = properties_of(site.node)
+    missing = [name for name in required_of(site.node) if name not in declared]
+    if not missing or (rule.values and (not declared or _has_companions(site))):
+        return None
+    meant = closest(missing[0], list(declared)[:200])
+    hint = f" (did you mean {excerpt(meant)}?)" if meant else ""
+    index = site.node[keyword].index(missing[0])
+    return Hit(f"{site.place}/required/{index}", name=missing[0], names=excerpt(missing)[1:].rstrip("]"), hint=hint)
+
+
+@kind("node")
+def property_name(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    """`values` is ["root"] or ["nested"]."""
+    if ("nested" if site.parent else "root") in rule.values:
+        for name in properties_of(site.node):
+            if not re.fullmatch(rule.pattern, name):
+                yield Hit(pointer.child(f"{site.place}/properties", name), name=name)
+
+
+@kind("keyword", "type")
+def array_without_items(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    return Hit(site.place) if "items" not in site.node and "array" in declared_types(site.node) else None
+
+
+@kind("node")
+def untyped(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    """With `values = ["listed"]`, the nodes whose `enum` or `const` implies a type; otherwise the others."""
+    if site.parent and site.node.keys().isdisjoint(_TYPE_GIVERS):
+        is_listed = listed_values(site.node) is not None
+        if is_listed == bool(rule.values) and site.held_by not in ("additionalProperties", "additionalItems"):
+            yield Hit(site.place)
+
+
+@kind("keyword", "oneOf")
+def overlapping_one_of(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    members = enumerate(members_of(site.node, keyword))
+    branches = [[site.node, *scan.conjuncts(sub, f"{site.place}/oneOf/{index}").values()] for index, sub in members]
+    return None if are_disjoint(branches) else Hit(site.at(keyword))
+
+
+@kind("keyword", "allOf")
+def all_of_nested(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    members = [member for member in members_of(site.node, keyword) if isinstance(member, dict)]
+    is_nested = len(members) > 1 and any(name in member for member in members for name in rule.keywords)
+    return Hit(site.at(keyword)) if is_nested else None
+
+
+@kind("keyword", "allOf")
+def all_of_clash(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    """Two members give one keyword, or one property, different values."""
+    seen: dict[tuple[str, ...], Any] = {}
+    for member in members_of(site.node, keyword):
+        if isinstance(member, dict):
+            said: dict[tuple[str, ...], Any] = {("properties", key): sub for key, sub in properties_of(member).items()}
+            said |= {
+                (key,): member[key] for key in member.keys() - {"properties", "required"} if constrains(key, member)
+            }
+            if any(seen.setdefault(key, identity(value)) != identity(value) for key, value in said.items()):
+                return Hit(site.at(keyword))
+    return None
+
+
+@kind("keyword", "allOf")
+def all_of_objects(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    objects = sum(map(is_object, scan.conjuncts(site.node, site.place).values()))
+    return Hit(site.at(keyword)) if objects > 1 else None
+
+
+def _is_free_form(site: Site) -> bool:
+    has_fields = properties_of(site.node) or not site.node.keys().isdisjoint(("allOf", "$ref", *UNIONS))
+    return not has_fields and (site.parent is not None or isinstance(site.node.get("additionalProperties"), dict))
+
+
+def _openness(site: Site) -> Iterator[Hit]:
+    name = pointer.split(site.place)[-1] if site.held_by == "properties" else ""
+    if "additionalProperties" not in site.node:
+        yield Hit(site.place, name=name)
+    elif site.node["additionalProperties"] is not False:
+        yield Hit(site.at("additionalProperties"), name=name)
+
+
+def _has_companions(site: Site) -> bool:
+    companions = ("$ref", "patternProperties", *_IN_PLACE)
+    return site.held_by in _IN_PLACE or not site.node.keys().isdisjoint(companions)

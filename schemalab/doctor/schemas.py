@@ -1,0 +1,98 @@
+"""The findings for one schema."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from schemalab import pointer
+from schemalab.doctor import rules
+from schemalab.doctor.facts import Situation, common_rules
+from schemalab.doctor.finding import Finding, Measurement
+from schemalab.doctor.keywords import constrains
+from schemalab.doctor.measured import latest, overruled, rule_from
+from schemalab.doctor.scan import Hit, Scan
+from schemalab.doctor.wording import finding_for
+
+_WRAPPER_PATHS = ("/response_format", "/text/format", "/output_config/format", "/output_format", "/format", "")
+_WRAPPER_KEYS = frozenset({"type", "name", "strict", "schema", "description"})
+
+
+def wrapped_schema(value: Any) -> str | None:
+    """Where the schema is, if `value` is a whole `response_format` (or a part or a holder of one) instead."""
+    if not isinstance(value, dict) or "properties" in value:
+        return None
+    for path in _WRAPPER_PATHS:
+        for place in (f"{path}/json_schema", path):
+            try:
+                wrapper = pointer.lookup(value, place)
+            except LookupError:
+                continue
+            is_wrapper = isinstance(wrapper, dict) and _WRAPPER_KEYS.issuperset(wrapper)
+            if is_wrapper and isinstance(wrapper.get("schema"), dict) and wrapper.get("type") in (None, "json_schema"):
+                return f"{place}/schema"
+    return None
+
+
+def schema_findings(
+    schema: Any,
+    situation: Situation,
+    at: str = "",
+    line: Callable[[str], int] = lambda _: 0,
+    measured: Iterable[Measurement] = (),
+) -> list[Finding]:
+    """In written order. `line` gives the line of a pointer that starts with `at`."""
+    if (inner := wrapped_schema(schema)) is not None:
+        rule = next(rule for rule in common_rules(situation) if rule.kind == "wrapper")
+        found = finding_for(rule, Hit("", inner=inner), at, line(at))
+        return [found, *schema_findings(pointer.lookup(schema, inner), situation, at + inner, line, measured)]
+    scan = Scan(schema, situation)
+    findings = [finding_for(rule, hit, at, line(at + hit.pointer)) for rule, hit in scan.run()]
+    if measurements := latest(measured, situation.endpoint):
+        findings = _with_measurements(findings, scan, measurements, at, line)
+    return findings
+
+
+def without_echoes(findings: list[Finding]) -> list[Finding]:
+    """One rule speaks once of a place, and a note adds nothing where something worse is said."""
+    loud = {finding.pointer for finding in findings if finding.effect != "note"}
+    kept: dict[tuple[str, str], Finding] = {}
+    for finding in findings:
+        if finding.effect != "note" or finding.pointer not in loud:
+            kept.setdefault((finding.rule, finding.pointer), finding)
+    return list(kept.values())
+
+
+def _with_measurements(
+    findings: list[Finding], scan: Scan, measurements: dict[str, Measurement], at: str, line: Callable[[str], int]
+) -> list[Finding]:
+    enforced: dict[str, Measurement] = {}
+    added = []
+    for site in scan.visible():
+        for keyword in site.node:
+            if (measurement := measurements.get(f"keyword:{keyword}")) and constrains(keyword, site.node):
+                place = site.at(keyword)
+                if measurement.result == "enforced":
+                    enforced[at + place] = measurement
+                else:
+                    hit = Hit(place, lost=[place] if measurement.result == "ignored" else [], keyword=keyword)
+                    rule = rule_from(measurement, f"`{keyword}`")
+                    added.append(finding_for(rule, hit, at, line(at + place)))
+    # A probe tries one plain use of a keyword, which says nothing of a rule about particular values.
+    general = {rule.id for rule, _ in scan.hits if rule.kind in _ABOUT_EVERY_USE}
+    return added + [
+        overruled(finding, enforced[finding.pointer])
+        if finding.pointer in enforced and finding.rule in general and finding.effect == "ignored"
+        else finding
+        for finding in findings
+    ]
+
+
+_ABOUT_EVERY_USE = tuple(
+    check.__name__
+    for check in (
+        rules.keywords.present,
+        rules.keywords.other_constraint,
+        rules.rewritten.not_kept,
+        rules.rewritten.listed_for_removal,
+        rules.rewritten.filtered_out,
+    )
+)
