@@ -11,11 +11,11 @@ from typing import Any
 from schemalab import jsontext, pointer
 from schemalab.schema.refs import References
 from schemalab.schema.sample import patterns
-from schemalab.schema.sample.clues import LIKELY, Clue, Clues
+from schemalab.schema.sample.clues import CERTAIN, LIKELY, Clue, Clues
 from schemalab.schema.sample.judge import judge
 from schemalab.schema.sample.meanings import Field, invent
 from schemalab.schema.sample.mentions import Mention
-from schemalab.schema.sample.scalars import made_up
+from schemalab.schema.sample.scalars import made_up, total
 from schemalab.schema.sample.shape import Node, Shape, type_of
 from schemalab.schema.validation import Validator
 
@@ -33,6 +33,7 @@ class Sample:
     value: Any
     valid: bool  # False also where the schema itself is invalid, and so cannot judge
     prompted: bool  # whether the clues gave any of it
+    work: int
 
 
 def sample(schema: Any, seed: object = 0, prompt: str = "") -> Any:
@@ -67,20 +68,28 @@ class Sampler:
         """
         run = _Run(str(seed), small, via, work)
         spot = _Spot("", Field(name), clues or Clues.of(), wanted)
-        best: tuple[int, Sample] | None = None
+        best: tuple[int, Any, bool] | None = None
         for attempt in range(attempts):
             value = run.attempt(self.shape, spot)
             if self.validator is None or self.validator.accepts(value):
-                return Sample(value, self.validator is not None, run.prompted)
+                return Sample(value, self.validator is not None, run.prompted, work - run.work)
             problems = self.validator.problems(value)
             if best is None or len(problems) < best[0]:
-                best = len(problems), Sample(value, False, run.prompted)
+                best = len(problems), value, run.prompted
             if run.work <= 0:
                 break
             run.failures.update({problem.pointer for problem in problems})
             if attempt % 4 == 3:  # the cause may be a choice further up
                 run.failures.update({pointer.parent(problem.pointer) for problem in problems})
-        return best[1] if best else Sample(None, False, False)
+        _, value, prompted = best or (0, None, False)
+        return Sample(value, False, prompted, work - run.work)
+
+    @staticmethod
+    def draw(shape: Shape, *, wanted: Any, small: bool, name: str, work: int) -> Sample:
+        """One unvalidated value for a part of a schema."""
+        run = _Run("", small, frozenset(), work)
+        value = run.attempt(shape, _Spot("", Field(name), Clues.of(), wanted))
+        return Sample(value, False, run.prompted, work - run.work)
 
 
 @dataclass(frozen=True)
@@ -120,6 +129,10 @@ class _Run:
     @property
     def is_spent(self) -> bool:
         return self.work <= 0 or self.characters > MAX_CHARACTERS
+
+    def spend(self, work: int) -> bool:
+        self.work -= work
+        return not self.is_spent
 
     def is_lean(self, spot: _Spot) -> bool:
         crowded = self.values > _ROOMY_VALUES or spot.place.count("/") > _ROOMY_DEPTH
@@ -233,9 +246,10 @@ class _Run:
                 return clue.value
         if shape.choices is not None:
             return rng.choice([choice for choice in shape.choices if choice is not None or spot.repeats] or [None])
-        self.work -= 20 * bool(shape.every("pattern"))
         is_plain = not spot.repeats and not spot.failures and not spot.place.rpartition("/")[2].lstrip("0").isdigit()
-        return made_up(shape, spot.field, kind, rng, examples=is_plain, vary=spot.repeats > 2 or spot.failures > 5)
+        return made_up(
+            shape, spot.field, kind, rng, self.spend, examples=is_plain, vary=spot.repeats > 2 or spot.failures > 5
+        )
 
     def step(self, spot: _Spot, shape: Shape, name: str) -> _Spot:
         wanted = spot.wanted.get(name, ANY) if isinstance(spot.wanted, dict) else ANY
@@ -250,16 +264,23 @@ class _Run:
             shape = self.settle(shape.plus(nodes), spot, rng) if nodes else shape
             names += [other for other in more + (shape.required if nodes else []) if other not in names]
         members = [(name, shape.member(name), self.step(spot, shape, name)) for name in names]
-        built = {}
+        built: dict[str, Any] = {}
         for name, member, inner in sorted(members, key=lambda entry: self.turn(*entry[1:])):
-            if not self.is_spent:
+            is_open = inner.field.stems[:1] in (["total"], ["subtotal"]) and inner.wanted is ANY and not inner.failures
+            if is_open and self.evidence(member, inner) < CERTAIN and (bill := total(built)) and member.admits(bill):
+                built[name] = bill
+            elif not self.is_spent:
                 built[name] = self.value(member, inner)
                 self.characters += len(name)
         return {name: built[name] for name in names if name in built}
 
     def turn(self, shape: Shape, spot: _Spot) -> float:
         """Sure fields take their mentions first, then lists, and guesses get what is left."""
-        return -LIKELY + 1 if shape.hinted_type in ("object", "array") else -self.evidence(shape, spot)
+        if shape.hinted_type in ("object", "array"):
+            return 1 - LIKELY
+        evidence = self.evidence(shape, spot)
+        could_be_an_items = shape.hinted_type in _NUMERIC and spot.field.number_kind in ("money", "count")
+        return -evidence / (2 if could_be_an_items and evidence < CERTAIN - 1 else 1)
 
     def names(self, shape: Shape, spot: _Spot, rng: Random) -> list[str]:
         low, high = shape.size_range("Properties")
@@ -305,9 +326,13 @@ class _Run:
             self.work -= 1
             name = invent("tag", rng) + (str(count) if count > 5 else "")
             if rules := naming.every("pattern", str) + (shaped and [rng.choice(shaped)]):
-                self.work -= 20
+                self.work -= 60
                 name = patterns.spell(rules, *naming.size_range("Length"), name * (count % 2 == 0), rng) or name
-            yield name if naming.admits(name) else made_up(naming, Field(format=naming.text("format")), "string", rng)
+            yield (
+                name
+                if naming.admits(name)
+                else made_up(naming, Field(format=naming.text("format")), "string", rng, self.spend)
+            )
 
     def array(self, shape: Shape, spot: _Spot, rng: Random) -> list[Any]:
         low, high = shape.size_range("Items")

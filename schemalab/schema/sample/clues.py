@@ -33,14 +33,16 @@ _FILLS = {
     "code": ("code", "uuid", "number"),
     "date-time": ("date-time", "date"),
     "zoned-time": ("time",),
-    "word": (),
+    "word": ("", "job"),
+    "date": ("date", "weekday"),
+    "party": ("party", "count", "number"),
     "age": ("age", "number"),
     "money": ("money", "number"),
-    "count": ("count", "number"),
+    "count": ("count", "number", "party"),
     "rating": ("rating", "number"),
     "temperature": ("temperature", "number"),
     "id": ("number", "code"),
-    "number": ("number", "count", "money", "percent", "year", "temperature", "minutes"),
+    "number": ("number", "count", "money", "percent", "year", "temperature", "minutes", "party", "days"),
 }
 _LABELS = {
     "origin": "from",
@@ -50,6 +52,7 @@ _LABELS = {
     "target": "to",
     "recipient": "to",
 }
+_LABELS |= dict.fromkeys(("author", "director", "artist"), "by")
 _LINK = re.compile(r"[\"'`]?(?: (?:is|was|of|to|as|be|should be|must be|number|id))?\s{0,2}[:=#]?\s{0,2}[$€£]?")
 _STATED = re.compile(r"[\"'`]?(?: ?[:=]| is) ?([^\n,;.!?\"]{1,80})")
 _NEGATION = re.compile(r"(?:\b(?:not|no|never|without|non|out of)|n[’']t)[ -](?:\w+ ){0,2}$", re.I)
@@ -184,6 +187,8 @@ class Clues:
             yield Clue(_trim(self.text), 2 if kind != "word" else 0)
         elif kind in ("query", "sentence", "title") and (gist := _gist(self.text, kind)):
             yield Clue(gist, 1)
+        if kind == "title" and not self.is_entry and (topic := _topic(self.text)):
+            yield Clue(topic, POSSIBLE)
 
     def pick(self, wanted: Field, choices: list[Any], used: set[Mention]) -> list[Any]:
         """The choices that the results or the prompt name, in the order of the prompt."""
@@ -194,6 +199,7 @@ class Clues:
             if isinstance(choice, str) and (start := self._where(choice)) is not None:
                 named.append((not any(0 <= start - end < 8 for end in labels), start, choice))
         found += [choice for *_, choice in sorted(named)]
+        found += [m.value for m in self.mentions if m.kind == "currency" and m.value in choices]
         if any(type(choice) in (int, float) for choice in choices):
             found += [clue.value for clue in self.about(wanted, True, used) if clue.value in choices]
         moods = {
@@ -241,8 +247,9 @@ class Clues:
         if bullets := [match.span(1) for match in _BULLET.finditer(self.prompt.text, self.start, self.end)]:
             return self._stretches(bullets)
         anchors = self.anchors(fields, used)
-        if len(anchors) < 2 and (series := self.series(fields[0][0].owner if fields else "")) and not anchors:
-            return series
+        if not anchors and fields and (series := self.series(fields[0][0].owner)):
+            is_taken = any(mention in used for entry in series for mention in entry.mentions)
+            return [] if is_taken else series
         return self.around(anchors) if anchors[1:] or lone else []
 
     def anchors(self, fields: list[tuple[Field, bool]], used: set[Mention]) -> list[Mention]:
@@ -326,6 +333,18 @@ def _trim(text: str) -> str:
     return re.sub(r"^(?:an?|the|some) |,? and$", "", text.strip(" \n,;."))
 
 
+def _topic(text: str) -> str:
+    """The first thing that a prompt introduces: "a design review", or the pancakes of "a recipe for pancakes"."""
+    for match in re.finditer(r"\b(?:[Aa]n?|about) ((?:[a-z][a-z-]{1,20} ?){1,4})", text):
+        subject = re.match(
+            r"(?:for|about) (?:an? |the )?((?:[a-z][a-z-]{1,20} ?){1,4})",
+            text[match.start(1) + len(phrase(match[1])) + 1 :][:120],
+        )
+        if words.meaningful(topic := phrase(subject[1] if subject else match[1])):
+            return topic.capitalize()
+    return ""
+
+
 def _gist(text: str, kind: str) -> str:
     """What the prompt is about: its first sentence past any instruction."""
     subject = re.split(r":\s", text, maxsplit=1)[-1].strip()
@@ -336,6 +355,6 @@ def _gist(text: str, kind: str) -> str:
     if "{" in sentence or kind == "query":
         return "" if "{" in sentence else topic[1] if topic else sentence
     if kind == "title":
-        short = topic[1] if topic and is_request else "" if is_request else re.split(r"[,.!;]", sentence)[0]
+        short = "" if is_request else re.split(r"[,.!;]", sentence)[0]
         return short[:1].upper() + short[1:] if len(short) <= 60 else ""
     return "" if is_request else sentence

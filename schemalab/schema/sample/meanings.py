@@ -56,7 +56,9 @@ _NUMBER_KINDS = _table("""
     age: age
     year: year born founded
     money: price cost amount total subtotal salary budget balance fee tax revenue usd eur
-    count: quantity qty count number num guest seat serving night passenger people limit day
+    count: quantity qty count number num limit
+    party: guest seat serving passenger people party adult
+    days: day night
     rating: rating star score priority rank level
     share: confidence probability ratio weight rate
     percent: percent percentage pct discount humidity
@@ -73,6 +75,8 @@ _RANGES: dict[str, tuple[Number, Number]] = {
     "year": (1985, 2025),
     "money": (4.0, 120.0),
     "count": (1, 6),
+    "party": (2, 6),
+    "days": (2, 7),
     "rating": (1, 5),
     "share": (0.55, 0.98),
     "percent": (5, 95),
@@ -109,7 +113,7 @@ _LISTED = {
     "tag": "general|travel|research|design|finance|science|music|outdoors",
     "status": "active|pending|confirmed|completed",
     "condition": "sunny|cloudy|light rain|clear|windy",
-    "unit": "kg|g|ml|cm|pieces",
+    "unit": "pieces|units",
     "path": "docs/notes.md|src/main.py|data/report.csv|config/app.json",
     "expression": "12 * 7|(3 + 4) / 2|2 ** 10",
     "duration": "PT30M|PT2H|P1D|P2W",
@@ -137,6 +141,7 @@ _TEMPLATES = {
 }
 _NAMES_ITS_OWNER = ("person", "city", "country", "company", "thing", "title", "path", "tag", "language", "colour")
 _PERSONAL = {"age", "email", "phone", "job", "occupation", "birthday", "city", "address", "role"}
+_SCHEDULED = {"participants", "attendees", "venue", "start", "ingredients"}
 _FOR_SALE = {"price", "quantity", "qty", "amount", "unit", "sku", "cost"}
 
 
@@ -171,6 +176,8 @@ class Field:
 
     @cached_property
     def number_kind(self) -> str:
+        if self.stems == ["amount"] and "unit" in self.siblings:
+            return "count"
         return self._look_up(_NUMBER_KINDS) or "number"
 
     @property
@@ -190,6 +197,8 @@ class Field:
         for stem in [qualifier, *words.stems(self.owner[:100])[::-1], *words.stems(self.description[:200])[:6]]:
             if _TEXT_KINDS.get(stem) in _NAMES_ITS_OWNER:
                 return _TEXT_KINDS[stem]
+        if around & _SCHEDULED:
+            return "title"
         return "thing" if around & _FOR_SALE else "person" if around & _PERSONAL else "name"
 
 

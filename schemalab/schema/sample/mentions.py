@@ -28,6 +28,7 @@ _PATTERNS = {
     "date-time": r"\b\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?",
     "date": rf"\b\d{{4}}-\d\d-\d\d\b|\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?)"
     r"(?:,? \d{4})?\b",
+    "weekday": r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|today|tomorrow)\b",
     "time": r"\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d\d?:\d\d\b",
     "phone": r"\+\d[\d ()-]{6,18}\d|(?:\(\d{3}\) ?|\b\d{3}-)?\b\d{3}-\d{4}\b",
     "address": rf"\b\d{{1,5}}[A-Z]? (?:{_CAPITALISED} ){{1,3}}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Square|Way)\b",
@@ -39,7 +40,7 @@ _PATTERNS = {
 _SCAN = re.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))
 _COUNTED = re.compile(rf" ?(?:({_UNITS})\b| ?[x×](?= ))?(?: of)? ((?:[^\W\d_][\w-]{{0,30}} ?){{1,3}})")
 _NO_NAME = words.FUNCTION_WORDS | words.GENERIC_WORDS | {"mr", "mrs", "ms", "dr", "today", "tomorrow", "dear", "ok"}
-_CALENDAR = re.compile(rf"{_MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
+_CALENDAR = re.compile(_MONTH)
 _PLACE_CUE = re.compile(r"\b(?:in|near|visit(?:ing)?|around)(?: the)? $", re.I)
 _END_CUE = re.compile(r"\b(?:from|to) $", re.I)
 _COMPANY_CUE = re.compile(r"\b(?:at|works? for|joined|founded) $", re.I)
@@ -55,6 +56,11 @@ _NUMBER_CUES = {  # kind: what stands before, what follows
     "temperature": ("(?!)", r" ?(?:°|degrees)"),
     "rating": (r"\brat(?:ed|e it) $", r"[ -]?(?:stars?|/ ?(?:5|10)\b|out of)"),
     "minutes": ("(?!)", r"[ -]?min"),
+    "party": (
+        r"\b(?:serves|(?:table|party) (?:for|of)) $",
+        r" (?:people|persons?|(?:guest|adult|passenger|serving)s?)\b",
+    ),
+    "days": ("(?!)", r"[ -](?:day|night)s?\b"),
 }
 
 

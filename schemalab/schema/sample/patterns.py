@@ -9,6 +9,7 @@ from typing import Any
 from schemalab.jsontext import parse_partial
 
 MAX_LENGTH = 2_000
+MAX_OVERRUN = 300  # how far past the length that we aim for a pattern may lead
 
 _QUOTE, _END = ord('"'), 256
 _LOOKAROUND = re.compile(r"\(\?<?[=!](?:\\.|\[(?:\\.|[^\]\\])*+\]|\((?:\\.|[^()\\])*+\)|[^()\\\[])*+\)|\\[bB]")
@@ -56,11 +57,15 @@ def spell(patterns: list[str], low: int, high: int, model: str, rng: Random) -> 
         return None
     matcher, written, guide = start.deep_copy(), bytearray(b'"'), list(model.encode("ascii", "ignore"))
     enough = max(low, len(guide) or rng.randint(4, 10))
-    while not matcher.is_stopped() and len(written) < 2 * MAX_LENGTH:
+    while not matcher.is_stopped():
+        if len(written) > enough + MAX_OVERRUN:
+            return None
+        if len(written) > enough and not guide and rng.random() < 0.1:  # chance alone never ends ".*\.json"
+            guide = list(rng.choice(_literals(patterns) or [""]).encode("ascii", "ignore"))
         mask = matcher.compute_logit_bias()
         if mask[_QUOTE] and len(written) > enough:
             byte: int | None = _QUOTE
-        elif len(written) > enough + 2 and rng.random() < 0.4:
+        elif len(written) > enough + 2 and not guide and rng.random() < 0.3:
             byte = _pick(mask, rng, (b"-_./:@+ ", *_PREFERRED))  # a separator is what leaves a repetition
         else:
             byte = _follow(guide, mask) or _pick(mask, rng, _PREFERRED)
@@ -69,6 +74,13 @@ def spell(patterns: list[str], low: int, high: int, model: str, rng: Random) -> 
         written.append(byte)
     text = parse_partial(written.decode(errors="replace"))
     return text if isinstance(text, str) else None
+
+
+def _literals(patterns: list[str]) -> list[str]:
+    pieces = (
+        re.split(r"\[(?:\\.|[^\]\\])*+\]|\{[\d,]*\}|\\[A-Za-z]|\(\?:|(?<!\\)[()|*+?^$.]", p[:500]) for p in patterns
+    )
+    return [piece.replace("\\", "") for found in pieces for piece in found if piece]
 
 
 def _follow(guide: list[int], mask: bytes) -> int | None:

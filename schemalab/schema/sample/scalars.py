@@ -1,7 +1,7 @@
 """Values with no parts, where the prompt has none to offer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
 
@@ -15,24 +15,31 @@ MAX_STRING = 20_000
 _EXAMPLE = re.compile(r"(?:e\.g\.|for example|such as|example:),? *(?:[\"'`]([^\"'`]{1,60})[\"'`]|([\w/.:+-]{1,40}\w))")
 
 
-def made_up(shape: Shape, field: Field, kind: str, rng: Random, *, examples: bool = False, vary: bool = False) -> Any:
+Spend = Callable[[int], bool]  # charges work, and says whether any is left
+
+
+def made_up(
+    shape: Shape, field: Field, kind: str, rng: Random, spend: Spend, *, examples: bool = False, vary: bool = False
+) -> Any:
     """A value of the type `kind`; the first candidate where none fits. With `vary`, repeats are unlikely."""
     first: list[Any] = []
-    for candidate in _candidates(shape, field, kind, rng, examples, vary):
+    for candidate in _candidates(shape, field, kind, rng, spend, examples, vary):
         if shape.admits(candidate):
             return candidate
         first = first or [candidate]
     return first[0] if first else None
 
 
-def _candidates(shape: Shape, field: Field, kind: str, rng: Random, examples: bool, vary: bool) -> Iterator[Any]:
+def _candidates(
+    shape: Shape, field: Field, kind: str, rng: Random, spend: Spend, examples: bool, vary: bool
+) -> Iterator[Any]:
     if examples:
         offered = [value for values in shape.every("examples", list) for value in values] + shape.every("default")
         if kind == "string":
             offered += [quoted or bare for quoted, bare in _EXAMPLE.findall(field.description[:500])]
         yield from (value for value in offered[:10] if isinstance(value, str | int | float) and value != "")
     if kind == "string":
-        yield from _strings(shape, field, rng, vary)
+        yield from _strings(shape, field, rng, spend, vary)
     elif kind == "boolean":
         yield from rng.sample([True, False], 2)
     elif kind in ("number", "integer"):
@@ -40,7 +47,7 @@ def _candidates(shape: Shape, field: Field, kind: str, rng: Random, examples: bo
         yield from numbers(shape, (low, high + 5000 * vary), rng)
 
 
-def _strings(shape: Shape, field: Field, rng: Random, vary: bool) -> Iterator[str]:
+def _strings(shape: Shape, field: Field, rng: Random, spend: Spend, vary: bool) -> Iterator[str]:
     low, high = shape.size_range("Length")
     text = invent(field.text_kind, rng)
     if vary and not field.format:
@@ -49,9 +56,15 @@ def _strings(shape: Shape, field: Field, rng: Random, vary: bool) -> Iterator[st
     wanted = shape.every("pattern", str)
     if wanted:
         yield from (text.lower(), text.upper(), text.replace(" ", ""), re.sub(r"\W+", "_", text.lower()))
-        for model in (text, "", "Aa1!bcd2", "", "", ""):
-            if (spelt := patterns.spell(wanted, low, high, model, rng)) is not None:
+        for model in (text, "", "Aa1!bcd2", ""):
+            spelt = patterns.spell(wanted, low, high, model, rng)
+            if spelt is not None:
+                is_affordable = spend(10 + len(spelt) // 2)
                 yield spelt
+            else:
+                is_affordable = spend((min(low, patterns.MAX_LENGTH) + patterns.MAX_OVERRUN) // 2)
+            if not is_affordable:
+                break
         return
     yield from (invent(field.text_kind, rng) for _ in range(4))
     if field.format:
@@ -61,3 +74,14 @@ def _strings(shape: Shape, field: Field, rng: Random, vary: bool) -> Iterator[st
     text = (text + filler * -(-(min(low, MAX_STRING) - len(text)) // len(filler)))[: max(high, 0)]
     yield text.rpartition(" ")[0] if len(text) == high and " " in text else text
     yield text
+
+
+def total(built: dict[str, Any]) -> float:
+    """The sum over the priced items in an object's lists."""
+
+    def number(item: dict[str, Any], kind: str, usual: float) -> float:
+        found = (value for key, value in item.items() if type(value) in (int, float) and Field(key).number_kind == kind)
+        return float(min(max(next(found, usual), -1e12), 1e12))
+
+    items = [item for value in built.values() if isinstance(value, list) for item in value if isinstance(item, dict)]
+    return round(sum(number(item, "money", 0) * number(item, "count", 1) for item in items), 2)

@@ -1,0 +1,53 @@
+"""Proof of a loss: a small answer that the received schema allows and the written one forbids."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from schemalab import pointer
+from schemalab.doctor.finding import Finding, Role
+from schemalab.doctor.received import receive
+from schemalab.providers import Target
+
+__all__ = ["Witness", "add_witnesses", "find_witness"]
+
+
+@dataclass(frozen=True)
+class Witness:
+    value: Any  # a whole answer
+    sentence: str
+
+
+def add_witnesses(
+    schema: Any, target: Target, role: Role, findings: Iterable[Finding], *, at: str = ""
+) -> dict[Finding, Witness]:
+    """A witness for each finding that has one. `at` is the schema's pointer in the document of the findings."""
+    losses = [
+        finding
+        for finding in findings
+        if finding.effect != "note" and finding.pointer != at and pointer.is_within(finding.pointer, at)
+    ]
+    if not losses or not (received := receive(schema, target, role)).changed:
+        return {}
+    from schemalab.doctor.witness.search import Search
+
+    search, witnesses = Search(schema, received.enforced), {}
+    for finding in _in_turns(losses):
+        lost = [place.removeprefix(at) for place in finding.lost or [finding.pointer]]
+        if found := search.find(finding.pointer.removeprefix(at), lost):
+            witnesses[finding] = Witness(*found)
+    return {finding: witnesses[finding] for finding in losses if finding in witnesses}
+
+
+def find_witness(schema: Any, target: Target, role: Role, finding: Finding, *, at: str = "") -> Witness | None:
+    return add_witnesses(schema, target, role, [finding], at=at).get(finding)
+
+
+def _in_turns(findings: list[Finding]) -> list[Finding]:
+    """One of each keyword before the second of any, so that hundreds of one kind do not use up the work."""
+    counts: dict[str, int] = {}
+    turns = {}
+    for finding in findings:
+        keyword = finding.pointer.rpartition("/")[2]
+        turns[finding] = counts[keyword] = counts.get(keyword, 0) + 1
+    return sorted(turns, key=turns.__getitem__)
