@@ -1,0 +1,15 @@
+"""Schema Lab. Start it with `schemalab`, or with `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from components import frame
+from components.visitor import VisitorMiddleware
+
+
+def main() -> None:
+    frame.run_page(st.navigation(frame.pages(), position="top"))
+
+
+# With a plain script, a first visit to a deep link would skip this file and run pages/ the legacy way.
+app = st.App(main, middleware=[Middleware(VisitorMiddleware)])

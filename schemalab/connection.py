@@ -42,6 +42,11 @@ class Connection:
         """Who issued a reply's signatures. The sandbox's port changes from launch to launch, but it does not."""
         return SANDBOX if self.simulated else self.base_url
 
+    @property
+    def secrets(self) -> list[str]:
+        """The key, and the credentials in extra headers without their scheme."""
+        return [self.key, *(value.rpartition(" ")[2] for name, value in self.headers if is_secret_name(name))]
+
     def url(self, path: str) -> str:
         address, _, query = self.base_url.partition("?")
         return f"{address}{path}{'&' if '?' in path else '?'}{query}" if query else address + path

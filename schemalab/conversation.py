@@ -98,11 +98,6 @@ class Conversation(Struct, frozen=True):
     def turns(self) -> tuple[Turn, ...]:
         return self.branches[self.current]
 
-    @property
-    def open_calls(self) -> list[Call]:
-        """The calls that need a result before the next round."""
-        return self.turns[-1].calls if self.turns else []
-
     def extend(self, *turns: Turn) -> "Conversation":
         branches = list(self.branches)
         branches[self.current] += turns

@@ -8,6 +8,7 @@ REPLY_BYTES = 64_000_000
 SILENCE_SECONDS = 600.0
 BATCH_REQUESTS = 500
 BATCH_CONCURRENCY = 4
+SHORTEST_SECRET = 8  # masking a placeholder key such as "none" would blot out ordinary words
 
 
 def describe_size(size: int) -> str:

@@ -17,6 +17,7 @@ class Output(Struct, frozen=True):
     schema: Any = None
     name: str = "answer"
     strict: bool = True
+    schema_pointer: str = ""  # in the request that it was read from
 
 
 class ToolChoice(Struct, frozen=True, omit_defaults=True):

@@ -20,7 +20,6 @@ from schemalab.providers import Endpoint
 
 MASK = "[hidden]"
 _CONNECT_SECONDS = 20.0
-_SHORTEST_SECRET = 8  # placeholders such as "none" would blot out ordinary words
 
 
 class Recording:
@@ -97,12 +96,10 @@ class _Secrets:
     """Masks a connection's credentials wherever a server may echo them."""
 
     def __init__(self, connection: Connection) -> None:
-        values = [connection.key]
-        values += [value.rpartition(" ")[2] for name, value in connection.headers if is_secret_name(name)]
         spellings = {
             spelling.encode()
-            for value in values
-            if len(value) >= _SHORTEST_SECRET
+            for value in connection.secrets
+            if len(value) >= limits.SHORTEST_SECRET
             for spelling in (value, value.replace("/", "\\/"), quote(value, safe=""))
         }
         self._values = sorted(spellings, key=len, reverse=True)
@@ -136,7 +133,7 @@ class _Secrets:
 
     def flush(self) -> bytes:
         held, self._held = self._held, b""
-        return MASK.encode() if len(held) >= _SHORTEST_SECRET else held
+        return MASK.encode() if len(held) >= limits.SHORTEST_SECRET else held
 
 
 def _request_headers(connection: Connection, endpoint: Endpoint, has_body: bool) -> dict[str, str]:

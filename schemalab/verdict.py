@@ -134,7 +134,8 @@ def judge(
         return Verdict("cut_off", "The answer reached the token limit.")
     if output.mode == "json_object":
         return judge_text({"type": "object"}, text, None, reply)
-    return judge_text(True if output.schema is None else output.schema, text, schema, reply)
+    verdict = judge_text(True if output.schema is None else output.schema, text, None, reply)
+    return _located(verdict, schema, output.schema_pointer)
 
 
 def judge_call(call: Call, tools: tuple[Tool, ...], document: Document | None = None, cut: bool = False) -> Verdict:
@@ -223,7 +224,7 @@ def _schema_travelled_as_tool(exchange: Exchange, task: Task) -> bool:
 
 
 def _located(verdict: Verdict, document: Document | None, at: str = "") -> Verdict:
-    if document is None:
+    if document is None or not verdict.parsed:
         return verdict
     problems = (replace(problem, line=document.line(at + problem.schema_pointer)) for problem in verdict.problems)
     return replace(verdict, problems=tuple(problems))

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 import jiter
 
-from schemalab import jsontext
+from schemalab import jsontext, limits
+from schemalab.errors import SchemaLabError
 from schemalab.exchange import Exchange
 from schemalab.providers import Endpoint
 from schemalab.reply import Event, Reply
 from schemalab.wire import sse
 from schemalab.wire.assembly import Assembler
 from schemalab.wire.chat.reply import ChatAssembler
-from schemalab.wire.errors import read_error
+from schemalab.wire.errors import error_message, read_error
 from schemalab.wire.messages.reply import MessagesAssembler
 from schemalab.wire.responses.reply import ResponsesAssembler
 
@@ -23,6 +24,7 @@ _ASSEMBLERS: dict[Endpoint, type[Assembler]] = {
     "messages": MessagesAssembler,
 }
 _STREAM_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:data|event|id|retry)?:")
+_HTTP_HEAD = re.compile(rb"\A(?:HTTP/[\d.]+ (?:[^\r\n]+\r?\n)*+\r?\n)+")
 _DELTA_KINDS = frozenset({"text", "reasoning", "refusal", "call", "arguments"})
 
 
@@ -41,6 +43,7 @@ class Decoder:
     def __init__(self, *, keep_steps: bool = False) -> None:
         self.endpoint: Endpoint | None = None
         self.streamed = False
+        self.has_error_envelope = False  # as opposed to a body that is no reply at all
         self.first_delta: float | None = None
         self.steps: list[Step] = []
         self._keep_steps = keep_steps
@@ -85,6 +88,7 @@ class Decoder:
             if payload.get("error") and not self._assembler.error:
                 self._assembler.fail(payload)
         elif failed or whole:
+            self.has_error_envelope = not isinstance(payload, str) and bool(error_message(payload))
             self._assembler.fail(read_error(body) or "The reply is empty.")
         self._end_step(body, "body")
 
@@ -104,6 +108,7 @@ class Decoder:
         if self.endpoint or self._adopt(payload):
             self._assembler.read_event(payload)
         if payload.get("error") or name == "error" or "error" in (payload.get("type"), payload.get("object")):
+            self.has_error_envelope = True
             self._assembler.fail(payload)
         return name or (kind if isinstance(kind := payload.get("type"), str) else "")
 
@@ -160,8 +165,8 @@ def _format_of(payload: dict[str, Any]) -> Endpoint | None:
     return None
 
 
-def decode(exchange: Exchange, *, keep_steps: bool = False) -> Decoder:
-    decoder = Decoder(keep_steps=keep_steps)
+def decode(exchange: Exchange) -> Decoder:
+    decoder = Decoder()
     for chunk in exchange.chunks:
         decoder.feed(chunk.data, chunk.seconds)
     if exchange.ending != "running":
@@ -171,7 +176,11 @@ def decode(exchange: Exchange, *, keep_steps: bool = False) -> Decoder:
 
 def decode_body(body: bytes, *, keep_steps: bool = False) -> Decoder:
     """A saved reply, whose status and timing are unknown."""
+    if len(body) > limits.REPLY_BYTES:
+        raise SchemaLabError(f"The reply is larger than the limit of {limits.describe_size(limits.REPLY_BYTES)}.")
+    # An editor or a shell may have saved it as UTF-16, and `curl -i` puts the headers first.
+    body = body.decode(json.detect_encoding(body), "replace").encode()
     decoder = Decoder(keep_steps=keep_steps)
-    decoder.feed(body)
+    decoder.feed(_HTTP_HEAD.sub(b"", body, count=1))
     decoder.close()
     return decoder

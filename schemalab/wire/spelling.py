@@ -74,12 +74,18 @@ def read_role(role: Any) -> Role:
     return "system" if role in ("system", "developer") else "assistant" if role == "assistant" else "user"
 
 
-def read_output(kind: Any, fields: Any, *, strict_by_default: bool = False) -> Output:
-    fields = as_object(fields)
+def read_output(holder: Any, place: str, *, strict_by_default: bool = False) -> Output:
+    """A format object, with its fields nested as on chat or flat as elsewhere."""
+    fields = as_object(holder)
+    kind = fields.get("type")
+    if "json_schema" in fields:
+        fields, place = as_object(fields["json_schema"]), f"{place}/json_schema"
     if kind != "json_schema":
         return Output("json_object" if kind == "json_object" else "text")
     strict = fields["strict"] if isinstance(fields.get("strict"), bool) else strict_by_default
-    return Output("json_schema", fields.get("schema"), as_text(fields.get("name")) or "answer", strict)
+    return Output(
+        "json_schema", fields.get("schema"), as_text(fields.get("name")) or "answer", strict, f"{place}/schema"
+    )
 
 
 def read_choice(choice: Any) -> ToolChoice | None:
@@ -98,9 +104,9 @@ def read_choice(choice: Any) -> ToolChoice | None:
 
 
 def read_settings(body: dict[str, Any], *limit_fields: str) -> Settings:
-    temperature = body.get("temperature")
+    temperature: Any = body.get("temperature")
     return Settings(
         stream=body.get("stream") is True,
-        temperature=temperature if type(temperature) in (int, float) else None,
+        temperature=temperature if type(temperature) in (int, float) and abs(temperature) <= 1e9 else None,
         max_tokens=next((as_count(body[name]) for name in limit_fields if name in body), None),
     )

@@ -84,10 +84,9 @@ def _choice(choice: ToolChoice) -> Any:
 
 
 def read(body: dict[str, Any]) -> Task:
-    output = as_object(body.get("response_format"))
     return Task(
         turns=spelling.join_runs(map(_turn, as_objects(body.get("messages"))), ("tool",)),
-        output=spelling.read_output(output.get("type"), output.get("json_schema", output)),
+        output=spelling.read_output(body.get("response_format"), "/response_format"),
         tools=tuple(read_tool(entry, f"/tools/{index}") for index, entry in enumerate(as_objects(body.get("tools")))),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, *_LIMIT_FIELDS),

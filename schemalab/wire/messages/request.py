@@ -2,7 +2,7 @@ import re
 from typing import Any
 
 from schemalab.conversation import Call, Part, Reasoning, Result, Text, Turn
-from schemalab.task import Output, Task, ToolChoice
+from schemalab.task import Task, ToolChoice
 from schemalab.tools import Tool, read_tool
 from schemalab.wire import spelling
 from schemalab.wire.shapes import (
@@ -117,10 +117,12 @@ def _choice(choice: ToolChoice) -> Any:
 
 def read(body: dict[str, Any]) -> Task:
     system = [Turn.say("system", text)] if (text := content_text(body.get("system"))) else []
-    output = as_object(as_object(body.get("output_config")).get("format") or body.get("output_format"))
+    output, place = as_object(body.get("output_config")).get("format"), "/output_config/format"
+    if output is None:
+        output, place = body.get("output_format"), "/output_format"
     return Task(
         turns=(*system, *map(_turn, as_objects(body.get("messages")))),
-        output=spelling.read_output(output.get("type"), output, strict_by_default=True) if output else Output(),
+        output=spelling.read_output(output, place, strict_by_default=True),
         tools=tuple(read_tool(entry, f"/tools/{index}") for index, entry in enumerate(as_objects(body.get("tools")))),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, "max_tokens"),

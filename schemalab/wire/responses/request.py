@@ -90,10 +90,9 @@ def read(body: dict[str, Any]) -> Task:
     given = body.get("input")
     turns = (Turn.say("user", given),) if isinstance(given, str) else map(_turn, as_objects(given))
     system = [Turn.say("system", text)] if (text := as_text(body.get("instructions"))) else []
-    output = as_object(as_object(body.get("text")).get("format"))
     return Task(
         turns=spelling.join_runs([*system, *turns], ("assistant", "tool")),
-        output=spelling.read_output(output.get("type"), output.get("json_schema", output)),
+        output=spelling.read_output(as_object(body.get("text")).get("format"), "/text/format"),
         tools=tuple(read_tool(entry, f"/tools/{index}") for index, entry in enumerate(as_objects(body.get("tools")))),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, "max_output_tokens"),

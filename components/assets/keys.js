@@ -1,0 +1,38 @@
+// Ctrl/Cmd+Enter sends, and an editor reports its text as soon as it loses focus.
+// The editors are same-origin frames, whose key presses never reach this document.
+(() => {
+  if (window.schemalabKeys) return;
+  window.schemalabKeys = true;
+
+  const sendOnShortcut = (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    const button = document.querySelector('[class*="st-key-primary-"] button:not(:disabled)');
+    if (!button) return;
+    if (event.view !== window) {
+      event.preventDefault(); // Ace would insert a line
+      event.stopPropagation();
+    }
+    setTimeout(() => button.click());
+  };
+  document.addEventListener("keydown", sendOnShortcut, true);
+
+  const adopt = (frame) => {
+    const editor = frame.contentDocument?.querySelector(".ace_editor")?.env?.editor;
+    if (!editor || editor.adopted) return;
+    editor.adopted = true;
+    editor.setOptions({ enableLiveAutocompletion: false }); // it takes Enter for its own suggestions
+    frame.contentDocument.addEventListener("keydown", sendOnShortcut, true);
+    // Streamlit listens for messages from the frame, so this one has to be posted from inside it.
+    const report = new frame.contentWindow.Function(
+      "value",
+      'parent.postMessage({isStreamlitMessage: true, type: "streamlit:setComponentValue", value, dataType: "json"}, "*")',
+    );
+    let changedAt = 0;
+    editor.on("change", () => { changedAt = Date.now(); });
+    editor.on("blur", () => { if (500 > Date.now() - changedAt) report(editor.getValue()); });
+  };
+  const adoptAll = () => document.querySelectorAll('iframe[title*="streamlit_ace"]').forEach(adopt);
+  window.addEventListener("message", adoptAll);
+  window.addEventListener("blur", adoptAll);
+  adoptAll();
+})();

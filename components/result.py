@@ -1,0 +1,83 @@
+"""A request's result: live while it streams, then judged and explained."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from components import inspector, state
+from components.views.answer import answer_view, call_view, figures, live_view, reasoning_view, verdict_view
+from components.views.basics import NOTHING, box, heading, join, notice, quiet, show, stack
+from components.views.findings import finding_view
+from components.views.source import marked_lines
+from components.views.tree import json_tree
+from schemalab import aftermath, moves
+from schemalab.review import Review
+from schemalab.session import Flight, Session
+
+
+def live_result(scope: str, flight: Flight) -> None:
+    job, slot = flight.job, st.empty()
+    panel = inspector.inspector_panel(scope, "Inspect this exchange")
+    details = panel.empty() if panel else None
+    drawn: list[object] = [None]
+
+    def draw() -> None:
+        exchange = job.exchange()
+        moment = (len(exchange.chunks), round(exchange.seconds * 2))  # in silence, only the clock moves
+        if moment != drawn[0]:
+            drawn[0] = moment
+            show(live_view(job.reply(), exchange.seconds, exchange.simulated), into=slot)
+            if details:
+                show(inspector.live_inspection(job), into=details)
+
+    state.watch(job, draw)
+
+
+def result(session: Session, scope: str, review: Review, *, with_calls: bool = True) -> None:
+    """The verdict, why it came about, and the answer."""
+    html = state.memo(
+        f"result {scope}", (review.exchange.id, with_calls), lambda: _result_view(session, review, with_calls)
+    )
+    show(html)
+    if review.verdict.kind == "rejected" and not review.verdict.is_transport_failure:
+        st.button(
+            "Fix or shrink it in the Doctor",
+            key=f"debug-{scope}",
+            on_click=state.on_click(_debug, session, review),
+            icon=":material/troubleshoot:",
+        )
+
+
+def _debug(session: Session, review: Review) -> None:
+    moves.debug(session, review)
+    state.go_to("doctor")
+
+
+def _result_view(session: Session, review: Review, with_calls: bool) -> Markup:
+    verdict, reply = review.verdict, review.reply
+    measured = session.catalogue.measured(review.snapshot.server) if review.snapshot else ()
+    causes = aftermath.predictions(review, measured)
+    parts = [verdict_view(verdict, causes), figures(review)]
+    if verdict.kind == "rejected" and not verdict.is_transport_failure:
+        parts.append(_rejection(aftermath.explain_rejection(review, measured)))
+    parts += [reasoning_view(reply.reasoning), answer_view(reply, verdict)]
+    if with_calls:
+        parts += [box(call_view(check.call, check.verdict, causes)) for check in verdict.calls]
+    for name, original in aftermath.against_originals(review):
+        title = f"{original.title} against your original {f'schema of {name}' if name else 'schema'}"
+        mapped = stack([quiet("Mapped back to the original shape:"), box(json_tree(original.value, original.problems))])
+        parts += [verdict_view(original, title=title), mapped if original.parsed else NOTHING]
+    return join(parts)
+
+
+def _rejection(explained: aftermath.Explained) -> Markup:
+    causes = [finding for finding in explained.explanation.findings if finding.effect == "rejected"][:3]
+    parts = []
+    if not explained.explanation.recognised:
+        parts.append(
+            notice("We do not recognise this error. Shrinking can find the part of the request that causes it.")
+        )
+    if causes:
+        parts += [heading("Likely causes, by line of the request")]
+        parts += [finding_view(finding, is_open=finding is causes[0]) for finding in causes]
+        parts.append(marked_lines(explained.lines, {causes[0].line}))
+    return stack(parts)

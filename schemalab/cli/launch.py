@@ -1,0 +1,25 @@
+"""Starts the app."""
+
+import os
+from pathlib import Path
+
+from schemalab import hosting
+
+
+def launch(*, port: int | None, host: str | None, shared: bool, connections: str | None, open_browser: bool) -> None:
+    if shared:
+        os.environ["SCHEMALAB_SHARED"] = "1"
+    if connections:
+        os.environ["SCHEMALAB_CONNECTIONS"] = str(Path(connections).resolve())
+    hosting.load_config()  # the host should hear of a mistake in it, not the first visitor
+
+    package = Path(__file__).resolve().parents[1]
+    app = package / "_app" / "app.py"
+    if not app.exists():  # a checkout
+        app = package.parent / "app.py"
+    options = {"server.port": port, "server.address": host, "server.headless": None if open_browser else "true"}
+
+    from streamlit.web import cli
+
+    flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    cli.main(["run", str(app), *flags], prog_name="streamlit")
