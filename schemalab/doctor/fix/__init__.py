@@ -1,0 +1,125 @@
+"""Rewrites a schema or a tool list so that a target takes it, and maps answers back. The input is never changed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from schemalab import pointer
+from schemalab.doctor.diagnose import diagnose, diagnose_tools
+from schemalab.doctor.facts import Situation
+from schemalab.doctor.finding import Finding, Role
+from schemalab.doctor.fix.draft import Draft, Meaning, plain, unused_name
+from schemalab.doctor.fix.restore import Restorer
+from schemalab.doctor.fix.rounds import Fix, mend
+from schemalab.doctor.schemas import wrapped_schema
+from schemalab.doctor.subjects import Subject, replaced, subjects, tools_in
+from schemalab.doctor.toolset import toolset_hits
+from schemalab.document import Document
+from schemalab.providers import Target
+from schemalab.tools import Tool, read_tool
+
+__all__ = ["Fix", "Fixed", "Meaning", "can_fix", "fix", "fix_tools"]
+
+_Only = tuple[str, str] | None
+_LONGEST_NAME = 58  # leaves room for a number, within the 64 that every provider takes
+
+
+@dataclass(frozen=True)
+class Fixed:
+    value: Any  # the whole document
+    fixes: list[Fix]
+    findings: list[Finding]  # what remains; their lines are those of `jsontext.pretty(value)`
+    renamed_tools: dict[str, str] = field(default_factory=dict)  # new name -> old
+    _drafts: dict[str, Draft] = field(default_factory=dict, repr=False, compare=False)
+
+    def restore(self, answer: Any, tool: str = "") -> Any:
+        """A parsed answer, or the arguments of a call to `tool`, in the shape of the schema as written."""
+        draft = self._drafts.get(tool) or self._drafts.get("")
+        return Restorer(draft).restore(answer) if draft else answer
+
+
+def can_fix(finding: Finding) -> bool:
+    return bool(finding.remedy)
+
+
+def fix(
+    document: Document,
+    target: Target,
+    *,
+    role: Role | None = None,
+    strict: bool | None = None,
+    at: str = "",
+    only: Finding | None = None,
+) -> Fixed:
+    """Mend every finding that has a remedy, or the one with the rule and pointer of `only`."""
+    if (tools := tools_in(document, role, at)) is not None:
+        fixed = fix_tools(document, tools, target, strict=strict, only=only)
+        remaining = diagnose(Document.of(fixed.value), target, role=role, strict=strict).findings
+        return Fixed(fixed.value, fixed.fixes, remaining, fixed.renamed_tools, fixed._drafts)
+    (subject,) = subjects(document, role, strict, at)
+    schema, fixes, draft = _fix_schema(subject, target, (only.rule, only.pointer) if only else None)
+    value = replaced(document.value, {at: schema}) if fixes else document.value
+    remaining = diagnose(Document.of(value), target, role=subject.role, strict=strict, at=at).findings
+    return Fixed(value, _in_written_order(document, fixes), remaining, {}, {"": draft})
+
+
+def fix_tools(
+    document: Document,
+    tools: Sequence[Tool],
+    target: Target,
+    *,
+    strict: bool | None = None,
+    only: Finding | None = None,
+) -> Fixed:
+    chosen = (only.rule, only.pointer) if only else None
+    changes, fixes = _new_names(tools, target, strict, chosen)
+    renamed = {changes[tool.name_pointer]: tool.name for tool in tools if tool.name_pointer in changes}
+    drafts: dict[str, Draft] = {}
+    for tool in tools:
+        if tool.parameters is not None:
+            schema, own_fixes, draft = _fix_schema(Subject.of(tool, strict), target, chosen)
+            drafts.setdefault(changes.get(tool.name_pointer, tool.name), draft)
+            drafts.setdefault(tool.name, draft)
+            changes |= {tool.schema_pointer: schema} if own_fixes else {}
+            fixes += own_fixes
+    drafts.pop("", None)
+    value = replaced(document.value, changes)
+    new_tools = [read_tool(pointer.lookup(value, tool.pointer), tool.pointer) for tool in tools]
+    remaining = diagnose_tools(Document.of(value), new_tools, target, strict=strict).findings
+    return Fixed(value, _in_written_order(document, fixes), remaining, renamed, drafts)
+
+
+def _fix_schema(subject: Subject, target: Target, only: _Only) -> tuple[Any, list[Fix], Draft]:
+    schema, at, fixes = subject.schema, subject.pointer, []
+    situation = Situation.of(target, subject.role, subject.strict)
+    inner = ""
+    while (step := wrapped_schema(pointer.lookup(schema, inner))) is not None:
+        inner += step
+    draft = Draft(pointer.lookup(schema, inner), situation)
+    if inner and only in (None, ("wrapper", at)):
+        fixes.append(Fix("wrapper", at, "Took the schema out of the response format around it.", "keeps"))
+    is_unwrapped = bool(fixes)
+    fixes += mend(draft, at + inner, only)
+    return plain(draft.root) if is_unwrapped else replaced(schema, {inner: plain(draft.root)}), fixes, draft
+
+
+def _new_names(
+    tools: Sequence[Tool], target: Target, strict: bool | None, only: _Only
+) -> tuple[dict[str, Any], list[Fix]]:
+    names = {tool.name_pointer: tool.name for tool in tools}
+    taken = set(names.values())
+    changes: dict[str, Any] = {}
+    fixes = []
+    for rule, hit in toolset_hits(tools, target, strict):
+        if rule.remedy == "rename_tool" and hit.pointer not in changes and only in (None, (rule.id, hit.pointer)):
+            old = names[hit.pointer]
+            allowed = re.sub(r"^(?=[0-9-])", "_", re.sub(r"[^a-zA-Z0-9_-]", "_", old))[:_LONGEST_NAME]
+            changes[hit.pointer] = new = unused_name(allowed, taken.__contains__)
+            taken.add(new)
+            fixes.append(Fix(rule.id, hit.pointer, f"Renamed the tool `{old}` to `{new}`.", "keeps"))
+    return changes, fixes
+
+
+def _in_written_order(document: Document, fixes: list[Fix]) -> list[Fix]:
+    return sorted(fixes, key=lambda fix: document.line(fix.pointer))

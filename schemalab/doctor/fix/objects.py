@@ -1,0 +1,172 @@
+"""Remedies for open objects and maps."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from schemalab.doctor.fix.draft import (
+    CLOSING,
+    REQUIRING,
+    TYPING,
+    Draft,
+    Edit,
+    Node,
+    Outcome,
+    Shape,
+    remedy,
+    unused_name,
+)
+from schemalab.doctor.fix.prose import add_sentence, move_to_description
+from schemalab.doctor.fix.spelling import modernise
+from schemalab.doctor.fix.unions import split_types
+from schemalab.doctor.fix.untyped import json_string
+from schemalab.doctor.keywords import (
+    CONSTRAINTS,
+    UNIONS,
+    accepts_anything,
+    applies,
+    properties_of,
+    required_of,
+)
+from schemalab.schema.validation import SchemaError, Validator, declared_draft
+from schemalab.schema.walk import children, declared_types
+
+_CONDITIONAL = ("then", "else", "dependentSchemas", "dependencies")
+_MAP_KEYWORDS = ("properties", "required", "additionalProperties", "patternProperties", "propertyNames")
+_SIZES = {"minProperties": "minItems", "maxProperties": "maxItems"}
+_LOST_IN_PAIRS = CONSTRAINTS.union(("default", "examples")).difference(("type", *_MAP_KEYWORDS, *_SIZES))
+
+
+@remedy(TYPING)
+def declare_required(edit: Edit) -> Outcome | None:
+    node = edit.node
+    fields = properties_of(node)
+    missing = [name for name in required_of(node) if name not in fields]
+    if not missing or not isinstance(node.get("properties", {}), dict):
+        return None
+    if not applies("required", node):
+        node["required"] = [name for name in required_of(node) if name in fields]
+        return Outcome("Took undeclared names out of a `required` that does not apply to this type.", "keeps")
+    schemas = {name: _undeclared_schema(node, name) for name in missing}
+    copies = {name: edit.draft.copy(sub) if isinstance(sub, dict) else node.kin() for name, sub in schemas.items()}
+    node["properties"] = fields | copies
+    return Outcome(f"Declared the required {', '.join(missing)}.", "widens" if False in schemas.values() else "keeps")
+
+
+@remedy(CLOSING)
+def add_properties(edit: Edit) -> Outcome | None:
+    node, before = edit.node, len(edit.node)
+    if "object" not in declared_types(node) and "properties" not in node:
+        return None
+    node.setdefault("properties", {})
+    if edit.draft.situation.strict and not node["properties"] and "required" not in node:
+        if declared_draft(edit.draft.root) == "draft-04":  # which forbids an empty `required`
+            modernise(edit.draft)
+        node["required"] = []
+    return Outcome("Spelt out that the object has no properties.", "keeps") if len(node) > before else None
+
+
+@remedy(CLOSING)
+def close_object(edit: Edit) -> Outcome | None:
+    node, draft = edit.node, edit.draft
+    if node.shape.form in ("json", "pairs") or (
+        node.get("additionalProperties") is False and "patternProperties" not in node
+    ):
+        return None
+    if not applies("properties", node):
+        node.pop("patternProperties", None)
+        node["additionalProperties"] = False
+        return Outcome("Closed a schema whose `properties` do not apply to its type.", "keeps")
+    _adopt_conditional_fields(draft, node)
+    declare_required(edit)
+    others = node.get("additionalProperties")
+    is_map = bool(node.get("patternProperties")) or (isinstance(others, dict) and not accepts_anything(others))
+    if properties_of(node):
+        return _close_with_extras(draft, node) if is_map else _close(node)
+    takes_no_arguments = edit.is_root and draft.situation.role == "tool" and others is None
+    if not is_map and (others is False or takes_no_arguments):
+        return _close(node)
+    if len({*declared_types(node)} - {"null"}) > 1:
+        return split_types(edit)
+    return _to_pairs(draft, node) if is_map or "propertyNames" in node else json_string(edit)
+
+
+@remedy(REQUIRING)
+def rename_property(edit: Edit) -> Outcome | None:
+    node, old = edit.node, edit.name
+    fields = properties_of(node)
+    if old not in fields:
+        return None
+    new = unused_name(re.sub(r"[^a-zA-Z0-9_.-]", "_", old)[:58] or "_", fields.__contains__)
+    node["properties"] = {new if name == old else name: field for name, field in fields.items()}
+    if old in required_of(node):
+        node["required"] = [new if name == old else name for name in node["required"]]
+    node.shape.renamed[new] = old
+    return Outcome(f"Renamed `{old}` to `{new}`.", "reshapes")
+
+
+def _undeclared_schema(node: Node, name: str) -> Any:
+    patterns = node.get("patternProperties")
+    for pattern, schema in patterns.items() if isinstance(patterns, dict) else ():
+        try:
+            if Validator({"pattern": pattern}).accepts(name):
+                return schema
+        except SchemaError:
+            continue
+    return node.get("additionalProperties", True)
+
+
+def _adopt_conditional_fields(draft: Draft, node: Node) -> None:
+    """Closing would shut out the fields that only a conditional branch declares."""
+    pending = [sub for keyword, _, sub in children(node) if keyword in _CONDITIONAL]
+    for branch in pending:
+        pending += [sub for keyword, _, sub in children(branch) if keyword in (*_CONDITIONAL, "allOf", *UNIONS)]
+        for name, field in properties_of(branch).items():
+            if name not in properties_of(node) and isinstance(node.setdefault("properties", {}), dict):
+                node["properties"][name] = draft.copy(field)
+
+
+def _close(node: Node) -> Outcome:
+    node.pop("patternProperties", None)
+    node["additionalProperties"] = False
+    return Outcome("Closed the object with `additionalProperties: false`.", "narrows")
+
+
+def _close_with_extras(draft: Draft, node: Node) -> Outcome:
+    name = unused_name("additional_properties", node["properties"].__contains__)
+    extras = node.kin({"type": "array", "description": "Any further properties, as key-value pairs."})
+    extras["items"], extras.shape = _pair_schema(draft, node), Shape("pairs")
+    node["properties"][name] = extras
+    node["required"] = [*required_of(node), name]
+    node.shape = replace(node.shape, extras=name)
+    _close(node)
+    return Outcome(f"Closed the object; undeclared keys travel as key-value pairs in `{name}`.", "reshapes")
+
+
+def _to_pairs(draft: Draft, node: Node) -> Outcome:
+    pairs = {
+        "type": ["array", "null"] if "null" in declared_types(node) else "array",
+        "items": _pair_schema(draft, node),
+    }
+    pairs |= {new: node[old] for old, new in _SIZES.items() if old in node}
+    add_sentence(node, "A map, written as a list of key-value pairs with distinct keys.")
+    for keyword in [key for key in node if key in _LOST_IN_PAIRS]:
+        move_to_description(draft, node, keyword)
+    node.swap([key for key in node if key in CONSTRAINTS], pairs)
+    node.shape = Shape("pairs")
+    return Outcome("Turned the map into a list of key-value pairs.", "reshapes")
+
+
+def _pair_schema(draft: Draft, node: Node) -> Node:
+    names, patterns = node.get("propertyNames"), node.get("patternProperties")
+    entries = [({"pattern": key}, sub) for key, sub in patterns.items()] if isinstance(patterns, dict) else []
+    if isinstance(node.get("additionalProperties"), dict) or not entries:
+        entries.append(({}, node.get("additionalProperties", True)))
+    pairs = []
+    for key_rules, value in entries:
+        key = node.kin({"type": "string", **(draft.copy(names) if isinstance(names, dict) else {}), **key_rules})
+        fields = {"key": key, "value": node.kin() if value is True else value}
+        pairs.append(
+            node.kin({"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False})
+        )
+    return pairs[0] if len(pairs) == 1 else node.kin({"anyOf": pairs})

@@ -1,0 +1,105 @@
+"""Applies remedies to one schema, stage by stage, until no finding has one left."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from schemalab.doctor.fix import objects, optional, references, spelling, unions, untyped, values
+from schemalab.doctor.fix.booleans import spell_out
+from schemalab.doctor.fix.draft import REMEDIES, TYPING, Draft, Edit, Meaning, Node, Outcome
+from schemalab.doctor.scan import Scan, Site
+from schemalab.doctor.wording import finding_for
+from schemalab.schema.walk import children
+
+__all__ = ["Fix", "mend", "objects", "optional", "references", "spelling", "unions", "untyped", "values"]
+
+_MAX_ROUNDS = 400  # a round mends at least one level, and a schema has at most 128
+_MOVE_NOTHING = ("const_to_enum", "inclusive_bound", "respell_type", "at_least_one", "plain_pattern", "drop_type")
+
+
+@dataclass(frozen=True)
+class Fix:
+    rule: str
+    pointer: str  # into the input as written
+    summary: str
+    meaning: Meaning  # what it does to the accepted values
+
+    def as_json(self) -> dict[str, str]:
+        return {"rule": self.rule, "pointer": self.pointer, "summary": self.summary, "meaning": self.meaning}
+
+
+class _Job(NamedTuple):
+    rule: str
+    pointer: str
+    remedy: str
+    edit: Edit
+
+
+def mend(draft: Draft, at: str, only: tuple[str, str] | None = None) -> list[Fix]:
+    """`only` is the rule and pointer of the one finding to mend."""
+    fixes: list[Fix] = []
+    is_settled = False
+    for _ in range(_MAX_ROUNDS if only is None else 1):
+        stages: dict[int, list[_Job]] = defaultdict(list)
+        for job in _jobs(draft):
+            if only in (None, (job.rule, at + job.pointer)):
+                stages[REMEDIES[job.remedy][0] if isinstance(job.edit.node, Node) else TYPING].append(job)
+        done: list[Fix] = []
+        for _, jobs in sorted(stages.items()):
+            if not is_settled and (mover := next(filter(_may_move_schemas, jobs), None)):
+                done += _settle(draft, mover.rule, at)
+                is_settled = jobs[0].remedy != "respell_keyword"  # which may bring more references into view
+            # Deepest first: an edit may copy or move what is beneath it.
+            jobs.sort(key=lambda job: -job.edit.site.place.count("/"))
+            done += [fix for job in jobs if (fix := _apply(job, at))]
+            if done:
+                break
+        if not done:
+            break
+        fixes += done
+        draft.prune()
+    return list(dict.fromkeys(fixes))
+
+
+def _jobs(draft: Draft) -> list[_Job]:
+    hits = Scan(draft.root, draft.situation).run(for_fixing=True)
+    hits = [(rule, hit) for rule, hit in hits if rule.remedy and hit.fixable]
+    flagged: dict[int, set[str]] = defaultdict(set)
+    for _, hit in hits:
+        flagged[id(hit.site)].add(str(hit.fields.get("keyword")))
+    jobs = []
+    for rule, hit in hits:
+        if hit.site:
+            keyword, name = str(hit.fields.get("keyword", "")), str(hit.fields.get("meant", hit.fields.get("name", "")))
+            edit = Edit(draft, hit.site, keyword, name, flagged[id(hit.site)])
+            jobs.append(_Job(rule.id, hit.pointer, finding_for(rule, hit).remedy, edit))
+    return jobs
+
+
+def _may_move_schemas(job: _Job) -> bool:
+    keyword, node = job.edit.keyword, job.edit.node
+    if job.remedy == "describe" and keyword in node:
+        return keyword == "$anchor" or any(children({keyword: node[keyword]}))
+    return job.remedy not in _MOVE_NOTHING and isinstance(job.edit.draft.root, Node)
+
+
+def _settle(draft: Draft, rule: str, at: str) -> list[Fix]:
+    summary = "Pointed the reference at a definition of the root."
+    return [Fix(rule, f"{at}{node.origin}/$ref", summary, "keeps") for node in draft.settle_references()]
+
+
+def _apply(job: _Job, at: str) -> Fix | None:
+    site, draft = job.edit.site, job.edit.draft
+    outcome: Outcome | None
+    if isinstance(site.node, Node):
+        place = site.node.origin + job.pointer.removeprefix(site.place)
+        outcome = REMEDIES[job.remedy][1](job.edit)
+    elif site.parent:
+        place = site.parent.node.origin + job.pointer.removeprefix(site.parent.place)
+        outcome = spell_out(site)
+    elif site.node is True:
+        place, draft.root = "", Node()
+        outcome = REMEDIES[job.remedy][1](Edit(draft, Site(draft.root, "")))
+    else:
+        return None
+    return Fix(job.rule, at + place, *outcome) if outcome else None

@@ -1,0 +1,83 @@
+"""Remedies for slips, and for the spellings of old drafts."""
+
+from schemalab import pointer
+from schemalab.doctor.fix.draft import SPELLING, Draft, Edit, Meaning, Node, Outcome, editable, remedy
+from schemalab.doctor.keywords import TYPES, constrains, is_number, required_of
+from schemalab.doctor.spelling import meant_type
+from schemalab.schema.validation import declared_draft
+from schemalab.schema.walk import declared_types, walk
+
+_CURRENT_DRAFT = "https://json-schema.org/draft/2020-12/schema"
+EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
+
+
+@remedy(SPELLING)
+def respell_type(edit: Edit) -> Outcome | None:
+    node = edit.node
+    written = declared_types(node)
+    meant = [name if name in TYPES else meant_type(name) or name for name in written]
+    if meant == written:
+        return None
+    node["type"] = list(dict.fromkeys(meant)) if isinstance(node["type"], list) else meant[0]
+    return Outcome(f"Corrected the type to {' or '.join(meant)}.", "keeps")
+
+
+@remedy(SPELLING)
+def respell_keyword(edit: Edit) -> Outcome | None:
+    node, meant = edit.node, edit.name
+    if edit.keyword not in node or meant in node:
+        return None
+    node.swap([edit.keyword], editable({meant: node[edit.keyword]}, node.origin))
+    return Outcome(f"Corrected `{edit.keyword}` to `{meant}`.", "narrows")
+
+
+@remedy(SPELLING)
+def lift_required(edit: Edit) -> Outcome | None:
+    if not isinstance(edit.node.get("required"), bool):
+        return None
+    holder = edit.site.parent.node if edit.site.parent and edit.site.held_by == "properties" else None
+    if not edit.node.pop("required") or holder is None:
+        return Outcome("Removed a boolean `required` that asks for nothing.", "keeps")
+    if isinstance(holder.get("required"), bool):  # its own flag is lifted first, to make room for the list
+        lift_required(Edit(edit.draft, edit.site.parent or edit.site))
+    holder["required"] = list(dict.fromkeys([*required_of(holder), pointer.split(edit.site.place)[-1]]))
+    return Outcome("Listed the property in the `required` of its object.", "keeps")
+
+
+@remedy(SPELLING)
+def remove_annotation(edit: Edit) -> Outcome | None:
+    return None if edit.node.pop(edit.keyword, None) is None else Outcome(f"Removed `{edit.keyword}`.", "keeps")
+
+
+@remedy(SPELLING)
+def modern_keywords(edit: Edit) -> Outcome | None:
+    if not isinstance(edit.node.get(edit.keyword), list if edit.keyword == "items" else bool):
+        return None
+    return Outcome("Rewrote the schema in the spelling of draft 2020-12.", modernise(edit.draft))
+
+
+def modernise(draft: Draft) -> Meaning:
+    """All at once, since a mixture of drafts is valid in none."""
+    was_old = (declared_draft(draft.root) or "").startswith("draft")
+    meaning: Meaning = "keeps"
+    for _, node in list(walk(draft.root)):
+        if isinstance(node, Node):
+            _modernise_node(node)
+            if was_old and "$ref" in node and any(constrains(keyword, node) for keyword in node.keys() - {"$ref"}):
+                meaning = "narrows"
+    if "$schema" in draft.root:
+        draft.root["$schema"] = _CURRENT_DRAFT
+    return meaning
+
+
+def _modernise_node(node: Node) -> None:
+    for exclusive, inclusive in EXCLUSIVE_BOUNDS.items():
+        if node.get(exclusive) is True and is_number(node.get(inclusive)):
+            node[exclusive] = node.pop(inclusive)
+        elif isinstance(node.get(exclusive), bool):
+            del node[exclusive]
+    if isinstance(positions := node.get("items"), list):
+        rest = {"items": node["additionalItems"]} if "additionalItems" in node else {}
+        node.swap(["items", "additionalItems"], ({"prefixItems": positions} if positions else {}) | rest)
+    if isinstance(identifier := node.get("$id"), str) and identifier.partition("#")[2]:
+        del node["$id"]
