@@ -48,9 +48,14 @@ class Screen:
     destination: str | None = None
 
 
+@st.cache_resource(scope="session", on_release=Session.close, show_spinner=False)
+def _session_of_this_tab() -> Session:
+    return visitor.open_session()
+
+
 def screen() -> Screen:
     if "screen" not in st.session_state:
-        st.session_state["screen"] = Screen(visitor.open_session())
+        st.session_state["screen"] = Screen(_session_of_this_tab())
     current: Screen = st.session_state["screen"]
     return current
 

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from schemalab import examples, providers, wire
+from schemalab.batch import Background
 from schemalab.connection import SANDBOX
 from schemalab.conversation import Conversation
 from schemalab.errors import SchemaLabError
@@ -58,6 +59,7 @@ class Session:
         self.access = access
         self.catalogue = Catalogue(access, store)
         self.flights: dict[str, Flight] = {}
+        self.batches: dict[str, Background[Any]] = {}  # the latest of each kind, running or ended
         self.remarks: dict[str, str] = {}  # by scope: why a request was not sent, or a run paused
         self.left_as: dict[str, tuple[str, str]] = {}  # the base URL and model last used with each preset
         self.store_trouble = ""
@@ -163,6 +165,11 @@ class Session:
 
         client = self.access.client(server or self.workspace.server, interactive=snapshot is not None)
         return replace(client, record=record)
+
+    def close(self) -> None:
+        """With nobody watching, batches stop spending. A single request is paid for, so it ends in history."""
+        for batch in self.batches.values():
+            batch.stop()
 
     def review(self, run_id: str) -> Review | None:
         with self._lock:

@@ -1,6 +1,7 @@
 """The command line. A command's module is imported only when it runs, so that each starts quickly."""
 
 import importlib
+from typing import Any
 
 import click
 
@@ -32,12 +33,11 @@ class _Commands(click.Group):
 @click.option("--host", help="Address to bind. Any but loopback means shared mode. [default: 127.0.0.1]")
 @click.option("--shared", is_flag=True, help="Serve other people: listed connections only, budgets, nothing on disk.")
 @click.option("--connections", metavar="FILE", help="The TOML file of connections that shared mode offers.")
+@click.option("--lessons", type=click.Path(exists=True, file_okay=False), help="A folder of lessons of your own.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.version_option(package_name="schemalab")
 @click.pass_context
-def main(
-    context: click.Context, port: int | None, host: str | None, shared: bool, connections: str | None, no_browser: bool
-) -> None:
+def main(context: click.Context, **options: Any) -> None:
     """A playground for LLM structured output and function calling. With no command, starts the app.
 
     Exit status: 0 fine, 1 a rejection or an invalid answer, 2 could not try.
@@ -45,4 +45,4 @@ def main(
     if context.invoked_subcommand is None:
         from schemalab.cli.launch import launch
 
-        launch(port=port, host=host, shared=shared, connections=connections, open_browser=not no_browser)
+        launch(**options)

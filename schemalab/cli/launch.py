@@ -6,18 +6,22 @@ from pathlib import Path
 from schemalab import hosting
 
 
-def launch(*, port: int | None, host: str | None, shared: bool, connections: str | None, open_browser: bool) -> None:
+def launch(
+    *, port: int | None, host: str | None, shared: bool, connections: str | None, lessons: str | None, no_browser: bool
+) -> None:
     if shared:
         os.environ["SCHEMALAB_SHARED"] = "1"
     if connections:
         os.environ["SCHEMALAB_CONNECTIONS"] = str(Path(connections).resolve())
+    if lessons:
+        os.environ["SCHEMALAB_LESSONS"] = str(Path(lessons).resolve())
     hosting.load_config()  # the host should hear of a mistake in it, not the first visitor
 
     package = Path(__file__).resolve().parents[1]
     app = package / "_app" / "app.py"
     if not app.exists():  # a checkout
         app = package.parent / "app.py"
-    options = {"server.port": port, "server.address": host, "server.headless": None if open_browser else "true"}
+    options = {"server.port": port, "server.address": host, "server.headless": "true" if no_browser else None}
 
     from streamlit.web import cli
 
