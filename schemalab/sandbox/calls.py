@@ -8,9 +8,9 @@ from schemalab.sandbox.prompt import Prompt
 from schemalab.sandbox.request import Function, Request
 from schemalab.sandbox.results import Result
 from schemalab.sandbox.values import Constraint
-from schemalab.schema.sample import ANY, Clues, words
-from schemalab.schema.sample.build import fields_of
+from schemalab.schema.sample import ANY, Clues, lists, words
 from schemalab.schema.sample.meanings import Field
+from schemalab.schema.sample.spot import fields_of
 
 MAX_TOOLS, MAX_CALLS = 6, 12  # in one round
 _LOOKED_UP = ("code", "uuid", "id", "latitude", "longitude")  # a model would not make these up if a tool can tell it
@@ -146,12 +146,14 @@ def _occasions(option: _Option, chosen: list[_Option], prompt: Prompt, clues: Cl
     if spelt:
         return [(clues, value) for value in spelt]
     if len(chosen) > 1:
-        clues = clues.clause(option.name_words, {word for o in chosen for word in o.name_words} - option.name_words)
+        clues = lists.clause(
+            clues, option.name_words, {word for o in chosen for word in o.name_words} - option.name_words
+        )
     # A tool that takes a list, or a whole answer as its arguments, needs one call only.
     shape = option.constraint.received.shape
     takes_list = any(shape.member(name).hinted_type == "array" for name in shape.required[:30])
     fields = [pair for pair in option.required or option.fields if not any(True for _ in clues.recorded(pair[0]))]
-    anchors = [] if takes_list else clues.anchors(fields, set())
-    if not clues.are_alike(anchors):
+    anchors = [] if takes_list else lists.find_anchors(clues, fields, set())
+    if not lists.are_alike(clues, anchors):
         return [(clues, ANY)]
-    return [(replace(entry, outer=clues), ANY) for entry in clues.around(anchors)]
+    return [(replace(entry, outer=clues), ANY) for entry in lists.around(clues, anchors)]

@@ -141,7 +141,7 @@ def _blocks(answer: Answer) -> Iterator[Event]:
 
 def events(request: Request, answer: Answer) -> Iterator[Event]:
     message = whole(request, answer)
-    begun = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 0}}
+    begun: Event = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 0}}
     yield {"type": "message_start", "message": begun}
     for index, block in enumerate(message["content"]):
         empty = {key: type(block[key])() for key in ("thinking", "signature", "text", "input") if key in block}

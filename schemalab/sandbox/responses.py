@@ -162,7 +162,7 @@ def events(request: Request, answer: Answer) -> Iterator[Event]:
 
 
 def _events(request: Request, response: Event) -> Iterator[tuple[str, Event]]:
-    begun = response | {"status": "in_progress", "output": [], "usage": None, "incomplete_details": None}
+    begun: Event = response | {"status": "in_progress", "output": [], "usage": None, "incomplete_details": None}
     yield "created", {"response": begun}
     yield "in_progress", {"response": begun}
     for index, item in enumerate(response["output"]):

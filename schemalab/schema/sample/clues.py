@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any
 
 from schemalab.schema.sample import words
@@ -18,7 +18,7 @@ CERTAIN, LIKELY, POSSIBLE = 30, 20, 10
 _MAX_RECORDS = 200
 
 # The kinds of mention that can fill a kind of field, the best first.
-_FILLS = {
+FILLS = {
     "person": ("name", "end"),
     "name": ("name", "quoted", "thing", "company", "end", "city", "country"),
     "first_name": ("name",),
@@ -56,11 +56,6 @@ _LABELS |= dict.fromkeys(("author", "director", "artist"), "by")
 _LINK = re.compile(r"[\"'`]?(?: (?:is|was|of|to|as|be|should be|must be|number|id))?\s{0,2}[:=#]?\s{0,2}[$€£]?")
 _STATED = re.compile(r"[\"'`]?(?: ?[:=]| is) ?([^\n,;.!?\"]{1,80})")
 _NEGATION = re.compile(r"(?:\b(?:not|no|never|without|non|out of)|n[’']t)[ -](?:\w+ ){0,2}$", re.I)
-_BREAK = re.compile(r"\n|[;.!?] ", re.I)
-_ENTRY = r"[^\W_][\w'’-]{0,30}(?: [^\W_][\w'’-]{0,30}){0,3}?"
-_SERIES = re.compile(rf"\b(?:{_ENTRY}, ){{0,30}}{_ENTRY},? and {_ENTRY}(?=[.,;:!?\n)]|$| (?:for|to|in|at|on|with) )")
-_AFTER_COLON = re.compile(r"(?<=: )(?:[^,;:.\n]{1,60}[,;] ){1,30}[^,;:.\n]{1,60}")
-_BULLET = re.compile(r"^ {0,8}(?:[-*•]|\d\d?[.)]) +(.+)$", re.M)
 _MOODS = {
     "positiv": "love great excellent amazing wonderful happy perfect fantastic good best recommend delighted",
     "negativ": "hate terrible awful broken broke bad worst poor disappointed disappointing useless angry late",
@@ -115,7 +110,8 @@ class Clues:
 
     def recorded(self, wanted: Field) -> Iterator[Any]:
         """Values in the results whose key names this field, the closest names first."""
-        asked, found = set(wanted.stems), []
+        asked = set(wanted.stems)
+        found: list[tuple[int, Any]] = []
         for path, record in self.records if asked else ():
             for key, value in islice(record.items(), 100):
                 own = set(words.stems(key[:100]))
@@ -130,7 +126,7 @@ class Clues:
         kind = wanted.number_kind if numeric else wanted.text_kind
         found = [Clue(value, CERTAIN + 5) for value in self.recorded(wanted)]
         labels = [place for stem in _labels(wanted) for place in self._places(stem)]
-        fills = _FILLS.get(kind, (kind,))
+        fills = FILLS.get(kind, (kind,))
         for mention in self.mentions:
             if mention not in used and (strength := self._strength(mention, kind, fills, labels, numeric)):
                 found.append(self._clue(mention, kind, numeric, strength))
@@ -236,81 +232,6 @@ class Clues:
     def within(self, record: dict[str, Any]) -> "Clues":
         """Clues for an object that one object among the results describes."""
         return replace(self, start=0, end=0, records=tuple(islice(_records(record, frozenset()), _MAX_RECORDS)))
-
-    def entries(self, fields: list[tuple[Field, bool]], used: set[Mention], *, lone: bool = False) -> list["Clues"]:
-        """One set of clues for each of the things that these (field, is numeric) pairs describe together."""
-        if self.records:
-            asked = {tuple(wanted.stems) for wanted, _ in fields}
-            shared = [len(asked & {tuple(words.stems(key)) for key in islice(r, 100)}) for _, r in self.records]
-            if best := max(shared):
-                return [self.within(r) for (_, r), count in zip(self.records, shared, strict=True) if count == best]
-        if bullets := [match.span(1) for match in _BULLET.finditer(self.prompt.text, self.start, self.end)]:
-            return self._stretches(bullets)
-        anchors = self.anchors(fields, used)
-        if not anchors and fields and (series := self.series(fields[0][0].owner)):
-            is_taken = any(mention in used for entry in series for mention in entry.mentions)
-            return [] if is_taken else series
-        return self.around(anchors) if anchors[1:] or lone else []
-
-    def anchors(self, fields: list[tuple[Field, bool]], used: set[Mention]) -> list[Mention]:
-        """The mentions that tell one thing from the next: those of the first field that the prompt fills twice."""
-        kinds = [wanted.number_kind if numeric else wanted.text_kind for wanted, numeric in fields]
-        lone: list[Mention] = []
-        for kind in sorted(kinds, key=lambda kind: kind in ("title", "sentence", "query", "number", "currency")):
-            for filler in _FILLS.get(kind, (kind,))[:3] if kinds.count(kind) == 1 else ():
-                free = [mention for mention in self.mentions if mention.kind == filler and mention not in used]
-                distinct = list({mention.value: mention for mention in free[::-1]}.values())[::-1]
-                if len(distinct) > 1 and filler != "number":
-                    return sorted(distinct, key=lambda mention: mention.start)
-                if free:
-                    lone = lone or free[:1]
-                    break
-        return lone
-
-    def are_alike(self, anchors: list[Mention]) -> bool:
-        """Whether there are several, and they stand as equals: joined by "and", or each in a clause of its own."""
-        gaps = [self.prompt.text[left.end : right.start] for left, right in pairwise(anchors)]
-        return bool(gaps) and all(re.search(r"\b(?:and|or|vs|versus|than|with)\b|[,;.?&\n]", gap) for gap in gaps)
-
-    def clause(self, own: set[str], others: set[str]) -> "Clues":
-        """The stretch from the clause that holds one of the words `own` to the next that holds one of `others`."""
-        cuts = [self.start + match.end() for match in re.finditer(r"\n|[;.!?,] | and ", self.text)]
-        spans = list(pairwise([self.start, *cuts, self.end]))
-        held = [set(words.stems(self.prompt.text[start:end])) for start, end in spans]
-        first = next((index for index, stems in enumerate(held) if stems & own), 0)
-        last = next((i for i in range(first + 1, len(held)) if held[i] & others and not held[i] & own), len(held))
-        narrowed = replace(self, start=spans[first][0], end=spans[last - 1][1], outer=self)
-        return narrowed if narrowed.mentions else self
-
-    def around(self, anchors: list[Mention]) -> list["Clues"]:
-        """The prompt, cut between each anchor and the next at the strongest break."""
-        text = self.prompt.text
-        openings = [match.end() for match in re.finditer(r"\n|[:.!?] ", text[: anchors[0].start])] if anchors else []
-        cuts = [max([self.start, *openings])]
-        for left, right in pairwise(anchors):
-            found = (list(re.finditer(mark, text[left.end : right.start])) for mark in (_BREAK, r",? and |, "))
-            last = next((matches[-1] for matches in found if matches), None)
-            cuts.append(left.end + last.end() if last else right.start)
-        return self._stretches(list(pairwise([*cuts, self.end]))) if anchors else []
-
-    def series(self, name: str) -> list["Clues"]:
-        """The entries of the list that stands under this name, such as "tags: red, green and blue"."""
-        text = self.prompt.text
-        labels = [end for stem in words.stems(name[:100])[-1:] for _, end in self._places(stem)]
-        for label in labels or [self.start]:
-            found = (pattern.search(text, label, self.end) for pattern in (_AFTER_COLON, _SERIES))
-            if match := next((match for match in found if match and (not labels or match.start() - label < 40)), None):
-                pieces = re.finditer(r"(?:^|[,;] (?:and )?| and )(.+?)(?=[,;] | and |$)", match[0])
-                spans = [(match.start() + piece.start(1), match.start() + piece.end(1)) for piece in pieces]
-                if match.re is _SERIES:  # nothing marks where its first entry starts: take as many words as the next
-                    size = len(text[slice(*spans[-1])].split())
-                    spans[0] = (spans[0][1] - len(" ".join(text[slice(*spans[0])].split()[-size:])), spans[0][1])
-                if labels or match.re is _AFTER_COLON or len(spans) > 2:
-                    return self._stretches(spans)
-        return []
-
-    def _stretches(self, spans: list[tuple[int, int]]) -> list["Clues"]:
-        return [Clues(self.prompt, start, end, self.records, is_entry=True) for start, end in spans]
 
 
 def _labels(wanted: Field) -> list[str]:

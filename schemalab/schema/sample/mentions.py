@@ -9,6 +9,7 @@ from schemalab.schema.sample import words
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTHS)
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "dollar": "USD", "euro": "EUR", "yen": "JPY"}
 _CURRENCIES |= {code: code for code in ("USD", "EUR", "GBP", "JPY", "CAD", "AUD", "CHF", "CNY", "INR", "SEK")}
@@ -26,8 +27,7 @@ _PATTERNS = {
     "quoted": r"\"[^\"\n]{1,300}\"|“[^”\n]{1,300}”|(?<!\w)'[^'\n]{1,300}'(?!\w)",
     "uuid": r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b",
     "date-time": r"\b\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?",
-    "date": rf"\b\d{{4}}-\d\d-\d\d\b|\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?)"
-    r"(?:,? \d{4})?\b",
+    "date": rf"\b\d{{4}}-\d\d-\d\d\b|\b(?:{_DAY} (?:of )?(?:{_MONTH})|(?:{_MONTH}) {_DAY})(?:,? \d{{4}})?\b",
     "weekday": r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|today|tomorrow)\b",
     "time": r"\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d\d?:\d\d\b",
     "phone": r"\+\d[\d ()-]{6,18}\d|(?:\(\d{3}\) ?|\b\d{3}-)?\b\d{3}-\d{4}\b",

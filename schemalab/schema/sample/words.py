@@ -55,8 +55,8 @@ def meaningful(text: str) -> set[str]:
 
 # Words that open a request, where their capital could pass for a name's.
 VERBS = frozenset(
-    """add analyse analyze ask book build buy calculate cancel check classify compare contact convert create delete draft
-    email explain fill invent invite invoice meet message move name note notify order parse pay plan read record refund
-    remind report review schedule search send set ship summarise summarize text track translate turn update
+    """add analyse analyze ask book build buy calculate cancel check classify compare contact convert create delete
+    draft email explain fill invent invite invoice meet message move name note notify order parse pay plan read record
+    refund remind report review schedule search send set ship summarise summarize text track translate turn update
     weather""".split()  # noqa: SIM905
 )

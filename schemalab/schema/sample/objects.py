@@ -1,0 +1,98 @@
+"""Which properties an object gets, and in what order they draw on the prompt."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from schemalab.schema.sample import patterns
+from schemalab.schema.sample.clues import CERTAIN, LIKELY
+from schemalab.schema.sample.meanings import Field, invent
+from schemalab.schema.sample.scalars import made_up, total
+from schemalab.schema.sample.shape import Shape
+from schemalab.schema.sample.spot import ANY, NUMERIC, Spot
+
+if TYPE_CHECKING:
+    from schemalab.schema.sample.build import Run
+
+
+def build_object(run: "Run", shape: Shape, spot: Spot, rng: Random) -> dict[str, Any]:
+    names = _names(run, shape, spot, rng)
+    for name in names[:100]:
+        more, nodes = shape.dependents(name)
+        shape = run.settle(shape.plus(nodes), spot, rng) if nodes else shape
+        names += [other for other in more + (shape.required if nodes else []) if other not in names]
+    members = [(name, shape.member(name), run.step(spot, shape, name)) for name in names]
+    built: dict[str, Any] = {}
+    for name, member, inner in sorted(members, key=lambda entry: _turn(run, *entry[1:])):
+        is_open = inner.field.stems[:1] in (["total"], ["subtotal"]) and inner.wanted is ANY and not inner.failures
+        if is_open and run.evidence(member, inner) < CERTAIN and (bill := total(built)) and member.admits(bill):
+            built[name] = bill
+        elif not run.is_spent:
+            built[name] = run.value(member, inner)
+            run.characters += len(name)
+    return {name: built[name] for name in names if name in built}
+
+
+def _turn(run: "Run", shape: Shape, spot: Spot) -> float:
+    """Sure fields take their mentions first, then lists, and guesses get what is left."""
+    if shape.hinted_type in ("object", "array"):
+        return 1 - LIKELY
+    evidence = run.evidence(shape, spot)
+    could_be_an_items = shape.hinted_type in NUMERIC and spot.field.number_kind in ("money", "count")
+    return -evidence / (2 if could_be_an_items and evidence < CERTAIN - 1 else 1)
+
+
+def _names(run: "Run", shape: Shape, spot: Spot, rng: Random) -> list[str]:
+    low, high = shape.size_range("Properties")
+    naming = shape.keyword("propertyNames")
+    is_spelt = isinstance(spot.wanted, dict)
+    run.work -= len(shape.names) // 4
+
+    def allowed(name: str) -> bool:
+        return shape.member(name).is_possible and naming.admits(name)
+
+    chosen = dict.fromkeys(shape.required[: max(run.work, 0)])
+    chosen |= dict.fromkeys(filter(allowed, spot.wanted) if is_spelt else ())
+    optional = [name for name in shape.names[:200] if name not in chosen]
+    if not is_spelt:
+        chosen |= dict.fromkeys(n for n in optional if _is_worth_adding(run, shape, spot, n, rng) and allowed(n))
+    is_map = not shape.names and not run.is_lean(spot) and not is_spelt and not chosen
+    spare = (name for names in (optional, _new_names(run, shape, spot, rng)) for name in names)
+    while len(chosen) < max(low, 2 * is_map) and not run.is_spent and (name := next(spare, None)) is not None:
+        chosen |= {name: None} if allowed(name) else {}
+    kept = sorted(chosen, key=lambda name: name not in shape.required)[:high] if len(chosen) > high else chosen
+    order = {name: index for index, name in enumerate(shape.names)}
+    return sorted(kept, key=lambda name: order.get(name, len(order)))
+
+
+def _is_worth_adding(run: "Run", shape: Shape, spot: Spot, name: str, rng: Random) -> bool:
+    inner = run.step(spot, shape, name)
+    if run.failures[inner.place] > 2 or spot.failures % 3 == 2 or spot.recursion:
+        return False
+    member = shape.member(name)
+    if run.evidence(member, inner) > 2 + 8 * run.small:
+        return True
+    if run.is_lean(spot) or inner.recursion > 1:
+        return False
+    if spot.failures:
+        return rng.random() < 0.5
+    is_container = member.hinted_type in ("object", "array")
+    return is_container or not (shape.required and spot.clues.mentions) or rng.random() < 0.3
+
+
+def _new_names(run: "Run", shape: Shape, spot: Spot, rng: Random) -> Iterator[str]:
+    naming = run.settle(shape.keyword("propertyNames"), replace(spot, wanted=ANY), rng)
+    shaped = [pattern for listed in shape.every("patternProperties", dict) for pattern in listed]
+    yield from (name for name in naming.choices or () if isinstance(name, str))
+    for count in range(min(shape.size_range("Properties")[0], 2000) * 2 + 8):
+        run.work -= 1
+        name = invent("tag", rng) + (str(count) if count > 5 else "")
+        if rules := naming.every("pattern", str) + (shaped and [rng.choice(shaped)]):
+            run.work -= 60
+            name = patterns.spell(rules, *naming.size_range("Length"), name * (count % 2 == 0), rng) or name
+        yield (
+            name
+            if naming.admits(name)
+            else made_up(naming, Field(format=naming.text("format")), "string", rng, run.spend)
+        )
