@@ -8,6 +8,7 @@ import streamlit as st
 from components import state
 from schemalab.doctor.finding import Finding
 from schemalab.document import DocumentError
+from schemalab.errors import SchemaLabError
 
 _KINDS = {"rejected": "error", "ignored": "warning", "changed": "warning", "note": "info"}
 _MOST_MARKS = 300
@@ -20,9 +21,9 @@ class Mark:
     text: str
 
 
-def marks_for(findings: Iterable[Finding], error: DocumentError | None = None) -> list[Mark]:
+def marks_for(findings: Iterable[Finding], error: SchemaLabError | None = None) -> list[Mark]:
     marks = [Mark(finding.line, _KINDS[finding.effect], finding.message) for finding in findings if finding.line]
-    return [Mark(error.line, "error", error.cause)] if error else marks
+    return [Mark(error.line, "error", error.cause)] if isinstance(error, DocumentError) else marks
 
 
 def code_editor(

@@ -5,9 +5,8 @@ from markupsafe import Markup
 
 from components import inspector, state
 from components.views.answer import answer_view, call_view, figures, live_view, reasoning_view, verdict_view
-from components.views.basics import NOTHING, box, heading, join, notice, quiet, show, stack
-from components.views.findings import finding_view
-from components.views.source import marked_lines
+from components.views.basics import NOTHING, box, join, quiet, show, stack
+from components.views.findings import causes_view
 from components.views.tree import json_tree
 from schemalab import aftermath, moves
 from schemalab.review import Review
@@ -58,7 +57,8 @@ def _result_view(session: Session, review: Review, with_calls: bool) -> Markup:
     causes = aftermath.predictions(review, measured)
     parts = [verdict_view(verdict, causes), figures(review)]
     if verdict.kind == "rejected" and not verdict.is_transport_failure:
-        parts.append(_rejection(aftermath.explain_rejection(review, measured)))
+        explained = aftermath.explain_rejection(review, measured)
+        parts.append(causes_view(explained.explanation, explained.lines, rejections_only=True))
     parts += [reasoning_view(reply.reasoning), answer_view(reply, verdict)]
     if with_calls:
         parts += [box(call_view(check.call, check.verdict, causes)) for check in verdict.calls]
@@ -67,17 +67,3 @@ def _result_view(session: Session, review: Review, with_calls: bool) -> Markup:
         mapped = stack([quiet("Mapped back to the original shape:"), box(json_tree(original.value, original.problems))])
         parts += [verdict_view(original, title=title), mapped if original.parsed else NOTHING]
     return join(parts)
-
-
-def _rejection(explained: aftermath.Explained) -> Markup:
-    causes = [finding for finding in explained.explanation.findings if finding.effect == "rejected"][:3]
-    parts = []
-    if not explained.explanation.recognised:
-        parts.append(
-            notice("We do not recognise this error. Shrinking can find the part of the request that causes it.")
-        )
-    if causes:
-        parts += [heading("Likely causes, by line of the request")]
-        parts += [finding_view(finding, is_open=finding is causes[0]) for finding in causes]
-        parts.append(marked_lines(explained.lines, {causes[0].line}))
-    return stack(parts)

@@ -95,7 +95,7 @@ def tools_editor(session: Session, scope: str, draft: ToolsDraft, *, height: int
     return checked
 
 
-def checked_view(checked: Checked, about_settings: Sequence[Finding] = ()) -> Markup:
+def checked_view(checked: Checked, about_settings: Sequence[Finding] = (), *, is_open: bool = False) -> Markup:
     if checked.error:
         return notice(f"Line {checked.error.line}: {checked.error.cause}.", "bad")
     said = {finding.rule for finding in checked.findings}
@@ -103,7 +103,7 @@ def checked_view(checked: Checked, about_settings: Sequence[Finding] = ()) -> Ma
     syntax = checked.document.syntax if checked.document else "JSON"
     converted = quiet(f"Read as {syntax}; it is sent as JSON.") if syntax != "JSON" else NOTHING
     all_clear = "No known rule of this target rejects, ignores or changes it." if checked.document else ""
-    return findings_list(findings, all_clear) + converted
+    return findings_list(findings, all_clear, is_open=is_open) + converted
 
 
 def editor_tools(

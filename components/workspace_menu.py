@@ -18,8 +18,7 @@ def draw(session: Session) -> None:
     if panel.open:
         with panel:
             _transfer(session)
-    if session.undo_stack:
-        change = label(session.undo_stack[-1][0])
+    if change := label(session.last_change):
         st.button(f"Undo: {change}", icon=":material/undo:", on_click=state.on_click(session.undo), size="small")
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from schemalab import aftermath, examples, jsontext, providers
 from schemalab.connection import SANDBOX, provider_at
+from schemalab.errors import SchemaLabError
 from schemalab.review import Review
 from schemalab.run import assistant_turn
 from schemalab.session import Draft, Session
@@ -13,6 +14,8 @@ from schemalab.workspace.opening import Page, open_request
 
 if TYPE_CHECKING:
     from schemalab.request_file import RequestFile
+
+FIX_A_REQUEST = "fix a request"
 
 
 def choose_preset(session: Session, preset: str) -> None:
@@ -61,6 +64,13 @@ def aim_at(session: Session, request: "RequestFile", provider: str) -> None:
     server.rules = provider
     if request.headers:
         access.headers.setdefault(access.slot(server), "\n".join(f"{name}: {value}" for name, value in request.headers))
+
+
+def fix_pasted(session: Session, before: str, fixed: DoctorDraft) -> None:
+    if session.workspace.doctor.request != before:
+        raise SchemaLabError("The request has changed since that fix was previewed, so it was not applied.")
+    session.checkpoint(FIX_A_REQUEST)
+    session.workspace.doctor = fixed
 
 
 def debug(session: Session, review: Review) -> None:

@@ -2,13 +2,14 @@
 
 import threading
 from collections import OrderedDict, deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
 
 from schemalab import examples, providers, wire
-from schemalab.batch import Background
+from schemalab.batch import Background, Batch
 from schemalab.connection import SANDBOX
 from schemalab.conversation import Conversation
 from schemalab.errors import SchemaLabError
@@ -89,6 +90,10 @@ class Session:
         """Call before replacing what the user typed; `change` names it on the Undo button."""
         self.undo_stack.append((change, file.copy_of(self.workspace)))
 
+    @property
+    def last_change(self) -> str:
+        return self.undo_stack[-1][0] if self.undo_stack else ""
+
     def undo(self) -> None:
         if self.undo_stack:
             self.workspace = self.undo_stack.pop()[1]
@@ -165,6 +170,15 @@ class Session:
 
         client = self.access.client(server or self.workspace.server, interactive=snapshot is not None)
         return replace(client, record=record)
+
+    def start_batch(self, name: str, budget: int, work: Callable[[Batch], object]) -> bool:
+        """False while the last one of that name runs, so that a double click spends once."""
+        with self._lock:
+            if name in self.batches and not self.batches[name].done:
+                return False
+            batch = Batch(budget)
+            self.batches[name] = Background(batch, lambda: work(batch))
+            return True
 
     def close(self) -> None:
         """With nobody watching, batches stop spending. A single request is paid for, so it ends in history."""

@@ -1,19 +1,24 @@
 """The doctor's findings: worst first, repeats grouped, notes folded."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from components.views.basics import NOTHING, count, fold, join, quiet, sentence, stack, tag
+from components.views.basics import NOTHING, count, fold, heading, join, notice, quiet, sentence, stack, tag
+from components.views.source import marked_lines
 from schemalab.doctor.diagnose import Group, group
 from schemalab.doctor.finding import Finding
+
+if TYPE_CHECKING:
+    from schemalab.doctor.request import Explanation
 
 _MOST_REPEATS = 20
 
 
-def findings_list(findings: Sequence[Finding], all_clear: str = "") -> Markup:
+def findings_list(findings: Sequence[Finding], all_clear: str = "", *, is_open: bool = False) -> Markup:
     groups = group(findings)
-    loud = [_group(each) for each in groups if each.effect != "note"]
+    loud = [_group(each, is_open) for each in groups if each.effect != "note"]
     notes = [_group(each) for each in groups if each.effect == "note"]
     return stack(
         [
@@ -24,12 +29,22 @@ def findings_list(findings: Sequence[Finding], all_clear: str = "") -> Markup:
     )
 
 
-def finding_view(finding: Finding, *, is_open: bool = False) -> Markup:
-    return _group(Group(finding.rule, finding.effect, [finding]), is_open)
+def causes_view(explanation: "Explanation", lines: list[str], *, rejections_only: bool = False) -> Markup:
+    """The likeliest cause on its line of the request, then the others."""
+    findings = [each for each in explanation.findings if each.effect == "rejected" or not rejections_only]
+    unknown = "We do not recognise this error. Shrinking can find the part of the request that causes it."
+    parts = [] if explanation.recognised else [notice(unknown, "warn")]
+    if findings and (explanation.error_message or findings[0].effect != "note"):
+        first, *findings = findings
+        parts += [heading("Likeliest cause"), _group(Group(first.rule, first.effect, [first]), is_open=True)]
+        parts += [marked_lines(lines, {first.line}), heading("Also found") if findings else NOTHING]
+    elif not explanation.error_message and not rejections_only:
+        parts.append(notice("No known rule rejects, ignores or changes this request.", "good"))
+    return stack([*parts, findings_list(findings)])
 
 
 def _group(repeats: Group, is_open: bool = False) -> Markup:
-    first, *others = repeats.findings
+    first, *others = sorted(repeats.findings, key=lambda finding: finding.line)
     listed = join(Markup("<li>{}</li>").format(_placed(finding)) for finding in others[:_MOST_REPEATS])
     return Markup(
         '<details class="finding"{}><summary>{} {}{}</summary>{}<div>{}</div><div class="quiet">{} · {}</div></details>'

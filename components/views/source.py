@@ -14,9 +14,9 @@ _MOST_COMPARED = 4000  # matching lines takes quadratic time
 
 
 def diff(before: str, after: str, titles: tuple[str, str]) -> Markup:
-    head = Markup(
-        '<col width="46"><col><col width="46"><col><tr><th colspan="2">{}</th><th colspan="2">{}</th></tr>'
-    ).format(*titles)
+    """Without line numbers: both sides are laid out afresh, so they would not be the editor's."""
+    columns = Markup('<col width="22"><col><col width="22"><col>')
+    head = columns + Markup('<tr><th colspan="2">{}</th><th colspan="2">{}</th></tr>').format(*titles)
     rows: list[Markup] = []
     for html in _diff_rows(before.split("\n"), after.split("\n")):
         if len(rows) == _MOST_ROWS:
@@ -38,8 +38,8 @@ def _diff_rows(old: list[str], new: list[str]) -> Iterator[Markup]:
                 if position == _CONTEXT:
                     yield _gap(count(len(pairs) - 2 * _CONTEXT, "unchanged line"))
                 continue
-            marks = ("", "") if kind == "equal" else ("bad", "good")
-            yield Markup("<tr>{}{}</tr>").format(_cells(old, left, marks[0]), _cells(new, right, marks[1]))
+            before, after = (("", ""),) * 2 if kind == "equal" else (("bad", "−"), ("good", "+"))
+            yield Markup("<tr>{}{}</tr>").format(_cells(old, left, *before), _cells(new, right, *after))
     if max(len(old), len(new)) > _MOST_COMPARED:
         yield _gap(f"only the first {_MOST_COMPARED:,} lines are compared")
 
@@ -53,16 +53,16 @@ def marked_lines(lines: list[str], marked: Collection[int]) -> Markup:
     for index in sorted(near)[:_MOST_ROWS]:
         if rows and index - 1 not in near:
             rows.append(_gap("", columns=2))
-        rows.append(Markup("<tr>{}</tr>").format(_cells(lines, index, "bad" if index + 1 in marked else "", "▶")))
+        tone, sign = ("bad", "▶") if index + 1 in marked else ("", " ")
+        rows.append(Markup("<tr>{}</tr>").format(_cells(lines, index, tone, f"{index + 1}{sign}")))
     return box(Markup('<table class="lines"><col width="56"><col>{}</table>').format(join(rows)))
 
 
-def _cells(lines: list[str], index: int | None, tone: str, sign: str = "") -> Markup:
+def _cells(lines: list[str], index: int | None, tone: str, margin: str) -> Markup:
     if index is None:
         return Markup("<td></td><td></td>")
-    sign = (sign or {"bad": "−", "good": "+"}[tone]) if tone else " "
-    html = Markup('<td class="number {0}">{1}{2}</td><td class="{0}">{3}</td>')
-    return html.format(tone, index + 1, sign, clip(lines[index], 2000))
+    html = Markup('<td class="number {0}">{1}</td><td class="{0}">{2}</td>')
+    return html.format(tone, margin, clip(lines[index], 2000))
 
 
 def _gap(text: str, columns: int = 4) -> Markup:

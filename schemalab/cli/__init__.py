@@ -37,7 +37,7 @@ class _Commands(click.Group):
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.version_option(package_name="schemalab")
 @click.pass_context
-def main(context: click.Context, **options: Any) -> None:
+def main(context: click.Context, /, **options: Any) -> None:
     """A playground for LLM structured output and function calling. With no command, starts the app.
 
     Exit status: 0 fine, 1 a rejection or an invalid answer, 2 could not try.

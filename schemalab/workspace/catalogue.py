@@ -72,6 +72,11 @@ class Catalogue:
                 )
         return self._measured[name]
 
+    def measured_for(self, server: ServerDraft, base_url: str, target: Target) -> tuple[Measurement, ...]:
+        """For a pasted request, which the sidebar's measurements describe only if it goes to the same place."""
+        is_here = base_url in ("", self.origin(server)) and target.provider == self._access.facts(server).name
+        return self.measured(msgspec.structs.replace(server, model=target.model)) if is_here else ()
+
     def add_measured(self, server: ServerDraft, measurements: Iterable[Measurement]) -> None:
         """The newest conclusive result for each feature and endpoint stands."""
         every = (*self.measured(server), *(new for new in measurements if new.result != "inconclusive"))

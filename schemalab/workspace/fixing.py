@@ -25,6 +25,11 @@ class Proposal:
     step: FixStep
     fixed: "Fixed"
 
+    @property
+    def before(self) -> str:
+        """Laid out like the fixed text, so that a diff shows the fix alone."""
+        return jsontext.pretty(document.parse(self.step.before).value)
+
 
 def propose(draft: Fixable, target: Target, only: tuple[str, str] | None = None) -> Proposal:
     """`only` is the rule and pointer of one finding; without it, all are fixed."""

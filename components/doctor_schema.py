@@ -1,0 +1,123 @@
+"""The Doctor's view of a schema or a tool list: as received, and its fix."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from components import doctor_grid, schema_panel, state
+from components.views.basics import box, count, fold, heading, join, notice, quiet, sentence, show, stack, tag
+from components.views.findings import findings_list
+from components.views.source import diff
+from components.views.tree import json_tree
+from schemalab import examination
+from schemalab.doctor.finding import Finding, Role
+from schemalab.doctor.fix import Fix, can_fix
+from schemalab.doctor.witness import Witness
+from schemalab.document import Document
+from schemalab.errors import SchemaLabError
+from schemalab.providers import Target
+from schemalab.session import Session
+from schemalab.workspace import fixing
+from schemalab.workspace.model import FixStep, SchemaDraft
+
+_VIEWS = ["As received", "Fix", "Portability"]
+_MEANING_TONES = {"keeps": "good", "widens": "warn", "narrows": "warn", "reshapes": "info"}
+_WITNESSES_IN_VIEW = 3
+_FIXES_IN_VIEW = 6
+_MOST_LISTED = 200
+
+
+def draw(session: Session, draft: fixing.Fixable) -> None:
+    left, right = st.columns([2, 3], gap="medium")
+    with left, st.container(gap="xsmall"):
+        if isinstance(draft, SchemaDraft):
+            checked = schema_panel.schema_editor(session, "output", draft, height=380)
+        else:
+            checked = schema_panel.tools_editor(session, "tools", draft, height=380)
+        schema_panel.editor_tools(session, "doctor", draft, checked, doctor=False)
+        show(schema_panel.checked_view(checked, is_open=True))
+    with right:
+        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+            key = state.kept("doctor-view", _VIEWS[0])
+            view = st.segmented_control("View", _VIEWS, required=True, key=key, label_visibility="collapsed")
+            st.button("Try it", on_click=state.on_click(_try, draft), icon=":material/arrow_forward:", type="tertiary")
+        if checked.document is None:
+            show(notice("Paste a schema or tools on the left. Once they can be read, their examination appears here."))
+            return
+        target = session.catalogue.target(session.workspace.server)
+        role: Role = "output" if isinstance(draft, SchemaDraft) else "tool"
+        strict = draft.strict if isinstance(draft, SchemaDraft) else None
+        if view == "As received":
+            parsed, inputs = checked.document, (draft.text, target, strict, role, checked.findings)
+            show(state.memo("reception", inputs, lambda: _reception(parsed, target, role, strict, checked.findings)))
+        elif view == "Fix":
+            _fix(draft, target, strict, checked.findings)
+        else:
+            doctor_grid.draw(session, checked.document, target, role, strict)
+
+
+def _try(draft: fixing.Fixable) -> None:
+    if isinstance(draft, SchemaDraft):
+        draft.mode = "json_schema"
+    state.go_to("output" if isinstance(draft, SchemaDraft) else "tools")
+
+
+def _reception(parsed: Document, target: Target, role: Role, strict: bool | None, findings: list[Finding]) -> Markup:
+    seen, who = examination.reception(parsed, target, role, strict, findings), f"{target.model} on {target.endpoint}"
+    if any(finding.effect == "rejected" for finding in findings):
+        parts = [notice(f"{who} is expected to reject this, and then the model receives nothing.", "bad")]
+    elif seen.written != seen.received:
+        parts = [quiet(f"{who} receives a rewritten version, and no error tells you.")]
+    elif any(finding.effect != "note" for finding in findings):
+        parts = [notice(f"No rewrite is known for {who}, but mind the findings on the left.", "warn")]
+    else:
+        parts = [notice(f"As far as is known, {who} receives this as written.", "good")]
+    if proofs := [_witness(*pair) for pair in sorted(seen.witnesses.items(), key=lambda pair: pair[0].line)]:
+        rest = proofs[_WITNESSES_IN_VIEW:]
+        parts += [heading("Witnesses: answers that it allows and you forbid"), *proofs[:_WITNESSES_IN_VIEW]]
+        parts += [fold(f"{len(rest)} more", stack(rest))] if rest else []
+    if seen.is_folded:
+        parts.append(quiet("Repeats are shown folded: a $comment marks where a definition is written out again."))
+    return join([*parts, diff(seen.written, seen.received, ("As written", "As received"))])
+
+
+def _witness(finding: Finding, witness: Witness) -> Markup:
+    html = Markup('<details class="witness"><summary><b>Line {}:</b> {}</summary>{}</details>')
+    return html.format(finding.line, sentence(witness.sentence), box(json_tree(witness.value)))
+
+
+def _fix(draft: fixing.Fixable, target: Target, strict: bool | None, findings: list[Finding]) -> None:
+    choices: dict[str, tuple[str, str] | None] = {"All findings": None}
+    for finding in [finding for finding in findings if can_fix(finding)][:_MOST_LISTED]:
+        choices[f"Line {finding.line}: {finding.message.replace('`', '')}"] = (finding.rule, finding.pointer)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        key = f"fix-choice-{hash(tuple(choices))}"
+        only = choices[st.selectbox("What to fix", list(choices), key=key, label_visibility="collapsed")]
+        step, view = state.memo("fix", (draft.text, target, strict, only), lambda: _proposal(draft, target, only))
+        st.button("Apply", type="primary", on_click=state.on_click(fixing.apply, draft, step), disabled=step is None)
+        st.button("Undo", on_click=state.on_click(fixing.undo, draft), disabled=not fixing.standing(draft))
+    applied = "Fixed. Answers are now also mapped back and judged against your original."
+    show(*([notice(applied, "good")] if fixing.standing(draft) else []), view)
+
+
+def _proposal(draft: fixing.Fixable, target: Target, only: tuple[str, str] | None) -> tuple[FixStep | None, Markup]:
+    try:
+        proposal = fixing.propose(draft, target, only)
+    except SchemaLabError as error:
+        return None, notice(str(error), "bad")
+    fixed = proposal.fixed
+    remaining = [finding for finding in fixed.findings if finding.effect != "note"]
+    if not fixed.fixes:
+        text = "What is left has no automatic fix." if remaining else "There is nothing to fix for this target."
+        return None, quiet(text)
+    lines = [_change(fix) for fix in fixed.fixes[:_MOST_LISTED]]
+    rest = lines[_FIXES_IN_VIEW:]
+    parts = [stack(lines[:_FIXES_IN_VIEW])]
+    parts += [fold(f"{len(fixed.fixes) - _FIXES_IN_VIEW} more", stack(rest))] if rest else []
+    parts.append(diff(proposal.before, proposal.step.after, ("Now", "After the fix")))
+    parts += [fold(f"{count(len(remaining), 'finding')} would remain", findings_list(remaining))] if remaining else []
+    return proposal.step, join(parts)
+
+
+def _change(fix: Fix) -> Markup:
+    meaning = tag(f"{fix.meaning} the accepted values", _MEANING_TONES[fix.meaning])
+    return Markup("<div>{} {}</div>").format(meaning, sentence(fix.summary))

@@ -1,0 +1,21 @@
+import streamlit as st
+
+from components import state
+
+SUBJECTS = {"schema": "Output schema", "tools": "Tools", "request": "A failing request"}
+
+session = state.session()
+workspace = session.workspace
+
+key = state.tie_field("subject", workspace.doctor, "subject")
+st.segmented_control(
+    "Examine", list(SUBJECTS), format_func=SUBJECTS.__getitem__, required=True, key=key, label_visibility="collapsed"
+)
+if workspace.doctor.subject == "request":
+    from components import doctor_request
+
+    doctor_request.draw(session, workspace.doctor)
+else:
+    from components import doctor_schema
+
+    doctor_schema.draw(session, workspace.tools if workspace.doctor.subject == "tools" else workspace.output.schema)
