@@ -1,0 +1,5 @@
+"""A request, or the tool loop that starts from it, as code that sends the same body."""
+
+from schemalab.export.formats import FORMATS, Format, export
+
+__all__ = ["FORMATS", "Format", "export"]

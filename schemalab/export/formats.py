@@ -1,0 +1,101 @@
+"""The formats, and the templates that write them."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping
+from functools import cache, partial
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from schemalab import wire
+from schemalab.connection import Connection
+from schemalab.errors import SchemaLabError
+from schemalab.export import javascript, sdk
+from schemalab.export.access import access_to
+from schemalab.export.literals import literal, subscripts
+from schemalab.export.program import program_for
+from schemalab.providers import Endpoint
+from schemalab.workspace.file import mask
+
+if TYPE_CHECKING:
+    import jinja2
+
+
+class Format(NamedTuple):
+    label: str
+    language: str
+    file_name: str
+
+
+FORMATS = {
+    "curl": Format("curl", "bash", "request.sh"),
+    "httpx": Format("Python (httpx)", "python", "request.py"),
+    "sdk": Format("Python (official SDK)", "python", "request_sdk.py"),
+    "typescript": Format("TypeScript", "typescript", "request.ts"),
+    "notebook": Format("Notebook", "json", "request.ipynb"),
+}
+_TEMPLATES = {"curl": "curl.sh", "typescript": "main.ts"}
+
+
+def export(
+    format_key: str,
+    *,
+    connection: Connection,
+    endpoint: Endpoint,
+    body: dict[str, Any],
+    loop: bool = False,
+    results: Mapping[str, str] = MappingProxyType({}),
+    max_rounds: int = 8,
+    answer_tool: str = "",
+) -> str:
+    """`results` maps a tool's name to its stub's result. `answer_tool` names a tool whose input is the answer."""
+    if format_key not in FORMATS:
+        raise SchemaLabError(f"Unknown export format {format_key!r}; choose from {', '.join(FORMATS)}.")
+    if not isinstance(body, dict) or max_rounds < 1:
+        raise SchemaLabError("An export needs a request that is a JSON object, and at least one round.")
+    body, results = json.loads(mask(wire.serialise([body, dict(results)]), connection.secrets))
+    program = program_for(body, endpoint, loop, results, answer_tool)
+    access = access_to(connection, endpoint)
+    template = _environment().get_template(f"{_TEMPLATES.get(format_key, 'main.py')}.jinja")
+    code = template.render(
+        vars(program),
+        access=access,
+        max_rounds=int(max_rounds),
+        cells=format_key == "notebook",
+        sdk=sdk.call_for(body, endpoint, access) if format_key == "sdk" else None,
+        js=javascript.needs_of(program) if format_key == "typescript" else None,
+    )
+    return _notebook(code) if format_key == "notebook" else code
+
+
+@cache
+def _environment() -> "jinja2.Environment":
+    """Templates pass every value that came from a user through one of these filters."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {name: partial(literal, language=name) for name in ("python", "js", "json")}
+    environment.filters |= {"shell": shlex.quote, "subscripts": subscripts}
+    return environment
+
+
+def _notebook(code: str) -> str:
+    """Cuts at the template's `# %%` lines. No literal spans lines, so no user's text can make one."""
+    about, *sources = re.split(r"^# %%\n", code, flags=re.MULTILINE)
+    cells: list[dict[str, Any]] = [{"cell_type": "markdown", "source": about.strip().strip('"').strip()}]
+    cells += [{"cell_type": "code", "execution_count": None, "outputs": [], "source": text.strip()} for text in sources]
+    notebook = {
+        "cells": [{"id": f"cell-{number}", "metadata": {}, **cell} for number, cell in enumerate(cells)],
+        "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
