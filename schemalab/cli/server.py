@@ -1,13 +1,19 @@
-"""The server that a command talks to, and the key that goes with it."""
+"""The server that a command talks to, the key that goes with it, and the wait for a batch."""
 
 import os
+import sys
+from collections.abc import Callable
+from typing import TypeVar
 
 from schemalab import limits, providers
-from schemalab.cli.console import read_text
+from schemalab.batch import Background, Batch
+from schemalab.cli.console import read_text, say
 from schemalab.connection import Connection, normalise_base_url, provider_at
 from schemalab.errors import SchemaLabError
 from schemalab.request_file import RequestFile, read_request_file
 from schemalab.run import Client
+
+Outcome = TypeVar("Outcome")
 
 
 def read_request(file: str) -> RequestFile:
@@ -21,8 +27,30 @@ def client_for(base_url: str | None, key_env: str | None, request: RequestFile |
     if key_env and not key.strip():
         # The name is not repeated: people put the key itself here by mistake.
         raise SchemaLabError("The environment variable that --key-env names is not set. Give its name, not the key.")
-    provider = provider_at(url) or (request.provider if request else None) or "generic"
+    provider = provider_at(url) or _provider_behind(request)
     return Client(Connection(providers.load(provider).label, provider, url, key, request.headers if request else ()))
+
+
+def watch(client: Client, batch: Batch, work: Callable[[], Outcome]) -> Outcome:
+    """Runs a batch, with its budget and progress on standard error. Ctrl+C stops it, and it still has an outcome."""
+    say(f"Sending at most {batch.budget} requests to {client.connection.base_url}.", err=True, dim=True)
+    running = Background(batch, work)
+    while not running.done:
+        try:
+            running.wait(0.2)
+            if sys.stderr.isatty():
+                print("\r\x1b[K" + ("" if running.done else f"{batch.finished} answered"), end="", file=sys.stderr)
+        except KeyboardInterrupt:
+            running.stop()
+    if running.outcome is None:
+        raise SchemaLabError(running.error or "The work ended without a result.")
+    return running.outcome
+
+
+def _provider_behind(request: RequestFile | None) -> str:
+    """A gateway takes a vendor's fields, but the key in the endpoint's usual header."""
+    provider = request.provider if request else None
+    return provider if provider and not providers.load(provider).wire.anthropic_auth else "generic"
 
 
 def _url_in(request: RequestFile | None, key_env: str | None) -> str:

@@ -1,0 +1,64 @@
+"""`schemalab shrink`: the smallest request that a server rejects with the same error."""
+
+import click
+
+from schemalab import limits, providers
+from schemalab.batch import Batch
+from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, say, say_json
+from schemalab.cli.options import json_option, server_options
+from schemalab.cli.report import print_findings
+from schemalab.cli.server import client_for, read_request, watch
+from schemalab.doctor.finding import Finding
+from schemalab.document import Document
+from schemalab.errors import SchemaLabError
+from schemalab.shrink import Shrunk, shrink, shrink_budget
+
+
+@click.command("shrink")
+@click.argument("file", metavar="REQUEST")
+@server_options
+@click.option(
+    "--budget",
+    type=click.IntRange(1, limits.BATCH_REQUESTS),
+    metavar="N",
+    help="The most requests to send. [default: by the request's size]",
+)
+@json_option
+def command(
+    file: str,
+    base_url: str | None,
+    endpoint: providers.Endpoint | None,
+    key_env: str | None,
+    budget: int | None,
+    as_json: bool,
+) -> None:
+    """Cut a rejected request down, against the live server, to the smallest that fails with the same error.
+
+    Prints a bug report. Ctrl+C stops and keeps the smallest so far. Exit status 1 means that the server
+    rejected the request, and 0 that it accepted it.
+    """
+
+    def shrink_file(file: str) -> int:
+        request = read_request(file)
+        client = client_for(base_url, key_env, request)
+        batch = Batch(budget or shrink_budget(request.body))
+        shrunk = watch(client, batch, lambda: shrink(client, endpoint or request.endpoint, request.body, batch))
+        if shrunk.status is None and not shrunk.accepted:
+            raise SchemaLabError(shrunk.reason)
+        if as_json:
+            names = ("request", "sent", "guilty", "status", "complete", "reason")
+            say_json({name: getattr(shrunk, name) for name in names} | {"message": shrunk.error})
+        else:
+            _print_outcome(file, request.document, shrunk)
+        return FINE if shrunk.accepted else FAULT_FOUND
+
+    for_each_file([file], as_json, shrink_file)
+
+
+def _print_outcome(file: str, document: Document, shrunk: Shrunk) -> None:
+    """Standard output is the report alone."""
+    message = "Without this, the error goes away."
+    marks = [Finding("shrink", "rejected", place, document.line(place), message, "") for place in shrunk.guilty]
+    print_findings(file, document, marks, err=True, keep_order=True)
+    say(f"{file}: {shrunk.reason} Requests sent: {shrunk.sent}.", err=True, bold=True)
+    say(shrunk.report, newline=False)

@@ -1,0 +1,100 @@
+"""The provider's own words, out of a raw body, an SDK's exception or a log line."""
+
+import ast
+import json
+import re
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+from schemalab import jsontext
+from schemalab.request_file import remove_keys
+from schemalab.wire.errors import error_message, read_error
+
+_LONGEST_TEXT = 200_000
+_LONGEST_MESSAGE = 8000
+_MOST_WRAPPERS = 6
+_MOST_OBJECTS = 40
+
+_STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_OPENING = re.compile(r"""\{\s*["']""")
+_BRACE_OR_STRING = re.compile(rf"{_STRING}|[{{}}]", re.DOTALL)
+_MESSAGE_FIELD = re.compile(r"""\bmessage["']?\s*[:=]\s*(["'`])((?:(?!\1)[^\\]|\\.)*+)""", re.DOTALL)
+_EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: (?:Error code: \d{3} - |\d{3} )?", re.MULTILINE)
+_PARAM = re.compile(r"""\bparam\\*["']?: ?\\*["']([\w.\[\]]+)""")
+_STATUS = re.compile(r"""(?i:\b(?:code|status(?:_?code)?|HTTP(?:/[\d.]+)?|Error))["']?[:= ]{1,3}([45]\d\d)\b""")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+@dataclass(frozen=True)
+class ProviderError:
+    message: str = ""
+    param: str = ""  # the field that an OpenAI-style envelope blames
+    status: int | None = None
+
+
+def read_error_text(text: str) -> ProviderError:
+    if len(text) > _LONGEST_TEXT:  # a log ends with its error, and a body starts with it
+        text = f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}"
+    text = remove_keys(_COLOUR.sub("", jsontext.mend(text))).lstrip("\ufeff").strip()
+    message = text
+    for _ in range(_MOST_WRAPPERS):
+        if not (inner := _unwrapped(message)) or inner == message:
+            break
+        message = inner
+    if message.startswith("<"):
+        message = read_error(message.encode())
+    if exceptions := list(_EXCEPTION.finditer(message)):
+        message = re.split(r"\n\s+at ", message[exceptions[-1].end() :])[0] or message
+    param, status = _PARAM.search(text), _STATUS.search(text)
+    return ProviderError(message[:_LONGEST_MESSAGE].strip(), param[1] if param else "", status and int(status[1]))
+
+
+def _unwrapped(text: str) -> str:
+    """What the last envelope in the text says. One that was cut short still has its message field."""
+    said, at = "", 0
+    for _ in range(_MOST_OBJECTS):
+        if not (opening := _OPENING.search(text, at)):
+            break
+        value, at = _object_at(text, opening.start())
+        said = _words(value) or said
+    if said:
+        return said
+    if field := _MESSAGE_FIELD.search(text):
+        return _unescaped(field[2])
+    return _unescaped(text) if re.search(r"""\\["']message\\+["']""", text) else ""
+
+
+def _object_at(text: str, start: int) -> tuple[Any, int]:
+    """A JSON object or the repr of a dict, and where to look next."""
+    depth = 0
+    for token in _BRACE_OR_STRING.finditer(text, start):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if depth == 0:
+            for read in (json.loads, ast.literal_eval):
+                try:
+                    with warnings.catch_warnings(action="ignore"):
+                        return read(text[start : token.end()]), token.end()
+                except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                    continue
+            break
+    return None, start + 1
+
+
+def _words(value: Any) -> str:
+    """A structured log has a message of its own, so an envelope in one of its fields comes first."""
+    if not isinstance(value, dict) or jsontext.measure(value)[0] > 30:
+        return ""
+    if not isinstance(value.get("error"), dict):
+        for key, inner in value.items():
+            if isinstance(inner, dict) and key != "properties" and (said := _words(inner)):
+                return said
+            if isinstance(inner, str) and re.search(r"""["']message["']:""", inner):
+                return inner
+    if isinstance(value.get("error"), str) and "level" in value:
+        return str(value["error"])
+    return error_message(value).removeprefix("Provider returned error: ")
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"""\\([\\"'n])""", lambda escape: "\n" if escape[1] == "n" else escape[1], text)

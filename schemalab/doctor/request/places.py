@@ -1,0 +1,193 @@
+"""Reads each provider's way of spelling a location, into pointers of the request."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from schemalab import pointer
+from schemalab.doctor.request.error_text import ProviderError
+from schemalab.doctor.request.layout import Layout
+from schemalab.schema.refs import References
+from schemalab.schema.walk import DEFINITIONS, walk
+from schemalab.wire.shapes import as_object
+
+_OWNER = re.compile(r"Invalid schema for (function|response_format) \\?'(.*?)\\?':")
+_CONTEXT = re.compile(r"""context=\(((?:\s*(?:'[^']*'|"[^"]*"|\d+),?)*)\s*\)""")
+_JSON_PATH = re.compile(r"(?<![\w'])\$((?:\.[^\s.\[`]+|\[[^\]]*\])+)")
+_FRAGMENT = re.compile(r"(?:error at|at path) #((?:/[^/\n]*?)*?):(?:\s|$)")
+_GEMINI_ROOT = re.compile(r"(?:function_declarations\[(\d+)\]|response_(?:json_)?schema)((?:\.\w+|\[[^\]]*\])*)")
+_GEMINI_WORDS = re.compile(r"schema at (top-level|\S+) requires")
+_REQUEST_PATH = re.compile(r"(?<![\w.\[/$-])(?:body\.)?([a-z_]+)((?:\.?\[\d+\]|\.[\w$-]+)*)")
+_STEP = re.compile(r"""\[["']?([^\]]*?)["']?\]|([^.\[\]]+)""")
+_NAMED_KEYWORD = re.compile(
+    r"""Unknown name \\?"([^"\\]+)|Unimplemented keys: \[\\?"([^"\\]+)|'([^']+)' is not (?:permitted|supported)"""
+    r"|[Uu]nsupported keyword\W{1,3}([\w$]+)"
+)
+_SCHEMA_FIELDS = ("parameters", "input_schema", "schema")
+
+
+@dataclass(frozen=True)
+class Place:
+    """An inexact place is a whole tool or schema, somewhere in which the fault lies."""
+
+    pointer: str
+    exact: bool = True
+
+
+def places_in(error: ProviderError, layout: Layout) -> list[Place]:
+    """Likeliest first. One spelling can mean several places, as OpenAI's `()` does."""
+    message, reader = error.message, _Reader(layout)
+    places = list(reader.gemini_places(message))
+    if not places:
+        outer = list(reader.request_places(message)) or list(reader.request_places(f"'{error.param}'"))
+        named = reader.named_schemas(message)
+        in_outer = [root for root in named or reader.roots if any(pointer.is_within(root, at.pointer) for at in outer)]
+        roots = in_outer or named or reader.roots
+        places = list(reader.inner_places(message, roots)) or [Place(root, False) for root in named and roots] or outer
+    return list(dict.fromkeys(places))
+
+
+def narrowed(places: list[Place], message: str, layout: Layout) -> str | None:
+    """The one pointer to blame when no rule explains the error: the keyword that it names, else the place."""
+    named = _NAMED_KEYWORD.search(message)
+    keyword = named[named.lastindex or 0] if named else None
+    searched = places or [Place(root, False) for root in layout.schema_pointers]
+    for place in searched if keyword else ():
+        value = pointer.lookup(layout.body, place.pointer)
+        for below, node in [(place.pointer, value)] if place.exact else walk(value, place.pointer):
+            if keyword and keyword in as_object(node):
+                return pointer.child(below, keyword)
+    return places[0].pointer if places else None
+
+
+class _Reader:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.outputs = layout.output_pointers
+        self.roots = layout.schema_pointers
+
+    def named_schemas(self, message: str) -> list[str]:
+        """OpenAI names the function, and calls the format `response_format` on responses too."""
+        if not (owner := _OWNER.search(message)):
+            return []
+        by_name = [tool.schema_pointer for tool in self.layout.tools if tool.name == owner[2]]
+        return by_name if owner[1] == "function" else self.outputs
+
+    def request_places(self, message: str) -> Iterator[Place]:
+        """`tools[0].function.name`, `messages.2.content.0` and the like. A lone word counts only if it is quoted."""
+        for path in _REQUEST_PATH.finditer(message):
+            field, steps = path[1], _steps(path[2])
+            before, after = message[: path.start()][-12:], message[path.end() : path.end() + 1]
+            is_marked = (after == ":" and not before.strip()) or (after == "'" and before.endswith(("d '", ": '")))
+            if not (steps or is_marked or message == f"'{field}'"):
+                continue
+            if field in ("response_format", "output_config", "output_format", "text") and "schema" in steps:
+                if self.outputs:
+                    yield self._in_schema(self.outputs[0], steps[steps.index("schema") + 1 :])
+            elif field == "tools" and steps:
+                yield from self._in_tool(steps[0], steps[1:])
+            elif field in self.layout.body:
+                place, left = _descend(self.layout.body, "", [field, *steps])
+                if not (left and place.count("/") == 1 and field in ("messages", "input", "model")):
+                    yield Place(
+                        place, exact=place.count("/") > 1 or not isinstance(self.layout.body[field], dict | list)
+                    )
+
+    def gemini_places(self, message: str) -> Iterator[Place]:
+        for path in _GEMINI_ROOT.finditer(message):
+            steps = _steps(path[2])
+            if path[1] is None:
+                yield from (self._in_schema(root, steps, exact=True) for root in self.outputs)
+            else:
+                # Every function is a declaration of the one `tools[0]`.
+                functions = [tool for tool in self.layout.tools if not tool.built_in]
+                for tool in functions[int(path[1][:9]) :][:1]:
+                    if steps[:1] in (["parameters"], ["parameters_json_schema"]):
+                        yield self._in_schema(tool.schema_pointer, steps[1:], exact=True)
+                    else:
+                        yield from self._in_tool(tool.pointer.rpartition("/")[2], steps)
+
+    def inner_places(self, message: str, roots: list[str]) -> Iterator[Place]:
+        """A path inside a schema, tried on each of `roots` and, as OpenAI counts from there too, their definitions."""
+        steps = _inner_steps(message)
+        if steps is None:
+            return
+        for root in roots:
+            schema = pointer.lookup(self.layout.body, root)
+            definitions = [
+                f"/{key}{pointer.child('', name)}"
+                for key in DEFINITIONS
+                for name in as_object(as_object(schema).get(key))
+            ]
+            references = References(schema)
+            for start in ("", *definitions):
+                place, left = _descend(schema, start, steps, references)
+                if not left:
+                    yield Place(root + place)
+
+    def _in_tool(self, index: str, steps: list[str]) -> Iterator[Place]:
+        steps = [step for at, step in enumerate(steps) if at or step not in ("custom", "function")]
+        for tool in self.layout.tools:
+            if tool.pointer == f"/tools/{index}":
+                if steps and steps[0] in _SCHEMA_FIELDS:
+                    yield self._in_schema(tool.schema_pointer, steps[1:])
+                else:
+                    place, left = _descend(self.layout.body, pointer.parent(tool.name_pointer), steps)
+                    yield Place(place) if steps and not left else Place(tool.pointer, exact=bool(steps))
+
+    def _in_schema(self, root: str, steps: list[str], *, exact: bool = False) -> Place:
+        schema = pointer.lookup(self.layout.body, root)
+        return Place(root + _descend(schema, "", steps, References(schema))[0], exact or bool(steps))
+
+
+def _inner_steps(message: str) -> list[str] | None:
+    if context := _CONTEXT.search(message):
+        return ["".join(step) for step in re.findall(r"""'([^']*)'|"([^"]*)"|(\d+)""", context[1])]
+    if fragment := _FRAGMENT.search(message):
+        return pointer.split(unquote(fragment[1]))
+    if words := _GEMINI_WORDS.search(message):
+        return [] if words[1] == "top-level" else _steps(words[1])
+    return _steps(path[1].rstrip(".,")) if (path := _JSON_PATH.search(message)) else None
+
+
+def _steps(path: str) -> list[str]:
+    return ["".join(step) for step in _STEP.findall(path)]
+
+
+def _descend(root: Any, place: str, steps: list[str], references: References | None = None) -> tuple[str, list[str]]:
+    """How far the steps lead from `place`, and those left over. With `references`, `root` is a schema."""
+    value, left, hops = pointer.lookup(root, place), steps[::-1], 0
+    is_map = False  # whether `value` is keyed by the author's names
+    while left:
+        step = left[-1]
+        if references and not is_map and step == "type" and len(left) > 1 and left[-2].isdecimal():
+            del left[-2:]  # OpenAI counts the members of a type list as branches
+            continue
+        key = _key(value, step, is_map, follows_value=left[-2:-1] == ["value"])
+        if key is not None:
+            is_by_position = is_map and key != step
+            del left[-2 if is_by_position else -1 :]
+            is_map = references is not None and not is_map and key in ("properties", *DEFINITIONS)
+            place, value = pointer.child(place, key), value[key]
+        elif references and hops < 64 and (target := references.resolve(as_object(value).get("$ref"), place)):
+            (place, value), hops = target, hops + 1
+        elif not references and as_object(value).get("type") == step:
+            left.pop()  # Anthropic puts a block's type in its path
+        else:
+            break
+    return place, left[::-1]
+
+
+def _key(value: Any, step: str, is_map: bool, follows_value: bool) -> str | int | None:
+    index = int(step) if step.isdecimal() and len(step) < 9 else None
+    if isinstance(value, list):
+        return index if index is not None and index < len(value) else None
+    if not isinstance(value, dict):
+        return None
+    if is_map and follows_value and index is not None:  # Gemini counts properties: properties[1].value
+        return next(iter(list(value)[index:]), None)
+    camel = re.sub(r"_([a-z])", lambda letter: letter[1].upper(), step)
+    spellings = (step,) if is_map else (step, camel, "oneOf" if camel == "anyOf" else step)
+    return next((key for key in spellings if key in value), None)

@@ -1,0 +1,230 @@
+"""Mends a whole request: its fields and history first, then its settings, then its schemas."""
+
+import copy
+import difflib
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from schemalab import jsontext, pointer
+from schemalab.doctor.finding import Finding
+from schemalab.doctor.fix import Fix, fix, fix_tools
+from schemalab.doctor.keywords import KNOWN
+from schemalab.doctor.request import edits
+from schemalab.doctor.request.checks import request_faults, schema_findings, setting_findings
+from schemalab.doctor.request.explanation import explain
+from schemalab.doctor.request.faults import Fault, effect_of, summary_of
+from schemalab.doctor.request.layout import Format, Layout
+from schemalab.doctor.request.pairs import halves_of, members
+from schemalab.document import Document
+from schemalab.providers import Target
+from schemalab.request_file import RequestFile
+from schemalab.schema.walk import walk
+from schemalab.task import Output, ToolChoice
+from schemalab.wire.shapes import as_object
+from schemalab.wire.spelling import read_choice
+
+_ROUNDS_PER_RULE = 3  # one mend can bring a fault into view that another has already been through
+_STRUCTURE = frozenset({"type", "properties", "items", "required", "$ref", "$defs", "definitions", "anyOf"})
+
+
+@dataclass(frozen=True)
+class Repaired:
+    body: dict[str, Any]
+    changes: list[str]  # plain sentences, in the order in which they were made
+    findings: list[Finding]  # what remains; their lines are those of `jsontext.pretty(body)`
+
+
+def repair(request: RequestFile, target: Target, error: str = "") -> Repaired:
+    """Mends what would be refused, ignored or changed, and whatever `error` blames. `request` is left as it is."""
+    explanation = explain(request, target, error)
+    cause = next(iter(explanation.findings), None) if explanation.error_message else None
+    work = _Repair(copy.deepcopy(request.body), target, cause if cause and cause.effect == "rejected" else None)
+    if request.is_curl and request.document.syntax != "JSON":
+        work.changes.append(summary_of(Fault("not-json", ""), target))
+    work.mend_refused_keyword(explanation.error_message)
+    work.mend_faults()
+    work.mend_settings()
+    work.mend_schemas()
+    work.give_up_strictness()
+    # An error that no mend answered still stands.
+    stands = work.cause is not None and not work.has_answered_cause()
+    remaining = explain(RequestFile.of(work.body, target.endpoint), target, error if stands else "")
+    return Repaired(work.body, list(dict.fromkeys(work.changes)), remaining.findings)
+
+
+class _Repair:
+    def __init__(self, body: dict[str, Any], target: Target, cause: Finding | None) -> None:
+        self.body = body
+        self.target = target
+        self.cause = cause
+        self.changes: list[str] = []
+        self._mended: set[str] = {"request.not-json"}
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.body, self.target)
+
+    def has_answered_cause(self) -> bool:
+        return self.cause is not None and self.cause.rule in self._mended
+
+    def mend_refused_keyword(self, message: str) -> None:
+        """The server names a keyword for which we know no better spelling, so it goes wherever it stands."""
+        if not self.cause or self.cause.remedy or not self.cause.pointer:
+            return
+        keyword = pointer.split(self.cause.pointer)[-1]
+        is_refused = re.search(r"not (permitted|supported)|Unknown name|Unimplemented|(?i:unsupported)", message)
+        if keyword not in KNOWN - _STRUCTURE or keyword not in message or not is_refused:
+            return
+        schemas = (pointer.lookup(self.body, root) for root in self.layout.schema_pointers)
+        nodes = [node for schema in schemas for _, node in walk(schema) if keyword in as_object(node)]
+        for node in nodes:
+            del node[keyword]
+        if nodes:
+            self._note(self.cause.rule, f"Removed `{keyword}`, which the server refuses; it no longer applies.")
+
+    def mend_faults(self) -> None:
+        """One rule a round, since a mend changes what the later checks see."""
+        if self.cause:
+            place = self.cause.rule, self.cause.pointer
+            self._apply([f for f in request_faults(self.layout) if (f"request.{f.rule}", f.pointer) == place][:1])
+        rounds: Counter[str] = Counter()
+        while due := [
+            fault
+            for fault in request_faults(self.layout)
+            if fault.mend and rounds[fault.rule] < _ROUNDS_PER_RULE and self._matters(fault)
+        ]:
+            rounds[due[0].rule] += 1
+            self._apply([fault for fault in due if fault.rule == due[0].rule])
+
+    def _matters(self, fault: Fault) -> bool:
+        """A note that the error has proved holds for its repeats. A quiet fault is only a suspect."""
+        effect = effect_of(fault, self.target)
+        return effect != "quiet" and (effect != "note" or f"request.{fault.rule}" in self._mended)
+
+    def _apply(self, faults: list[Fault]) -> None:
+        for fault in faults:
+            if fault.mend:
+                fault.mend()
+                self._note(f"request.{fault.rule}", summary_of(fault, self.target))
+
+    def mend_settings(self) -> None:
+        for finding in self._loud(setting_findings(self.layout)):
+            layout = self.layout
+            found = layout.formats[0] if layout.formats else None
+            if finding.effect != "rejected" and not self._is_cause(finding):
+                continue
+            if finding.pointer == "/tool_choice" and (choice := read_choice(self.body.get("tool_choice"))):
+                self._note(finding.rule, _mend_choice(layout, choice))
+            elif found and finding.pointer == f"{found.fields_pointer}/name":
+                found.fields["name"] = name = re.sub(r"[^a-zA-Z0-9_-]", "_", str(found.fields["name"]))[:64]
+                self._note(finding.rule, f"Renamed the output format to `{name}`.")
+            elif found and finding.pointer == found.pointer:
+                self._note(finding.rule, _ask_in_words(layout, found))
+
+    def mend_schemas(self) -> None:
+        """A schema with nothing but notes stays as it is."""
+        layout, document = self.layout, Document.of(self.body)
+        troubled = [finding.pointer for finding in self._loud(schema_findings(document, layout))]
+
+        def is_troubled(holder: str) -> bool:
+            return any(pointer.is_within(place, holder) for place in troubled)
+
+        for found in layout.formats:
+            if (at := found.schema_pointer) and is_troubled(at):
+                fixed = fix(document, self.target, role="output", strict=found.output(self.target).strict, at=at)
+                found.fields["schema"] = pointer.lookup(fixed.value, at)
+                self._note_fixes(fixed.fixes, at, "the output schema")
+        if tools := [tool for tool in layout.tools if is_troubled(tool.pointer) or "/tools" in troubled]:
+            fixed = fix_tools(document, layout.tools, self.target)
+            for tool in tools:
+                self.body["tools"][int(pointer.split(tool.pointer)[1])] = pointer.lookup(fixed.value, tool.pointer)
+                own = [each for each in fixed.fixes if pointer.is_within(each.pointer, tool.pointer)]
+                self._note_fixes(own, tool.schema_pointer, f"`{tool.name}`")
+            _follow_renames(self.layout, fixed.renamed_tools)
+
+    def give_up_strictness(self) -> None:
+        """The last resort, for limits that no rewrite meets. It is kept only if it helps."""
+        if not (refusals := self._refusals()):
+            return
+        layout = self.layout
+        holders = {found.pointer: (found.fields, "the output schema") for found in layout.formats}
+        holders |= {t.pointer: (as_object(t.written.get("function", t.written)), f"`{t.name}`") for t in layout.tools}
+        places = [finding.pointer for finding in refusals]
+        relaxed = [
+            (fields, name)
+            for at, (fields, name) in holders.items()
+            if fields.get("strict") is True
+            and any(pointer.is_within(place, at) or pointer.is_within(at, place) for place in places)
+        ]
+        for fields, _ in relaxed:
+            fields["strict"] = False
+        lifted = {finding.rule for finding in refusals} - {finding.rule for finding in self._refusals()}
+        for fields, _ in relaxed:
+            fields["strict"] = not lifted
+        names = ", ".join(name for _, name in relaxed)
+        for rule in lifted:
+            self._note(rule, f"Turned `strict` off for {names}: strict mode cannot take it, so it now only advises.")
+
+    def _refusals(self) -> list[Finding]:
+        findings = schema_findings(Document.of(self.body), self.layout)
+        return [finding for finding in findings if finding.effect == "rejected"]
+
+    def _is_cause(self, finding: Finding) -> bool:
+        return self.cause is not None and finding.rule == self.cause.rule
+
+    def _loud(self, findings: list[Finding]) -> list[Finding]:
+        return [finding for finding in findings if finding.effect != "note" or self._is_cause(finding)]
+
+    def _note(self, rule: str, change: str) -> None:
+        self._mended.add(rule)
+        self.changes.append(change)
+
+    def _note_fixes(self, fixes: list[Fix], root: str, owner: str) -> None:
+        for each in fixes:
+            is_inside = pointer.is_within(each.pointer, root)
+            where = f" (in {owner}, at {each.pointer.removeprefix(root) or 'the root'})" if is_inside else ""
+            self._note(each.rule, f"{each.summary.removesuffix('.')}{where}.")
+
+
+def _mend_choice(layout: Layout, choice: ToolChoice) -> str:
+    names = [tool.name for tool in layout.tools]
+    if choice.kind == "named" and choice.name not in names:
+        if near := difflib.get_close_matches(choice.name, names, 1):
+            _named_choice(layout.body)["name"] = near[0]
+            return f"Made `tool_choice` name `{near[0]}`, the tool nearest to `{choice.name}`."
+        del layout.body["tool_choice"]
+        return "Removed `tool_choice`, which named no tool, so the model decides."
+    del layout.body["tool_choice"]
+    edits.add_instruction(layout, f"Answer by calling {f'the tool {choice.name}' if choice.name else 'a tool'}.")
+    return "Removed `tool_choice` and asked for the call in the system prompt; the model may now answer in text."
+
+
+def _ask_in_words(layout: Layout, found: Format) -> str:
+    """For a model that lacks the mode."""
+    schema = found.fields.get("schema")
+    edits.remove_format(layout, found)
+    has_json_mode = schema is not None and layout.target.supports("json_object")
+    if has_json_mode:
+        edits.write_output(layout, Output("json_object"))
+    fits = f" that fits this JSON Schema: {jsontext.compact(schema)}" if schema is not None else "."
+    edits.add_instruction(layout, f"Reply with only a JSON object{fits}")
+    change = "Changed the mode to `json_object`" if has_json_mode else "Removed the output format"
+    return f"{change} and asked for the answer's shape in the system prompt; nothing enforces it now."
+
+
+def _follow_renames(layout: Layout, old_names: dict[str, str]) -> None:
+    """`tool_choice` and earlier calls name a tool too. A name that another tool has kept is left alone."""
+    kept = {tool.name for tool in layout.tools}
+    new_names = {old: new for new, old in old_names.items() if new in kept and old not in kept}
+    items = (item for _, item in members(layout.body, layout.history_field))
+    calls = [half.value for item in items for half in halves_of(item, "") if half.is_call]
+    for holder in (_named_choice(layout.body), *(as_object(call.get("function", call)) for call in calls)):
+        if isinstance(name := holder.get("name"), str) and name in new_names:
+            holder["name"] = new_names[name]
+
+
+def _named_choice(body: dict[str, Any]) -> dict[str, Any]:
+    choice = as_object(body.get("tool_choice"))
+    return as_object(choice.get("function", choice))

@@ -1,0 +1,7 @@
+"""Measures what a server enforces, with small requests whose prompt pulls against the constraint."""
+
+from schemalab.probe.cases import FEATURES, label
+from schemalab.probe.comparison import Row, grid
+from schemalab.probe.running import Plan, Probed, plan, run_probe
+
+__all__ = ["FEATURES", "Plan", "Probed", "Row", "grid", "label", "plan", "run_probe"]

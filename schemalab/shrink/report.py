@@ -1,0 +1,44 @@
+"""A bug report to paste into a tracker."""
+
+import re
+from datetime import date
+from typing import Any
+
+from schemalab import jsontext
+from schemalab.connection import Connection
+from schemalab.providers import ENDPOINT_PATHS, Endpoint
+from schemalab.request_file import remove_keys
+
+
+def bug_report(
+    connection: Connection,
+    endpoint: Endpoint,
+    request: dict[str, Any],
+    status: int | None,
+    error: str,
+    guilty: tuple[str, ...],
+    halt: str,
+) -> str:
+    """`halt` says why the search ended early, if it did."""
+    simulated = " (the sandbox: a simulated server)" if connection.simulated else ""
+    sections = [
+        f"## HTTP {status} on {endpoint}",
+        f"Seen on {date.today().isoformat()}{simulated}.",
+        "A smaller request may fail too: the search ended early." if halt else "This is the smallest request found.",
+        _fenced(f"POST {connection.url(ENDPOINT_PATHS[endpoint])}", "text"),
+        _fenced(jsontext.pretty(request), "json"),
+        "The server answers:",
+        _fenced(error, "text"),
+    ]
+    if guilty:
+        sections += [
+            "What the error depends on, as places in the original request:",
+            _fenced("\n".join(guilty), "text"),
+        ]
+    report = remove_keys("\n\n".join(sections) + "\n")
+    return report.replace(connection.key, "REMOVED") if len(connection.key) >= 8 else report
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
