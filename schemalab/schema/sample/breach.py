@@ -66,7 +66,9 @@ def _strings(keyword: str, rule: Any, value: str) -> Iterator[str]:
 def _arrays(keyword: str, rule: Any, value: list[Any]) -> Iterator[list[Any]]:
     if keyword == "uniqueItems" and value:
         yield from ([*value[:-1], value[0]], [*value, value[0]])
-    elif keyword in ("minItems", "minContains", "contains"):
+    elif keyword == "minItems" and isinstance(rule, int):
+        yield value[: max(rule - 1, 0)]
+    elif keyword in ("minContains", "contains"):
         yield from (value[:-1], [], *([other] * len(value) for other in others(value[0] if value else None)))
     elif keyword in ("maxItems", "maxContains") and isinstance(rule, int) and rule < _MAX_GROWTH:
         yield value + (value[-1:] or ["extra"]) * (rule + 1)

@@ -139,12 +139,13 @@ class Clues:
         self, mention: Mention, kind: str, fills: Sequence[str], labels: list[tuple[int, int]], numeric: bool
     ) -> float:
         is_number = not isinstance(mention.value, str)
-        if is_number != numeric and mention.kind not in fills:
+        is_digits = is_number and kind in ("word", "postcode")  # "ending 4242" fills a text field named so
+        if is_number != numeric and mention.kind not in fills and not is_digits:
             return 0
         fit = 0.0
         if mention.kind in fills:
             fit = LIKELY if mention.kind == fills[0] and kind != "number" else POSSIBLE - fills.index(mention.kind)
-        if fit or numeric or kind == "word" or mention.kind == "quoted":
+        if fit or numeric or is_digits or kind == "word" or mention.kind == "quoted":
             for start, end in labels:
                 if end <= mention.start <= end + 15 and _LINK.fullmatch(self.prompt.text, end, mention.start):
                     return CERTAIN + fit / 10

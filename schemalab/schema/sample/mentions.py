@@ -19,6 +19,13 @@ _COUNTRIES = re.compile(
     "India|Indonesia|Ireland|Italy|Japan|Kenya|Mexico|Netherlands|New Zealand|Nigeria|Norway|Peru|Poland|Portugal|"
     "Scotland|South Africa|South Korea|Spain|Sweden|Switzerland|Turkey|UK|Ukraine|United Kingdom|United States|USA?"
 )
+# For where no capital marks a name: "paris", or "Paris" at the start of a sentence.
+_CITIES = re.compile(
+    r"\b(?:Amsterdam|Athens|Bangkok|Barcelona|Beijing|Berlin|Boston|Brussels|Cairo|Chicago|Copenhagen|Delhi|Dubai|"
+    r"Dublin|Helsinki|Istanbul|Lagos|Lisbon|London|Los Angeles|Madrid|Melbourne|Moscow|Mumbai|Munich|Nairobi|New York|"
+    r"Oslo|Paris|Prague|Rome|San Francisco|Seattle|Seoul|Singapore|Stockholm|Sydney|Tokyo|Toronto|Vienna|Warsaw)\b",
+    re.I,
+)
 _CAPITALISED = r"[A-ZÀ-ÖØ-Þ][^\W\d_]{0,30}(?:[-’'](?!s\b)[^\W\d_]{1,30})?"
 _NUMBER = r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,18})(?:\.\d{1,12})?(?!\d)"
 _PATTERNS = {
@@ -87,6 +94,8 @@ def find_mentions(text: str) -> list[Mention]:
             found += [Mention(m.kind, m.value, start + 1 + m.start, start + 1 + m.end) for m in inner]
         else:
             found.append(Mention(kind, {"date": _date, "time": _time}.get(kind, str)(match[0]), start, end))
+    taken = {index for mention in found for index in range(mention.start, mention.end)}
+    found += [Mention("city", m[0].title(), *m.span()) for m in _CITIES.finditer(text) if m.start() not in taken]
     for match in re.finditer(r"[$€£¥]|\b(dollar|euro|yen)s?\b", text):
         found.append(Mention("currency", _CURRENCIES[match[1] or match[0]], *match.span()))
     found += [Mention("job", job, *match.span(1)) for match in _JOB.finditer(text) if (job := phrase(match[1]))]
