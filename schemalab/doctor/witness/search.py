@@ -1,5 +1,6 @@
 """Puts each candidate into a whole answer and lets the validators decide."""
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -19,7 +20,12 @@ from schemalab.schema.walk import walk
 
 # A unit of work is roughly one subschema compiled or sampled, or one answer checked.
 MAX_WORK, MAX_WORK_EACH = 150_000, 4_000
+# Listing the faults under nested unions costs the validator far more than a unit, and only a clock can see that.
+MAX_CPU_SECONDS = 4.0
 _REPAIRS = 3
+# Keywords whose subschemas say better than they do what was asked for.
+_SPOKEN_FOR = {"$ref", "allOf", "anyOf", "if", "then", "else", "dependentSchemas", "dependencies"}
+_SPOKEN_FOR |= {"properties", "patternProperties", "additionalProperties", "items", "prefixItems", "additionalItems"}
 
 
 class Search:
@@ -29,6 +35,10 @@ class Search:
         self.written = Sampler(_with_dangling_refused(written))
         self.received = Sampler(received)
         self.work = MAX_WORK
+        self._deadline = time.thread_time() + MAX_CPU_SECONDS
+
+    def is_spent(self, floor: int) -> bool:
+        return self.work <= floor or time.thread_time() > self._deadline
 
     @cached_property
     def routes(self) -> dict[str, list[Route]]:
@@ -66,13 +76,13 @@ class _Trial:
     def answers(self, floor: int) -> Iterator[Any]:
         """Answers that the received schema accepts and the written one refuses, for whatever cause."""
         search, where, repairs = self.search, pointer.join(self.route.keys), _REPAIRS
-        if self.keyword not in self.node or search.work <= floor:
+        if self.keyword not in self.node or search.is_spent(floor):
             return
         for base in self._bases(where):
             value = pointer.lookup(base, where)
             for candidate in candidates(search.written.shape, self.place, self.node, self.keyword, value, self._draw):
                 search.work -= 2
-                if search.work <= floor:
+                if search.is_spent(floor):
                     return
                 if self.asked.accepts(answer := put(base, where, candidate)):
                     continue
@@ -119,7 +129,7 @@ class _Trial:
         elif self.keyword == "$ref" and "$ref" not in pointer.lookup(schema, self.place):
             node = {key: value for key, value in self.node.items() if key != "$ref"}
         elif self.keyword == "properties" and isinstance(self.node["properties"], dict):
-            node["properties"] = dict.fromkeys(self.node["properties"], _ANYTHING)  # or a closed object would shrink
+            node["properties"] = {name: {} for name in self.node["properties"]}  # or a closed object would shrink
         try:
             return Validator(put(schema, self.place, node))
         except SchemaError:  # a reference leads into the keyword
@@ -166,22 +176,6 @@ class _Trial:
                         where, node, keyword = problem.pointer, inner, name
         copy = jsontext.parse_partial(jsontext.compact(answer))  # it may share parts with the schema
         return copy, sentence(answer, where, keyword, node, dangles=not resolves)
-
-
-_ANYTHING: dict[str, Any] = {}
-# Keywords whose subschemas say better than they do what was asked for.
-_SPOKEN_FOR = {
-    "$ref",
-    "allOf",
-    "anyOf",
-    "if",
-    "then",
-    "else",
-    "properties",
-    "patternProperties",
-    "additionalProperties",
-}
-_SPOKEN_FOR |= {"items", "prefixItems", "additionalItems", "dependentSchemas", "dependencies"}
 
 
 def _with_dangling_refused(schema: Any) -> Any:

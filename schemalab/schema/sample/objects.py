@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +59,7 @@ def _names(run: "Run", shape: Shape, spot: Spot, rng: Random) -> list[str]:
     if not is_spelt:
         chosen |= dict.fromkeys(n for n in optional if _is_worth_adding(run, shape, spot, n, rng) and allowed(n))
     is_map = not shape.names and not run.is_lean(spot) and not is_spelt and not chosen
-    spare = (name for names in (optional, _new_names(run, shape, spot, rng)) for name in names)
+    spare = chain(optional, _new_names(run, shape, spot, rng))
     while len(chosen) < max(low, 2 * is_map) and not run.is_spent and (name := next(spare, None)) is not None:
         chosen |= {name: None} if allowed(name) else {}
     kept = sorted(chosen, key=lambda name: name not in shape.required)[:high] if len(chosen) > high else chosen
@@ -91,8 +92,7 @@ def _new_names(run: "Run", shape: Shape, spot: Spot, rng: Random) -> Iterator[st
         if rules := naming.every("pattern", str) + (shaped and [rng.choice(shaped)]):
             run.work -= 60
             name = patterns.spell(rules, *naming.size_range("Length"), name * (count % 2 == 0), rng) or name
-        yield (
-            name
-            if naming.admits(name)
-            else made_up(naming, Field(format=naming.text("format")), "string", rng, run.spend)
-        )
+            name += str(count) if count > 5 and naming.admits(f"{name}{count}") else ""  # "^x" is spelt as just "x"
+        if not naming.admits(name):
+            name = made_up(naming, Field(format=naming.text("format")), "string", rng, run.spend)
+        yield name
