@@ -160,11 +160,15 @@ class Session:
 
     def client(self, source: str, server: ServerDraft | None = None, snapshot: Snapshot | None = None) -> Client:
         """A client whose every exchange goes into history, under `source`."""
-        stored = file.encode_part(msgspec.structs.asdict(snapshot), self.access.secrets()) if snapshot else None
+        secrets = self.access.secrets()
+        stored = file.encode_part(msgspec.structs.asdict(snapshot), secrets) if snapshot else None
 
         def record(exchange: Exchange) -> None:
+            # Any key in use may have been pasted into a prompt, and what is searched derives from both of these.
+            exchange = msgspec.structs.replace(exchange, request=file.mask(exchange.request, secrets))
+            masked = msgspec.json.decode(stored, type=Snapshot) if stored else None
             try:
-                self.store.add(Review.of_exchange(exchange, snapshot), source, stored)
+                self.store.add(Review.of_exchange(exchange, masked), source, stored)
             except SchemaLabError as error:
                 self.store_trouble = str(error)
 
