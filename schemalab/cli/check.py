@@ -1,13 +1,16 @@
 """`schemalab check`: what a target would refuse, ignore or change in a schema or a tool list."""
 
+import gc
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
-from schemalab import jsontext, pointer, providers
+from schemalab import pointer, providers
 from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, read_text, say, say_json
 from schemalab.cli.options import json_option, role_options, target_options
-from schemalab.cli.report import print_findings, tally
+from schemalab.cli.report import one_line, print_findings, print_json, tally
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.received import receive
@@ -17,6 +20,8 @@ from schemalab.providers import Target
 
 if TYPE_CHECKING:
     from schemalab.doctor.witness import Witness
+
+_MANY_FILES = 100  # from here on, collecting garbage less often saves a tenth of the time
 
 
 @click.command("check")
@@ -43,6 +48,10 @@ def command(
     """
     target = providers.target(provider or "shannon", model, endpoint)
 
+    if len(files) > _MANY_FILES:
+        gc.freeze()
+        gc.set_threshold(100_000)
+
     def check(file: str) -> int:
         document = parse(read_text(file), name=file)
         diagnosis = diagnose(document, target, role=role, strict=strict)
@@ -51,19 +60,27 @@ def command(
         witnesses = _witnesses(schemas, target, findings) if witness else {}
         shown = _received(document, schemas, target) if received else {}
         if as_json:
-            listed = [
-                each.as_json() | ({"witness": witnesses[each].value} if each in witnesses else {}) for each in findings
-            ]
-            say_json({"file": file, "findings": listed, **shown})
+            listed = [finding.as_json() for finding in findings]
+            for finding, fields in zip(findings, listed, strict=True) if witnesses else ():
+                fields |= {"witness": witnesses[finding].value} if finding in witnesses else {}
+            _say_json_quickly({"file": file, "findings": listed, **shown})
         else:
             print_findings(file, document, findings, witnesses=witnesses)
-            say(f"{file}: {tally(findings)} for {target}", bold=True)
+            say(one_line(f"{file}: {tally(findings)} for {target}"), bold=True)
             if shown:
                 say(f"As received{', folded because it is too large to write out' if 'folded' in shown else ''}:")
-                say(jsontext.pretty(shown.get("folded", shown["received"])))
+                print_json(shown.get("folded", shown["received"]))
         return FAULT_FOUND if diagnosis.worst == "rejected" else FINE
 
     for_each_file(files, as_json, check)
+
+
+def _say_json_quickly(line: dict[str, Any]) -> None:
+    """Ten times as fast as `say_json`, which is left the lines that need its escapes."""
+    if line["file"].isascii() and (data := msgspec.json.encode(line)).isascii() and b"\x7f" not in data:
+        sys.stdout.write(data.decode() + "\n")
+    else:
+        say_json(line)
 
 
 def _witnesses(schemas: list[Subject], target: Target, findings: list[Finding]) -> "dict[Finding, Witness]":
@@ -78,7 +95,7 @@ def _witnesses(schemas: list[Subject], target: Target, findings: list[Finding]) 
 
 def _received(document: Document, schemas: list[Subject], target: Target) -> dict[str, Any]:
     """A tool list comes back as it was written, with each schema as received."""
-    changes = {}
+    changes: dict[str, Any] = {}
     for subject in schemas:
         received = receive(subject.schema, target, subject.role, strict=subject.strict)
         if received.changed and received.whole is None:

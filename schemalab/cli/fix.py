@@ -1,14 +1,11 @@
 """`schemalab fix`: a schema or a tool list, rewritten so that a target takes it."""
 
-import json
-import re
-
 import click
 
-from schemalab import jsontext, providers
-from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, printable, read_text, say, say_json
+from schemalab import providers
+from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, read_text, say, say_json
 from schemalab.cli.options import json_option, role_options, target_options
-from schemalab.cli.report import print_findings, tally
+from schemalab.cli.report import one_line, print_findings, print_json, tally
 from schemalab.doctor.finding import Role
 from schemalab.doctor.fix import fix
 from schemalab.document import Document, parse
@@ -43,17 +40,15 @@ def command(
             findings = [finding.as_json() for finding in fixed.findings]
             say_json({"file": file, "schema": fixed.value, "fixes": fixes, "findings": findings})
         else:
-            say(_printable_json(jsontext.pretty(fixed.value)))
-            for each in fixed.fixes:
-                say(f"{file}:{document.line(each.pointer)}: {each.meaning}: {each.summary} [{each.rule}]", err=True)
+            print_json(fixed.value)
+            made = (
+                f"{file}:{document.line(each.pointer)}: {each.meaning}: {each.summary} [{each.rule}]"
+                for each in fixed.fixes
+            )
+            say("".join(f"{one_line(line)}\n" for line in made), err=True, newline=False)
             print_findings(f"{file} (fixed)", Document.of(fixed.value), fixed.findings, err=True)
             count = f"{len(fixed.fixes)} fix{'es' * (len(fixed.fixes) != 1)}"
-            say(f"{file}: {count} for {target}; left: {tally(fixed.findings)}", err=True, bold=True)
+            say(one_line(f"{file}: {count} for {target}; left: {tally(fixed.findings)}"), err=True, bold=True)
         return FAULT_FOUND if any(finding.effect == "rejected" for finding in fixed.findings) else FINE
 
     for_each_file(files, as_json, fix_file)
-
-
-def _printable_json(text: str) -> str:
-    """Characters that could drive a terminal get JSON's own escapes, so that the output still parses."""
-    return re.sub(r"[^\n -~]", lambda at: at[0] if printable(at[0]) == at[0] else json.dumps(at[0])[1:-1], text)

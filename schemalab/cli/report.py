@@ -1,12 +1,16 @@
 """Findings for people, laid out like a compiler's messages."""
 
+import json
 import re
+import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
-from schemalab import pointer
-from schemalab.cli.console import say
+import click
+
+from schemalab import jsontext, pointer
+from schemalab.cli.console import printable, say
 from schemalab.doctor.diagnose import group
 from schemalab.doctor.finding import EFFECTS, Finding
 from schemalab.document import Document
@@ -14,9 +18,19 @@ from schemalab.document import Document
 if TYPE_CHECKING:
     from schemalab.doctor.witness import Witness
 
-_COLOURS = {"rejected": "red", "ignored": "yellow", "changed": "yellow", "note": "cyan"}
+_STYLES: dict[str, dict[str, Any]] = {
+    "rejected": {"fg": "red", "bold": True},
+    "ignored": {"fg": "yellow", "bold": True},
+    "changed": {"fg": "yellow", "bold": True},
+    "note": {"fg": "cyan"},
+    "aside": {"dim": True},
+    "": {},
+}
 _WIDTH = 110
+_SHOWN_IN_FULL = 3
 _REPEATS_NAMED = 12
+
+_Line = tuple[str, str]  # its text and its style
 
 
 def print_findings(
@@ -28,26 +42,35 @@ def print_findings(
     err: bool = False,
     keep_order: bool = False,
 ) -> None:
-    """Worst first, unless `keep_order`. Notes are brief, and the repeats of one are gathered on a line."""
-    findings = list(findings)
-    batches = [[finding] for finding in findings] if keep_order else [each.findings for each in group(findings)]
-    for batch in batches:
+    """Worst first, unless `keep_order`. Notes are brief, and so are the later repeats of a rule."""
+    lines: list[_Line] = []
+    for batch in [[finding] for finding in findings] if keep_order else [each.findings for each in group(findings)]:
         if batch[0].effect == "note" and not keep_order:
-            _print_notes(file, batch, err)
+            lines += _notes(file, batch)
             continue
-        for finding in batch:
-            _print_heading(file, finding, err)
-            _print_source(document, finding, err)
-            witness = (witnesses or {}).get(finding)
-            details = {
-                "at": finding.pointer,
-                "witness": witness.sentence if witness else "",
-                "fix": finding.fix,
-                "evidence": finding.evidence if finding is batch[0] else "",
-            }
-            for label, text in details.items():
-                if text:
-                    say(f"      = {label}: {_one_line(text)}", err=err, dim=label == "evidence")
+        for index, finding in enumerate(batch):
+            witness = witnesses.get(finding) if witnesses else None
+            if index < _SHOWN_IN_FULL or witness:
+                lines += _in_full(file, document, finding, witness.sentence if witness else "", is_first=not index)
+            else:
+                lines.append((f"{_heading(file, finding)} at {finding.pointer}", finding.effect))
+    if (sys.stderr if err else sys.stdout).isatty():
+        for text, style in lines:
+            say(one_line(text), err=err, **_STYLES[style])
+    elif lines:
+        safe = [text if text.isprintable() else printable(one_line(text)) for text, _ in lines]
+        click.echo("\n".join(safe), err=err, color=True)  # `color` spares it a search for codes to strip
+
+
+def print_json(value: Any) -> None:
+    """Characters that could drive a terminal get JSON's own escapes, so that the output still parses."""
+    text = jsontext.pretty(value)
+    say(re.sub(r"[^\n -~]", lambda at: at[0] if printable(at[0]) == at[0] else json.dumps(at[0])[1:-1], text))
+
+
+def one_line(text: str) -> str:
+    """A name with a line break in it must not pass for a message of ours."""
+    return text.replace("\n", "\\n")
 
 
 def tally(findings: Iterable[Finding]) -> str:
@@ -60,47 +83,50 @@ def tally(findings: Iterable[Finding]) -> str:
     return ", ".join(named) or "no findings"
 
 
-def _print_heading(file: str, finding: Finding, err: bool) -> None:
-    say(f"{file}:{finding.line}: " if finding.line else f"{file}: ", err=err, newline=False, bold=True)
-    say(f"{finding.effect}: ", err=err, newline=False, bold=True, fg=_COLOURS[finding.effect])
-    say(f"{_one_line(finding.message)} [{finding.rule}]", err=err)
+def _heading(file: str, finding: Finding) -> str:
+    return f"{file}{f':{finding.line}' if finding.line else ''}: {finding.effect}: {finding.message} [{finding.rule}]"
 
 
-def _print_notes(file: str, notes: list[Finding], err: bool) -> None:
+def _in_full(file: str, document: Document, finding: Finding, witness: str, *, is_first: bool) -> list[_Line]:
+    details = (("at", finding.pointer), ("witness", witness), ("fix", finding.fix))
+    lines = [(_heading(file, finding), finding.effect), *_source(document, finding)]
+    lines += [(f"      = {label}: {text}", "") for label, text in details if text]
+    return [*lines, (f"      = evidence: {finding.evidence}", "aside")] if is_first else lines
+
+
+def _notes(file: str, notes: list[Finding]) -> Iterator[_Line]:
     by_message: dict[str, list[Finding]] = {}
     for note in notes:
         by_message.setdefault(note.message, []).append(note)
     for first, *repeats in by_message.values():
-        _print_heading(file, first, err)
+        yield _heading(file, first), "note"
         if repeats:
-            lines = list(dict.fromkeys(str(repeat.line) for repeat in repeats))
+            lines = list(dict.fromkeys([str(repeat.line) for repeat in repeats]))
             more = ", …" if len(lines) > _REPEATS_NAMED else ""
             named = f"line{'s' * (len(lines) > 1)} {', '.join(lines[:_REPEATS_NAMED])}{more}"
-            say(f"      = {len(repeats)} more on {named}", err=err, dim=True)
+            yield f"      = {len(repeats)} more on {named}", "aside"
 
 
-def _print_source(document: Document, finding: Finding, err: bool) -> None:
+def _source(document: Document, finding: Finding) -> list[_Line]:
     """The line, with the key underlined. Of a long line, the part around the key; nothing if that is not certain."""
-    if not 0 < finding.line <= len(document.source_lines):
-        return
-    text = document.source_lines[finding.line - 1]
-    if len(text) > 100 * _WIDTH:
-        return
-    text = text.strip().replace("\t", " ")
-    key = (pointer.split(finding.pointer) or [""])[-1]
-    spans = (
-        [match.span() for match in re.finditer(rf"""(?<![\w$])(["']?){re.escape(key)}\1(?=\s*:)""", text)]
-        if key
-        else []
-    )
-    start, end = spans[0] if len(spans) == 1 else (0, 0)
+    text = document.source_lines[finding.line - 1] if 0 < finding.line <= len(document.source_lines) else ""
+    if not 0 < len(text) <= 100 * _WIDTH:
+        return []
+    text = printable(text.strip().replace("\t", " "))
+    start, end = _key_span(text, finding.pointer)
     if len(text) > _WIDTH and not end:
-        return
+        return []
     left = max(0, start - _WIDTH // 3) if len(text) > _WIDTH else 0
-    say(f"{finding.line:>5} | {text[left : left + _WIDTH]}", err=err)
-    if end:
-        say(f"      | {' ' * (start - left)}{'^' * min(end - start, _WIDTH)}", err=err, fg=_COLOURS[finding.effect])
+    lines = [(f"{finding.line:>5} | {text[left : left + _WIDTH]}", "")]
+    return (
+        [*lines, (f"      | {' ' * (start - left)}{'^' * min(end - start, _WIDTH)}", finding.effect)] if end else lines
+    )
 
 
-def _one_line(text: str) -> str:
-    return text.replace("\n", "\\n")
+def _key_span(text: str, place: str) -> tuple[int, int]:
+    key = pointer.split(place[place.rfind("/") :])[0] if place else ""
+    for written in (f'"{key}":', f"'{key}':", f"{key}:") if key else ():
+        if count := text.count(written):
+            start = text.find(written)
+            return (start, start + len(written) - 1) if count == 1 else (0, 0)
+    return 0, 0

@@ -124,6 +124,8 @@ def _probed(measured: Iterable[Measurement], target: Target, role: Role) -> tupl
 
 
 def _duplicate_keys(document: Document, situation: Situation, places: list[str]) -> list[Finding]:
+    if not document.duplicates:
+        return []
     rule = next(rule for rule in common_rules(situation) if rule.kind == "duplicate_key")
     roots, findings = set(places), []
     for place, earlier in document.duplicates.items():

@@ -23,8 +23,15 @@ class Finding:
     lost: tuple[str, ...] = field(default=(), compare=False, repr=False)  # pointers of what is no longer enforced
 
     def as_json(self) -> dict[str, Any]:
-        names = ("rule", "effect", "pointer", "line", "message", "evidence", "fix")
-        return {name: getattr(self, name) for name in names}
+        return {
+            "rule": self.rule,
+            "effect": self.effect,
+            "pointer": self.pointer,
+            "line": self.line,
+            "message": self.message,
+            "evidence": self.evidence,
+            "fix": self.fix,
+        }
 
 
 @dataclass(frozen=True, slots=True)

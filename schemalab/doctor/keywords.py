@@ -1,6 +1,7 @@
 """What each keyword means: the value it takes, the type it speaks of, and whether it constrains at all."""
 
 from collections.abc import Callable
+from itertools import repeat
 from typing import Any
 
 from schemalab.schema.walk import declared_types, is_schema
@@ -40,9 +41,11 @@ def is_number(value: Any) -> bool:
 
 
 def type_of(value: Any) -> str:
+    if type(value) is str:
+        return "string"
     if is_number(value):
         return "integer" if value == int(value) else "number"
-    kinds = ((str, "string"), (bool, "boolean"), (dict, "object"), (list, "array"))
+    kinds = ((bool, "boolean"), (dict, "object"), (list, "array"))
     return next((name for kind, name in kinds if isinstance(value, kind)), "null")
 
 
@@ -117,10 +120,14 @@ def constrains(keyword: str, node: dict[str, Any]) -> bool:
     return keyword in ("const", "enum", "not", "contains") or value not in ({}, [])
 
 
-def _each(kind: type, fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
+def has_constraints_beside(keyword: str, node: dict[str, Any]) -> bool:
+    return len(node) > 1 and any(constrains(other, node) for other in node if other != keyword)
+
+
+def _each(kind: type, members: type | tuple[type, ...]) -> Callable[[Any], bool]:
     def check(value: Any) -> bool:
-        members = value.values() if isinstance(value, dict) else value
-        return isinstance(value, kind) and all(map(fits, members))
+        inside = value.values() if isinstance(value, dict) else value
+        return isinstance(value, kind) and all(map(isinstance, inside, repeat(members)))
 
     return check
 
@@ -129,16 +136,22 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str)
 
 
-_is_schema_list = _each(list, is_schema)
+_is_schema_list = _each(list, (dict, bool))
+_is_schema_map = _each(dict, (dict, bool))
+_is_text_list = _each(list, str)
 _VALUES: list[tuple[str, str, Callable[[Any], bool]]] = [
-    ("type", "a type's name or a list of them", lambda v: _is_text(v) or (bool(v) and _each(list, _is_text)(v))),
-    ("properties patternProperties dependentSchemas $defs definitions", "an object of schemas", _each(dict, is_schema)),
+    ("type", "a type's name or a list of them", lambda v: _is_text(v) or (bool(v) and _is_text_list(v))),
+    ("properties patternProperties dependentSchemas $defs definitions", "an object of schemas", _is_schema_map),
     ("allOf anyOf oneOf prefixItems", "a list of one or more schemas", lambda v: bool(v) and _is_schema_list(v)),
     ("items", "a schema", lambda v: is_schema(v) or _is_schema_list(v)),
     ("additionalProperties additionalItems unevaluatedItems unevaluatedProperties", "a schema or a boolean", is_schema),
     ("propertyNames contains not if then else", "a schema", is_schema),
-    ("required", "a list of property names", _each(list, _is_text)),
-    ("dependentRequired", "an object of lists of names", _each(dict, _each(list, _is_text))),
+    ("required", "a list of property names", _is_text_list),
+    (
+        "dependentRequired",
+        "an object of lists of names",
+        lambda v: isinstance(v, dict) and all(map(_is_text_list, v.values())),
+    ),
     ("enum", "a list", lambda v: isinstance(v, list)),
     ("minimum maximum", "a number", is_number),
     ("exclusiveMinimum exclusiveMaximum", "a number", lambda v: isinstance(v, int | float)),

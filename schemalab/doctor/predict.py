@@ -8,9 +8,7 @@ from schemalab.doctor.finding import Finding
 from schemalab.doctor.keywords import properties_of
 from schemalab.schema.refs import References
 from schemalab.schema.validation import Problem
-from schemalab.schema.walk import DEFINITIONS, children
-
-_SAME_VALUE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies")
+from schemalab.schema.walk import DEFINITIONS, SAME_VALUE, children
 
 
 def predicting(findings: Iterable[Finding], problem: Problem, schema: Any, *, at: str = "") -> Finding | None:
@@ -51,7 +49,7 @@ def _onward(node: Any, place: str, step: list[str], references: References) -> I
     if isinstance(node, dict) and (target := references.resolve(node.get("$ref"), place)):
         yield "$ref", *target, 0
     for keyword, below, sub in children(node, place):
-        if keyword in _SAME_VALUE or keyword == "propertyNames":
+        if keyword in SAME_VALUE or keyword == "propertyNames":
             yield keyword, below, sub, 0
         elif step and keyword not in DEFINITIONS:
             is_keyed = keyword == "properties" or isinstance(node[keyword], list)

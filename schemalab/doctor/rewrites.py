@@ -1,6 +1,7 @@
 """The two ways in which a provider rewrites a schema before its model sees it (Shannon's S and K)."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -38,12 +39,17 @@ def with_any_of(node: dict[str, Any]) -> dict[str, Any]:
 
 def root_definition(root: Any, reference: Any) -> tuple[str, Any] | None:
     """(pointer, definition) for `#/$defs/NAME` and `#/definitions/NAME`, the only references that are inlined."""
-    if not isinstance(reference, str) or not reference.startswith("#/"):
+    if not isinstance(reference, str) or (named := _definition_named(reference)) is None:
         return None
-    path = pointer.split(unquote(reference[1:]))
-    if len(path) != 2 or path[0] not in DEFINITIONS or not isinstance(section := root.get(path[0]), dict):
-        return None
-    return (pointer.join(path), section[path[1]]) if is_schema(section.get(path[1])) else None
+    place, section, name = named
+    definition = definitions.get(name) if isinstance(definitions := root.get(section), dict) else None
+    return (place, definition) if is_schema(definition) else None
+
+
+@lru_cache(maxsize=1024)
+def _definition_named(reference: str) -> tuple[str, str, str] | None:
+    path = pointer.split(unquote(reference[1:])) if reference.startswith("#/") else []
+    return (pointer.join(path), path[0], path[1]) if len(path) == 2 and path[0] in DEFINITIONS else None
 
 
 class Inliner:
@@ -57,10 +63,11 @@ class Inliner:
     def inlined(self) -> Any:
         """Built from the deepest level up, so each definition is rewritten once a level and then shared."""
         below: dict[str, Any] = {}
-        for level in reversed(self.reached()[: self.levels]):
+        for level in reversed(self.reached[: self.levels]):
             below = {place: self.rewritten(node, self._lookup(below)) for place, node in level.items()}
         return self.rewritten(self.root, self._lookup(below))
 
+    @cached_property
     def reached(self) -> list[dict[str, Any]]:
         """For each number of expansions from 1 to one past the limit, the definitions met there."""
         levels = [self.uses("", self.root)]
@@ -111,7 +118,9 @@ class Inliner:
             if isinstance(node := pending.pop(), dict):
                 if "$ref" in node:
                     yield node["$ref"]
-                pending += [sub for keyword, _, sub in children(with_any_of(node)) if keyword in self._read]
+                for keyword, _, sub in children(with_any_of(node)):
+                    if keyword in self._read:
+                        pending.append(sub)
 
     def _fold(self, *, once: bool) -> Any:
         path: list[str] = []

@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, TypeVar
 
 from schemalab import pointer
 from schemalab.doctor.facts import Rewrite, Rule, Situation, common_rules, provider_rules, rewrite_for
-from schemalab.doctor.keywords import members_of
+from schemalab.doctor.keywords import members_of, properties_of, required_of
 from schemalab.doctor.rewrites import Inliner
 from schemalab.schema.refs import References
-from schemalab.schema.walk import DEFINITIONS, children
+from schemalab.schema.walk import DEFINITIONS, HOLDERS, children, declared_types
 
 Scope = Literal["root", "keyword", "any keyword", "node", "boolean", "schema"]
 _Check = Callable[..., Any]
 _Function = TypeVar("_Function", bound=_Check)
 _MAX_CONJUNCTS = 32
+_MAX_SUGGESTIONS = 20
 
 
 @dataclass(slots=True)
@@ -52,51 +53,74 @@ class Kind:
     scope: Scope
     check: _Check
     keywords: tuple[str, ...]
+    only_if: Callable[..., object] | None
 
 
 KINDS: dict[str, Kind] = {}
 
 
-def kind(scope: Scope, *keywords: str) -> Callable[[_Function], _Function]:
+def kind(
+    scope: Scope, *keywords: str, only_if: Callable[..., object] | None = None
+) -> Callable[[_Function], _Function]:
     """Register a kind of rule under its function's name. What it is called with, and gives, depends on `scope`:
 
     keyword      (scan, site, rule, keyword) -> Hit | None, for `keywords` or else those of the rule
     any keyword  the same, for every keyword but those
     root, node, boolean  (scan, site, rule) -> Hits
     schema       (scan, rule) -> Hits, once, after the walk
+
+    The function is called only where `only_if` holds, which is far quicker than a test inside it. That gets
+    (outline, keyword), or for a node the outline alone: the node with every value but its `type` emptied.
     """
 
     def register(check: _Function) -> _Function:
-        KINDS[check.__name__] = Kind(scope, check, keywords)
+        KINDS[check.__name__] = Kind(scope, check, keywords, only_if)
         return check
 
     return register
 
 
-_Entry = tuple[_Check, Rule]
+class _Rules:
+    """The rules of one situation, by where they look."""
 
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._known = [(KINDS[rule.kind], rule) for rule in rules if rule.kind in KINDS]
+        self.by_scope: dict[str, list[tuple[Kind, Rule]]] = defaultdict(list)
+        for found, rule in self._known:
+            self.by_scope[found.scope].append((found, rule))
+        named = {keyword for found, rule in self._known for keyword in found.keywords or rule.keywords}
+        self.by_keyword = {keyword: self._looking_at(keyword) for keyword in named}
 
-@dataclass
-class _Index:
-    by_scope: dict[str, list[_Entry]] = field(default_factory=lambda: defaultdict(list))
-    by_keyword: dict[str, list[_Entry]] = field(default_factory=dict)
-    for_others: list[_Entry] = field(default_factory=list)
+    def _looking_at(self, keyword: str) -> list[tuple[Kind, Rule]]:
+        return [
+            (found, rule)
+            for found, rule in self._known
+            if found.scope == ("keyword" if keyword in (found.keywords or rule.keywords) else "any keyword")
+        ]
 
 
 @cache
-def _index(situation: Situation, hidden: bool) -> _Index:
-    index = _Index()
-    rules = common_rules(situation) + (() if hidden else provider_rules(situation))
-    known = [(KINDS[rule.kind], rule) for rule in rules if rule.kind in KINDS]
-    for found, rule in known:
-        index.by_scope[found.scope].append((found.check, rule))
-        index.by_keyword |= {keyword: [] for keyword in found.keywords or rule.keywords}
-    for keyword, entries in index.by_keyword.items():
-        for found, rule in known:
-            if found.scope == ("keyword" if keyword in (found.keywords or rule.keywords) else "any keyword"):
-                entries.append((found.check, rule))
-    index.for_others = index.by_scope["any keyword"]
-    return index
+def _rules(situation: Situation, hidden: bool) -> _Rules:
+    return _Rules(common_rules(situation) + (() if hidden else provider_rules(situation)))
+
+
+@lru_cache(maxsize=8192)
+def _calls(
+    rules: _Rules, declared: str | tuple[str, ...], keywords: tuple[str, ...], *classes: type
+) -> list[tuple[_Check, Rule, str | None]]:
+    """What to call on every node with this outline: a check, its rule and, unless it takes the node, a keyword."""
+    outline = {keyword: empty() for keyword, empty in zip(keywords, classes, strict=True)}
+    if declared:
+        outline["type"] = declared if isinstance(declared, str) else list(declared)
+    calls: list[tuple[_Check, Rule, str | None]] = []
+    for keyword in keywords:
+        for found, rule in rules.by_keyword.get(keyword, rules.by_scope["any keyword"]):
+            if found.only_if is None or found.only_if(outline, keyword):
+                calls.append((found.check, rule, keyword))
+    for found, rule in rules.by_scope["node"]:
+        if found.only_if is None or found.only_if(outline):
+            calls.append((found.check, rule, None))
+    return calls
 
 
 class Scan:
@@ -108,9 +132,10 @@ class Scan:
         self.rewrite: Rewrite | None = rewrite_for(situation)
         self.sites: list[Site] = []  # of objects, in written order
         self.hits: list[tuple[Rule, Hit]] = []
+        self._suggested = 0
         self._references = References(schema)
         self._resolved: dict[str, tuple[str, Any] | None] = {}
-        self._indexes = (_index(situation, False), _index(situation, True))
+        self._rules = (_rules(situation, False), _rules(situation, True))  # by whether a site is hidden
 
     def run(self, *, for_fixing: bool = False) -> list[tuple[Rule, Hit]]:
         pending = [Site(self.schema, "")]
@@ -118,21 +143,32 @@ class Scan:
         while pending:
             site = pending.pop()
             if isinstance(site.node, dict):
-                pending += reversed(self._visit(site))
+                self._visit(site, pending)
             else:
                 self._apply("boolean", site)
-        for check, rule in self._indexes[0].by_scope["schema"]:
+        for found, rule in self._rules[False].by_scope["schema"]:
             if rule.remedy or not for_fixing:
-                self.hits += [(rule, hit) for hit in check(self, rule)]
-        found = {rule.id for rule, _ in self.hits}
+                for hit in found.check(self, rule):
+                    self.hits.append((rule, hit))
+        ids = {rule.id for rule, _ in self.hits}
         return [
             (rule, hit)
             for rule, hit in self.hits
-            if found.issuperset(rule.only_with) and found.isdisjoint(rule.only_without)
+            if ids.issuperset(rule.only_with) and ids.isdisjoint(rule.only_without)
         ]
 
     def visible(self) -> Iterator[Site]:
         return (site for site in self.sites if not site.hidden)
+
+    @cached_property
+    def referring(self) -> list[Site]:
+        """The sites with a `$ref`, once the walk is over."""
+        return [site for site in self.sites if "$ref" in site.node]
+
+    def may_suggest(self) -> bool:
+        """Looking for the name that was meant is slow, so only the first few faults get it."""
+        self._suggested += 1
+        return self._suggested <= _MAX_SUGGESTIONS
 
     def resolve(self, node: dict[str, Any], place: str) -> tuple[str, Any] | None:
         """(pointer, subschema) that the node's `$ref` names."""
@@ -155,39 +191,60 @@ class Scan:
         return found
 
     @cached_property
+    def needed(self) -> set[str]:
+        """The subschemas that every answer has to satisfy."""
+        needed: set[str] = set()
+        pending = [("", self.schema)]
+        for place, node in pending:
+            if place not in needed and isinstance(node, dict):
+                needed.add(place)
+                pending += self.conjuncts(node, place).items()
+                if node.get("type", "object") == "object":
+                    fields = properties_of(node)
+                    pending += [
+                        (pointer.child(f"{place}/properties", key), fields.get(key)) for key in required_of(node)
+                    ]
+        return needed
+
+    @cached_property
     def inliner(self) -> Inliner | None:
         inlines = self.rewrite and self.rewrite.kind == "inline" and isinstance(self.schema, dict)
         return Inliner(self.schema, self.rewrite) if self.rewrite and inlines else None
 
     @cached_property
     def _inlined(self) -> set[str]:
-        return {place for level in self.inliner.reached() for place in level} if self.inliner else set()
+        return {place for level in self.inliner.reached for place in level} if self.inliner else set()
 
     def _apply(self, scope: Scope, site: Site) -> None:
-        for check, rule in self._indexes[site.hidden].by_scope[scope]:
-            for hit in check(self, site, rule):
+        for found, rule in self._rules[site.hidden].by_scope[scope]:
+            for hit in found.check(self, site, rule):
                 hit.site = site
                 self.hits.append((rule, hit))
 
-    def _visit(self, site: Site) -> list[Site]:
+    def _visit(self, site: Site, pending: list[Site]) -> None:
         self.sites.append(site)
-        index = self._indexes[site.hidden]
-        hiding = set()
-        for keyword in site.node:
-            for check, rule in index.by_keyword.get(keyword, index.for_others):
-                if hit := check(self, site, rule, keyword):
+        node = site.node
+        hiding: tuple[str, ...] = ()
+        if type(declared := node.get("type", ())) not in (str, tuple):
+            declared = tuple(declared_types(node))
+        for check, rule, keyword in _calls(self._rules[site.hidden], declared, tuple(node), *map(type, node.values())):
+            if keyword is None:
+                for hit in check(self, site, rule):
                     hit.site = site
-                    hit.fields.setdefault("keyword", keyword)
-                    if keyword == "$ref" and not self.resolve(site.node, site.place):
-                        hit.fixable = False
                     self.hits.append((rule, hit))
-                    if hit.hides:
-                        hiding.add(keyword)
-        self._apply("node", site)
-        return [
-            Site(node, place, keyword, site, site.hidden or keyword in hiding or self._is_unused(keyword, place))
-            for keyword, place, node in children(site.node, site.place)
-        ]
+            elif hit := check(self, site, rule, keyword):
+                hit.site = site
+                hit.fields.setdefault("keyword", keyword)
+                if keyword == "$ref" and not self.resolve(node, site.place):
+                    hit.fixable = False
+                self.hits.append((rule, hit))
+                if hit.hides and keyword in HOLDERS:
+                    hiding += (keyword,)
+        if HOLDERS.isdisjoint(node):
+            return
+        for keyword, place, sub in reversed(children(node, site.place)):
+            hidden = site.hidden or keyword in hiding or (keyword in DEFINITIONS and self._is_unused(place))
+            pending.append(Site(sub, place, keyword, site, hidden))
 
-    def _is_unused(self, keyword: str, place: str) -> bool:
-        return keyword in DEFINITIONS and self.inliner is not None and place not in self._inlined
+    def _is_unused(self, definition: str) -> bool:
+        return self.inliner is not None and definition not in self._inlined

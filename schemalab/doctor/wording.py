@@ -1,7 +1,9 @@
 """A rule and a place where it holds -> a finding."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.finding import Finding
@@ -24,24 +26,46 @@ _DESCRIBE = ("describe", "Say it in the description, and check the answer yourse
 
 
 def finding_for(rule: Rule, hit: Hit, at: str = "", line: int = 0) -> Finding:
-    fields = tuple((name, str(value)[:_LONGEST_FIELD]) for name, value in hit.fields.items())
-    message, fix, remedy, errors = _sentences(rule, fields)
-    remedy = remedy if hit.fixable else ""
-    lost = tuple(at + place for place in hit.lost)
+    wording = _wording(rule, hit.fields.get("keyword"))
+    message, fix, errors = wording.message, wording.fix, wording.errors
+    for name, blank in wording.blanks:
+        text = str(hit.fields[name])[:_LONGEST_FIELD]
+        message, fix = message.replace(blank, text), fix.replace(blank, text)
+        if errors:
+            literal = text if text.isidentifier() else re.escape(text)
+            errors = tuple([error.replace(blank, literal) for error in errors])
+    remedy = wording.remedy if hit.fixable else ""
+    lost = tuple([at + place for place in hit.lost]) if at else hit.lost
     return Finding(rule.id, rule.effect, at + hit.pointer, line, message, rule.evidence, fix, errors, remedy, lost)
 
 
+def remedy_for(rule: Rule, hit: Hit) -> str:
+    return _wording(rule, hit.fields.get("keyword")).remedy if hit.fixable else ""
+
+
+class _Wording(NamedTuple):
+    message: str
+    fix: str
+    errors: tuple[str, ...]
+    remedy: str
+    blanks: list[tuple[str, str]]  # each field's name, and what stands for it in the sentences
+
+
 @lru_cache(maxsize=4096)
-def _sentences(rule: Rule, named: tuple[tuple[str, str], ...]) -> tuple[str, str, str, tuple[str, ...]]:
-    fields = dict(named, limit=f"{rule.limit:,}")
+def _wording(rule: Rule, keyword: str | None) -> _Wording:
+    """The sentences for one keyword. A blank is marked with a lone surrogate, which no document can hold."""
     remedy, fix = rule.remedy, rule.fix
     if remedy == "stand_in":
-        remedy, fix = _STAND_INS.get(fields["keyword"], _DESCRIBE)
+        remedy, fix = _STAND_INS.get(keyword or "", _DESCRIBE)
     elif remedy == "describe":
         fix = fix or _DESCRIBE[1]
+    known = {"limit": f"{rule.limit:,}"} | ({} if keyword is None else {"keyword": keyword[:_LONGEST_FIELD]})
+    blanks: dict[str, str] = {}
 
-    def filled(text: str) -> str:
-        return _FIELD.sub(lambda field: fields.get(field[1], field[0]), text)
+    def filled(text: str, escape: Callable[[str], str] = str) -> str:
+        return _FIELD.sub(
+            lambda at: escape(known[at[1]]) if at[1] in known else blanks.setdefault(at[1], f"\ud800{at[0]}"), text
+        )
 
-    errors = tuple(_FIELD.sub(lambda field: re.escape(fields[field[1]]), error) for error in rule.errors)
-    return filled(rule.message), filled(fix), remedy, errors
+    errors = tuple(filled(error, re.escape) for error in rule.errors)
+    return _Wording(filled(rule.message), filled(fix), errors, remedy, list(blanks.items()))

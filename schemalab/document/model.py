@@ -46,10 +46,10 @@ class Document:
     @staticmethod
     def of(value: Any) -> "Document":
         """A document for a value that was never text; its lines are those of `jsontext.pretty`."""
-        from schemalab.document.scan import scan_places
+        from schemalab.document.scan import json_places
 
         text = jsontext.pretty(value)
-        return Document(text, value, "JSON", lambda: scan_places(text), may_have_duplicates=False)
+        return Document(text, value, "JSON", lambda: json_places(text, value), may_have_duplicates=False)
 
     @cached_property
     def _places(self) -> Places:
@@ -67,6 +67,6 @@ class Document:
     def line(self, place: str) -> int:
         """The line of a pointer, from 1; for one that does not exist, the line of its nearest ancestor."""
         lines = self._places.lines
-        while place and place not in lines:
+        while place not in lines and len(lines) > 1 and place:
             place = pointer.parent(place)
-        return lines.get(place, 1)
+        return lines.get(place) or lines.get("", 1)

@@ -9,7 +9,7 @@ import jiter
 
 from schemalab import jsontext, limits, pointer
 from schemalab.document.model import Document, DocumentError
-from schemalab.document.scan import TOKEN, scan_places
+from schemalab.document.scan import TOKEN, json_places, scan_places
 
 _FENCE = re.compile(r"^[ \t]*(?:```+|~~~+)[ \t]*([\w+-]*)[^\n`]*$", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"\A\s*(?:(?:export|const|let|var)\s+){0,2}\w+(?:\s*:[^=\n{]{1,80})?\s*=\s*(?=[\[{])")
@@ -39,12 +39,14 @@ def parse(
     text: str, *, name: str = "", max_bytes: int = limits.SCHEMA_BYTES, max_depth: int = limits.SCHEMA_DEPTH
 ) -> Document:
     """Read JSON, JSON5, a Python literal or YAML, bare or in a code fence. Raises DocumentError."""
-    if len(text) > max_bytes or len(_utf8(text)) > max_bytes:
+    if len(text) > max_bytes or (not text.isascii() and len(_utf8(text)) > max_bytes):
         raise DocumentError(f"larger than the limit of {limits.describe_size(max_bytes)}")
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
         value = jiter.from_json(text.encode(), catch_duplicate_keys=True, allow_inf_nan=False)
-        document = Document(text, value, "JSON", lambda: scan_places(text), may_have_duplicates=False)
+        document = Document(text, value, "JSON", lambda: json_places(text, value), may_have_duplicates=False)
     except ValueError:
         try:
             document = _parse_loosely(text, name.lower().endswith((".yaml", ".yml")), max_depth)

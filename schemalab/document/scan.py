@@ -2,7 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
 
 from schemalab import pointer
 from schemalab.document.model import Places
@@ -12,6 +15,9 @@ TOKEN = re.compile(
     r"""|[{}\[\]:]|//[^\n]*|/\*.*?\*/""",
     re.DOTALL,
 )
+_CONTAINERS = (dict, list, tuple)
+_TO_COMMAS = bytes.maketrans(b"{[", b",,")
+_ALL_BUT_MARKS = bytes(range(256)).translate(None, b",\n")
 
 
 @dataclass(slots=True)
@@ -22,7 +28,36 @@ class _Container:
     keys: set[str] = field(default_factory=set)
 
 
+def json_places(text: str, value: Any) -> Places:
+    """For plain JSON without duplicate keys, where members stand in the text in the order that `value` has them."""
+    first = 1 + text.count("\n", 0, len(text) - len(text.lstrip()))
+    places = Places({"": first})
+    if "\n" in (text := text.strip()) and isinstance(value, dict | list):
+        _number_members(value, "", _member_lines(text, first), places.lines)
+    return places
+
+
+def _member_lines(text: str, first: int) -> Iterator[int]:
+    """With the strings gone, a member starts after each opening bracket and each comma."""
+    data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"").translate(_TO_COMMAS, b" \t")
+    bare = re.sub(rb",(\n\n+)", rb"\1,", b'"'.join(data.split(b'"')[::2])).replace(b",\n", b"\n,")
+    lines = accumulate(map(len, bare.translate(None, _ALL_BUT_MARKS).split(b",")), initial=first)
+    next(lines)
+    return lines
+
+
+def _number_members(value: Any, place: str, lines: Iterator[int], numbered: dict[str, int]) -> None:
+    if not value:
+        next(lines)
+    escapes = isinstance(value, dict) and ("/" in (keys := "".join(value)) or "~" in keys)
+    for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+        numbered[below := pointer.child(place, key) if escapes else f"{place}/{key}"] = next(lines)
+        if type(member) is not str and isinstance(member, _CONTAINERS):
+            _number_members(member, below, lines, numbered)
+
+
 def scan_places(text: str) -> Places:
+    """For any JSON or JSON5. Several times slower."""
     places = Places()
     stack: list[_Container] = []
     keyed: str | None = None  # the place of a key whose value has not come yet

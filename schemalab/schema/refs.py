@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote, urldefrag, urljoin
+from urllib.parse import unquote, urljoin
 
 from schemalab import pointer
 from schemalab.schema.walk import is_schema, walk
@@ -13,39 +13,49 @@ _ROOT = "https://schema.invalid/root"
 class References:
     def __init__(self, root: Any) -> None:
         self.root = root
+        self._found: dict[str, tuple[str, Any] | None] = {}
 
     def resolve(self, reference: Any, place: str = "") -> tuple[str, Any] | None:
         """(pointer, subschema) that the reference written at `place` names; None if it dangles or is remote."""
         if not isinstance(reference, str):
             return None
-        base = self._base(place)
-        address, fragment = urldefrag(_join(base, reference)) if reference[:1] != "#" else (base, reference[1:])
-        fragment = unquote(fragment)
-        named = self._identifiers[1]
-        if fragment and not fragment.startswith("/"):
-            candidates = [named.get(f"{address}#{fragment}")]
-        elif address in named:
+        if reference[:2] in ("#", "#/"):
+            fragment = unquote(reference[1:])
             # Real schemas scatter `id` about and still mean "#/..." from the root.
-            candidates = [named[address] + fragment, fragment if reference[:1] == "#" else None]
-        else:
-            return None
-        for target in candidates:
-            try:
-                if target is not None and is_schema(found := pointer.lookup(self.root, target)):
-                    return target, found
-            except LookupError:
-                continue
-        return None
+            return self._at(self._enclosing(place) + fragment) or self._at(fragment)
+        bases, named = self._identifiers
+        base = bases.get(self._enclosing(place), _ROOT)
+        address, _, fragment = (base + reference if reference[:1] == "#" else _join(base, reference)).partition("#")
+        if (fragment := unquote(fragment)) and not fragment.startswith("/"):
+            address, fragment = f"{address}#{fragment}", ""
+        return self._at(named[address] + fragment) if address in named else None
 
     def resource(self, address: str) -> str | None:
         """The pointer of the subschema whose absolute identifier is `address`."""
         return self._identifiers[1].get(address)
 
-    def _base(self, place: str) -> str:
-        bases = self._identifiers[0]
-        while len(bases) > 1 and place and place not in bases:
-            place = pointer.parent(place)
-        return bases.get(place, bases[""])
+    def _at(self, place: str) -> tuple[str, Any] | None:
+        if place not in self._found:
+            try:
+                value = pointer.lookup(self.root, place)
+            except LookupError:
+                value = None
+            self._found[place] = (place, value) if is_schema(value) else None
+        return self._found[place]
+
+    def _enclosing(self, place: str) -> str:
+        """The pointer of the innermost subschema around `place` that has an address of its own."""
+        steps, node, innermost = place.split("/"), self.root, 0
+        for depth, step in enumerate(steps[1:], 2):
+            if isinstance(node, dict):
+                node = node.get(pointer.split(f"/{step}")[0] if "~" in step else step)
+            else:
+                node = (
+                    node[int(step)] if isinstance(node, list) and step.isdecimal() and int(step) < len(node) else None
+                )
+            if isinstance(node, dict) and ("$id" in node or "id" in node) and _identifier(node)[:1] not in "#":
+                innermost = depth
+        return "/".join(steps[:innermost])
 
     @cached_property
     def _identifiers(self) -> tuple[dict[str, str], dict[str, str]]:
@@ -59,15 +69,19 @@ class References:
                 enclosing.pop()
             base = enclosing[-1][1]
             anchors = [node.get("$anchor"), node.get("$dynamicAnchor")]
-            if isinstance(identifier := node.get("$id", node.get("id")), str):
-                address, _, anchor = identifier.partition("#")
-                anchors.append(anchor)
-                if address:
-                    bases[place] = base = _join(base, address)
-                    enclosing.append((place, base))
-                    named.setdefault(base, place)
+            address, _, anchor = _identifier(node).partition("#")
+            anchors.append(anchor)
+            if address:
+                bases[place] = base = _join(base, address)
+                enclosing.append((place, base))
+                named.setdefault(base, place)
             named.update((f"{base}#{anchor}", place) for anchor in anchors if anchor and isinstance(anchor, str))
         return bases, named
+
+
+def _identifier(node: dict[str, Any]) -> str:
+    identifier = node.get("$id", node.get("id"))
+    return identifier if isinstance(identifier, str) else ""
 
 
 def _join(base: str, reference: str) -> str:

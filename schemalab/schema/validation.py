@@ -10,6 +10,7 @@ import jsonschema_rs
 
 from schemalab import jsontext, pointer
 from schemalab.errors import SchemaLabError
+from schemalab.schema.effort import Effort
 from schemalab.schema.refs import References
 from schemalab.schema.walk import map_children, walk
 
@@ -22,6 +23,13 @@ _DRAFTS: dict[str, Any] = {
     "draft-06": jsonschema_rs.Draft6Validator,
     "draft-04": jsonschema_rs.Draft4Validator,
 }
+_DIALECTS = {
+    draft: f"http://json-schema.org/{draft}/schema#"
+    if "draft" in draft
+    else f"https://json-schema.org/draft/{draft}/schema"
+    for draft in _DRAFTS
+}
+_REGEX_SYNTAX = jsonschema_rs.Draft202012Validator({"format": "regex"}, validate_formats=True)
 _PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=200_000)
 _PATTERN_TOKEN = re.compile(r"\\[pPu]\{[\w=]+\}|\\.|\[\^\]|(?P<set>\[(?:\\.|[^\]\\])*+\]?)|\{\d+,?\d*\}|[{}\]]")
 
@@ -58,6 +66,10 @@ class Validator:
         if not isinstance(schema, dict | bool):
             raise SchemaError("a schema is a JSON object")
         self.schema = schema
+        self._references = References(schema)
+        self._effort = Effort(self._references)
+        if runaway := self._effort.runaway():
+            raise SchemaError(*runaway)
         self.draft, self._compiled = _compile(schema)
 
     def accepts(self, value: Any) -> bool:
@@ -68,21 +80,46 @@ class Validator:
 
     def problems(self, value: Any) -> list[Problem]:
         try:
+            if self.accepts(value):
+                return []
+            if not self._effort.can_explain(value):
+                return [Problem("", "", "", "The value breaks the schema, whose unions nest too deeply to say where")]
             errors = islice(self._compiled.iter_errors(value), MAX_PROBLEMS)
-            references = References(self.schema)
-            return [problem for error in errors for problem in _describe(error, references)]
+            return [problem for error in errors for problem in _describe(error, self._references)]
         except ValueError as error:
             return [Problem("", "", "", f"The value cannot be checked: {error}")]
 
 
-def _compile(schema: Any) -> tuple[str, Any]:
+def fault_in(schema: Any) -> SchemaError | None:
+    """Why a schema is not valid in its draft. It is compiled, which is far slower, only to find the words."""
+    try:
+        spellings = (schema | {"$schema": _DIALECTS[draft]} for draft in _drafts_to_try(schema))
+        if not isinstance(schema, dict) or not any(map(jsonschema_rs.meta.is_valid, spellings)):
+            Validator(schema)
+    except SchemaError as error:
+        return error
+    except (ValueError, jsonschema_rs.ReferencingError) as error:
+        return SchemaError(str(error))
+    return None
+
+
+def is_pattern(text: str) -> bool:
+    """Whether it is a regular expression as JavaScript reads them."""
+    return _REGEX_SYNTAX.is_valid(text) or _REGEX_SYNTAX.is_valid(_respell(text))
+
+
+def _drafts_to_try(schema: Any) -> list[str]:
     declared = declared_draft(schema)
+    return [declared] if declared else ["2020-12", "2019-09", "draft-07", "draft-04"]
+
+
+def _compile(schema: Any) -> tuple[str, Any]:
     # The dialect is chosen here, so that an unknown `$schema` is never looked up.
     body = {key: value for key, value in schema.items() if key != "$schema"} if isinstance(schema, dict) else schema
     errors: list[ValueError] = []
     for candidate in _spellings(body):
         errors.clear()
-        for draft in [declared] if declared else ["2020-12", "2019-09", "draft-07", "draft-04"]:
+        for draft in _drafts_to_try(schema):
             try:
                 return draft, _DRAFTS[draft](candidate, validate_formats=True, offline=True, pattern_options=_PATTERNS)
             except ValueError as error:
@@ -168,6 +205,8 @@ def _message(error: jsonschema_rs.ValidationError) -> str:
     if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.BacktrackLimitExceeded):
         return "The pattern backtracks too much to be checked against this text; simplify it"
     message = error.message
+    if message.endswith('is not a "regex"') and isinstance(error.instance, str) and is_pattern(error.instance):
+        return f"The pattern {jsontext.excerpt(error.instance)} is too large to compile; lower its counts"
     if len(message) > 160:
         message = message.replace(jsontext.compact(error.instance), jsontext.excerpt(error.instance, 60), 1)
     return message if len(message) <= 400 else f"{message[:200]} … {message[-160:]}"

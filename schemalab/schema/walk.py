@@ -14,38 +14,45 @@ HOLDS_ONE = frozenset(
 HOLDS_LIST = frozenset({"allOf", "anyOf", "oneOf", "prefixItems", "items"})
 HOLDS_MAP = frozenset({"properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"})
 DEFINITIONS = ("$defs", "definitions")
-_HOLDERS = HOLDS_ONE | HOLDS_LIST | HOLDS_MAP
+HOLDERS = HOLDS_ONE | HOLDS_LIST | HOLDS_MAP
+# Their subschemas judge the value itself, not a part of it.
+SAME_VALUE = frozenset({"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"})
+
+_SCHEMA_TYPES = (dict, bool)
 
 
 def is_schema(value: Any) -> bool:
-    return isinstance(value, dict | bool)
+    return isinstance(value, _SCHEMA_TYPES)
 
 
-def children(schema: Any, place: str = "") -> Iterator[tuple[str, str, Any]]:
+def children(schema: Any, place: str = "") -> list[tuple[str, str, Any]]:
     """(keyword, pointer, subschema) for each direct subschema, in written order."""
-    if not isinstance(schema, dict):
-        return
+    found: list[tuple[str, str, Any]] = []
+    if not isinstance(schema, dict) or HOLDERS.isdisjoint(schema):
+        return found
     for keyword, value in schema.items():
-        if keyword not in _HOLDERS:
+        if keyword not in HOLDERS:
             continue
         here = f"{place}/{keyword}"
         if keyword in HOLDS_MAP:
-            if isinstance(value, dict):
-                yield from ((keyword, pointer.child(here, key), sub) for key, sub in value.items() if is_schema(sub))
+            for key, sub in value.items() if isinstance(value, dict) else ():
+                if isinstance(sub, _SCHEMA_TYPES):
+                    found.append((keyword, pointer.child(here, key), sub))
         elif isinstance(value, list):
             if keyword in HOLDS_LIST:
-                yield from ((keyword, f"{here}/{index}", sub) for index, sub in enumerate(value) if is_schema(sub))
-        elif keyword in HOLDS_ONE and is_schema(value):
-            yield keyword, here, value
+                found += [(keyword, f"{here}/{index}", sub) for index, sub in enumerate(value) if is_schema(sub)]
+        elif keyword in HOLDS_ONE and isinstance(value, _SCHEMA_TYPES):
+            found.append((keyword, here, value))
+    return found
 
 
 def walk(schema: Any, place: str = "") -> Iterator[tuple[str, Any]]:
     """(pointer, subschema) for the schema and all below it, in written order. References are not followed."""
-    pending = [(place, schema)]
+    pending = [("", place, schema)]
     while pending:
-        place, node = pending.pop()
+        _, place, node = pending.pop()
         yield place, node
-        pending += reversed([(below, sub) for _, below, sub in children(node, place)])
+        pending += reversed(children(node, place))
 
 
 def map_children(schema: dict[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:

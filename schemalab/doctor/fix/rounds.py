@@ -8,7 +8,7 @@ from schemalab.doctor.fix import objects, optional, references, spelling, unions
 from schemalab.doctor.fix.booleans import spell_out
 from schemalab.doctor.fix.draft import REMEDIES, TYPING, Draft, Edit, Meaning, Node, Outcome
 from schemalab.doctor.scan import Scan, Site
-from schemalab.doctor.wording import finding_for
+from schemalab.doctor.wording import remedy_for
 from schemalab.schema.walk import children
 
 __all__ = ["Fix", "mend", "objects", "optional", "references", "spelling", "unions", "untyped", "values"]
@@ -72,7 +72,7 @@ def _jobs(draft: Draft) -> list[_Job]:
         if hit.site:
             keyword, name = str(hit.fields.get("keyword", "")), str(hit.fields.get("meant", hit.fields.get("name", "")))
             edit = Edit(draft, hit.site, keyword, name, flagged[id(hit.site)])
-            jobs.append(_Job(rule.id, hit.pointer, finding_for(rule, hit).remedy, edit))
+            jobs.append(_Job(rule.id, hit.pointer, remedy_for(rule, hit), edit))
     return jobs
 
 

@@ -4,14 +4,16 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from schemalab import pointer
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.keywords import (
+    LOWER_BOUNDS,
     TYPES,
+    UPPER_BOUNDS,
     accepts_anything,
     identity,
     is_number,
     listed_values,
+    members_of,
     properties_of,
     required_of,
 )
@@ -21,48 +23,50 @@ from schemalab.jsontext import excerpt
 from schemalab.schema.walk import declared_types
 
 _SIZES = {"string": "Length", "array": "Items", "object": "Properties"}
-_SUSPECTS = frozenset(
-    {"enum", "const", "allOf", "not", "required", "maximum", "exclusiveMaximum", "maxLength", "maxItems"}
-    | {"maxProperties"}
-)
+_SUSPECTS = ("allOf", "not", "enum", "const", "required")
+_RARE = frozenset({"allOf", "not", "const", *UPPER_BOUNDS})
 
 
-@kind("schema")
-def contradiction(scan: Scan, rule: Rule) -> Iterator[Hit]:
+def _may_clash(outline: dict[str, Any]) -> bool:
+    keywords = outline.keys()
+    return not keywords.isdisjoint(_SUSPECTS) or not (
+        keywords.isdisjoint(LOWER_BOUNDS) or keywords.isdisjoint(UPPER_BOUNDS)
+    )
+
+
+@kind("root")
+def false_root(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    if site.node is False:
+        yield Hit("")
+
+
+@kind("node", only_if=_may_clash)
+def contradiction(scan: Scan, site: Site, rule: Rule) -> list[Hit]:
     """With `values = ["whole"]`, those that leave no valid answer at all; otherwise the rest."""
-    if scan.schema is False and rule.values:
-        yield Hit("", cause="it is false")
-    needed = _needed_places(scan)
-    for site in scan.sites:
-        if not _SUSPECTS.isdisjoint(site.node) and (site.place in needed) == bool(rule.values):
-            yield from _contradictions(scan, site)
-
-
-def _needed_places(scan: Scan) -> set[str]:
-    """The subschemas that every answer has to satisfy."""
-    needed: set[str] = set()
-    pending = [("", scan.schema)]
-    while pending:
-        place, node = pending.pop()
-        if place in needed or not isinstance(node, dict):
-            continue
-        needed.add(place)
-        if "$ref" in node or "allOf" in node:
-            pending += scan.conjuncts(node, place).items()
-        if "required" in node and node.get("type", "object") == "object":
-            properties = properties_of(node)
-            pending += [(pointer.child(f"{place}/properties", key), properties.get(key)) for key in required_of(node)]
-    return needed
-
-
-def _contradictions(scan: Scan, site: Site) -> Iterator[Hit]:
-    is_combined = "allOf" in site.node
-    nodes = list(scan.conjuncts(site.node, site.place).values()) if is_combined else [site.node]
+    if _is_commonplace(site.node):
+        return []
+    nodes = list(scan.conjuncts(site.node, site.place).values()) if "allOf" in site.node else [site.node]
     if any(name not in TYPES for node in nodes for name in declared_types(node)):
-        return
-    if found := _excluded(nodes) or _no_type_left(nodes):
-        keyword, cause = found
-        yield Hit(site.at(keyword if keyword in site.node else "allOf"), cause=cause)
+        return []
+    found = _excluded(nodes) or _no_type_left(nodes)
+    if found is None or (site.place in scan.needed) != bool(rule.values):
+        return []
+    keyword, cause = found
+    return [Hit(site.at(keyword if keyword in site.node else "allOf"), cause=cause)]
+
+
+def _is_commonplace(node: dict[str, Any]) -> bool:
+    """A plain object or list of strings with nothing wrong, which most are."""
+    if not _RARE.isdisjoint(node):
+        return False
+    if "enum" not in node:
+        fields = properties_of(node)
+        return (
+            "required" in node
+            and False not in fields.values()
+            and (node.get("additionalProperties") is not False or all(map(fields.__contains__, required_of(node))))
+        )
+    return node.get("type", "string") == "string" and any(isinstance(value, str) for value in members_of(node, "enum"))
 
 
 def _excluded(nodes: Conjuncts) -> tuple[str, str] | None:

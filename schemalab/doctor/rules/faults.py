@@ -1,16 +1,16 @@
 """Kinds for what is not valid JSON Schema, or is not what its author meant."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from typing import Any
 
 from schemalab import pointer
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.keywords import CONSTRAINTS, KNOWN, TAKES, TYPES
 from schemalab.doctor.scan import Hit, Scan, Site, kind
-from schemalab.doctor.spelling import meant_keyword, meant_type
+from schemalab.doctor.spelling import closest_keyword, meant_keyword, meant_type
 from schemalab.jsontext import excerpt
-from schemalab.schema.validation import SchemaError, Validator
-from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, declared_types, is_schema
+from schemalab.schema.validation import fault_in, is_pattern
+from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types, is_schema
 
 _INVALIDITIES = ("not_a_schema", "wrong_value", "unknown_type", "broken_pattern", "dangling_reference")
 
@@ -21,7 +21,14 @@ def not_a_schema(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
         yield Hit("", value=excerpt(site.node, 40))
 
 
-@kind("keyword", *TAKES)
+def _may_be_wrong(outline: dict[str, Any], keyword: str) -> bool:
+    """Of a list, or an object of schemas, the members decide. Of anything else, an empty one that fits is enough."""
+    value = outline[keyword]
+    is_plain = isinstance(value, str | bool) or (isinstance(value, dict) and keyword in HOLDS_ONE)
+    return not (is_plain and TAKES[keyword][1](value))
+
+
+@kind("keyword", *TAKES, only_if=_may_be_wrong)
 def wrong_value(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     wanted, fits = TAKES[keyword]
     value, place = site.node[keyword], site.at(keyword)
@@ -34,7 +41,7 @@ def wrong_value(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     return Hit(place, value=excerpt(value, 40), wanted=wanted)
 
 
-@kind("keyword", "type")
+@kind("keyword", "type", only_if=lambda outline, _: outline["type"] not in TYPES)
 def unknown_type(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     for name in declared_types(site.node):
         if name not in TYPES:
@@ -46,7 +53,7 @@ def unknown_type(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None
     return None
 
 
-@kind("any keyword", *KNOWN)
+@kind("any keyword", *KNOWN, only_if=lambda _, keyword: closest_keyword(keyword))
 def misspelt_keyword(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     """A note takes the harmless misspellings; any other effect takes those of constraints."""
     meant = meant_keyword(keyword, site.node)
@@ -54,26 +61,17 @@ def misspelt_keyword(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | 
     return Hit(site.at(keyword), meant=meant) if is_ours else None
 
 
-@kind("keyword", "pattern")
+@kind("keyword", "pattern", "patternProperties")
 def broken_pattern(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     value = site.node[keyword]
-    return Hit(site.at(keyword), value=excerpt(value)) if isinstance(value, str) and not _compiles(value) else None
+    if keyword == "pattern":
+        return Hit(site.at(keyword), value=excerpt(value)) if isinstance(value, str) and not is_pattern(value) else None
+    broken = (key for key in (value if isinstance(value, dict) else ()) if not is_pattern(key))
+    return next((Hit(pointer.child(site.at(keyword), key), value=excerpt(key)) for key in broken), None)
 
 
 @kind("schema")
 def cannot_validate(scan: Scan, rule: Rule) -> Iterator[Hit]:
     """Whatever else the validator refuses."""
-    try:
-        Validator(scan.schema)
-    except SchemaError as error:
-        if not any(found.kind in _INVALIDITIES for found, _ in scan.hits):
-            yield Hit(error.pointer, cause=error.cause.rstrip("."))
-
-
-@lru_cache(maxsize=1024)
-def _compiles(pattern: str) -> bool:
-    try:
-        Validator({"pattern": pattern})
-    except SchemaError:
-        return False
-    return True
+    if not any(found.kind in _INVALIDITIES for found, _ in scan.hits) and (error := fault_in(scan.schema)):
+        yield Hit(error.pointer, cause=error.cause.rstrip("."))

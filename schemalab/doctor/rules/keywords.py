@@ -43,7 +43,7 @@ def present_below_root(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit 
     return keyword_hit(site, rule, keyword) if site.parent else None
 
 
-@kind("any keyword")
+@kind("any keyword", only_if=lambda _, keyword: keyword in CONSTRAINTS)
 def other_constraint(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     return keyword_hit(site, rule, keyword) if constrains(keyword, site.node) else None
 
@@ -55,8 +55,9 @@ def value_matches(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | Non
     return keyword_hit(site, rule, keyword, value=excerpt(value)) if matches else None
 
 
-@kind("keyword")
+@kind("keyword", only_if=lambda outline, keyword: not isinstance(outline[keyword], str | dict))
 def value_of_type(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    """`values` are among "array" and "boolean"."""
     return Hit(site.at(keyword)) if type_of(site.node[keyword]) in rule.values else None
 
 
@@ -107,9 +108,9 @@ def without_type(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None
     return keyword_hit(site, rule, keyword) if not is_typed and constrains(keyword, site.node) else None
 
 
-@kind("keyword")
+@kind("keyword", only_if=lambda outline, keyword: not applies(keyword, outline))
 def off_type(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
-    return None if applies(keyword, site.node) else Hit(site.at(keyword), type=excerpt(site.node["type"]))
+    return Hit(site.at(keyword), type=excerpt(site.node["type"]))
 
 
 @kind("keyword")

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
-from typing import Any
 
 from schemalab import pointer
 from schemalab.doctor.facts import Rule
@@ -10,10 +9,7 @@ from schemalab.doctor.rewrites import root_definition
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.doctor.spelling import closest
 from schemalab.jsontext import excerpt
-from schemalab.schema.walk import DEFINITIONS
-
-_SAME_VALUE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
-_MAX_NAMES_TO_SUGGEST = 100
+from schemalab.schema.walk import DEFINITIONS, SAME_VALUE
 
 
 @kind("keyword", "$ref")
@@ -21,7 +17,7 @@ def dangling_reference(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit 
     reference = site.node[keyword]
     if not isinstance(reference, str) or scan.resolve(site.node, site.place):
         return None
-    return Hit(site.at(keyword), value=excerpt(reference), hint=suggestion(scan.schema, reference))
+    return Hit(site.at(keyword), value=excerpt(reference), hint=suggestion(scan, reference))
 
 
 @kind("keyword", "$ref")
@@ -33,11 +29,10 @@ def indirect_reference(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit 
     return Hit(site.at(keyword), value=excerpt(reference))
 
 
-@kind("node")
+@kind("node", only_if=lambda outline: "$ref" in outline and len(outline) > 1)
 def reference_sibling(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
-    if "$ref" in site.node:
-        allowed = ("$ref",) if site.parent else ("$ref", "$schema", *DEFINITIONS)
-        yield from (Hit(site.at(keyword), keyword=keyword) for keyword in site.node if keyword not in allowed)
+    allowed = ("$ref",) if site.parent else ("$ref", "$schema", *DEFINITIONS)
+    return (Hit(site.at(keyword), keyword=keyword) for keyword in site.node if keyword not in allowed)
 
 
 @kind("schema")
@@ -51,14 +46,14 @@ def recursion(scan: Scan, rule: Rule) -> Iterator[Hit]:
 @kind("schema")
 def reference_loop(scan: Scan, rule: Rule) -> Iterator[Hit]:
     """Recursion that never steps into a property or an item."""
-    for site in closing_references(scan, lambda site: _target(scan, site), _SAME_VALUE):
+    for site in closing_references(scan, lambda site: _target(scan, site), SAME_VALUE):
         yield Hit(site.at("$ref"), value=excerpt(site.node["$ref"]))
 
 
-def suggestion(root: dict[str, Any], reference: str) -> str:
-    sections = [(name, section) for name in DEFINITIONS if isinstance(section := root.get(name), dict)]
-    if sum(len(section) for _, section in sections) > _MAX_NAMES_TO_SUGGEST:
+def suggestion(scan: Scan, reference: str) -> str:
+    if not scan.may_suggest():
         return ""
+    sections = [(name, section) for name in DEFINITIONS if isinstance(section := scan.schema.get(name), dict)]
     known = {key: pointer.child(f"#/{name}", key) for name, section in sections for key in section}
     meant = closest(reference.rpartition("/")[2], known)
     return f" (did you mean {excerpt(known[meant])}?)" if meant else ""
@@ -68,9 +63,9 @@ def closing_references(
     scan: Scan, target_of: Callable[[Site], str | None], through: Container[str] | None = None
 ) -> list[Site]:
     """The references that close a cycle; without them there is none. `through` limits the keywords followed."""
-    references = [
-        (site, target) for site in scan.sites if "$ref" in site.node and (target := target_of(site)) is not None
-    ]
+    references = [(site, target) for site in scan.referring if (target := target_of(site)) is not None]
+    if not references:
+        return []
     targets = dict.fromkeys(["", *(target for _, target in references)])
     inside: dict[str, list[tuple[Site, str]]] = defaultdict(list)
     for site, target in references:

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from schemalab.doctor.facts import Rule
-from schemalab.doctor.keywords import constrains, identity, members_of, properties_of, required_of
+from schemalab.doctor.keywords import (
+    constrains,
+    has_constraints_beside,
+    identity,
+    members_of,
+    properties_of,
+    required_of,
+)
 from schemalab.doctor.rewrites import filter_removes, root_definition
 from schemalab.doctor.rules.references import closing_references, suggestion
 from schemalab.doctor.scan import Hit, Scan, Site, kind
@@ -48,16 +55,14 @@ def not_inlined(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     if root_definition(scan.schema, reference):
         return None
     dangles = isinstance(reference, str) and not scan.resolve(site.node, site.place)
-    hint = suggestion(scan.schema, reference) if dangles else ""
+    hint = suggestion(scan, reference) if dangles else ""
     return Hit(site.at(keyword), lost=[site.at(keyword)], value=excerpt(reference), hint=hint)
 
 
 @kind("keyword")
 def overwritten(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     """Merging by `$ref` or `allOf` lets a later keyword replace an earlier one. A note takes the harmless merges."""
-    if keyword == "$ref" and (
-        "allOf" in site.node or not any(constrains(name, site.node) for name in site.node.keys() - {"$ref"})
-    ):
+    if keyword == "$ref" and ("allOf" in site.node or not has_constraints_beside("$ref", site.node)):
         return None
     winners: dict[str, Any] = {}
     lost: dict[str, str] = {}
@@ -78,9 +83,9 @@ def unrolled(scan: Scan, rule: Rule) -> Iterator[Hit]:
         found = None if site.hidden else root_definition(scan.schema, site.node["$ref"])
         return found[0] if found else None
 
-    if scan.inliner and (too_deep := scan.inliner.reached()[-1]):
+    if scan.referring and scan.inliner and (too_deep := scan.inliner.reached[-1]):
         cut = closing_references(scan, target_of)
-        for site in cut or (site for site in scan.sites if "$ref" in site.node and target_of(site) in too_deep):
+        for site in cut or (site for site in scan.referring if target_of(site) in too_deep):
             yield Hit(site.at("$ref"), value=excerpt(site.node["$ref"]), levels=scan.inliner.levels)
 
 

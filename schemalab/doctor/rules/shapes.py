@@ -20,10 +20,9 @@ from schemalab.doctor.overlap import are_disjoint
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.doctor.spelling import closest
 from schemalab.jsontext import excerpt
-from schemalab.schema.walk import declared_types
+from schemalab.schema.walk import SAME_VALUE, declared_types
 
 _TYPE_GIVERS = ("type", "$ref", "anyOf", "oneOf", "allOf")
-_IN_PLACE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies")
 
 
 @kind("root")
@@ -51,23 +50,21 @@ def root_without_properties(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]
         yield Hit("")
 
 
-@kind("node")
+@kind("node", only_if=lambda outline: "properties" not in outline and is_object(outline))
 def closed_without_properties(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
-    if site.node.get("additionalProperties") is False and "properties" not in site.node and is_object(site.node):
+    if site.node.get("additionalProperties") is False:
         yield Hit(site.place)
 
 
-@kind("node")
-def open_object(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+@kind("node", only_if=is_object)
+def open_object(scan: Scan, site: Site, rule: Rule) -> list[Hit]:
     """An object with named fields that allows others. One without any is `free_form_object`."""
-    if is_object(site.node) and not _is_free_form(site):
-        yield from _openness(site)
+    return [] if _is_free_form(site) else _openness(site)
 
 
-@kind("node")
-def free_form_object(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
-    if is_object(site.node) and _is_free_form(site):
-        yield from _openness(site)
+@kind("node", only_if=is_object)
+def free_form_object(scan: Scan, site: Site, rule: Rule) -> list[Hit]:
+    return _openness(site) if _is_free_form(site) else []
 
 
 @kind("keyword", "properties")
@@ -75,18 +72,15 @@ def open_by_default(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | N
     return Hit(site.place) if "additionalProperties" not in site.node and properties_of(site.node) else None
 
 
-@kind("node")
-def optional_property(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
-    if properties := properties_of(site.node):
-        required = set(required_of(site.node))
-        for name in properties:
-            if name not in required:
-                yield Hit(pointer.child(f"{site.place}/properties", name), name=name)
+@kind("node", only_if=lambda outline: "properties" in outline)
+def optional_property(scan: Scan, site: Site, rule: Rule) -> list[Hit]:
+    holder, required = f"{site.place}/properties", set(required_of(site.node))
+    return [Hit(pointer.child(holder, name), name=name) for name in properties_of(site.node) if name not in required]
 
 
-@kind("keyword", "properties")
+@kind("keyword", "properties", only_if=lambda outline, _: "required" not in outline)
 def no_required_list(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
-    return Hit(site.place) if site.node[keyword] == {} and "required" not in site.node else None
+    return Hit(site.place) if site.node[keyword] == {} else None
 
 
 @kind("keyword", "required")
@@ -94,15 +88,15 @@ def required_undeclared(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit
     """With `values = ["anywhere"]`, a name may be declared by any schema that describes the same object."""
     declared = properties_of(site.node)
     missing = [name for name in required_of(site.node) if name not in declared]
-    if not missing or (rule.values and (not declared or _has_companions(site))):
+    if not missing or (rule.values and (not is_object(site.node) or _has_companions(site))):
         return None
-    meant = closest(missing[0], list(declared)[:200])
+    meant = closest(missing[0], declared) if declared and scan.may_suggest() else None
     hint = f" (did you mean {excerpt(meant)}?)" if meant else ""
     index = site.node[keyword].index(missing[0])
     return Hit(f"{site.place}/required/{index}", name=missing[0], names=excerpt(missing)[1:].rstrip("]"), hint=hint)
 
 
-@kind("node")
+@kind("node", only_if=lambda outline: "properties" in outline)
 def property_name(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
     """`values` is ["root"] or ["nested"]."""
     if ("nested" if site.parent else "root") in rule.values:
@@ -111,15 +105,15 @@ def property_name(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
                 yield Hit(pointer.child(f"{site.place}/properties", name), name=name)
 
 
-@kind("keyword", "type")
+@kind("keyword", "type", only_if=lambda outline, _: "items" not in outline and "array" in declared_types(outline))
 def array_without_items(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
-    return Hit(site.place) if "items" not in site.node and "array" in declared_types(site.node) else None
+    return Hit(site.place)
 
 
-@kind("node")
+@kind("node", only_if=lambda outline: outline.keys().isdisjoint(_TYPE_GIVERS))
 def untyped(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
     """With `values = ["listed"]`, the nodes whose `enum` or `const` implies a type; otherwise the others."""
-    if site.parent and site.node.keys().isdisjoint(_TYPE_GIVERS):
+    if site.parent:
         is_listed = listed_values(site.node) is not None
         if is_listed == bool(rule.values) and site.held_by not in ("additionalProperties", "additionalItems"):
             yield Hit(site.place)
@@ -165,14 +159,13 @@ def _is_free_form(site: Site) -> bool:
     return not has_fields and (site.parent is not None or isinstance(site.node.get("additionalProperties"), dict))
 
 
-def _openness(site: Site) -> Iterator[Hit]:
-    name = pointer.split(site.place)[-1] if site.held_by == "properties" else ""
-    if "additionalProperties" not in site.node:
-        yield Hit(site.place, name=name)
-    elif site.node["additionalProperties"] is not False:
-        yield Hit(site.at("additionalProperties"), name=name)
+def _openness(site: Site) -> list[Hit]:
+    if site.node.get("additionalProperties") is False:
+        return []
+    name = pointer.split(site.place[site.place.rfind("/") :])[0] if site.held_by == "properties" else ""
+    return [Hit(site.at("additionalProperties") if "additionalProperties" in site.node else site.place, name=name)]
 
 
 def _has_companions(site: Site) -> bool:
-    companions = ("$ref", "patternProperties", *_IN_PLACE)
-    return site.held_by in _IN_PLACE or not site.node.keys().isdisjoint(companions)
+    companions = ("$ref", "patternProperties", *SAME_VALUE)
+    return site.held_by in SAME_VALUE or not site.node.keys().isdisjoint(companions)

@@ -8,10 +8,15 @@ from schemalab.doctor.keywords import is_object, listed_values, members_of, prop
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.schema.walk import DEFINITIONS, declared_types, walk
 
+_NAMING = ("properties", *DEFINITIONS)
+
 
 def _characters(node: dict[str, Any]) -> int:
-    names = [name for key in ("properties", *DEFINITIONS) if isinstance(node.get(key), dict) for name in node[key]]
-    return sum(len(text) for text in (*names, *(listed_values(node) or ())) if isinstance(text, str))
+    total = sum([len(value) for value in values if isinstance(value, str)]) if (values := listed_values(node)) else 0
+    for keyword in _NAMING:
+        if isinstance(names := node.get(keyword), dict):
+            total += sum(map(len, names))
+    return total
 
 
 def _unions(node: dict[str, Any]) -> int:
@@ -19,25 +24,27 @@ def _unions(node: dict[str, Any]) -> int:
     return sum("anyOf" in sub or len(declared_types(sub)) > 1 for sub in fields)
 
 
-_COUNTS: dict[str, Callable[[dict[str, Any]], int]] = {
-    "properties": lambda node: len(properties_of(node)),
-    "enum values": lambda node: len(members_of(node, "enum")),
-    "characters": _characters,
-    "optional properties": lambda node: len(properties_of(node).keys() - required_of(node)),
-    "union properties": _unions,
+# What is counted: the keywords that it is found in, and how many of it a node has.
+_COUNTS: dict[str, tuple[set[str], Callable[[dict[str, Any]], int]]] = {
+    "properties": ({"properties"}, lambda node: len(properties_of(node))),
+    "enum values": ({"enum"}, lambda node: len(members_of(node, "enum"))),
+    "characters": ({"enum", "const", *_NAMING}, _characters),
+    "optional properties": ({"properties"}, lambda node: len(properties_of(node).keys() - required_of(node))),
+    "union properties": ({"properties"}, _unions),
 }
 
 
 def count(schema: Any, rule: Rule) -> int:
     """How many there are of what the rule's `values` names."""
-    return sum(_COUNTS[rule.values[0]](node) for _, node in walk(schema) if isinstance(node, dict))
+    return sum(_COUNTS[rule.values[0]][1](node) for _, node in walk(schema) if isinstance(node, dict))
 
 
 @kind("schema")
 def total(scan: Scan, rule: Rule) -> Iterator[Hit]:
-    counter = _COUNTS[rule.values[0]]
-    if (found := sum(counter(site.node) for site in scan.sites)) > rule.limit:
-        alone = (site.at("enum") for site in scan.sites if "enum" in site.node and counter(site.node) > rule.limit)
+    keywords, counter = _COUNTS[rule.values[0]]
+    sites = [site for site in scan.sites if not keywords.isdisjoint(site.node)]
+    if (found := sum(counter(site.node) for site in sites)) > rule.limit:
+        alone = (site.at("enum") for site in sites if "enum" in site.node and counter(site.node) > rule.limit)
         yield Hit(next(alone, ""), count=f"{found:,}")
 
 
@@ -50,12 +57,14 @@ def request_total(scan: Scan, rule: Rule) -> Iterator[Hit]:
 @kind("schema")
 def nesting(scan: Scan, rule: Rule) -> Iterator[Hit]:
     """Objects inside objects, as written: a definition starts again at 1."""
-    levels: dict[str, int] = {}
-    for site in scan.visible():
-        above = levels[site.parent.place] if site.parent and site.held_by not in DEFINITIONS else 0
-        levels[site.place] = level = above + is_object(site.node)
-        if above == rule.limit < level:
-            yield Hit(site.place)
+    for site in scan.sites:
+        if site.place.count("/") >= rule.limit and not site.hidden and is_object(site.node):
+            level, outer = 1, site
+            while outer.parent and outer.held_by not in DEFINITIONS and level <= rule.limit + 1:
+                outer = outer.parent
+                level += is_object(outer.node)
+            if level == rule.limit + 1:
+                yield Hit(site.place)
 
 
 @kind("keyword", "enum")
