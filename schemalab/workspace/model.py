@@ -90,9 +90,11 @@ class DoctorDraft(Struct):
 
 
 class CompareDraft(Struct):
+    """What is empty follows Structured output and the sidebar; no `modes` stands for the usual ones."""
+
     prompts: str = ""
     one_per_line: bool = False
-    candidates: list[str] = []
+    candidates: list[tuple[str, str, str, str]] = []  # a ServerDraft's preset, base_url, rules and model
     endpoints: list[Endpoint] = []
     modes: list[str] = []
     repeats: Annotated[int, Meta(ge=1, le=limits.BATCH_REQUESTS)] = 5

@@ -1,0 +1,130 @@
+"""What a comparison will send, known in full before anything is sent."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from schemalab import jsontext, wire
+from schemalab.doctor.diagnose import diagnose, diagnose_settings
+from schemalab.doctor.finding import Finding, Role
+from schemalab.document import Document
+from schemalab.errors import SchemaLabError
+from schemalab.providers import Target
+from schemalab.run import Client
+from schemalab.schema.validation import Validator
+from schemalab.task import Output, Task, ToolChoice
+from schemalab.tools import Tool
+from schemalab.workspace.compose import prompts_of, with_prompts
+
+Mode = Literal["prompt", "json_object", "json_schema", "tool"]
+MODES: dict[Mode, str] = {
+    "prompt": "Prompt only",
+    "json_object": "JSON object",
+    "json_schema": "Schema",
+    "tool": "Forced tool",
+}
+USUAL_MODES = ("prompt", "json_object", "json_schema")
+INSTRUCTION = "Answer with JSON that matches this JSON Schema, and nothing else:"
+
+
+class Cell(NamedTuple):
+    """Its fields are the columns that name a row of results."""
+
+    connection: str
+    model: str
+    endpoint: str
+    mode: Mode
+
+    def __str__(self) -> str:
+        return f"{MODES[self.mode]} · {self.endpoint} · {self.model} · {self.connection}"
+
+
+class Candidate(NamedTuple):
+    """A model on one endpoint."""
+
+    client: Client
+    target: Target
+
+
+class Slot(NamedTuple):
+    """One request of a plan. `prompt` is an index, and `repeat` counts from 1."""
+
+    cell: Cell
+    prompt: int
+    repeat: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`task` holds the schema that every answer is judged by, whatever its mode sends."""
+
+    task: Task
+    prompts: Sequence[str]
+    cells: dict[Cell, Candidate]
+    repeats: int
+
+    @staticmethod
+    def of(
+        task: Task, prompts: Sequence[str], candidates: Sequence[Candidate], modes: Sequence[str], repeats: int
+    ) -> "Plan":
+        if unknown := [mode for mode in modes if mode not in MODES]:
+            raise SchemaLabError(f"Unknown mode {unknown[0]!r}; choose from {', '.join(MODES)}.")
+        if not (prompts and candidates and modes and isinstance(repeats, int) and repeats >= 1):
+            raise SchemaLabError("A comparison needs at least one prompt, model, endpoint, mode and repeat.")
+        Validator(task.output.schema)  # no request is spent on a schema that can judge no answer
+        servers = {(client.connection.name, client.connection.origin) for client, _ in candidates}
+        namesakes = Counter(name for name, _ in servers)
+        cells = {}
+        for candidate, mode in product(candidates, [mode for mode in MODES if mode in modes]):
+            connection, target = candidate.client.connection, candidate.target
+            name = connection.name if namesakes[connection.name] == 1 else connection.origin
+            cells[Cell(name, target.model, target.endpoint, mode)] = candidate
+        return Plan(task, prompts, cells, repeats)
+
+    @property
+    def requests(self) -> int:
+        return len(self.cells) * len(self.prompts) * self.repeats
+
+    def slots(self) -> Iterator[Slot]:
+        """Round by round, so that a comparison that is stopped has sampled its cells evenly."""
+        for repeat, prompt, cell in product(range(1, self.repeats + 1), range(len(self.prompts)), self.cells):
+            yield Slot(cell, prompt, repeat)
+
+    def task_for(self, mode: Mode, prompt: int = 0) -> Task:
+        """The modes with no field for a schema get it in the system prompt."""
+        task, output = self.task, self.task.output
+        system = prompts_of(task.turns, last=True)[0]
+        if mode in ("prompt", "json_object"):
+            system = f"{system}\n\n{INSTRUCTION}\n{jsontext.compact(output.schema)}".removeprefix("\n\n")
+            task = replace(task, output=Output("text" if mode == "prompt" else mode))
+        elif mode == "tool":
+            tool = Tool(output.name, "Give the final answer.", output.schema, output.strict or None)
+            task = replace(task, output=Output(), tools=(tool,), tool_choice=ToolChoice("named", tool.name))
+        turns = with_prompts(task.turns, system, self.prompts[prompt], last=True)
+        return replace(task, turns=turns)
+
+    def encode(self, cell: Cell, prompt: int = 0) -> wire.Encoded:
+        client, target = self.cells[cell]
+        return wire.encode(self.task_for(cell.mode, prompt), target, client.connection.origin)
+
+    def expected_rejections(self) -> dict[Cell, str]:
+        """The cells whose endpoint or mode the doctor expects to be refused, and why. They are still sent."""
+        tasks = {mode: self.task_for(mode) for mode in MODES}
+        return {
+            cell: finding.message
+            for cell, candidate in self.cells.items()
+            for finding in diagnose_settings(tasks[cell.mode], candidate.target)
+            if finding.effect == "rejected"
+        }
+
+    def findings(self, cell: Cell) -> list[Finding]:
+        """What the doctor says of the schema, in the cells whose mode is meant to enforce it."""
+        if cell.mode not in ("json_schema", "tool"):
+            return []
+        output = self.task.output
+        role: Role = "tool" if cell.mode == "tool" else "output"
+        return diagnose(Document.of(output.schema), self.cells[cell].target, role=role, strict=output.strict).findings
