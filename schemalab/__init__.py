@@ -7,14 +7,41 @@ import importlib
 
 TYPE_CHECKING = False  # importing `typing` would cost more than the rest of this file
 if TYPE_CHECKING:
+    from schemalab.compare.tables import pass_rates
     from schemalab.errors import SchemaLabError
+    from schemalab.notebook.answer import Answer
+    from schemalab.notebook.conversation import Conversation
+    from schemalab.notebook.doctor import Diagnosis, Repair, check, fix
+    from schemalab.notebook.lab import Lab, connect
     from schemalab.notebook.validation import Verdict, validate
 
-__all__ = ["SchemaLabError", "Verdict", "validate"]
+__all__ = [
+    "Answer",
+    "Conversation",
+    "Diagnosis",
+    "Lab",
+    "Repair",
+    "SchemaLabError",
+    "Verdict",
+    "check",
+    "connect",
+    "fix",
+    "pass_rates",
+    "validate",
+]
 
 _HOMES = {
+    "Answer": "notebook.answer",
+    "Conversation": "notebook.conversation",
+    "Diagnosis": "notebook.doctor",
+    "Lab": "notebook.lab",
+    "Repair": "notebook.doctor",
     "SchemaLabError": "errors",
     "Verdict": "notebook.validation",
+    "check": "notebook.doctor",
+    "connect": "notebook.lab",
+    "fix": "notebook.doctor",
+    "pass_rates": "compare.tables",
     "validate": "notebook.validation",
 }
 

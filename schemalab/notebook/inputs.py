@@ -1,16 +1,20 @@
 """What a caller hands to the API, as documents."""
 
+import inspect
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from schemalab import jsontext
 from schemalab.document import Document, decode_text, parse
 from schemalab.errors import SchemaLabError
 
+if TYPE_CHECKING:
+    from schemalab.workspace.model import SchemaDraft
+
 
 def as_document(given: Any) -> Document:
-    """A JSON value, text as people paste it, a file's path object, or a Pydantic model."""
+    """A JSON value, text as people paste it, a file's path object, a Pydantic model, or functions as tools."""
     if isinstance(given, os.PathLike):
         try:
             return parse(decode_text(Path(given).read_bytes()), name=str(given))
@@ -18,11 +22,22 @@ def as_document(given: Any) -> Document:
             raise SchemaLabError(f"Could not read {given}: {error.strerror}.") from None
     if isinstance(given, str | bytes):
         return parse(as_text(given))
-    value = given.model_json_schema() if hasattr(given, "model_json_schema") else given
+    if isinstance(given, list | tuple):
+        value = [_as_tool(entry) for entry in given]
+    else:
+        value = given.model_json_schema() if hasattr(given, "model_json_schema") else _as_tool(given)
     if not isinstance(value, dict | list | bool):
         raise SchemaLabError(f"A schema is a dict, a boolean, text or a Pydantic model, not {type(given).__name__}.")
     # Through text, so that the limits hold, lines exist and a later change to the caller's dict changes nothing.
     return parse(as_json(value))
+
+
+def _as_tool(entry: Any) -> Any:
+    if not (inspect.isroutine(entry) or hasattr(entry, "model_json_schema")):
+        return entry
+    from schemalab.notebook.functions import describe
+
+    return describe(entry)
 
 
 def as_json(value: Any) -> str:
@@ -38,3 +53,15 @@ def as_text(given: Any) -> str:
     if not isinstance(given, str):
         raise SchemaLabError(f"Expected text, not {type(given).__name__}; json.dumps turns a value into text.")
     return given
+
+
+def as_schema_draft(schema: Any, strict: bool) -> "SchemaDraft":
+    from schemalab.workspace.model import SchemaDraft
+
+    return SchemaDraft() if schema is None else SchemaDraft("json_schema", strict=strict, text=as_editor_text(schema))
+
+
+def as_editor_text(given: Any) -> str:
+    """Text stays as written, so that lines are the caller's; but only its file's name may mark a text as YAML."""
+    document = as_document(given)
+    return as_json(document.value) if document.syntax == "YAML" else document.text

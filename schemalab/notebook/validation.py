@@ -2,12 +2,23 @@
 
 from typing import Any
 
+from schemalab import verdict
 from schemalab.notebook.inputs import as_document, as_text
-from schemalab.verdict import Verdict as Verdict
-from schemalab.verdict import judge_text
+from schemalab.notebook.views import render
+
+
+class Verdict(verdict.Verdict):
+    """Whether an answer is `valid`, and if not, its `kind` of failure, `detail`, `problems` and `advice`."""
+
+    def _repr_html_(self) -> str:
+        return render("verdict", judged=self)
 
 
 def validate(schema: Any, text: str | bytes) -> Verdict:
     """Judge a model's answer against a schema. An invalid answer is a verdict, not an exception."""
     document = as_document(schema)
-    return judge_text(document.value, as_text(text), document)
+    return Verdict(**vars(verdict.judge_text(document.value, as_text(text), document)))
+
+
+def describe_fault(judged: verdict.Verdict) -> str:
+    return judged.detail or "; ".join(f"{each.pointer or 'root'}: {each.message}" for each in judged.problems[:10])

@@ -1,0 +1,53 @@
+"""Python functions as tools. Pydantic turns their hints into a schema, and arguments back into the hinted types."""
+
+import asyncio
+import inspect
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from types import ModuleType
+from typing import Any
+
+from schemalab.errors import SchemaLabError
+from schemalab.importers.docstrings import read_docstring
+
+
+def describe(function: Callable[..., Any]) -> dict[str, Any]:
+    """A function, or a class such as a Pydantic model, as a tool."""
+    pydantic, name = _pydantic(), getattr(function, "__name__", "")
+    if not name.isidentifier():
+        raise SchemaLabError("A tool takes its function's name, so write it with def.")
+    try:
+        schema = pydantic.TypeAdapter(function).json_schema()
+    except (pydantic.PydanticUserError, NameError) as error:
+        raise SchemaLabError(f"The hints of {name} give no schema: {str(error).splitlines()[0]}") from None
+    if schema.get("type", "object") != "object":
+        raise SchemaLabError(f"{name} cannot be a tool: a model passes every argument by name.")
+    docstring = read_docstring(inspect.cleandoc(function.__doc__ or ""))
+    for key, member in schema.get("properties", {}).items():
+        if key in docstring.parameters:
+            member.setdefault("description", docstring.parameters[key])
+    return {"name": name, "description": docstring.description, "parameters": schema}
+
+
+def invoke(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    result = _pydantic().TypeAdapter(function).validate_python(arguments)
+    if not inspect.iscoroutine(result):
+        return result
+    with ThreadPoolExecutor(1) as pool:  # this thread may have a running loop, as a notebook's does
+        return pool.submit(asyncio.run, result).result()
+
+
+def plain(value: Any) -> Any:
+    """A function's result as JSON data."""
+    try:
+        return _pydantic().TypeAdapter(Any).dump_python(value, mode="json")
+    except ValueError as error:
+        raise SchemaLabError(f"A tool's result must be text or JSON data: {error}") from None
+
+
+def _pydantic() -> ModuleType:
+    try:
+        import pydantic
+    except ImportError:
+        raise SchemaLabError("Python functions as tools need Pydantic: pip install pydantic") from None
+    return pydantic

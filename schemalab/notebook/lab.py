@@ -1,0 +1,147 @@
+"""A server and a model, and what can be asked of them."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import msgspec
+
+from schemalab import limits, providers, sandbox, wire
+from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
+from schemalab.connection import (
+    SANDBOX,
+    Connection,
+    normalise_base_url,
+    preset_connection,
+    provider_at,
+    sandbox_connection,
+)
+from schemalab.errors import SchemaLabError
+from schemalab.models import fetch_models, models_table
+from schemalab.notebook import live
+from schemalab.notebook.answer import Answer, await_review
+from schemalab.notebook.conversation import Conversation
+from schemalab.notebook.inputs import as_json, as_schema_draft, as_text
+from schemalab.run import Client, Job
+from schemalab.task import Task
+from schemalab.workspace.compose import compose_output
+from schemalab.workspace.model import OutputDraft, ServerDraft, Snapshot
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SETTINGS = ("model", "endpoint", "stream", "temperature", "max_tokens", "extra")
+
+
+def connect(
+    server: str = SANDBOX,
+    *,
+    key: str = "",
+    provider: str | None = None,
+    headers: Mapping[str, str] | None = None,
+    **settings: Any,
+) -> "Lab":
+    """A lab on the sandbox, on a provider given by name, or at a base URL. Nothing is sent.
+
+    Only a provider given by name gets its key from the environment. `provider` says whose rules hold at a URL.
+    `settings` are those of `Lab.using`.
+    """
+    if server == SANDBOX:
+        connection = sandbox_connection()
+    elif server in providers.names():
+        connection = preset_connection(server, key)
+    elif server.isalpha() and server != "localhost":
+        raise SchemaLabError(f"Unknown server; give a base URL, {SANDBOX}, or one of {', '.join(providers.names())}.")
+    else:
+        url = normalise_base_url(server)
+        connection = Connection(urlsplit(url).netloc, provider or provider_at(url) or "generic", url, key or "")
+    target = providers.target(connection.provider)
+    lab = Lab(replace(connection, headers=tuple((headers or {}).items())), ServerDraft())
+    return lab.using(**{"model": target.model, "endpoint": target.endpoint} | settings)
+
+
+class Lab:
+    """A connection with a model, an endpoint and sampling settings. `connect` makes one."""
+
+    def __init__(self, connection: Connection, server: ServerDraft) -> None:
+        self._connection = connection
+        self._server = server
+        self._target = providers.target(connection.provider, server.model, server.endpoint)
+
+    def using(self, **settings: Any) -> "Lab":
+        """A copy with another `model`, `endpoint`, `stream`, `temperature`, `max_tokens` or `extra` body fields."""
+        if unknown := [name for name in settings if name not in _SETTINGS]:
+            raise SchemaLabError(f"Unknown setting {unknown[0]!r}; choose from {', '.join(_SETTINGS)}.")
+        if "extra" in settings:
+            settings["extra"] = as_json(settings["extra"] or {})
+        try:
+            return Lab(self._connection, msgspec.convert(msgspec.structs.asdict(self._server) | settings, ServerDraft))
+        except msgspec.ValidationError as error:
+            raise SchemaLabError(f"A setting is wrong: {error}.") from None
+
+    def models(self) -> "pd.DataFrame":
+        """The server's models, and what each is reported or documented to support."""
+        listing = fetch_models(self._connection)
+        if listing.error and not listing.models:
+            raise SchemaLabError(listing.error)
+        if listing.error:
+            warnings.warn(f"The list is incomplete. {listing.error}", stacklevel=2)
+        return models_table(listing, self._connection.provider)
+
+    def ask(self, prompt: str, schema: Any = None, *, system: str = "", strict: bool = True) -> Answer:
+        """Send one request, and judge its answer against `schema` as written."""
+        draft = OutputDraft(as_text(system), as_text(prompt), as_schema_draft(schema, strict))
+        job = self._start(compose_output(draft, self._server).task)
+        return Answer(await_review(job, Snapshot(self._server, output=draft), live.cell_output()), schema)
+
+    def conversation(
+        self, prompt: str, tools: Any = (), *, schema: Any = None, system: str = "", strict: bool = True
+    ) -> Conversation:
+        """A conversation to step through, with functions or definitions as its tools. Nothing is sent yet."""
+        return Conversation(self, prompt, tools, schema, system, strict)
+
+    def compare(
+        self,
+        prompts: str | Sequence[str],
+        schema: Any,
+        *,
+        system: str = "",
+        strict: bool = True,
+        models: "Sequence[str | Lab] | None" = None,
+        endpoints: Sequence[str] | None = None,
+        modes: Sequence[str] = USUAL_MODES,
+        repeats: int = 5,
+        concurrency: int = limits.BATCH_CONCURRENCY,
+    ) -> "pd.DataFrame":
+        """Send each prompt to each model, endpoint and mode `repeats` times, and give a row for each request.
+
+        A model is an id on this server, or another lab. An interrupt stops the run and returns what finished.
+        """
+        from schemalab.notebook.comparing import run_comparison
+
+        chosen = [self] if models is None else _listed(models)
+        labs = [each if isinstance(each, Lab) else self.using(model=each) for each in chosen]
+        if endpoints is not None:
+            labs = [lab.using(endpoint=endpoint) for lab in labs for endpoint in _listed(endpoints)]
+        if schema is None:
+            raise SchemaLabError("A comparison needs a schema to judge its answers by.")
+        task = compose_output(OutputDraft(as_text(system), "", as_schema_draft(schema, strict)), self._server).task
+        candidates = [Candidate(Client(lab._connection), lab._target) for lab in labs]
+        plan = Plan.of(task, [as_text(prompt) for prompt in _listed(prompts)], candidates, _listed(modes), repeats)
+        return run_comparison(plan, concurrency)
+
+    def __repr__(self) -> str:
+        label = " (simulated)" if self._connection.simulated else ""
+        return f"<Lab {self._connection.name}{label}: {self._target.model} on {self._target.endpoint}>"
+
+    def _start(self, task: Task) -> Job:
+        connection = self._connection
+        if connection.simulated and live.in_jupyter():  # at a model's pace, so that there is a stream to watch
+            connection = replace(connection, headers=((sandbox.PACE_HEADER, "1"), *connection.headers))
+        return Client(connection).start(self._target.endpoint, wire.encode(task, self._target, connection.origin).body)
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | Lab) else list(given)

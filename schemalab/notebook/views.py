@@ -1,0 +1,44 @@
+"""How results draw themselves. The template escapes every value."""
+
+import difflib
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from schemalab import jsontext
+
+if TYPE_CHECKING:
+    import jinja2
+
+_LONGEST_TEXT = 20_000  # outputs are saved inside the notebook
+_MOST_LINES = 2000  # past this, finding the difference is slow and reading it hopeless
+
+
+def render(view: str, **values: Any) -> str:
+    """`view` names a macro of views.html.jinja."""
+    macros: Any = _template().module
+    return jsontext.mend(str(macros.framed(getattr(macros, view)(**values))))
+
+
+@cache
+def _template() -> "jinja2.Template":
+    import jinja2
+
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters |= {"clip": _clip, "pretty": jsontext.pretty, "changes_to": _changes}
+    return environment.from_string((Path(__file__).parent / "views.html.jinja").read_text(encoding="utf-8"))
+
+
+def _clip(text: str, keep_end: bool = False) -> str:
+    if (excess := len(text) - _LONGEST_TEXT) <= 0:
+        return text
+    return f"… {text[excess:]}" if keep_end else f"{text[:_LONGEST_TEXT]} … ({excess:,} more characters)"
+
+
+def _changes(before: Any, after: Any) -> list[str]:
+    old, new = (jsontext.pretty(value).split("\n") for value in (before, after))
+    if max(len(old), len(new)) > _MOST_LINES:
+        return [" The schema is too long to show its changes here."]
+    lines = islice(difflib.unified_diff(old, new, lineterm=""), 3, None)
+    return [" …" if line.startswith("@@") else line for line in lines]
