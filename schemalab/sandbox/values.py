@@ -51,7 +51,8 @@ def _spoil(written: Sampler, value: Any, rng: Random, is_spoilt: Callable[[Any],
         for keyword in node
     ]
     rng.shuffle(rules)
-    rules.sort(key=lambda rule: (rule[0], rule[3]) == ("", "type"))  # a wholly different answer is the last resort
+    # Throwing away a whole object or list is the last resort.
+    rules.sort(key=lambda rule: rule[3] in ("type", "properties", "items") and isinstance(rule[1], dict | list))
     candidates = (
         put(value, place, changed)
         for place, inner, node, keyword in rules

@@ -131,7 +131,7 @@ class Clues:
             if mention not in used and (strength := self._strength(mention, kind, fills, labels, numeric)):
                 found.append(self._clue(mention, kind, numeric, strength))
         if not numeric:
-            found += self._stated(wanted, kind)
+            found += self._stated(wanted, kind, used)
         found.sort(key=lambda clue: -clue.strength)
         return found + (self.outer.about(wanted, numeric, used) if self.outer else [])
 
@@ -173,10 +173,11 @@ class Clues:
     def _of_kind(self, kind: str) -> set[Any]:
         return {mention.value for mention in self.mentions if mention.kind == kind}
 
-    def _stated(self, wanted: Field, kind: str) -> Iterator[Clue]:
+    def _stated(self, wanted: Field, kind: str, used: set[Mention]) -> Iterator[Clue]:
         """Plain words: "colour: dark red", or the gist of the prompt for a summary or a query."""
         for _, end in self._places(wanted.stems[-1]) if wanted.stems else ():
-            if stated := _STATED.match(self.prompt.text, end, self.end):
+            stated = _STATED.match(self.prompt.text, end, self.end)
+            if stated and all(mention.start != stated.start(1) for mention in used):
                 is_label = not stated[0].startswith(" is")
                 if value := stated[1].strip() if is_label else phrase(stated[1]):
                     yield Clue(value, LIKELY - 1 if is_label else POSSIBLE / 2)

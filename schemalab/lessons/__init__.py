@@ -1,0 +1,1 @@
+"""Short lessons that check themselves. docs/teaching.md describes their files."""
