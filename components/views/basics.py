@@ -26,7 +26,8 @@ def join(parts: Iterable[Markup | str]) -> Markup:
 
 def label(text: str) -> str:
     """Outside text made safe for a widget's label, which Streamlit reads as Markdown."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    # Inside a word, _ and - mean nothing, and a screen reader would speak their backslashes.
+    return re.sub(r"(?!(?<=[^\W_])[_-][^\W_])[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
 
 
 def clip(text: str, most: int = LONGEST_TEXT, *, keep_end: bool = False) -> str:

@@ -1,0 +1,113 @@
+import contextlib
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import driver as do
+from tests.browser.app_server import free_port, run_app, run_server
+from tests.servers import completion, serve
+from tests.shared_data import missing
+
+KEY = "the-hosts-own-key-0123"
+CONNECTIONS = """
+visitor_requests = 1
+
+[[connections]]
+name = "Class"
+base_url = "{url}"
+key_env = "CLASS_KEY"
+model = "m"
+"""
+NGINX = """
+daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr;
+events {{}}
+http {{
+  access_log off;
+  client_body_temp_path {folder}; proxy_temp_path {folder}; fastcgi_temp_path {folder};
+  uwsgi_temp_path {folder}; scgi_temp_path {folder};
+  server {{
+    listen 127.0.0.1:{port};
+    location / {{
+      proxy_pass {upstream};
+      proxy_http_version 1.1;
+      proxy_set_header Host $http_host;
+      proxy_set_header X-Forwarded-For $remote_addr;
+      proxy_set_header Upgrade $http_upgrade;
+      proxy_set_header Connection upgrade;
+    }}
+  }}
+}}
+"""
+
+
+@contextlib.contextmanager
+def nginx(folder, upstream):
+    program, port = shutil.which("nginx") or missing("needs nginx on PATH"), free_port()
+    (folder / "nginx.conf").write_text(NGINX.format(folder=folder, port=port, upstream=upstream))
+    with run_server([program, "-e", "stderr", "-c", folder / "nginx.conf"], port) as proxy:
+        yield proxy
+
+
+def offered(page):
+    page.get_by_role("combobox", name="Connection").click()
+    expect(page.get_by_role("option").first).to_be_visible()
+    names = page.get_by_role("option").all_inner_texts()
+    page.keyboard.press("Escape")
+    return names
+
+
+def test_behind_a_real_proxy_visitors_are_kept_apart_and_off_the_disk(new_page, tmp_path):
+    home, received = tmp_path / "home", []
+    with serve(lambda request: request.reply(completion(f"Echo {request.headers['authorization']}"))) as model:
+        (tmp_path / "list.toml").write_text(CONNECTIONS.format(url=model.url))
+        with (
+            run_app(home, "--connections", tmp_path / "list.toml", env={"CLASS_KEY": KEY}) as app,
+            nginx(tmp_path, app.url) as proxy,
+        ):
+            first, second, owner = new_page(), new_page(), new_page()
+            first.on("websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(frame)))
+            do.visit(first, proxy.url)
+            assert offered(first) == ["Sandbox", "Class"]
+            do.choose(first, "Connection", "Class")
+            do.fill(first, "User prompt", "A private thought")
+            do.send(first)
+            expect(do.main_text(first)).to_contain_text("Echo Bearer [hidden]")
+            do.settle(first)
+            do.send(first)
+            expect(do.main_text(first)).to_contain_text("You have used your 1 request")
+            do.visit(first, proxy.url)
+            expect(first.get_by_label("User prompt")).to_have_value("A private thought")
+
+            do.visit(second, proxy.url)
+            expect(second.get_by_label("User prompt")).not_to_have_value("A private thought")
+            do.go_to(second, "History")
+            expect(do.main_text(second)).to_contain_text("Nothing has been sent yet")
+            assert not home.exists()
+
+            do.visit(owner, app.url)
+            assert "Custom URL" in offered(owner)
+            assert KEY not in app.log()
+    assert [request.headers["authorization"] for request in model.requests if request.body] == [f"Bearer {KEY}"]
+    assert any(b"Echo" in frame for frame in received)
+    assert not any(KEY.encode() in frame for frame in received)
+
+
+@pytest.mark.parametrize(
+    ("flags", "env"), [(["--shared"], {}), ([], {"SCHEMALAB_SHARED": "1"}), (["--host", "0.0.0.0"], {})]
+)
+def test_each_way_into_shared_mode(page, tmp_path, flags, env):
+    with run_app(tmp_path, *flags, env=env) as app:
+        do.visit(page, app.url)
+        assert offered(page) == ["Sandbox"]
+
+
+@pytest.mark.parametrize(("flags", "is_shared"), [([], False), (["--server.address=0.0.0.0"], True)])
+def test_streamlit_run_works_too_from_any_folder(page, tmp_path, flags, is_shared):
+    port, script = free_port(), Path(__file__).parents[2] / "app.py"
+    command = [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", "--server.headless=true"]
+    with run_server([*command, *flags], port, cwd=tmp_path) as app:
+        do.visit(page, app.url)
+        assert (offered(page) == ["Sandbox"]) == is_shared

@@ -1,0 +1,46 @@
+from playwright.sync_api import expect
+
+from tests.browser import driver as do
+
+
+def test_a_tool_loop_with_an_edited_result_a_switch_and_a_branch(app, page):
+    do.visit(page, app.url, "/tools")
+    do.send(page)
+    expect(do.main_text(page)).to_contain_text("Arguments valid")
+    do.settle(page)
+    page.get_by_label("Result of get_weather").fill('{"sky": "sleet"}')
+    do.send(page)
+    expect(do.verdict(page)).to_contain_text("Text answer")
+    expect(page.locator(".box .words").last).to_contain_text("sleet")
+
+    do.click(page, "1")
+    expect(page.get_by_label("Result of get_weather")).to_have_value('{"sky": "sleet"}')
+    do.click(page, "messages")
+    expect(do.main_text(page)).to_contain_text("Left behind: reasoning")
+    do.fill(page, "Result of get_weather", '{"sky": "hail"}')
+    do.send(page)
+    expect(page.locator(".box .words").last).to_contain_text("hail")
+    do.choose(page, "Branch", "Branch 1")
+    expect(page.locator(".box .words").last).to_contain_text("sleet")
+
+
+def test_running_to_the_end_and_exporting_the_loop(app, page):
+    do.visit(page, app.url, "/tools")
+    do.click(page, "A chain")
+    do.button(page, "Run to the end").click()
+    expect(do.main_text(page)).to_contain_text("Ran to the end.")
+    do.unfold(page, "Next request")
+    do.click(page, "Export")
+    do.choose(page, "Format", "TypeScript")
+    expect(page.get_by_test_id("stCode")).to_contain_text("find_customer")
+    do.click(page, "Three formats")
+    for spelling in ("tool_call_id", "function_call_output", "tool_use_id"):
+        expect(page.get_by_role("dialog")).to_contain_text(spelling)
+
+
+def test_tools_from_python_functions(app, page):
+    do.visit(page, app.url, "/tools")
+    do.click(page, "Import")
+    page.get_by_label("An MCP tools/list result").fill('def halve(number: int):\n    """Halve it."""')
+    do.click(page, "Make tools")
+    expect(do.editor(page)).to_contain_text("halve")
