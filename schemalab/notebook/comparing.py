@@ -8,6 +8,7 @@ import pandas as pd
 from schemalab.compare.plan import Plan
 from schemalab.compare.run import Comparison
 from schemalab.compare.tables import pass_rates, requests_table
+from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
 from schemalab.notebook.views import render
 
@@ -24,6 +25,8 @@ def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
         live.follow(comparison, view, paint)
     if paint:
         paint(view())
+    if not comparison.trials:
+        raise SchemaLabError(comparison.error or comparison.batch.halt_reason)
     if comparison.cut_short:
         warnings.warn(comparison.cut_short, stacklevel=3)
     return requests_table(comparison)

@@ -1,6 +1,7 @@
 """Python functions as tools. Pydantic turns their hints into a schema, and arguments back into the hinted types."""
 
 import asyncio
+import functools
 import inspect
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +18,7 @@ def describe(function: Callable[..., Any]) -> dict[str, Any]:
     if not name.isidentifier():
         raise SchemaLabError("A tool takes its function's name, so write it with def.")
     try:
-        schema = pydantic.TypeAdapter(function).json_schema()
+        schema = _adapter(function).json_schema()
     except (pydantic.PydanticUserError, NameError) as error:
         raise SchemaLabError(f"The hints of {name} give no schema: {str(error).splitlines()[0]}") from None
     if schema.get("type", "object") != "object":
@@ -30,7 +31,7 @@ def describe(function: Callable[..., Any]) -> dict[str, Any]:
 
 
 def invoke(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-    result = _pydantic().TypeAdapter(function).validate_python(arguments)
+    result = _adapter(function).validate_python(arguments)
     if not inspect.iscoroutine(result):
         return result
     with ThreadPoolExecutor(1) as pool:  # this thread may have a running loop, as a notebook's does
@@ -43,6 +44,12 @@ def plain(value: Any) -> Any:
         return _pydantic().TypeAdapter(Any).dump_python(value, mode="json")
     except ValueError as error:
         raise SchemaLabError(f"A tool's result must be text or JSON data: {error}") from None
+
+
+def _adapter(function: Callable[..., Any]) -> Any:
+    """Pydantic takes only plain functions, which a cached one is not."""
+    wrapper = functools.wraps(function)(lambda *unnamed, **named: function(*unnamed, **named))
+    return _pydantic().TypeAdapter(function if inspect.isclass(function) else wrapper)
 
 
 def _pydantic() -> ModuleType:

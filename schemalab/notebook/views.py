@@ -37,7 +37,8 @@ def _clip(text: str, keep_end: bool = False) -> str:
 
 
 def _changes(before: Any, after: Any) -> list[str]:
-    old, new = (jsontext.pretty(value).split("\n") for value in (before, after))
+    """Without the commas, which would mark the line before each addition as changed."""
+    old, new = (jsontext.pretty(value).replace(",\n", "\n").split("\n") for value in (before, after))
     if max(len(old), len(new)) > _MOST_LINES:
         return [" The schema is too long to show its changes here."]
     lines = islice(difflib.unified_diff(old, new, lineterm=""), 3, None)

@@ -1,5 +1,6 @@
 import asyncio
 import datetime
+import functools
 import json
 
 import pydantic
@@ -16,6 +17,7 @@ class Trip(pydantic.BaseModel):
     day: datetime.date
 
 
+@functools.cache
 def get_weather(city: str) -> dict:
     """Get the current weather in a city."""
     return {"temperature": len(city)}

@@ -82,6 +82,7 @@ def test_a_key_in_the_environment_goes_only_to_a_provider_given_by_name(monkeypa
         (lambda: schemalab.connect().ask(Person), "Expected text"),
         (lambda: schemalab.connect().ask("Hi", "{"), "line 1"),
         (lambda: schemalab.connect().compare("Hi", Person, modes=["schema"]), "json_schema"),
+        (lambda: schemalab.connect().compare("\ud800", Person), "surrogate"),
         (lambda: schemalab.connect().compare([], Person), "at least one"),
         (lambda: schemalab.connect().compare("Hi", Person, repeats=200), "limit"),
         (lambda: schemalab.connect().conversation("Hi", [lambda: 1]), "with def"),
