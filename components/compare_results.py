@@ -10,7 +10,7 @@ from markupsafe import Markup
 from components import compare_views as views
 from components import inspector, state
 from components.views.answer import answer_view, figures, verdict_view
-from components.views.basics import NOTHING, clip, notice, quiet, show
+from components.views.basics import clip, notice, quiet, show
 from schemalab import spreadsheet
 from schemalab.compare import tables
 from schemalab.compare.plan import Cell
@@ -38,7 +38,7 @@ def _live(comparison: Comparison) -> None:
     def redraw() -> None:
         if drawn[0] != (finished := len(comparison.trials)):
             drawn[0] = finished
-            show(views.STYLE, views.progress(comparison), views.HEADER, *views.rows(comparison).values(), into=slot)
+            show(views.progress(comparison), views.HEADER, *views.rows(comparison).values(), into=slot)
 
     state.watch(comparison, redraw)
 
@@ -48,7 +48,8 @@ def _finished(session: Session, comparison: Comparison) -> None:
         key = state.kept("compare-view", _VIEWS[0])
         view = st.segmented_control("View", _VIEWS, required=True, key=key, label_visibility="collapsed")
         _downloads(session, comparison)
-    show(views.STYLE, notice(comparison.cut_short, "warn") if comparison.cut_short else NOTHING)
+    if comparison.cut_short:
+        show(notice(comparison.cut_short, "warn"))
     if view == "Pass rates":
         _chart(state.memo("compare rows", comparison, lambda: views.rows(comparison)))
     elif view == "Answers":

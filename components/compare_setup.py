@@ -7,6 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from components import state
+from components.compare_views import STYLE
 from components.views.basics import clip, code, count, join, notice, quiet, sentence, show
 from schemalab import jsontext, limits, providers
 from schemalab.compare import drafting
@@ -63,7 +64,7 @@ def _grid(session: Session) -> None:
         _choices("Endpoints", providers.ENDPOINTS, drafting.endpoints_of(session), draft, str)
         _choices("Modes", list(MODES), draft.modes or USUAL_MODES, draft, MODES.__getitem__)
     borrowed = "schema and the system prompt" if draft.prompts.strip() else "schema and both prompts"
-    show(quiet(f"The {borrowed} come from the Structured output page."))
+    show(quiet(f"The {borrowed} come from the Structured output page."), STYLE)
 
 
 def _choices(
@@ -131,7 +132,7 @@ def _remarks(plan: Plan) -> Markup:
     if plan.requests > limits.BATCH_REQUESTS:
         return notice(f"That is past the limit of {limits.BATCH_REQUESTS} requests for one comparison.", "bad")
     expected = plan.expected_rejections()
-    warning = Markup('<div class="notice warn"><b>Likely to be rejected:</b> {}. {}</div>')
+    warning = Markup('<div class="notice warn"><b>Likely to be rejected:</b> {}<div class="quiet">{}</div></div>')
     remarks = [warning.format(str(cell), sentence(reason)) for cell, reason in list(expected.items())[:_MOST_WARNINGS]]
     if len(expected) > _MOST_WARNINGS:
         remarks.append(quiet(f"So are {len(expected) - _MOST_WARNINGS} more."))

@@ -26,16 +26,19 @@ from schemalab.compare import tables
 from schemalab.compare.plan import MODES, Cell
 from schemalab.compare.run import Comparison, Trial
 
-STYLE = Markup("""<span hidden></span><style>
+STYLE = Markup("""<style>
 [class*="st-key-compare-row-"] { flex-wrap: nowrap !important; border-top: 1px solid #8084954d; padding-top: .4rem; }
 [class*="st-key-compare-row-"] > :first-child { flex: 1 1 0; min-width: 0; }
 [class*="st-key-compare-open-"] { flex: 0 0 4.5rem !important; }
+/* Else the field loses a line as it loses focus, and Send moves from under the click. */
+.st-key-compare-models input { min-width: 3rem !important; }
 .st-key-compare-header { padding-right: 5.5rem; }
 .sl .cell { display: grid; grid-template-columns: 5fr 6fr 4fr 2fr; gap: .2rem 1.4rem; align-items: center; }
 .sl .meter { position: relative; height: .9rem; border-radius: 2px; background: rgba(128, 132, 149, .16); }
 .sl .meter i { position: absolute; height: 100%; border-radius: 2px; background: var(--tone); opacity: .55; }
 .sl .meter b { position: absolute; top: 15%; height: 70%; border: solid currentColor; border-width: 0 2px;
   background: linear-gradient(currentColor, currentColor) center / 100% 2px no-repeat; }
+.sl td > .name { min-width: min(15rem, 22vw); }
 .sl .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(15rem, 1fr)); gap: .6rem; }
 @media (max-width: 1000px) {
   .sl .cell { grid-template-columns: minmax(0, 1fr); }
@@ -107,7 +110,7 @@ def _has_answers(rate: _Record) -> bool:
 
 def _name(cell: Cell, simulated: bool) -> Markup:
     title = row(Markup("<b>{}</b>").format(MODES[cell.mode]), cell.endpoint, _SIMULATED if simulated else "")
-    return Markup("<div>{}{}</div>").format(title, quiet(f"{cell.model} · {cell.connection}"))
+    return Markup('<div class="name">{}{}</div>').format(title, quiet(f"{cell.model} · {cell.connection}"))
 
 
 def _meter(tone: str, *marks: Markup) -> Markup:
