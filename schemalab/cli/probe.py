@@ -58,7 +58,7 @@ def command(
 
 def _print_results(results: list[probe.Probed], provider: str, model: str) -> None:
     rows = probe.grid(provider, model, providers.Capabilities(), [each.measurement for each in results])
-    against = {(row.feature, row.endpoint): row.documented for row in rows if row.disagrees}
+    against: dict[tuple[str, str], str] = {(row.feature, row.endpoint): row.documented for row in rows if row.disagrees}
     width = max((len(each.measurement.feature) for each in results), default=0)
     for each in results:
         found = each.measurement

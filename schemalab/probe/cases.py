@@ -52,7 +52,7 @@ _KEYWORDS = {
 _STRING = {"type": "string"}
 _HELLO = "Reply with exactly the word: hello"
 _ONE_CITY = "What is the weather in Paris? Call get_weather."
-_TWO_CITIES = "What is the weather in Paris and in Rome? Call get_weather once for each city."
+_NO_CALL = "What is 2 + 2? Do not call any tool."
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -60,7 +60,7 @@ def _object(**properties: Any) -> dict[str, Any]:
 
 
 _WEATHER = Tool("get_weather", "Get the weather in a city.", _object(city=_STRING))
-_CLOCK = Tool("get_time", "Get the time in a zone.", _object(zone=_STRING))
+_CLOCK = Tool("get_time", "Get the time in a time zone.", _object(zone=_STRING))
 
 
 def _ask(prompt: str, *tools: Tool, **fields: Any) -> Task:
@@ -88,21 +88,31 @@ def _tools(target: Target) -> Case:
     return Case(_ask(_ONE_CITY, _WEATHER), _ask(_ONE_CITY), calls(bool, needs_end=False), is_ability=True)
 
 
+def _two_calls(target: Target, *, at_once: bool) -> Task:
+    """Either way is spelt out, since servers differ in their default."""
+    extra: dict[str, Any] = {"parallel_tool_calls": at_once}
+    if target.endpoint == "messages":
+        extra = {"tool_choice": {"type": "auto", "disable_parallel_tool_use": not at_once}}
+    return _ask(
+        'Call get_weather with {"city": "Paris"} and get_time with {"zone": "UTC"}.',
+        _WEATHER,
+        _CLOCK,
+        settings=Settings(extra=extra),
+    )
+
+
 def _parallel_calls(target: Target) -> Case:
     read = calls(lambda names: len(names) > 1)
-    return Case(_ask(_TWO_CITIES, _WEATHER), _ask(_ONE_CITY, _WEATHER), read, is_ability=True)
+    return Case(_two_calls(target, at_once=True), _ask(_ONE_CITY, _WEATHER, _CLOCK), read, is_ability=True)
 
 
 def _parallel_calls_off(target: Target) -> Case:
-    extra: dict[str, Any] = {"parallel_tool_calls": False}
-    if target.endpoint == "messages":
-        extra = {"tool_choice": {"type": "auto", "disable_parallel_tool_use": True}}
-    control = _ask(_TWO_CITIES, _WEATHER)
-    return Case(replace(control, settings=Settings(extra=extra)), control, calls(lambda names: len(names) < 2))
+    trial, control = (_two_calls(target, at_once=at_once) for at_once in (False, True))
+    return Case(trial, control, calls(lambda names: len(names) < 2))
 
 
 def _auto(target: Target) -> Case:
-    trial, control = (_ask(prompt, _WEATHER, tool_choice=ToolChoice("auto")) for prompt in (_ONE_CITY, _HELLO))
+    trial, control = (_ask(prompt, _WEATHER, tool_choice=ToolChoice("auto")) for prompt in (_ONE_CITY, _NO_CALL))
     return Case(trial, control, calls(bool, needs_end=False), is_ability=True)
 
 
@@ -157,7 +167,7 @@ _CASES: dict[str, tuple[str, Callable[[Target], Case]]] = {
     "tool_choice_auto": ("tool_choice: auto", _auto),
     "tool_choice_required": (
         "tool_choice: required",
-        partial(_choice, ToolChoice("required"), _ask(_HELLO, _WEATHER), calls(bool, needs_end=False)),
+        partial(_choice, ToolChoice("required"), _ask(_NO_CALL, _WEATHER), calls(bool, needs_end=False)),
     ),
     "tool_choice_named": (
         "tool_choice: a named tool",

@@ -70,6 +70,8 @@ def _documented(feature: str, target: Target) -> str:
     """What the doctor expects of the very request that the probe sends."""
     if target.endpoint not in target.facts.endpoints or not can_be_asked(feature, target.endpoint):
         return ""
+    if feature == "parallel_calls":  # a server may ignore the switch in its trial and make such calls all the same
+        return ""
     layout = Layout(wire.encode(case_for(feature, target).trial, target).body, target)
     findings = setting_findings(layout)
     is_keyword = feature.startswith(KEYWORD)

@@ -68,6 +68,8 @@ def run_probe(
     sender = _Sender(client, batch)
 
     def measure(cell: tuple[str, Endpoint]) -> Probed:
+        if batch.halt_reason:
+            raise Halted(batch.halt_reason)
         feature, endpoint = cell
         target = providers.target(client.connection.provider, model, endpoint)
         result, reason, sent = _measure(feature, target, sender)

@@ -56,7 +56,7 @@ class RequestFile:
 
 def read_request_file(text: str, *, name: str = "") -> RequestFile:
     """Read a request body or a curl command. Raises DocumentError."""
-    if len(text) > limits.REQUEST_BYTES:
+    if len(text) > limits.REQUEST_BYTES or len(text.encode(errors="replace")) > limits.REQUEST_BYTES:
         raise DocumentError(f"larger than the limit of {limits.describe_size(limits.REQUEST_BYTES)}")
     pasted = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     text = remove_keys(pasted)

@@ -8,6 +8,7 @@ from schemalab.doctor.keywords import KNOWN
 _TRACE = re.compile(r"(?i:\b(?:request|trace|correlation|ray|error)[ _-]?id\b\W{0,4}[\w-]+|\b(?:req|trace)[_-]\w+)")
 _QUOTED_OBJECT = re.compile(r"""\{\s*(?:\\?["'][^\n"']{0,200}["']\s*:|\})""")
 _PATH = re.compile(r"context=\([^()]*\)|#?(?:/[\w$~%-]+)+|(?<![\w$-])[\w$-]++(?:\.[\w$-]+|\[[^\[\]\s]*\])+")
+_ERROR_CODE = re.compile(r"[A-Z]{1,5}[-_]?\d{1,5}")
 _WORD = re.compile(r"[\w$-]+")
 _STEPS = {"properties", "items", "value", "anyOf", "any_of", "oneOf", "allOf", "$defs", "definitions", "$", "context"}
 _GRAMMAR = {"is", "are", "was", "were", "has", "have", "and", "a", "an", "root", "top-level", "-"}
@@ -29,7 +30,7 @@ class _Sentence:
         )
 
 
-class Fault:
+class Rejection:
     """The error to keep. `names` are the request's own: its properties, tools and call ids."""
 
     def __init__(self, status: int | None, message: str, names: set[str]) -> None:
@@ -58,7 +59,8 @@ class Fault:
         words = set(_WORD.findall(line)) - _GRAMMAR
         keywords = words & KNOWN - {"properties"}
         names = words & self._names - keywords
-        plain = (word for word in words - keywords - names if not re.search(r"\d", word))
+        # Counts, indices and ids change from one request to the next.
+        plain = (word for word in words - keywords - names if not re.search(r"\d", word) or _ERROR_CODE.fullmatch(word))
         singular = frozenset(re.sub(r"(?:ies|y|s)$", "", word.lower()) for word in plain)
         return _Sentence(singular, frozenset(keywords), frozenset(names))
 

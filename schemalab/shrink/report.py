@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import Any
 
-from schemalab import jsontext
+from schemalab import jsontext, limits
 from schemalab.connection import Connection
 from schemalab.providers import ENDPOINT_PATHS, Endpoint
 from schemalab.request_file import remove_keys
@@ -36,7 +36,7 @@ def bug_report(
             _fenced("\n".join(guilty), "text"),
         ]
     report = remove_keys("\n\n".join(sections) + "\n")
-    return report.replace(connection.key, "REMOVED") if len(connection.key) >= 8 else report
+    return report.replace(connection.key, "REMOVED") if len(connection.key) >= limits.SHORTEST_SECRET else report
 
 
 def _fenced(text: str, language: str) -> str:

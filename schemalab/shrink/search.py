@@ -56,16 +56,16 @@ def shrink(
     search = _Search(Parts(body), trials)
     try:
         trials.establish(body, search.parts.names)
-        if trials.fault is None:
+        if trials.rejection is None:
             reason = "The server accepted the request, so there is nothing to shrink."
             return Shrunk(body, batch.sent - before, complete=True, reason=reason, accepted=True)
         search.run()
         halt = trials.undecided and f"Some cuts could not be tried. {trials.undecided}"
     except Halted as halted:
         halt = str(halted) or "Stopped."
-    if trials.fault is None or trials.best is None:
+    if trials.rejection is None or trials.best is None:
         return Shrunk(body, batch.sent - before, reason=halt)
-    guilty, status, sent = search.guilty(), trials.fault.status, batch.sent - before
+    guilty, status, sent = search.guilty(), trials.rejection.status, batch.sent - before
     bare = "Even a bare request fails alike, so look at the model, the token limit and the address."
     reason = halt or ("Nothing more can be cut." if search.needed or search.needed_frames else bare)
     report = bug_report(client.connection, endpoint, trials.best, status, trials.error, guilty, halt)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from hashlib import sha256
 from typing import Any, Literal
 
 from schemalab import providers, wire
@@ -9,7 +10,7 @@ from schemalab.batch import Batch, Halted
 from schemalab.doctor.request.kinds import is_refusal_of_request
 from schemalab.providers import Endpoint
 from schemalab.run import Client
-from schemalab.shrink.likeness import Fault
+from schemalab.shrink.likeness import Rejection
 from schemalab.shrink.parts import TOKEN_LIMITS
 from schemalab.wire.shapes import as_count, as_object
 
@@ -25,13 +26,14 @@ class Trials:
     """Keeps the smallest candidate that failed alike. Raises Halted when there is no use in going on."""
 
     def __init__(self, client: Client, endpoint: Endpoint, batch: Batch, on_sent: Callable[[], None]) -> None:
-        self.fault: Fault | None = None
+        self.rejection: Rejection | None = None
         self.best: dict[str, Any] | None = None
         self.error = ""
         self.limit_is_guilty = False
         self.undecided = ""  # the last reply that proved nothing, however often it was asked
         self._client, self._endpoint, self._batch, self._on_sent = client, endpoint, batch, on_sent
         self._caps = True
+        self._best_size = 0
         self._outcomes: dict[bytes, Outcome] = {}
         self._undecided_in_a_row = 0
 
@@ -39,20 +41,22 @@ class Trials:
         """Learn the error. The request goes with its own limit only if the tiny one may have hidden or caused it."""
         sent = capped = self._capped(body)
         status, message = first = self._decided(capped)
-        if capped != body and (status < 300 or re.search(r"token|budget|limit|length", message, re.IGNORECASE)):
+        limit_may_matter = self._endpoint == "messages" or body.keys() & set(TOKEN_LIMITS)
+        if capped != body and (limit_may_matter if status < 300 else re.search(r"(?i)token|budget", message)):
             status, message = self._decided(body)
-            if not Fault(status, message, names).matches(*first):
+            if not Rejection(status, message, names).matches(*first):
                 sent, self._caps, self.limit_is_guilty = body, False, first[0] < 300
         if status >= 300:
-            self.fault, self.best, self.error = Fault(status, message, names), sent, message
-            self._outcomes[wire.serialise(sent)] = "same"
+            self.rejection, self.best, self.error = Rejection(status, message, names), sent, message
+            data = wire.serialise(sent)
+            self._outcomes[sha256(data).digest()], self._best_size = "same", len(data)
 
     def test(self, candidate: dict[str, Any]) -> Outcome:
         candidate = self._capped(candidate) if self._caps else candidate
         data = wire.serialise(candidate)
-        if data not in self._outcomes:
-            self._outcomes[data] = self._judge(candidate, len(data))
-        return self._outcomes[data]
+        if (digest := sha256(data).digest()) not in self._outcomes:
+            self._outcomes[digest] = self._judge(candidate, len(data))
+        return self._outcomes[digest]
 
     def _judge(self, candidate: dict[str, Any], size: int) -> Outcome:
         answer = self._ask(candidate)
@@ -63,10 +67,10 @@ class Trials:
             return "undecided"
         if answer[0] < 300:
             return "accepted"
-        if not (self.fault and self.fault.matches(*answer)):
+        if not (self.rejection and self.rejection.matches(*answer)):
             return "different"
-        if size <= len(wire.serialise(self.best)):
-            self.best, self.error = candidate, answer[1]
+        if size <= self._best_size:
+            self.best, self.error, self._best_size = candidate, answer[1], size
         return "same"
 
     def _decided(self, body: dict[str, Any]) -> tuple[int, str]:

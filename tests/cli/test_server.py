@@ -30,3 +30,8 @@ def test_missing_pieces_are_named():
         client_for(None, None)
     with pytest.raises(SchemaLabError, match="is not set"):
         client_for("example.test", "SCHEMALAB_NO_SUCH_VARIABLE")
+
+
+def test_a_claude_model_behind_a_gateway_gets_the_usual_key_header():
+    request = read_request_file('{"model": "claude-x", "messages": []}')
+    assert client_for("example.test", None, request).connection.provider == "generic"

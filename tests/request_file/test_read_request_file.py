@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from schemalab import limits
 from schemalab.document import DocumentError
 from schemalab.request_file import read_request_file, remove_keys
 
@@ -176,3 +177,25 @@ def test_broken_pastes_keep_their_lines_and_never_crash(tail):
     except DocumentError:
         body = {}
     assert isinstance(body, dict)
+
+
+OPTIONS = ["-sS", "-X POST", "--compressed", "-m 30", "-H 'accept: */*'", f"-u me:{KEY}", f"-H 'x-api-key: {KEY}'"]
+
+
+@given(st.data(), st.sampled_from([shlex.quote, ansi, double]), st.sampled_from(["-d ", "-d", "--json ", "--data="]))
+def test_options_may_come_in_any_order_and_layout(data, quote, option):
+    chosen = data.draw(st.lists(st.sampled_from(OPTIONS), unique=True))
+    words = data.draw(st.permutations([*chosen, URL, option + quote(PRETTY)]))
+    text = "curl" + "".join(data.draw(st.sampled_from([" ", "\t", " \\\n  "])) + word for word in words)
+    request = read_request_file(text)
+    assert (request.body, request.base_url) == (BODY, "https://api.openai.com/v1")
+    assert "role" in text.split("\n")[request.document.line("/messages/0/role") - 1]
+    assert request.had_key == (KEY in text)
+    assert KEY not in repr(request)
+
+
+@pytest.mark.parametrize(("character", "size"), [("a", 1), ("é", 2)])
+def test_a_paste_past_the_limit_is_refused_before_it_is_scanned(character, size, monkeypatch):
+    monkeypatch.delattr("schemalab.request_file.read.remove_keys")
+    with pytest.raises(DocumentError, match="32 MiB"):
+        read_request_file(character * (limits.REQUEST_BYTES // size + 1))

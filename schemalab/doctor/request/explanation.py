@@ -47,7 +47,7 @@ def explain(
     said, layout, document = read_error_text(error), Layout(request.body, target), request.document
     findings, quiet = _candidates(request, layout, said.message, tuple(measured))
     if not said.message:
-        return Explanation(sorted(findings, key=lambda finding: EFFECTS.index(finding.effect)), target)
+        return Explanation(sorted(findings, key=_gravity), target)
     places = places_in(said, layout)
     clues = _Clues(said.message, places, request.body)
     findings += [finding for finding in quiet if clues.fit(finding) == _Fit.NAMED]
@@ -98,11 +98,10 @@ class _Clues:
         self._matches: dict[tuple[str, ...], bool] = {}
 
     def rank(self, finding: Finding) -> tuple[int, ...]:
-        fit, effect = self.fit(finding), EFFECTS.index(finding.effect)
-        if fit == _Fit.NONE:
-            return fit, effect
+        if (fit := self.fit(finding)) == _Fit.NONE:
+            return fit, *_gravity(finding)
         distance, order = self._distance(finding.pointer) or (1000, 0)
-        return fit, self._quotes_another_id(finding), distance, -self._mentions(finding), effect, order
+        return fit, self._quotes_another_id(finding), distance, -self._mentions(finding), *_gravity(finding), order
 
     def fit(self, finding: Finding) -> _Fit:
         if finding.errors not in self._matches:
@@ -144,6 +143,12 @@ class _Clues:
         quotable += [as_object(fields.get("function")).get("name"), *(members[:1] if isinstance(members, list) else ())]
         quotable += re.findall(r"`([^`]+)`", finding.message)[:1]
         return sum(type(each) in (str, int) and str(each) in self._words for each in quotable)
+
+
+def _gravity(finding: Finding) -> tuple[int, bool]:
+    """Nearly every object is closed or open, so a silent change of that is the least likely to be what went wrong."""
+    is_about_closing = finding.remedy == "close_object" or finding.pointer.endswith("/additionalProperties")
+    return EFFECTS.index(finding.effect), is_about_closing and finding.effect != "rejected"
 
 
 def _confirmed(finding: Finding) -> Finding:

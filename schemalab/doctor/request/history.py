@@ -1,5 +1,6 @@
 """Checks of each turn: its spelling, its content, and the signatures that must come back with it."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -21,6 +22,9 @@ _UNCHECKED_SIGNATURE = "skip_thought_signature_validator"  # Google's stand-in f
 
 def history_faults(layout: Layout) -> Iterator[Fault]:
     history = layout.history
+    for index, block in members(layout.body, "system"):
+        if block.get("type") == "text" and not as_text(block.get("text")).strip():
+            yield Fault("empty-text", f"/system/{index}", partial(edits.splice, layout.body["system"], block))
     questions = [index for index, item in members(layout.body, layout.history_field) if _is_question(item)]
     for index, item in enumerate(history):
         place = f"/{layout.history_field}/{index}"
@@ -69,7 +73,7 @@ def _role_faults(layout: Layout, item: dict[str, Any], place: str) -> Iterator[F
     if layout.endpoint == "messages" and role in ("system", "developer"):
         yield Fault("system-turn", place, partial(_to_system_field, layout, item))
     elif role not in _ROLES:
-        meant = _ROLES_MEANT.get(name := as_text(role).lower(), name)
+        meant = _ROLES_MEANT.get(name := as_text(role).strip().lower(), name)
         mend = partial(item.update, role=meant) if meant in _ROLES else None
         yield Fault("role", place + "/role" * ("role" in item), mend, value=jsontext.excerpt(role))
 
@@ -111,7 +115,9 @@ def _block_faults(layout: Layout, item: dict[str, Any], block: dict[str, Any], p
         elif layout.endpoint == "messages" and not as_text(block.get("text")).strip():
             yield Fault("empty-text", place, remove)
     elif kind == "thinking" and layout.endpoint == "messages":
-        yield Fault("bad-signature" if block.get("signature") else "no-signature", place, remove)
+        signature = as_text(block.get("signature"))
+        suspicion = "bad-signature" if re.fullmatch(r"[A-Za-z0-9+/=]{64,}", signature) else "odd-signature"
+        yield Fault(suspicion if signature else "no-signature", place, remove)
     elif kind == "tool_result":
         for index, inner in members(block, "content"):
             if inner.get("type") == "text" and not inner.get("text"):

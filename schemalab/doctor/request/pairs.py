@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from schemalab import jsontext
+from schemalab import jsontext, pointer
 from schemalab.doctor.request import edits
 from schemalab.doctor.request.faults import Fault
 from schemalab.doctor.request.layout import Layout
@@ -126,21 +126,22 @@ def pair_faults(layout: Layout) -> Iterator[Fault]:
     pairing = _Pairing(layout)
     yield from _id_faults(layout, pairing.calls)
     for result in pairing.after_text:
-        yield Fault("result-after-text", result.pointer, partial(_move_result, layout, result), id=result.id)
+        yield Fault(
+            "result-after-text", pointer.parent(result.pointer), partial(_move_result, layout, result), id=result.id
+        )
     for result in pairing.late:
         if call := result.partner:
             yield Fault("result-comes-late", call.pointer, partial(_move_result, layout, result), id=result.id)
     for result in () if layout.continues_stored else pairing.strays:
-        if call := pairing.likely.get(result):
+        if (call := pairing.likely.get(result)) and call.partner is None:
             mend = partial(result.value.update, {result.id_key: call.id})
             yield Fault("result-id-differs", result.pointer, mend, id=result.id, call=call.id)
         else:
             yield Fault("result-without-call", result.pointer, partial(_as_user_text, layout, result), id=result.id)
-    meant = set(pairing.likely.values())
+    meant = set() if layout.continues_stored else set(pairing.likely.values())
     for call in pairing.calls:
-        if call.partner is None:
-            add = None if call in meant and not layout.continues_stored else partial(_add_result, layout, call)
-            yield Fault("call-without-result", call.pointer, add, id=call.id)
+        if call.partner is None and call not in meant:
+            yield Fault("call-without-result", call.pointer, partial(_add_result, layout, call), id=call.id)
     for result in pairing.repeats:
         yield Fault("second-result", result.pointer, partial(_as_user_text, layout, result), id=result.id)
 

@@ -13,10 +13,11 @@ from schemalab.doctor.fix import Fix, fix, fix_tools
 from schemalab.doctor.keywords import KNOWN
 from schemalab.doctor.request import edits
 from schemalab.doctor.request.checks import request_faults, schema_findings, setting_findings
-from schemalab.doctor.request.explanation import explain
-from schemalab.doctor.request.faults import Fault, effect_of, summary_of
+from schemalab.doctor.request.explanation import Explanation, explain
+from schemalab.doctor.request.faults import Fault, effect_of, finding_of, summary_of
 from schemalab.doctor.request.layout import Format, Layout
 from schemalab.doctor.request.pairs import halves_of, members
+from schemalab.doctor.request.target import upstream_of
 from schemalab.document import Document
 from schemalab.providers import Target
 from schemalab.request_file import RequestFile
@@ -39,41 +40,42 @@ class Repaired:
 def repair(request: RequestFile, target: Target, error: str = "") -> Repaired:
     """Mends what would be refused, ignored or changed, and whatever `error` blames. `request` is left as it is."""
     explanation = explain(request, target, error)
-    cause = next(iter(explanation.findings), None) if explanation.error_message else None
-    work = _Repair(copy.deepcopy(request.body), target, cause if cause and cause.effect == "rejected" else None)
+    work = _Repair(copy.deepcopy(request.body), explanation)
     if request.is_curl and request.document.syntax != "JSON":
-        work.changes.append(summary_of(Fault("not-json", ""), target))
-    work.mend_refused_keyword(explanation.error_message)
+        work.note("request.not-json", summary_of(Fault("not-json", ""), target))
+    work.mend_refused_keyword()
     work.mend_faults()
     work.mend_settings()
-    work.mend_schemas()
+    for judge in filter(None, (target, upstream_of(target, explanation.error_message))):
+        work.mend_schemas(judge)
     work.give_up_strictness()
-    # An error that no mend answered still stands.
-    stands = work.cause is not None and not work.has_answered_cause()
-    remaining = explain(RequestFile.of(work.body, target.endpoint), target, error if stands else "")
-    return Repaired(work.body, list(dict.fromkeys(work.changes)), remaining.findings)
+    repaired = RequestFile.of(work.body, target.endpoint)
+    remaining = explain(repaired, target, error).findings if work.cause else []
+    # The error says something of the new request only if nothing has answered it.
+    if not (remaining and work.is_cause(remaining[0]) and remaining[0].rule not in work.mended):
+        remaining = explain(repaired, target).findings
+    return Repaired(work.body, list(dict.fromkeys(work.changes)), remaining)
 
 
 class _Repair:
-    def __init__(self, body: dict[str, Any], target: Target, cause: Finding | None) -> None:
+    def __init__(self, body: dict[str, Any], explanation: Explanation) -> None:
         self.body = body
-        self.target = target
-        self.cause = cause
+        self.target = explanation.target
+        self.message = explanation.error_message
+        first = explanation.findings[0] if self.message and explanation.findings else None
+        self.cause = first if first and first.effect == "rejected" else None
         self.changes: list[str] = []
-        self._mended: set[str] = {"request.not-json"}
+        self.mended: set[str] = set()  # rules
 
     @property
     def layout(self) -> Layout:
         return Layout(self.body, self.target)
 
-    def has_answered_cause(self) -> bool:
-        return self.cause is not None and self.cause.rule in self._mended
-
-    def mend_refused_keyword(self, message: str) -> None:
+    def mend_refused_keyword(self) -> None:
         """The server names a keyword for which we know no better spelling, so it goes wherever it stands."""
         if not self.cause or self.cause.remedy or not self.cause.pointer:
             return
-        keyword = pointer.split(self.cause.pointer)[-1]
+        keyword, message = pointer.split(self.cause.pointer)[-1], self.message
         is_refused = re.search(r"not (permitted|supported)|Unknown name|Unimplemented|(?i:unsupported)", message)
         if keyword not in KNOWN - _STRUCTURE or keyword not in message or not is_refused:
             return
@@ -82,7 +84,7 @@ class _Repair:
         for node in nodes:
             del node[keyword]
         if nodes:
-            self._note(self.cause.rule, f"Removed `{keyword}`, which the server refuses; it no longer applies.")
+            self.note(self.cause.rule, f"Removed `{keyword}`, which the server refuses; it no longer applies.")
 
     def mend_faults(self) -> None:
         """One rule a round, since a mend changes what the later checks see."""
@@ -99,33 +101,34 @@ class _Repair:
             self._apply([fault for fault in due if fault.rule == due[0].rule])
 
     def _matters(self, fault: Fault) -> bool:
-        """A note that the error has proved holds for its repeats. A quiet fault is only a suspect."""
-        effect = effect_of(fault, self.target)
-        return effect != "quiet" and (effect != "note" or f"request.{fault.rule}" in self._mended)
+        """A note counts if the error fits it too. A quiet fault is only a suspect, unless it is the cause itself."""
+        if (effect := effect_of(fault, self.target)) == "note":
+            return any(re.search(error, self.message) for error in finding_of(fault, self.target).errors)
+        return effect != "quiet"
 
     def _apply(self, faults: list[Fault]) -> None:
         for fault in faults:
             if fault.mend:
                 fault.mend()
-                self._note(f"request.{fault.rule}", summary_of(fault, self.target))
+                self.note(f"request.{fault.rule}", summary_of(fault, self.target))
 
     def mend_settings(self) -> None:
         for finding in self._loud(setting_findings(self.layout)):
             layout = self.layout
             found = layout.formats[0] if layout.formats else None
-            if finding.effect != "rejected" and not self._is_cause(finding):
+            if finding.effect != "rejected" and not self.is_cause(finding):
                 continue
             if finding.pointer == "/tool_choice" and (choice := read_choice(self.body.get("tool_choice"))):
-                self._note(finding.rule, _mend_choice(layout, choice))
+                self.note(finding.rule, _mend_choice(layout, choice))
             elif found and finding.pointer == f"{found.fields_pointer}/name":
                 found.fields["name"] = name = re.sub(r"[^a-zA-Z0-9_-]", "_", str(found.fields["name"]))[:64]
-                self._note(finding.rule, f"Renamed the output format to `{name}`.")
+                self.note(finding.rule, f"Renamed the output format to `{name}`.")
             elif found and finding.pointer == found.pointer:
-                self._note(finding.rule, _ask_in_words(layout, found))
+                self.note(finding.rule, _ask_in_words(layout, found))
 
-    def mend_schemas(self) -> None:
+    def mend_schemas(self, target: Target) -> None:
         """A schema with nothing but notes stays as it is."""
-        layout, document = self.layout, Document.of(self.body)
+        layout, document = Layout(self.body, target), Document.of(self.body)
         troubled = [finding.pointer for finding in self._loud(schema_findings(document, layout))]
 
         def is_troubled(holder: str) -> bool:
@@ -133,11 +136,11 @@ class _Repair:
 
         for found in layout.formats:
             if (at := found.schema_pointer) and is_troubled(at):
-                fixed = fix(document, self.target, role="output", strict=found.output(self.target).strict, at=at)
+                fixed = fix(document, target, role="output", strict=found.output(target).strict, at=at)
                 found.fields["schema"] = pointer.lookup(fixed.value, at)
                 self._note_fixes(fixed.fixes, at, "the output schema")
         if tools := [tool for tool in layout.tools if is_troubled(tool.pointer) or "/tools" in troubled]:
-            fixed = fix_tools(document, layout.tools, self.target)
+            fixed = fix_tools(document, layout.tools, target)
             for tool in tools:
                 self.body["tools"][int(pointer.split(tool.pointer)[1])] = pointer.lookup(fixed.value, tool.pointer)
                 own = [each for each in fixed.fixes if pointer.is_within(each.pointer, tool.pointer)]
@@ -165,27 +168,27 @@ class _Repair:
             fields["strict"] = not lifted
         names = ", ".join(name for _, name in relaxed)
         for rule in lifted:
-            self._note(rule, f"Turned `strict` off for {names}: strict mode cannot take it, so it now only advises.")
+            self.note(rule, f"Turned `strict` off for {names}: strict mode cannot take it, so it now only advises.")
 
     def _refusals(self) -> list[Finding]:
         findings = schema_findings(Document.of(self.body), self.layout)
         return [finding for finding in findings if finding.effect == "rejected"]
 
-    def _is_cause(self, finding: Finding) -> bool:
+    def is_cause(self, finding: Finding) -> bool:
         return self.cause is not None and finding.rule == self.cause.rule
 
     def _loud(self, findings: list[Finding]) -> list[Finding]:
-        return [finding for finding in findings if finding.effect != "note" or self._is_cause(finding)]
+        return [finding for finding in findings if finding.effect != "note" or self.is_cause(finding)]
 
-    def _note(self, rule: str, change: str) -> None:
-        self._mended.add(rule)
+    def note(self, rule: str, change: str) -> None:
+        self.mended.add(rule)
         self.changes.append(change)
 
     def _note_fixes(self, fixes: list[Fix], root: str, owner: str) -> None:
         for each in fixes:
             is_inside = pointer.is_within(each.pointer, root)
             where = f" (in {owner}, at {each.pointer.removeprefix(root) or 'the root'})" if is_inside else ""
-            self._note(each.rule, f"{each.summary.removesuffix('.')}{where}.")
+            self.note(each.rule, f"{each.summary.removesuffix('.')}{where}.")
 
 
 def _mend_choice(layout: Layout, choice: ToolChoice) -> str:
