@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from components import state
+from schemalab import jsontext
 from schemalab.doctor.finding import Finding
 from schemalab.document import DocumentError
 from schemalab.errors import SchemaLabError
@@ -61,4 +62,4 @@ def code_editor(
             for mark in list(marks)[:_MOST_MARKS]
         ],
     )
-    screen.ties[key] = state.Tie(text, assign, is_editor=True)
+    screen.ties[key] = state.Tie(text, lambda typed: assign(jsontext.mend(typed)), is_editor=True)

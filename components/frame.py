@@ -9,6 +9,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from components import sidebar, state, workspace_menu
 from components.views.basics import join, notice, show
+from schemalab.errors import SchemaLabError
 
 _ASSETS = Path(__file__).parent / "assets"
 _PAGES = Path(__file__).parents[1] / "pages"
@@ -45,7 +46,10 @@ def run_page(page: StreamlitPage) -> None:
             show(shown)
     with st.sidebar:
         sidebar.draw(session)
-    page.run()
+    try:
+        page.run()
+    except SchemaLabError as error:
+        show(notice(str(error), "bad"))
     _finish_run(screen)
 
 
