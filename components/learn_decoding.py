@@ -32,9 +32,9 @@ _MOST_BYTES, _MOST_TOKENS = 100, 40
 _USUAL_TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def inputs(session: Session, scope: str, draft: DecodingDraft, *, editor_height: int) -> None:
+def inputs(session: Session, scope: str, draft: DecodingDraft) -> None:
     with st.container(gap="xsmall"):
-        checked = schema_panel.schema_editor(session, scope, draft.schema, height=editor_height + 40)
+        checked = schema_panel.schema_editor(session, scope, draft.schema)
         show(schema_panel.checked_view(checked))
         schema_panel.editor_tools(session, scope, draft.schema, checked, doctor=False)
     _tokenizer_panel(session)
@@ -151,8 +151,13 @@ def _mask(draft: DecodingDraft, position: Position, vocabulary: Vocabulary, open
             size="small",
         )
     show(
-        _chips(f"Allowed only because a rule was lost: {len(opened):,}", vocabulary, opened, "warn"),
-        _chips(f"Masked: {total - allowed:,}", vocabulary, vocabulary.pieces.keys() - position.allowed, "note"),
+        _chips("Allowed only because a rule was lost", vocabulary, opened, "warn"),
+        _chips(
+            f"Masked: {count(total - allowed, vocabulary.unit)}",
+            vocabulary,
+            vocabulary.pieces.keys() - position.allowed,
+            "note",
+        ),
     )
 
 

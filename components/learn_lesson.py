@@ -21,12 +21,13 @@ _STYLE = """<style>
 .st-key-lesson-text :is(p, ol, ul, table, pre) { break-inside: avoid; }
 .st-key-lesson-text :is(td, th) { padding: .15rem .45rem; }
 :is(.st-key-lesson-text, .st-key-lesson-steps) code { font-size: .88em; color: inherit; }
-.st-key-lesson-steps { background: rgba(128, 132, 149, .06); }
-.st-key-lesson-steps [data-testid="stMarkdownContainer"] { margin-bottom: 0; }
-[class*="st-key-step-"] p { margin: 0; }
+.st-key-lesson-steps { background: rgba(128, 132, 149, .06); margin: .4rem 0 .6rem; }
+[class*="st-key-step-"] :is(p, [data-testid="stMarkdownContainer"]) { margin: 0; }
 [class*="st-key-step-other"] { opacity: .66; }
 [class*="st-key-step-open"] { border-left: 3px solid #6d6af0; padding-left: .5rem; margin-left: calc(-.5rem - 3px); }
 </style>"""
+# It runs again whenever its text changes, so a new lesson is seen from its first line.
+_TO_TOP = "<script>/* {} */ document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>"
 _CODE_OR_DOLLAR = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|\\.|\$", re.DOTALL)
 _MOST_REASONS = 3
 _HOW_TO_SEND = {
@@ -37,7 +38,7 @@ _HOW_TO_SEND = {
 
 
 def draw(course: Course, lesson: Lesson, unmet: list[str], following: Lesson | None) -> None:
-    st.html(_STYLE)
+    st.html(f"<span hidden></span>{_STYLE}{_TO_TOP.format(hash(lesson.name))}", unsafe_allow_javascript=True)
     st.subheader(label(lesson.plan.title), anchor=False)
     with st.container(key="lesson-text"):
         st.markdown(markdown(lesson.text))
@@ -95,7 +96,12 @@ def _solution(course: Course, lesson: Lesson, index: int, step: Step) -> None:
         state.tell(course.solve(lesson, index))
 
     st.button("Put it in place", on_click=state.on_click(solve), type="primary", size="small")
-    show(quiet(f"{'' if step.solution else 'This step changes nothing. '}{_HOW_TO_SEND[lesson.plan.exercise]}".strip()))
+    remarks = [
+        "" if step.solution else "This step changes nothing.",
+        "" if course.is_on_sandbox else "On this connection the sidebar is left for you to set.",
+        _HOW_TO_SEND[lesson.plan.exercise],
+    ]
+    show(quiet(" ".join(filter(None, remarks))))
     for name, value in step.solution.items():
         _change(name, value)
 
@@ -136,6 +142,6 @@ def _exercise(course: Course, lesson: Lesson) -> None:
     else:
         from components import learn_decoding as lab  # the engine is slow to import
     with left:
-        lab.inputs(session, scope, draft, editor_height=240)
+        lab.inputs(session, scope, draft)
     with right:
         lab.outputs(session, scope, draft)

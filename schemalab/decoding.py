@@ -1,5 +1,8 @@
 """Constrained decoding, one step at a time: what a schema lets come next."""
 
+import re
+import subprocess
+import sys
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -19,6 +22,17 @@ _OPTIONS: Any = {
     "lenient": True,  # a keyword that the engine lacks is reported, and the rest still applies
     "coerce_one_of": True,
 }
+_COMBINES = re.compile(r'"(?:\$ref|allOf|anyOf|oneOf)"')
+_TRIAL_SECONDS = 5
+_TRIAL = """
+import contextlib, sys
+from llguidance import LLMatcher, LLTokenizer
+with contextlib.suppress(ImportError, ValueError, OSError):  # not every system can limit memory
+    import resource
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_DATA, (1 << 29, 1 << 29))
+LLMatcher(LLTokenizer("byte"), sys.stdin.buffer.read().decode(), log_level=0)
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +43,9 @@ class Vocabulary:
     @cached_property
     def pieces(self) -> dict[int, bytes]:
         """By token, less the control tokens."""
-        tokens = (token for token in range(self.tokenizer.vocab_size) if not self.tokenizer.is_special_token(token))
-        return {token: self.tokenizer.decode_bytes([token]) for token in tokens}
+        every = ((token, self.tokenizer.decode_bytes([token])) for token in range(self.tokenizer.vocab_size))
+        # The engine keeps the byte 255 for itself and spells it as nothing. It is a byte all the same.
+        return {token: piece for token, piece in every if not (piece and self.tokenizer.is_special_token(token))}
 
     @cached_property
     def readable(self) -> dict[int, str]:
@@ -95,6 +110,8 @@ class Grammar:
             grammar = LLMatcher.grammar_from_json_schema(source, overrides=_OPTIONS)
         except ValueError as error:
             raise _beyond_the_engine(str(error)) from None
+        if _COMBINES.search(source) and not _survives_a_trial(grammar):
+            raise _beyond_the_engine("its references and unions multiply out to more than the engine can hold.")
         self._start = LLMatcher(vocabulary.tokenizer, grammar, log_level=0)
         if self._start.is_error():
             raise _beyond_the_engine(self._start.get_error())
@@ -135,5 +152,17 @@ class Grammar:
         return groups
 
 
+@lru_cache(maxsize=16)
+def _survives_a_trial(grammar: str) -> bool:
+    """Combined schemas can grow without bound in the engine, which then aborts its process. Let it be another one."""
+    command = [sys.executable, "-P", "-c", _TRIAL]
+    try:
+        subprocess.run(command, input=grammar.encode(), capture_output=True, timeout=_TRIAL_SECONDS, check=True)
+    except subprocess.SubprocessError:
+        return False
+    return True
+
+
 def _beyond_the_engine(cause: str) -> SchemaLabError:
-    return SchemaLabError(f"This engine cannot follow the schema: {cause.partition('<state>')[0].strip()[:400]}")
+    cause = cause.partition("<state>")[0].strip().replace("NoExtensionBias", "nothing at all can come next.")
+    return SchemaLabError(f"This engine cannot follow the schema: {cause[:400]}")

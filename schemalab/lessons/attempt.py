@@ -75,5 +75,5 @@ def attempt_of_decoding(draft: DecodingDraft, target: Target, simulated: bool) -
         return None
     written = document.parse(draft.schema.text).value
     outcome: Outcome = "masked" if position.refused else judge_text(written, draft.answer).kind
-    name = hashlib.sha256(ascii((draft, target)).encode()).hexdigest()[:32]
+    name = hashlib.sha256(ascii((draft, target.provider, target.model, target.endpoint)).encode()).hexdigest()[:32]
     return Attempt(name, target, simulated, outcome, draft.answer, schema=written, mask=draft.mask)

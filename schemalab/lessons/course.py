@@ -66,9 +66,13 @@ class Course:
                 self._saved[name] = data
                 self.session.keep_note(name, data)
 
+    @property
+    def is_on_sandbox(self) -> bool:
+        return self.session.workspace.server.preset == SANDBOX
+
     def is_due(self, lesson: Lesson, index: int) -> bool:
         """Whether this connection's student has to do the step."""
-        return self.session.workspace.server.preset == SANDBOX or not lesson.plan.steps[index].sandbox_only
+        return self.is_on_sandbox or not lesson.plan.steps[index].sandbox_only
 
     def open_step(self, lesson: Lesson) -> int | None:
         done = self.work(lesson).done
@@ -112,9 +116,9 @@ class Course:
         if not isinstance(draft, DecodingDraft):
             review = self.session.review(draft.last_run)
             return attempt_of_review(review) if review else None
-        server = self.session.workspace.server
+        target = self.session.catalogue.target(self.session.workspace.server)
         try:
-            return attempt_of_decoding(draft, self.session.catalogue.target(server), server.preset == SANDBOX)
+            return attempt_of_decoding(draft, target, self.is_on_sandbox)
         except SchemaLabError:  # the exercise itself shows why
             return None
 

@@ -53,4 +53,4 @@ def set_sidebar(session: Session, setup: Setup) -> str:
     session.checkpoint("set the sidebar for a lesson")
     server.model, server.endpoint, server.stream, server.max_tokens = model, setup.endpoint, setup.stream, limit
     access.fault = setup.fault
-    return f"The sidebar is now set to {', '.join(change for change, is_new in changes.items() if is_new)}."
+    return f"The sidebar is set for this lesson: {', '.join(change for change, is_new in changes.items() if is_new)}."

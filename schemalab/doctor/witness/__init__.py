@@ -9,7 +9,7 @@ from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.received import receive
 from schemalab.providers import Target
 
-__all__ = ["Witness", "add_witnesses", "find_witness"]
+__all__ = ["Witness", "add_witnesses"]
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,6 @@ def add_witnesses(
         if found := search.find(finding.pointer.removeprefix(at), lost):
             witnesses[finding] = Witness(*found)
     return {finding: witnesses[finding] for finding in losses if finding in witnesses}
-
-
-def find_witness(schema: Any, target: Target, role: Role, finding: Finding, *, at: str = "") -> Witness | None:
-    return add_witnesses(schema, target, role, [finding], at=at).get(finding)
 
 
 def _in_turns(findings: list[Finding]) -> list[Finding]:

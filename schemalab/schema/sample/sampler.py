@@ -75,8 +75,3 @@ class Sampler:
         run = Run("", small, frozenset(), work)
         value = run.attempt(shape, Spot("", Field(name), Clues.of(), wanted))
         return Sample(value, False, run.prompted, work - run.work)
-
-
-def sample(schema: Any, seed: object = 0, prompt: str = "") -> Any:
-    """A value for the schema, or the nearest miss where none was found."""
-    return Sampler(schema).sample(seed, Clues.of(prompt)).value
