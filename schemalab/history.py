@@ -4,6 +4,7 @@ import contextlib
 import os
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -111,7 +112,7 @@ class Store:
         searched = [exchange.connection, review.target.model, review.verdict.detail, prompt, reply.text]
         searched += ["".join(call.name + call.arguments for call in reply.calls), exchange.request.decode()]
         search = "\n".join(text[:_SEARCHED_CHARACTERS] for text in searched).casefold()
-        packed = msgspec.msgpack.encode(exchange)
+        packed = zlib.compress(msgspec.msgpack.encode(exchange), 1)  # a stream repeats its envelope in every event
         row = (exchange.id, exchange.started, source, exchange.connection, review.target.model, exchange.endpoint)
         with self._writing() as database:
             number = database.execute(
@@ -141,8 +142,8 @@ class Store:
             return None
         try:
             snapshot = msgspec.json.decode(rows[0][1], type=Snapshot) if rows[0][1] else None
-            return Review.of_exchange(msgspec.msgpack.decode(rows[0][0], type=Exchange), snapshot)
-        except msgspec.DecodeError as error:
+            return Review.of_exchange(msgspec.msgpack.decode(zlib.decompress(rows[0][0]), type=Exchange), snapshot)
+        except (msgspec.DecodeError, zlib.error) as error:
             raise StoreError(f"This run is damaged in the history file: {error}") from None
 
     def find(self, wanted: Filter, limit: int = 50, offset: int = 0) -> tuple[list[Entry], int]:

@@ -10,7 +10,7 @@ from tests.servers import completion, serve
 from tests.sessions import new_session, send
 
 WRITER = """
-import itertools, sys, uuid
+import os, sys, uuid
 from pathlib import Path
 from schemalab.exchange import Chunk, Exchange
 from schemalab.history import Store
@@ -18,7 +18,7 @@ from schemalab.review import Review
 
 store = Store.open(Path(sys.argv[1]))
 for _ in range(int(sys.argv[2])):
-    exchange = Exchange(uuid.uuid4().hex, 0, "Test", "generic", "chat", "", b"{}", chunks=(Chunk(0, b"x" * 200_000),))
+    exchange = Exchange(uuid.uuid4().hex, 0, "Test", "generic", "chat", "", b"{}", chunks=(Chunk(0, os.urandom(200_000)),))
     store.add(Review.of_exchange(exchange), "test")
     print(exchange.id, flush=True)
 """
@@ -44,14 +44,18 @@ def test_runs_are_kept_searched_filtered_and_deleted(path):
     def found(**wanted):
         return [entry.id for entry in store.find(Filter(**wanted))[0]]
 
+    def is_on_disk(text):
+        return any(text.encode() in each.read_bytes() for each in path.parent.glob("history*"))
+
     assert found() == [failed.id, answered.id]
     assert found(text="ölçü lovelace") == found(text="%") == found(model=["first"]) == [answered.id]
     assert found(verdict=["unavailable"]) == [failed.id]
     assert found(text="' OR 1=1 --") == []
     assert store.get(answered.id).exchange == answered
+    assert is_on_disk("ölçü")
     store.delete(answered.id)
     assert found() == [failed.id]
-    assert "Ölçü".encode() not in b"".join(each.read_bytes() for each in path.parent.glob("history*"))
+    assert not is_on_disk("ölçü")
     store.delete(None)
     assert found() == []
 

@@ -13,23 +13,26 @@ from tests.servers import serve
 from tests.sessions import new_session, send
 
 KEY = "plain0123456789key"
+OTHER_KEY = "other0123456789key"
 
 
 def test_a_key_is_in_no_database_workspace_link_export_or_log(tmp_path, caplog, capfd):
     caplog.set_level("DEBUG")
     with serve(lambda request: request.reply({"error": {"message": f"Wrong key {KEY}"}}, 401)) as server:
         session = new_session(Store.open(tmp_path / "db"), server.url, KEY, model="m")
-        session.workspace.output.prompt = f"Pasted by mistake: {KEY}"
-        send(session, session.workspace.output)
+        session.workspace.output.prompt = f"Pasted by mistake: {KEY} {OTHER_KEY}"
+        session.access.keys["another preset"] = OTHER_KEY
+        run = send(session, session.workspace.output).exchange.id
     session.save()
     workspace, secrets = session.workspace, session.access.secrets()
     kept = [path.read_bytes() for path in tmp_path.glob("db*")]
+    kept += [repr(session.store.get(run).exchange).encode()]  # it is compressed on disk
     kept += [file.to_file(workspace, secrets)]
     kept += [zlib.decompress(base64.urlsafe_b64decode(file.to_link(workspace, secrets) + "=="))]
     kept += [session.export(name, workspace.output, loop=False).encode() for name in FORMATS]
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
     assert sum(b"Pasted by mistake" in data for data in kept) >= len(FORMATS) + 3
-    assert not any(KEY.encode() in data for data in kept)
+    assert not any(key.encode() in data for data in kept for key in (KEY, OTHER_KEY))
     assert KEY not in caplog.text + "".join(capfd.readouterr())
 
 

@@ -1,0 +1,188 @@
+"""The app in Chromium, against the smallest Streamlit app that does the same. `python -m benchmarks.app_speed`."""
+
+import contextlib
+import io
+import json
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from msgspec.structs import replace
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+from schemalab import examples, sandbox
+from schemalab.history import Store
+from schemalab.workspace import file, stepper
+from tests.browser import driver as do
+from tests.browser.app_server import free_port, run_app, run_server
+from tests.servers import delta, serve, sse
+from tests.sessions import new_session, send
+
+CONFIG = Path(__file__).parents[1] / ".streamlit"
+PAGES = ["", "tools", "doctor", "models", "compare", "learn", "history"]
+ONE_BUTTON = """
+if st.button("Go"):
+    st.session_state["clicks"] = st.session_state.get("clicks", 0) + 1
+st.text(st.session_state.get("clicks", 0))
+"""
+ONE_EDITOR = "from streamlit_ace import st_ace\nst_ace('{}', language='json5')"
+WRITE_STREAM = """
+import httpx, json
+def deltas():
+    with httpx.stream("POST", "%s/chat/completions") as response:
+        for line in response.iter_lines():
+            if line:
+                yield json.loads(line[6:])["choices"][0]["delta"].get("content", "")
+if st.button("Send"):
+    st.write_stream(deltas)
+"""
+# Each promise gives the clock's reading just after the frame that follows its condition.
+AFTER_PAINT = "requestAnimationFrame(() => setTimeout(() => resolve(Date.now())))"
+WORD_PAINTED = f"""word => {{ window.painted = new Promise(resolve => new MutationObserver((_, observer) => {{
+    if (document.body.textContent.includes(word)) {{ observer.disconnect(); {AFTER_PAINT} }}
+}}).observe(document.body, {{subtree: true, childList: true, characterData: true}})) }}"""
+RUN_PAINTED = f"""() => {{
+    const app = document.querySelector('[data-testid="stApp"]');
+    document.addEventListener("pointerup", () => window.clicked = Date.now(), {{once: true, capture: true}});
+    window.painted = new Promise(resolve => new MutationObserver((_, observer) => {{
+        if (app.dataset.testScriptState === "notRunning") {{ observer.disconnect(); {AFTER_PAINT} }}
+    }}).observe(app, {{attributeFilter: ["data-test-script-state"]}}));
+}}"""
+
+
+@contextlib.contextmanager
+def baseline(script: str, *, tuned: bool = False) -> Iterator[Any]:
+    """`tuned` gives it Schema Lab's own Streamlit settings."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "app.py").write_text(f"import streamlit as st\n{script}")
+        if tuned:
+            shutil.copytree(CONFIG, Path(folder, ".streamlit"))
+        port = free_port()
+        flags = f"--server.port={port} --server.headless=true --server.address=127.0.0.1 --browser.gatherUsageStats=0"
+        with run_server([sys.executable, "-m", "streamlit", "run", "app.py", *flags.split()], port, cwd=folder) as app:
+            yield app
+
+
+@contextlib.contextmanager
+def tab(browser: Browser) -> Iterator[Page]:
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        yield context.new_page()
+
+
+def report(what: str, ours: float, *theirs: float) -> None:
+    others = "".join(f"{other:>9.0f} ms {ours / other:5.2f}x" for other in theirs)
+    print(f"{what:<36}{ours:>6.0f} ms{others}", file=sys.__stdout__, flush=True)
+
+
+def stream_lag(browser: Browser, home: Path) -> None:
+    ended: list[float] = []
+
+    def respond(request: Any) -> None:
+        request.begin()
+        pieces = ['{"rows": [', *['{"id": 1,', ' "word":', ' "some ', 'text"}, '] * 500][:1997]
+        started = time.monotonic()
+        for number, piece in enumerate([*pieces, '{"word":', ' "', f'LAST{len(ended)}"}}]}}']):
+            time.sleep(max(0, started + number / 500 - time.monotonic()))
+            request.wfile.write(sse(delta(content=piece)))
+        ended.append(time.time() * 1000)
+        request.wfile.write(sse(delta("stop")))
+
+    def lag(launch: Any) -> float:
+        with launch as app, tab(browser) as page:
+            page.goto(app.url)
+            lags = []
+            for _ in range(8):
+                do.button(page, "Send").wait_for()
+                do.settle(page)
+                page.evaluate(WORD_PAINTED, f"LAST{len(ended)}")
+                do.button(page, "Send").click()
+                lags.append(page.evaluate("window.painted") - ended[-1])
+            return median(lags[1:])
+
+    with serve(respond) as server:
+        session = new_session(Store.open(home / "history.sqlite3"), server.url, model="m")
+        session.workspace.output.schema.text = '{"type": "object"}'
+        session.save()
+        bare = [lag(baseline(WRITE_STREAM % server.url, tuned=tuned)) for tuned in (False, True)]
+        report("last delta to paint", lag(run_app(home)), *bare)
+
+
+def fill(home: Path) -> None:
+    """A 200-field schema with its answer, 20 tool rounds, and 5,000 runs."""
+    session = new_session(Store.open(home / "history.sqlite3"), sandbox.ensure_running(), rules="shannon")
+    workspace = session.workspace
+    fields = {f"field_{number}": {"type": "integer", "multipleOf": 5} for number in range(200)}
+    workspace.output.schema.text = json.dumps({"type": "object", "properties": fields, "required": [*fields]}, indent=2)
+    send(session, workspace.output)
+    while stepper.round_count(workspace.tools) < 20:
+        if round_ := stepper.round_in_view(workspace.tools):
+            workspace.tools.messages[round_.key] = "" if round_.reply.calls else "And the weather in Rome?"
+        send(session, workspace.tools)
+    small = send(session, examples.output("Person"))
+    snapshot = file.encode_part(small.snapshot)
+    for number in range(5000):
+        session.store.add(type(small).of_exchange(replace(small.exchange, id=str(number))), "output", snapshot)
+    workspace.server = examples.first_workspace().server
+    session.save()
+
+
+def click_time(page: Page, controls: list[Locator]) -> float:
+    times = []
+    for control in controls * (12 // len(controls)):
+        do.settle(page)
+        page.evaluate(RUN_PAINTED)
+        control.click()
+        times.append(page.evaluate("window.painted.then(painted => painted - window.clicked)"))
+    return median(times[2:])
+
+
+def clicks(browser: Browser, home: Path) -> None:
+    fill(home)
+    bare = []
+    for tuned in (False, True):
+        with baseline(ONE_BUTTON, tuned=tuned) as app, tab(browser) as page:
+            page.goto(app.url)
+            bare.append(click_time(page, [do.button(page, "Go")]))
+    with run_app(home) as app, tab(browser) as page:
+        for name in PAGES:
+            do.visit(page, app.url, f"/{name}")
+            sidebar = page.get_by_test_id("stSidebar")
+            switch = click_time(page, [sidebar.get_by_text("Stream", exact=True)])
+            report(f"click to paint, /{name}", switch, *bare)
+            endpoints = [sidebar.get_by_text(endpoint, exact=True) for endpoint in ("responses", "chat")]
+            report("  with a change of endpoint", click_time(page, endpoints), *bare)
+
+
+def launches(browser: Browser, home: Path) -> None:
+    def first_paint(launch: Any) -> float:
+        with tab(browser) as page:
+            started = time.monotonic()
+            with launch as app:
+                page.goto(app.url)
+                page.wait_for_function("frames[0]?.document.querySelector('.ace_line')?.textContent")
+                return (time.monotonic() - started) * 1000
+
+    rounds = [
+        [first_paint(each) for each in (run_app(home), baseline(ONE_EDITOR), baseline(ONE_EDITOR, tuned=True))]
+        for _ in range(5)
+    ]
+    report("launch to first paint", *map(median, zip(*rounds, strict=True)))
+
+
+def main(*chosen: str) -> None:
+    print(f"{'':<36}{'ours':>9}{'bare Streamlit':>19}{'with our settings':>19}")
+    with sync_playwright() as playwright, contextlib.redirect_stdout(io.StringIO()):  # the servers' logs
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for measure in (stream_lag, clicks, launches):
+            if measure.__name__ in chosen or not chosen:
+                with tempfile.TemporaryDirectory() as home:
+                    measure(browser, Path(home))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
