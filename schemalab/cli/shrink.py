@@ -57,8 +57,8 @@ def command(
 
 def _print_outcome(file: str, document: Document, shrunk: Shrunk) -> None:
     """Standard output is the report alone."""
-    message = "Without this, the error goes away."
-    marks = [Finding("shrink", "rejected", place, document.line(place), message, "") for place in shrunk.guilty]
+    message, evidence = "The error depends on this.", "measured here, by cutting it out"
+    marks = [Finding("shrink", "rejected", place, document.line(place), message, evidence) for place in shrunk.guilty]
     print_findings(file, document, marks, err=True, keep_order=True)
     say(f"{file}: {shrunk.reason} Requests sent: {shrunk.sent}.", err=True, bold=True)
     say(shrunk.report, newline=False)

@@ -14,7 +14,7 @@ _QUOTE = r"""(?:[\\^]{0,7}["'])"""
 # A secret never takes in a quote, backslash or caret, so what surrounds it still parses.
 _VALUE = r"""(?P<secret>[^\s"'\\^,;&<>()\[\]{}]++)"""
 _NAME = (
-    r"(?i:api[-_]?key|authorization(?:_token)?|(?:access|auth|api|bearer|refresh|security|session)[-_]?token"
+    r"(?=[abcrsABCRS])(?i:api[-_]?key|authorization(?:_token)?|(?:access|auth|api|bearer|refresh|security|session)[-_]?token"
     r"|client[-_]?secret|secret[-_]?(?:access[-_]?)?key|subscription-key)"
 )
 _START = r"(?:(?<![\w+/-])|(?<=\\[nt]))"
@@ -43,6 +43,8 @@ _PATTERNS = [
         ),
     )
 ]
+# Most of a large request is an image or a document, which holds every cue by chance and no key.
+_ATTACHMENT = re.compile(r"""(?<=[,"'])([A-Za-z0-9+/]{20000,}+)""")
 _LOOSE_OPTION = re.compile(
     r"""(?<!\S)(?:-[uUb][ \t]*|--(?:user|proxy-user|cookie|oauth2-bearer)[ \t=]+)(?:[$^]?(["']))?"""
     r"""(?P<secret>(?(1)[^\n"'^]++|[^\s"'\\^]++))"""
@@ -72,10 +74,13 @@ def remove_keys(text: str) -> str:
         # What the shell's rules did not reach: a broken paste, a second command, or one inside a log line.
         rest = _LOOSE_HEADER.sub(lambda match: replace(match) if _is_secret(match["name"]) else match[0], text[end:])
         text = text[:end] + _LOOSE_OPTION.sub(replace, rest)
-    lowered = text.lower()
-    for cues, pattern in _PATTERNS:
-        if any(cue in lowered for cue in cues):
-            text = pattern.sub(replace, text)
+    pieces = _ATTACHMENT.split(text)
+    for index in range(0, len(pieces), 2):
+        lowered = pieces[index].lower()
+        for cues, pattern in _PATTERNS:
+            if any(cue in lowered for cue in cues):
+                pieces[index] = pattern.sub(replace, pieces[index])
+    text = "".join(pieces)
     # A key that was named once may be echoed elsewhere. A short or plain one, like "ollama", is also just a word.
     echoed = [secret for secret in secrets if re.fullmatch(r"(?=.*\d|.{20})(?=.*[A-Za-z])[\w.~+/=-]{12,}", secret)]
     for secret in sorted(echoed, key=lambda secret: (-len(secret), secret))[:50]:

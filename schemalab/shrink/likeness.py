@@ -35,7 +35,6 @@ class Rejection:
 
     def __init__(self, status: int | None, message: str, names: set[str]) -> None:
         self.status = status
-        self.message = message
         self._names = {word for name in names for word in _WORD.findall(name)}
         self._sentences = self._read(message)
 

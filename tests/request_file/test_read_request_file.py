@@ -199,3 +199,9 @@ def test_a_paste_past_the_limit_is_refused_before_it_is_scanned(character, size,
     monkeypatch.delattr("schemalab.request_file.read.remove_keys")
     with pytest.raises(DocumentError, match="32 MiB"):
         read_request_file(character * (limits.REQUEST_BYTES // size + 1))
+
+
+def test_an_attachment_is_left_whole_and_the_keys_around_it_still_go():
+    image = "data:image/png;base64," + "AKIA0123456789ABCDEF+" * 1000
+    body = read_request_file(json.dumps({"api_key": KEY, "image": image, "auth_token": KEY[::-1]})).body
+    assert body == {"api_key": "REMOVED", "image": image, "auth_token": "REMOVED"}

@@ -71,14 +71,14 @@ def effect_of(fault: Fault, target: Target) -> Effect | Literal["quiet"]:
     return _case(fault, target).effect
 
 
-def finding_of(fault: Fault, target: Target, line: int = 0) -> Finding:
+def finding_of(fault: Fault, target: Target) -> Finding:
     rule, case = facts().rules[fault.rule], _case(fault, target)
     fields = fault.fields | {"endpoint": target.endpoint}
     return Finding(
         rule=f"request.{fault.rule}",
         effect="note" if case.effect == "quiet" else case.effect,
         pointer=fault.pointer,
-        line=line,
+        line=0,
         message=_filled(rule.message, fields),
         evidence=f"{case.evidence} ({facts().checked})",
         fix=_filled(rule.fix, fields),

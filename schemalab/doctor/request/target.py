@@ -31,7 +31,7 @@ def target_for(
 ) -> Target:
     """What is given beats what is detected. An error's wording beats a model id, but not a known address."""
     wrapper = "openrouter" if "Provider returned error" in error else None
-    speaker = wrapper or speaker_of(read_error_text(error).message)
+    speaker = wrapper or _speaker_of(read_error_text(error).message)
     detected = request.provider or speaker if request.base_url else speaker or request.provider
     is_elsewhere = urlsplit(request.base_url).hostname not in (None, "localhost", "127.0.0.1", "::1")
     provider = provider or detected or ("generic" if is_elsewhere else "shannon")
@@ -46,7 +46,7 @@ def _endpoint(request: RequestFile, provider: str) -> str:
     return offered[0] if is_guess and request.endpoint not in offered else request.endpoint
 
 
-def speaker_of(message: str) -> str | None:
+def _speaker_of(message: str) -> str | None:
     """The provider that words its errors like this."""
     return next((name for name, pattern in _VOICES.items() if re.search(pattern, message)), None)
 
@@ -54,5 +54,5 @@ def speaker_of(message: str) -> str | None:
 def upstream_of(target: Target, message: str) -> Target | None:
     """The provider behind a gateway, as its error or an OpenRouter model id shows."""
     vendor, _, model = target.model.rpartition("/")
-    name = speaker_of(message) or (_UPSTREAMS.get(vendor) if target.provider == "openrouter" else None)
+    name = _speaker_of(message) or (_UPSTREAMS.get(vendor) if target.provider == "openrouter" else None)
     return Target(name, model, target.endpoint) if name and name != target.provider else None
