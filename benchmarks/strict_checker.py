@@ -10,6 +10,7 @@ BARRED = (
     | {"uniqueItems", "contains", "minContains", "maxContains", "prefixItems", "unevaluatedItems", "contentEncoding"}
     | {"propertyNames", "minProperties", "maxProperties", "patternProperties", "unevaluatedProperties"}
 )
+MEANINGFUL = {"type", "properties", "required", "enum", "items", "anyOf", "pattern", "minimum", "maximum"}
 BOUNDS = {
     "number": ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     "string": ("minLength", "maxLength"),
@@ -256,11 +257,8 @@ def joiners_left(schema, *, inlines):
         left |= {"const", "allOf"} & set(node) if inlines else {"const", "$ref"} & set(node)
         if inlines and "$ref" in node:
             definition = re.fullmatch(r"#/(\$defs|definitions)/[^/]+", node["$ref"]) and follow(schema, node["$ref"])
-            if definition is None or any(
-                key in node and node[key] != definition[key]
-                for key in ("type", "properties", "required", "enum", "items")
-                if key in definition
-            ):
+            shared = node.keys() & definition if isinstance(definition, dict) else ()
+            if definition is None or any(node[key] != definition[key] for key in MEANINGFUL.intersection(shared)):
                 left.add("$ref")
             pending.append(definition)
         pending += [sub for key, sub in subschemas(node) if key not in ("$defs", "definitions")]

@@ -1,6 +1,5 @@
 """`schemalab check`: what a target would refuse, ignore or change in a schema or a tool list."""
 
-import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +8,7 @@ import msgspec
 
 from schemalab import pointer, providers
 from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, read_text, say, say_json
+from schemalab.cli.garbage import rare_collection
 from schemalab.cli.options import json_option, role_options, target_options
 from schemalab.cli.report import one_line, print_findings, print_json, tally
 from schemalab.doctor.diagnose import diagnose
@@ -20,8 +20,6 @@ from schemalab.providers import Target
 
 if TYPE_CHECKING:
     from schemalab.doctor.witness import Witness
-
-_MANY_FILES = 100  # from here on, collecting garbage less often saves a tenth of the time
 
 
 @click.command("check")
@@ -48,10 +46,6 @@ def command(
     """
     target = providers.target(provider or "shannon", model, endpoint)
 
-    if len(files) > _MANY_FILES:
-        gc.freeze()
-        gc.set_threshold(100_000)
-
     def check(file: str) -> int:
         document = parse(read_text(file), name=file)
         diagnosis = diagnose(document, target, role=role, strict=strict)
@@ -72,7 +66,8 @@ def command(
                 print_json(shown.get("folded", shown["received"]))
         return FAULT_FOUND if diagnosis.worst == "rejected" else FINE
 
-    for_each_file(files, as_json, check)
+    with rare_collection():
+        for_each_file(files, as_json, check)
 
 
 def _say_json_quickly(line: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ from schemalab.schema.walk import declared_types, is_schema
 
 TYPES = ("string", "number", "integer", "boolean", "object", "array", "null")
 UNIONS = ("anyOf", "oneOf")
+GROUPS = (("if", "then", "else"), ("contains", "minContains", "maxContains"))  # each means something only together
 LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 

@@ -30,11 +30,6 @@ class Received:
     _inliner: Inliner | None = field(default=None, repr=False)
 
     @property
-    def size(self) -> int:
-        """The number of subschemas, once expanded."""
-        return self._extent[0]
-
-    @property
     def whole(self) -> Any:
         """The schema, or None where it is too large to write out."""
         nodes, nesting, characters = self._extent

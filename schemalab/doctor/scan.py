@@ -39,7 +39,7 @@ class Hit:
 
     __slots__ = ("fields", "fixable", "hides", "lost", "pointer", "site")
 
-    def __init__(self, place: str, *, lost: Iterable[str] = (), hides: bool = False, **fields: object) -> None:
+    def __init__(self, place: str, *, lost: Iterable[str] = (), hides: bool = False, **fields: Any) -> None:
         self.pointer = place
         self.lost = tuple(lost)
         self.hides = hides

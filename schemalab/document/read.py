@@ -11,10 +11,21 @@ from schemalab import jsontext, limits, pointer
 from schemalab.document.model import Document, DocumentError
 from schemalab.document.scan import TOKEN, json_places, scan_places
 
-_FENCE = re.compile(r"^[ \t]*(?:```+|~~~+)[ \t]*([\w+-]*)[^\n`]*$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*+(?:```++|~~~++)[ \t]*+([\w+-]*+)[^\n`]*+$", re.MULTILINE)
+_INLINE_CODE = re.compile(r"\A(\s*+`++\w*+ *+)([{\[].*[}\]]) *+`++\s*+\Z", re.DOTALL)
+_SOURCE_CODE = re.compile(r"\bz\.(?:object|strictObject)\(|^class \w++\(", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"\A\s*(?:(?:export|const|let|var)\s+){0,2}\w+(?:\s*:[^=\n{]{1,80})?\s*=\s*(?=[\[{])")
 _YAML_START = re.compile(r"\A(?:[ \t]*(?:#[^\n]*)?\n)*+ *(?:---|%YAML|- |(?:[\w$.-]+|'[\w$.-]+'):(?:\s|\Z))")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_JSON_FAULTS = {
+    "Expecting value": "expected a value here: text in quotes, a number, true, false, null, an object or a list",
+    "Expecting ',' delimiter": "expected a comma or the closing bracket here; one may be missing just before",
+    "Expecting ':' delimiter": "expected a colon after the key",
+    "Expecting property name enclosed in double quotes": "expected a key in quotes here",
+    "Extra data": "more text follows the end of the value; remove it, or put braces around the whole",
+    "Invalid control character at": "a string cannot hold a line break; close its quote, or write \\n",
+    "Unterminated string starting at": "this string is never closed",
+}
 _CHARACTER_NAMES = dict.fromkeys("“”„‘’", "a curly quote; use straight quotes") | {
     "\u200b": "an invisible zero-width space; delete it",
     "…": "an ellipsis; fill in what it stands for",
@@ -67,7 +78,7 @@ def _utf8(text: str) -> bytes:
 
 
 def _parse_loosely(text: str, named_yaml: bool, max_depth: int) -> Document:
-    body, language = (text, "") if named_yaml and not _FENCE.match(text.lstrip()) else _unfence(text)
+    body, language = _unfence(text, named_yaml)
     if not body.strip():
         raise DocumentError("there is nothing here")
     if assignment := _ASSIGNMENT.match(body):
@@ -89,9 +100,9 @@ def _parse_braces(text: str, body: str, max_depth: int) -> Document:
     try:
         return Document(text, json.loads(body), "JSON", lambda: scan_places(body))
     except json.JSONDecodeError as error:
-        errors = [_error_at(error.msg.removesuffix(" at").removesuffix(" starting"), body, error.pos)]
+        errors = [_error_at(_JSON_FAULTS.get(error.msg, error.msg), body, error.pos)]
     except ValueError:
-        digits = re.search(r"\d{4000}", body)
+        digits = re.search(r"(?<!\d)\d{4000}", body)
         raise _error_at("this number is too large", body, digits.start() if digits else 0) from None
     try:
         value = pyjson5.decode(body, maxdepth=max_depth + 1)
@@ -112,6 +123,9 @@ def _parse_braces(text: str, body: str, max_depth: int) -> Document:
         # Python's parser reports from the far end of a mistake, so it speaks only of text that is plainly Python.
         if re.search(r"""[:,\[]\s*(?:True|False|None)\b|^\s*#""", body, re.MULTILINE):
             errors.append(error)
+    if code := _SOURCE_CODE.search(body):
+        cause = "this is code, which is never run; paste what z.toJSONSchema() or model_json_schema() gives"
+        raise _error_at(cause, body, code.start())
     raise max(errors, key=lambda error: (error.line, error.column))
 
 
@@ -132,10 +146,14 @@ def _json5_error(message: str, body: str) -> DocumentError:
     return _error_at(f"unexpected {body[offset]!r}; look for a missing comma, colon, quote or bracket", body, offset)
 
 
-def _unfence(text: str) -> tuple[str, str]:
+def _unfence(text: str, named_yaml: bool) -> tuple[str, str]:
     """The inside of a Markdown code fence, on its original lines, and the fence's language."""
+    if inline := _INLINE_CODE.match(text):
+        return _blank(inline[1]) + inline[2], ""
     fences = list(_FENCE.finditer(text))
-    if not fences:
+    if fences and text.lstrip()[0] == "{":  # a fence is inside a string, or the closing one came along with a copy
+        return text if text[fences[-1].end() :].strip() else text[: fences[-1].start()], ""
+    if not fences or (fences[0][0][0] in " \t" and (named_yaml or _YAML_START.match(text))):
         return text, ""
     if len(fences) > 2:
         raise _error_at("there is more than one code block; keep one", text, fences[2].start())

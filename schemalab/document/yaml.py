@@ -1,5 +1,6 @@
 """Reads YAML 1.2 as JSON data: dates stay text, keys become strings and no tag is constructed."""
 
+import re
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -19,7 +20,7 @@ def read_yaml(text: str, max_depth: int) -> tuple[Any, Places]:
         root = loader.compose(text)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        raise DocumentError(f"YAML: {error.problem}", mark.line + 1, mark.column + 1) from None
+        raise DocumentError(_cause(error, text, mark.line), mark.line + 1, mark.column + 1) from None
     except YAMLError as error:
         raise DocumentError(f"YAML: {error}") from None
     if root is None:
@@ -27,6 +28,15 @@ def read_yaml(text: str, max_depth: int) -> tuple[Any, Places]:
     reader = _Reader(loader, max_depth, room=2 * len(text) + limits.SCHEMA_BYTES // 4)
     reader.places.lines[""] = _line(root)
     return reader.value(root, "", 0), reader.places
+
+
+def _cause(error: MarkedYAMLError, text: str, row: int) -> str:
+    nearby = "\n".join(text.split("\n")[max(row - 1, 0) : row + 1])
+    if ":\xa0" in nearby:
+        return "YAML needs a plain space after a colon, and this line or the one before has a no-break space"
+    if re.search(r"^ *\t", nearby, re.MULTILINE):
+        return "YAML cannot be indented with tabs; use spaces"
+    return f"YAML: {', '.join(filter(None, (error.context, error.problem)))}"
 
 
 class _Reader:
@@ -44,11 +54,12 @@ class _Reader:
             self.places.lines.update((f"{place}/{index}", _line(item)) for index, item in enumerate(node.value))
             return [self.value(item, f"{place}/{index}", depth + 1) for index, item in enumerate(node.value)]
         if node.tag not in _CONSTRUCTED:
-            return str(node.value)
+            # An escaped surrogate pair arrives in halves.
+            return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
         try:
             return self.loader.constructor.construct_object(node)
         except (ValueError, KeyError):
-            raise DocumentError("this value does not fit its YAML type", _line(node)) from None
+            raise DocumentError("this value is too large, or does not fit its YAML type", _line(node)) from None
 
     def _members(self, node: Node, place: str, depth: int) -> dict[str, Any]:
         members: dict[str, Any] = {}

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from schemalab import pointer
 from schemalab.doctor.diagnose import diagnose, diagnose_tools
 from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Finding, Role
-from schemalab.doctor.fix.draft import Draft, Meaning, plain, unused_name
+from schemalab.doctor.fix.draft import Draft, Meaning, Namer, plain
 from schemalab.doctor.fix.restore import Restorer
 from schemalab.doctor.fix.rounds import Fix, mend
 from schemalab.doctor.schemas import wrapped_schema
@@ -53,15 +53,12 @@ def fix(
     only: Finding | None = None,
 ) -> Fixed:
     """Mend every finding that has a remedy, or the one with the rule and pointer of `only`."""
-    if (tools := tools_in(document, role, at)) is not None:
-        fixed = fix_tools(document, tools, target, strict=strict, only=only)
-        remaining = diagnose(Document.of(fixed.value), target, role=role, strict=strict).findings
-        return Fixed(fixed.value, fixed.fixes, remaining, fixed.renamed_tools, fixed._drafts)
-    (subject,) = subjects(document, role, strict, at)
-    schema, fixes, draft = _fix_schema(subject, target, (only.rule, only.pointer) if only else None)
-    value = replaced(document.value, {at: schema}) if fixes else document.value
-    remaining = diagnose(Document.of(value), target, role=subject.role, strict=strict, at=at).findings
-    return Fixed(value, _in_written_order(document, fixes), remaining, {}, {"": draft})
+    fixed = _mended(
+        document, tools_in(document, role, at) or (), subjects(document, role, strict, at), target, strict, only
+    )
+    fixes = fixed.fixes + _dropped_duplicates(document, at) if fixed.fixes or not only else []
+    remaining = diagnose(Document.of(fixed.value), target, role=role, strict=strict, at=at).findings
+    return replace(fixed, fixes=fixes, findings=remaining)
 
 
 def fix_tools(
@@ -72,22 +69,34 @@ def fix_tools(
     strict: bool | None = None,
     only: Finding | None = None,
 ) -> Fixed:
+    """`fix`, for the tools of a document that holds more than tools."""
+    schemas = [Subject.of(tool, strict) for tool in tools if tool.parameters is not None]
+    fixed = _mended(document, tools, schemas, target, strict, only)
+    new_tools = [read_tool(pointer.lookup(fixed.value, tool.pointer), tool.pointer) for tool in tools]
+    return replace(fixed, findings=diagnose_tools(Document.of(fixed.value), new_tools, target, strict=strict).findings)
+
+
+def _mended(
+    document: Document,
+    tools: Sequence[Tool],
+    schemas: list[Subject],
+    target: Target,
+    strict: bool | None,
+    only: Finding | None,
+) -> Fixed:
     chosen = (only.rule, only.pointer) if only else None
     changes, fixes = _new_names(tools, target, strict, chosen)
     renamed = {changes[tool.name_pointer]: tool.name for tool in tools if tool.name_pointer in changes}
+    new_names = {tool.schema_pointer: changes.get(tool.name_pointer) for tool in tools}
     drafts: dict[str, Draft] = {}
-    for tool in tools:
-        if tool.parameters is not None:
-            schema, own_fixes, draft = _fix_schema(Subject.of(tool, strict), target, chosen)
-            drafts.setdefault(changes.get(tool.name_pointer, tool.name), draft)
-            drafts.setdefault(tool.name, draft)
-            changes |= {tool.schema_pointer: schema} if own_fixes else {}
-            fixes += own_fixes
-    drafts.pop("", None)
-    value = replaced(document.value, changes)
-    new_tools = [read_tool(pointer.lookup(value, tool.pointer), tool.pointer) for tool in tools]
-    remaining = diagnose_tools(Document.of(value), new_tools, target, strict=strict).findings
-    return Fixed(value, _in_written_order(document, fixes), remaining, renamed, drafts)
+    for subject in schemas:
+        schema, own_fixes, draft = _fix_schema(subject, target, chosen)
+        drafts.setdefault(new_names.get(subject.pointer) or subject.tool, draft)
+        drafts.setdefault(subject.tool, draft)
+        changes |= {subject.pointer: schema} if own_fixes else {}
+        fixes += own_fixes
+    fixes.sort(key=lambda made: document.line(made.pointer))
+    return Fixed(replaced(document.value, changes), fixes, [], renamed, drafts)
 
 
 def _fix_schema(subject: Subject, target: Target, only: _Only) -> tuple[Any, list[Fix], Draft]:
@@ -108,18 +117,21 @@ def _new_names(
     tools: Sequence[Tool], target: Target, strict: bool | None, only: _Only
 ) -> tuple[dict[str, Any], list[Fix]]:
     names = {tool.name_pointer: tool.name for tool in tools}
-    taken = set(names.values())
+    namer = Namer(names.values())
     changes: dict[str, Any] = {}
     fixes = []
     for rule, hit in toolset_hits(tools, target, strict):
         if rule.remedy == "rename_tool" and hit.pointer not in changes and only in (None, (rule.id, hit.pointer)):
             old = names[hit.pointer]
             allowed = re.sub(r"^(?=[0-9-])", "_", re.sub(r"[^a-zA-Z0-9_-]", "_", old))[:_LONGEST_NAME]
-            changes[hit.pointer] = new = unused_name(allowed, taken.__contains__)
-            taken.add(new)
+            changes[hit.pointer] = new = namer.unused(allowed)
             fixes.append(Fix(rule.id, hit.pointer, f"Renamed the tool `{old}` to `{new}`.", "keeps"))
     return changes, fixes
 
 
-def _in_written_order(document: Document, fixes: list[Fix]) -> list[Fix]:
-    return sorted(fixes, key=lambda fix: document.line(fix.pointer))
+def _dropped_duplicates(document: Document, at: str) -> list[Fix]:
+    return [
+        Fix("duplicate-key", place, f"Kept this value of the key, and dropped the one on line {line}.", "keeps")
+        for place, line in document.duplicates.items()
+        if pointer.is_within(place, at)
+    ]

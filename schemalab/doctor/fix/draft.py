@@ -1,7 +1,8 @@
 """A schema being fixed: editable nodes that remember where they came from and how answers map back."""
 
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
@@ -67,6 +68,7 @@ class Node(dict[str, Any]):
 class Outcome(NamedTuple):
     summary: str
     meaning: Meaning
+    also: "tuple[str, Meaning] | None" = None  # a side effect in another direction
 
 
 class Draft:
@@ -76,6 +78,7 @@ class Draft:
         self._room = _SPARE_NODES + 2 * _weight(schema)
         self._copied = 0
         self._inlined: set[str] = set()
+        self._too_large: set[str] = set()
 
     def has_room(self, schemas: Iterable[Any], times: int = 1) -> bool:
         return self._copied < self._room and self._copied + times * sum(map(_weight, schemas)) <= self._room
@@ -101,7 +104,10 @@ class Draft:
     def open(self, node: Node, *, repeats: int = 0) -> Any:
         """A copy of the node's definition; None where that would not end, or would make the schema too large."""
         found = self.target(node)
-        if found is None or len(node.opened) >= _MAX_OPENED or not self.has_room([found[1]]):
+        if found is None or len(node.opened) >= _MAX_OPENED or found[0] in self._too_large:
+            return None
+        if not self.has_room([found[1]]):
+            self._too_large.add(found[0])
             return None
         if node.opened.count(found[0]) > (repeats if self._copied < _SPARE_NODES // 40 else 0):
             return None
@@ -115,6 +121,7 @@ class Draft:
         if not isinstance(taken := self.root.get(section, {}), dict):
             return []
         names: dict[str, str] = {}
+        namer = Namer(taken)
         added: dict[str, Any] = {}
         changes = []
         pending = list(walk(self.root))
@@ -127,10 +134,10 @@ class Draft:
                 reference = f"#{quote(target, safe='/$~')}"
             else:
                 if target not in names:
-                    names[target] = unused_name(_definition_name(path), lambda name: name in taken or name in added)
-                    added[names[target]] = self.copy(
-                        found[1] if isinstance(found[1], Node) else editable(found[1], target)
-                    )
+                    names[target] = namer.unused(_definition_name(path))
+                    # A reference may point into data, which must not end up shared with the definition.
+                    source = found[1] if isinstance(found[1], Node) else editable(deepcopy(found[1]), target)
+                    added[names[target]] = self.copy(source)
                     pending += walk(added[names[target]], target)
                 reference = f"#/{section}/{names[target]}"
             if target in names or (self.target(node) or (None,))[0] != target:
@@ -172,6 +179,7 @@ class Edit:
     keyword: str = ""
     name: str = ""  # of a property, or the keyword that a misspelt one stands for
     flagged: Container[str] = ()  # every keyword of the node that has a finding
+    names: Sequence[str] = ()  # every `name` that this remedy is asked to mend on the node
 
     @property
     def node(self) -> Node:
@@ -210,12 +218,19 @@ def plain(schema: Any) -> Any:
     return map_children(schema, plain) if isinstance(schema, dict) else schema
 
 
-def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
-    candidate, number = name, 1
-    while is_taken(candidate):
-        number += 1
-        candidate = f"{name}_{number}"
-    return candidate
+class Namer:
+    """Gives names that are not taken, by numbering."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._last_number = dict.fromkeys(taken, 1)
+
+    def unused(self, name: str) -> str:
+        candidate = name
+        while candidate in self._last_number:
+            self._last_number[name] += 1
+            candidate = f"{name}_{self._last_number[name]}"
+        self._last_number[candidate] = 1
+        return candidate
 
 
 def _node(content: dict[str, Any], origin: str) -> Node:

@@ -7,6 +7,7 @@ from schemalab.doctor.fix.draft import Draft, Meaning, Node
 from schemalab.doctor.fix.prose import add_sentence, sentence_for
 from schemalab.doctor.keywords import (
     CONSTRAINTS,
+    GROUPS,
     LOWER_BOUNDS,
     TAKES,
     UPPER_BOUNDS,
@@ -14,12 +15,12 @@ from schemalab.doctor.keywords import (
     is_number,
     members_of,
     properties_of,
+    required_of,
 )
 from schemalab.doctor.overlap import possible_types
 from schemalab.schema.walk import declared_types
 
 _JOINERS = ("$ref", "allOf")
-_GROUPS = (("if", "then", "else"), ("contains", "minContains", "maxContains"))
 _MAX_BRANCHES = 32
 _MAX_DEPTH = 32
 
@@ -114,9 +115,10 @@ class Merger:
         merged = node.kin()
         merged.opened = max((part.opened for part in parts), key=len)
         merged.shape = next((part.shape for part in parts if part.shape != node.shape), node.shape)
+        required = dict.fromkeys(name for part in parts for name in required_of(part))
         for part in parts:
             self._merge_fields(merged, part)
-            for group in _GROUPS:
+            for group in GROUPS:
                 if any(key in merged for key in group):
                     self._leave(merged, {key: part.pop(key) for key in group if key in part})
             _merge_draft4_bounds(merged, part)
@@ -128,8 +130,10 @@ class Merger:
                 elif keyword not in CONSTRAINTS:
                     if keyword == "description" and isinstance(value, str):
                         add_sentence(merged, value)
-                elif identity(merged[keyword]) != identity(value):
+                elif keyword != "required" and identity(merged[keyword]) != identity(value):
                     self._merge_keyword(merged, keyword, value)
+        if required:
+            merged["required"] = list(required)
         return merged
 
     def _merge_fields(self, merged: Node, part: Node) -> None:
@@ -174,11 +178,9 @@ class Merger:
             return max(ours, theirs)
         if keyword in UPPER_BOUNDS:
             return min(ours, theirs)
-        if keyword == "required":
-            return list(dict.fromkeys(ours + theirs))
         if keyword in ("type", "enum", "const"):
             return _in_common(keyword, ours, theirs)
-        if keyword == "multipleOf" and isinstance(ours, int) and isinstance(theirs, int):
+        if keyword == "multipleOf" and isinstance(ours, int) and isinstance(theirs, int) and ours * theirs < 2**53:
             return math.lcm(ours, theirs)
         if keyword == "patternProperties":
             return ours | {key: self.both(ours.get(key, True), sub) for key, sub in theirs.items()}

@@ -1,6 +1,7 @@
 """Remedies for open objects and maps."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,16 +11,16 @@ from schemalab.doctor.fix.draft import (
     TYPING,
     Draft,
     Edit,
+    Namer,
     Node,
     Outcome,
     Shape,
     remedy,
-    unused_name,
 )
 from schemalab.doctor.fix.prose import add_sentence, move_to_description
 from schemalab.doctor.fix.spelling import modernise
 from schemalab.doctor.fix.unions import split_types
-from schemalab.doctor.fix.untyped import json_string
+from schemalab.doctor.fix.untyped import LOOSER, json_string
 from schemalab.doctor.keywords import (
     CONSTRAINTS,
     UNIONS,
@@ -47,7 +48,11 @@ def declare_required(edit: Edit) -> Outcome | None:
     if not applies("required", node):
         node["required"] = [name for name in required_of(node) if name in fields]
         return Outcome("Took undeclared names out of a `required` that does not apply to this type.", "keeps")
-    schemas = {name: _undeclared_schema(node, name) for name in missing}
+    patterned = _patterned_schemas(node)
+    schemas = {
+        name: next((sub for keys, sub in patterned if keys.accepts(name)), node.get("additionalProperties", True))
+        for name in missing
+    }
     copies = {name: edit.draft.copy(sub) if isinstance(sub, dict) else node.kin() for name, sub in schemas.items()}
     node["properties"] = fields | copies
     return Outcome(f"Declared the required {', '.join(missing)}.", "widens" if False in schemas.values() else "keeps")
@@ -93,27 +98,24 @@ def close_object(edit: Edit) -> Outcome | None:
 
 @remedy(REQUIRING)
 def rename_property(edit: Edit) -> Outcome | None:
-    node, old = edit.node, edit.name
-    fields = properties_of(node)
-    if old not in fields:
+    node, fields = edit.node, properties_of(edit.node)
+    if edit.name not in fields:
         return None
-    new = unused_name(re.sub(r"[^a-zA-Z0-9_.-]", "_", old)[:58] or "_", fields.__contains__)
-    node["properties"] = {new if name == old else name: field for name, field in fields.items()}
-    if old in required_of(node):
-        node["required"] = [new if name == old else name for name in node["required"]]
-    node.shape.renamed[new] = old
-    return Outcome(f"Renamed `{old}` to `{new}`.", "reshapes")
+    namer = Namer(fields)
+    new = {old: namer.unused(re.sub(r"[^a-zA-Z0-9_.-]", "_", old)[:58] or "_") for old in edit.names}
+    node["properties"] = {new.get(name, name): field for name, field in fields.items()}
+    if required := required_of(node):
+        node["required"] = [new.get(name, name) for name in required]
+    node.shape.renamed.update((name, old) for old, name in new.items())
+    return Outcome(f"Renamed {', '.join(f'`{old}` to `{name}`' for old, name in new.items())}.", "reshapes")
 
 
-def _undeclared_schema(node: Node, name: str) -> Any:
-    patterns = node.get("patternProperties")
-    for pattern, schema in patterns.items() if isinstance(patterns, dict) else ():
-        try:
-            if Validator({"pattern": pattern}).accepts(name):
-                return schema
-        except SchemaError:
-            continue
-    return node.get("additionalProperties", True)
+def _patterned_schemas(node: Node) -> list[tuple[Validator, Any]]:
+    patterned = []
+    for pattern, schema in patterns.items() if isinstance(patterns := node.get("patternProperties"), dict) else ():
+        with suppress(SchemaError):
+            patterned.append((Validator({"pattern": pattern}), schema))
+    return patterned
 
 
 def _adopt_conditional_fields(draft: Draft, node: Node) -> None:
@@ -133,28 +135,30 @@ def _close(node: Node) -> Outcome:
 
 
 def _close_with_extras(draft: Draft, node: Node) -> Outcome:
-    name = unused_name("additional_properties", node["properties"].__contains__)
+    is_patterned = any(keys.accepts(field) for keys, _ in _patterned_schemas(node) for field in node["properties"])
+    name = Namer(node["properties"]).unused("additional_properties")
     extras = node.kin({"type": "array", "description": "Any further properties, as key-value pairs."})
     extras["items"], extras.shape = _pair_schema(draft, node), Shape("pairs")
     node["properties"][name] = extras
     node["required"] = [*required_of(node), name]
     node.shape = replace(node.shape, extras=name)
     _close(node)
-    return Outcome(f"Closed the object; undeclared keys travel as key-value pairs in `{name}`.", "reshapes")
+    summary = f"Closed the object; undeclared keys travel as key-value pairs in `{name}`."
+    return Outcome(summary, "reshapes", LOOSER if is_patterned or "anyOf" in extras["items"] else None)
 
 
 def _to_pairs(draft: Draft, node: Node) -> Outcome:
-    pairs = {
+    pairs: dict[str, Any] = {
         "type": ["array", "null"] if "null" in declared_types(node) else "array",
         "items": _pair_schema(draft, node),
     }
     pairs |= {new: node[old] for old, new in _SIZES.items() if old in node}
     add_sentence(node, "A map, written as a list of key-value pairs with distinct keys.")
-    for keyword in [key for key in node if key in _LOST_IN_PAIRS]:
-        move_to_description(draft, node, keyword)
+    mattered = [move_to_description(draft, node, keyword) for keyword in list(node) if keyword in _LOST_IN_PAIRS]
+    is_looser = any(mattered) or bool(required_of(node)) or "anyOf" in pairs["items"]
     node.swap([key for key in node if key in CONSTRAINTS], pairs)
     node.shape = Shape("pairs")
-    return Outcome("Turned the map into a list of key-value pairs.", "reshapes")
+    return Outcome("Turned the map into a list of key-value pairs.", "reshapes", LOOSER if is_looser else None)
 
 
 def _pair_schema(draft: Draft, node: Node) -> Node:
@@ -163,7 +167,7 @@ def _pair_schema(draft: Draft, node: Node) -> Node:
     if isinstance(node.get("additionalProperties"), dict) or not entries:
         entries.append(({}, node.get("additionalProperties", True)))
     pairs = []
-    for key_rules, value in entries:
+    for key_rules, value in [entry for entry in entries if entry[1] is not False] or entries:
         key = node.kin({"type": "string", **(draft.copy(names) if isinstance(names, dict) else {}), **key_rules})
         fields = {"key": key, "value": node.kin() if value is True else value}
         pairs.append(

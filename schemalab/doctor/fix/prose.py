@@ -8,6 +8,7 @@ from schemalab.doctor.keywords import constrains
 from schemalab.schema.walk import map_children
 
 _REFERENCES_SPELT_OUT = 6
+_LONGEST_QUOTED = 300
 _SENTENCES = {
     "minimum": "At least {}.",
     "maximum": "At most {}.",
@@ -83,18 +84,14 @@ def spelt_out(draft: Draft, schema: Any) -> Any:
             return node
         found = draft.target(node)
         node = map_children(node, lambda sub: spell(sub, depth + 1))
+        # Descriptions may quote schemas themselves, and quotes of quotes would grow without bound.
+        if isinstance(said := node.get("description"), str) and len(said) > _LONGEST_QUOTED:
+            del node["description"]
         if not found or not found[0] or found[0] in opened or len(opened) >= _REFERENCES_SPELT_OUT or depth > 16:
             return node
         opened.add(found[0])
-        definition = spell(_undescribed(found[1]), depth + 1)
+        definition = spell(found[1], depth + 1)
         siblings = {key: value for key, value in node.items() if key != "$ref"}
         return definition | siblings if isinstance(definition, dict) else definition
 
     return spell(schema, 0)
-
-
-def _undescribed(schema: Any) -> Any:
-    """Descriptions may quote definitions themselves, and quotes of quotes would grow without bound."""
-    if not isinstance(schema, dict):
-        return schema
-    return map_children({key: value for key, value in schema.items() if key != "description"}, _undescribed)

@@ -3,11 +3,12 @@
 from typing import Any
 
 from schemalab import pointer
+from schemalab.doctor.fix.booleans import remove_impossible
 from schemalab.doctor.fix.draft import MERGING, REFERENCES, Edit, Meaning, Node, Outcome, remedy
 from schemalab.doctor.fix.merge import Merger
 from schemalab.doctor.fix.prose import add_sentence
-from schemalab.doctor.keywords import CONSTRAINTS, constrains, members_of
-from schemalab.schema.validation import declared_draft
+from schemalab.doctor.fix.spelling import has_idle_siblings
+from schemalab.doctor.keywords import CONSTRAINTS, members_of
 
 _REPEATS = 2  # how often a recursive definition is unrolled inside itself, while the schema is small
 _MAX_PLACE_DEPTH = 96
@@ -23,8 +24,9 @@ def hoist_reference(edit: Edit) -> Outcome | None:
 
 @remedy(MERGING)
 def merge_all_of(edit: Edit) -> Outcome | None:
-    meaning = merge_in_place(edit) if isinstance(edit.node.get("allOf"), list) else None
-    return Outcome("Merged the members of `allOf` into one schema, with every field.", meaning) if meaning else None
+    if not isinstance(edit.node.get("allOf"), list):
+        return None
+    return merge_in_place(edit, "Merged the members of `allOf` into one schema, with every field.")
 
 
 @remedy(MERGING)
@@ -37,7 +39,7 @@ def inline_reference(edit: Edit) -> Outcome | None:
     definition = edit.draft.open(node, repeats=_REPEATS) if edit.site.place.count("/") < _MAX_PLACE_DEPTH else None
     if definition is None:
         return _cut(node, name, found[1])
-    siblings_were_idle = _siblings_are_idle(edit)
+    also = _waking_siblings(edit)
     whole = node.kin(node)
     whole.shape = node.shape
     whole.swap(["$ref"], {"allOf": [definition, *members_of(node, "allOf")]})
@@ -45,8 +47,7 @@ def inline_reference(edit: Edit) -> Outcome | None:
     if not isinstance(merged := merger.merged(whole), Node):
         return None
     _adopt(node, merged)
-    meaning = _with_narrowing(merger.meaning) if siblings_were_idle else merger.meaning
-    return Outcome(f"Wrote the definition of {name} out in place.", meaning)
+    return Outcome(f"Wrote the definition of {name} out in place.", merger.meaning, also)
 
 
 @remedy(MERGING)
@@ -54,22 +55,24 @@ def isolate_reference(edit: Edit) -> Outcome | None:
     node = edit.node
     if "$ref" not in node or len(node) == 1:
         return None
-    if edit.is_root or any(keyword in CONSTRAINTS for keyword in node.keys() - {"$ref"}):
-        meaning = merge_in_place(edit, inline=edit.is_root) if edit.draft.target(node) else None
-        return Outcome("Merged the definition with the keywords beside `$ref`.", meaning) if meaning else None
+    if edit.is_root or len(CONSTRAINTS.intersection(node)) > 1:
+        summary = "Merged the definition with the keywords beside `$ref`."
+        return merge_in_place(edit, summary, inline=edit.is_root) if edit.draft.target(node) else None
     node.swap(["$ref"], {"anyOf": [node.kin({"$ref": node["$ref"]})]})
     return Outcome("Put `$ref` alone inside an `anyOf`, so that its annotations can stay.", "keeps")
 
 
-def merge_in_place(edit: Edit, *, inline: bool = False) -> Meaning | None:
-    """None where nothing changes, as when the parts contradict each other."""
+def merge_in_place(edit: Edit, summary: str, *, inline: bool = False) -> Outcome | None:
+    """None where nothing changes."""
     merger = Merger(edit.draft)
-    siblings_were_idle = _siblings_are_idle(edit)
+    also = _waking_siblings(edit)
     merged = merger.merged(edit.node, inline=inline)
+    if merged is False:
+        return remove_impossible(edit)
     if not isinstance(merged, Node) or merged == edit.node:
         return None
     _adopt(edit.node, merged)
-    return _with_narrowing(merger.meaning) if siblings_were_idle else merger.meaning
+    return Outcome(summary, merger.meaning, also)
 
 
 def _adopt(node: Node, merged: Node) -> None:
@@ -77,15 +80,10 @@ def _adopt(node: Node, merged: Node) -> None:
     node.shape, node.opened = merged.shape, merged.opened
 
 
-def _siblings_are_idle(edit: Edit) -> bool:
-    """Up to draft 7, what stands beside `$ref` has no effect, so merging it in gives it one."""
-    node = edit.node
-    is_old = (declared_draft(edit.draft.root) or "").startswith("draft")
-    return is_old and "$ref" in node and any(constrains(keyword, node) for keyword in node.keys() - {"$ref"})
-
-
-def _with_narrowing(meaning: Meaning) -> Meaning:
-    return "narrows" if meaning == "keeps" else "reshapes"
+def _waking_siblings(edit: Edit) -> tuple[str, Meaning] | None:
+    if has_idle_siblings(edit.draft, edit.node):
+        return "The keywords beside `$ref`, which this draft ignores, now take effect.", "narrows"
+    return None
 
 
 def _cut(node: Node, name: str, definition: Any) -> Outcome:

@@ -1,6 +1,7 @@
 """Applies remedies to one schema, stage by stage, until no finding has one left."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -39,11 +40,10 @@ def mend(draft: Draft, at: str, only: tuple[str, str] | None = None) -> list[Fix
     """`only` is the rule and pointer of the one finding to mend."""
     fixes: list[Fix] = []
     is_settled = False
-    for _ in range(_MAX_ROUNDS if only is None else 1):
+    for _ in range(_MAX_ROUNDS):
         stages: dict[int, list[_Job]] = defaultdict(list)
-        for job in _jobs(draft):
-            if only in (None, (job.rule, at + job.pointer)):
-                stages[REMEDIES[job.remedy][0] if isinstance(job.edit.node, Node) else TYPING].append(job)
+        for job in _jobs(draft, at, only):
+            stages[REMEDIES[job.remedy][0] if isinstance(job.edit.node, Node) else TYPING].append(job)
         done: list[Fix] = []
         for _, jobs in sorted(stages.items()):
             if not is_settled and (mover := next(filter(_may_move_schemas, jobs), None)):
@@ -51,29 +51,31 @@ def mend(draft: Draft, at: str, only: tuple[str, str] | None = None) -> list[Fix
                 is_settled = jobs[0].remedy != "respell_keyword"  # which may bring more references into view
             # Deepest first: an edit may copy or move what is beneath it.
             jobs.sort(key=lambda job: -job.edit.site.place.count("/"))
-            done += [fix for job in jobs if (fix := _apply(job, at))]
+            done += [fix for job in jobs for fix in _apply(job, at)]
             if done:
                 break
         if not done:
             break
         fixes += done
         draft.prune()
+        # One finding takes one round, unless that has only turned `true` into `{}`.
+        if only and not any(job.edit.site.node is True for jobs in stages.values() for job in jobs):
+            break
     return list(dict.fromkeys(fixes))
 
 
-def _jobs(draft: Draft) -> list[_Job]:
-    hits = Scan(draft.root, draft.situation).run(for_fixing=True)
-    hits = [(rule, hit) for rule, hit in hits if rule.remedy and hit.fixable]
+def _jobs(draft: Draft, at: str, only: tuple[str, str] | None) -> Iterator[_Job]:
     flagged: dict[int, set[str]] = defaultdict(set)
-    for _, hit in hits:
-        flagged[id(hit.site)].add(str(hit.fields.get("keyword")))
-    jobs = []
-    for rule, hit in hits:
-        if hit.site:
-            keyword, name = str(hit.fields.get("keyword", "")), str(hit.fields.get("meant", hit.fields.get("name", "")))
-            edit = Edit(draft, hit.site, keyword, name, flagged[id(hit.site)])
-            jobs.append(_Job(rule.id, hit.pointer, remedy_for(rule, hit), edit))
-    return jobs
+    names: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for rule, hit in Scan(draft.root, draft.situation).run(for_fixing=True):
+        if hit.site is None or not (remedy := remedy_for(rule, hit)):
+            continue
+        keyword, name = hit.fields.get("keyword", ""), hit.fields.get("meant", hit.fields.get("name", ""))
+        flagged[id(hit.site)].add(keyword)
+        if only in (None, (rule.id, at + hit.pointer)):
+            names[id(hit.site), remedy].append(name)
+            edit = Edit(draft, hit.site, keyword, name, flagged[id(hit.site)], names[id(hit.site), remedy])
+            yield _Job(rule.id, hit.pointer, remedy, edit)
 
 
 def _may_move_schemas(job: _Job) -> bool:
@@ -88,7 +90,7 @@ def _settle(draft: Draft, rule: str, at: str) -> list[Fix]:
     return [Fix(rule, f"{at}{node.origin}/$ref", summary, "keeps") for node in draft.settle_references()]
 
 
-def _apply(job: _Job, at: str) -> Fix | None:
+def _apply(job: _Job, at: str) -> list[Fix]:
     site, draft = job.edit.site, job.edit.draft
     outcome: Outcome | None
     if isinstance(site.node, Node):
@@ -101,5 +103,6 @@ def _apply(job: _Job, at: str) -> Fix | None:
         place, draft.root = "", Node()
         outcome = REMEDIES[job.remedy][1](Edit(draft, Site(draft.root, "")))
     else:
-        return None
-    return Fix(job.rule, at + place, *outcome) if outcome else None
+        return []
+    effects = [outcome[:2], outcome.also] if outcome else []
+    return [Fix(job.rule, at + place, *effect) for effect in effects if effect]

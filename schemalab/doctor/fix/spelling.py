@@ -2,7 +2,7 @@
 
 from schemalab import pointer
 from schemalab.doctor.fix.draft import SPELLING, Draft, Edit, Meaning, Node, Outcome, editable, remedy
-from schemalab.doctor.keywords import TYPES, constrains, is_number, required_of
+from schemalab.doctor.keywords import TYPES, has_constraints_beside, is_number
 from schemalab.doctor.spelling import meant_type
 from schemalab.schema.validation import declared_draft
 from schemalab.schema.walk import declared_types, walk
@@ -40,7 +40,10 @@ def lift_required(edit: Edit) -> Outcome | None:
         return Outcome("Removed a boolean `required` that asks for nothing.", "keeps")
     if isinstance(holder.get("required"), bool):  # its own flag is lifted first, to make room for the list
         lift_required(Edit(edit.draft, edit.site.parent or edit.site))
-    holder["required"] = list(dict.fromkeys([*required_of(holder), pointer.split(edit.site.place)[-1]]))
+    if not isinstance(holder.get("required"), list):
+        holder["required"] = []
+    if (name := pointer.split(edit.site.place)[-1]) not in holder["required"]:
+        holder["required"].append(name)
     return Outcome("Listed the property in the `required` of its object.", "keeps")
 
 
@@ -58,16 +61,20 @@ def modern_keywords(edit: Edit) -> Outcome | None:
 
 def modernise(draft: Draft) -> Meaning:
     """All at once, since a mixture of drafts is valid in none."""
-    was_old = (declared_draft(draft.root) or "").startswith("draft")
-    meaning: Meaning = "keeps"
-    for _, node in list(walk(draft.root)):
-        if isinstance(node, Node):
-            _modernise_node(node)
-            if was_old and "$ref" in node and any(constrains(keyword, node) for keyword in node.keys() - {"$ref"}):
-                meaning = "narrows"
+    nodes = [node for _, node in walk(draft.root) if isinstance(node, Node)]
+    meaning: Meaning = "narrows" if any(has_idle_siblings(draft, node) for node in nodes) else "keeps"
+    for node in nodes:
+        _modernise_node(node)
     if "$schema" in draft.root:
         draft.root["$schema"] = _CURRENT_DRAFT
     return meaning
+
+
+def has_idle_siblings(draft: Draft, node: Node) -> bool:
+    """Up to draft 7, what stands beside `$ref` has no effect."""
+    if "$ref" not in node or not (declared_draft(draft.root) or "").startswith("draft"):
+        return False
+    return has_constraints_beside("$ref", node)
 
 
 def _modernise_node(node: Node) -> None:

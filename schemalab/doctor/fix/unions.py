@@ -50,9 +50,10 @@ def one_of_to_any_of(edit: Edit) -> Outcome | None:
 def separate_union(edit: Edit) -> Outcome | None:
     """Where the branches only add rules to the node's own fields, the fields stay as they are."""
     node, keyword = edit.node, edit.keyword
-    branches = [branch for branch in members_of(node, keyword) if isinstance(branch, dict)]
+    branches = [branch if isinstance(branch, dict) else {} for branch in members_of(node, keyword)]
     if branches and properties_of(node) and all(branch.keys().isdisjoint(_STRUCTURED) for branch in branches):
         move_to_description(edit.draft, node, keyword)
+        _require_what_all_do(node, branches)
         return Outcome(f"Moved the either-or rule of `{keyword}` into the description.", "widens")
     return _distribute(edit)
 
@@ -67,8 +68,10 @@ def object_root(edit: Edit) -> Outcome | None:
     node, draft = edit.node, edit.draft
     if "allOf" in node:
         return merge_all_of(edit)
-    if draft.target(node) and (meaning := merge_in_place(edit, inline=True)):
-        return Outcome("Wrote the root's definition out in place.", meaning)
+    if draft.target(node) and (
+        merged := merge_in_place(edit, "Wrote the root's definition out in place.", inline=True)
+    ):
+        return merged
     is_empty_tool = draft.situation.role == "tool" and accepts_anything(node)
     if "type" not in node and ("properties" in node or is_empty_tool):
         node["type"] = "object"
@@ -116,13 +119,9 @@ def spread_tuple(edit: Edit) -> Outcome | None:
     kinds = _distinct([*positions, *([rest] if has_rest and not is_open else [])])
     if len(kinds) > 1:
         add_sentence(node, sentence_for(edit.draft, {"prefixItems": positions}))
-    node.swap([head, tail], {"items": _union(node, kinds) if kinds else node.kin()})
-    meanings: dict[tuple[bool, bool], Meaning] = {
-        (True, True): "reshapes",
-        (True, False): "widens",
-        (False, True): "narrows",
-    }
-    return Outcome("Gave every position the same `items` schema.", meanings.get((len(kinds) > 1, is_open), "keeps"))
+    node.swap([head, tail], {"items": union_of(node, kinds) if kinds else node.kin()})
+    also: tuple[str, Meaning] | None = ("Later items have to match it too.", "narrows") if is_open and kinds else None
+    return Outcome("Gave every position the same `items` schema.", "widens" if len(kinds) > 1 else "keeps", also)
 
 
 def _with_definition(draft: Draft, branch: Any) -> list[dict[str, Any]]:
@@ -134,7 +133,7 @@ def _distinct(schemas: list[Any]) -> list[Any]:
     return list({identity(schema): schema for schema in schemas if is_schema(schema)}.values())
 
 
-def _union(holder: Node, schemas: list[Any]) -> Any:
+def union_of(holder: Node, schemas: list[Any]) -> Any:
     return schemas[0] if len(schemas) == 1 else holder.kin({"anyOf": schemas})
 
 
@@ -180,22 +179,27 @@ def _flatten(draft: Draft, node: Node, keyword: str) -> Outcome:
     own = properties_of(node)
     for name, fields in variants.items():
         if name not in own:
-            own[name] = _union(node, _distinct(fields))
+            own[name] = union_of(node, _distinct(fields))
         elif accepts_anything(own[name]) or any(isinstance(sub, dict) and "properties" in sub for sub in fields):
             refined = [merger.both(draft.copy(own[name]), field) for field in fields]
-            own[name] = _union(node, _distinct(refined + ([own[name]] if len(fields) < len(branches) else [])))
+            own[name] = union_of(node, _distinct(refined + ([own[name]] if len(fields) < len(branches) else [])))
     if own:
         node["properties"] = own
-    always = set.intersection(*(set(required_of(branch)) for branch in branches)) if branches else set()
-    if needed := [name for name in own if name in always]:
-        node["required"] = list(dict.fromkeys(required_of(node) + needed))
+    _require_what_all_do(node, branches)
     if len(rule) > _LONGEST_QUOTE:
         groups = dict.fromkeys(", ".join(properties_of(branch) or required_of(branch)) for branch in branches)
         rule = f"Use the fields of one alternative: {' or '.join(f'({names})' for names in groups)}."
     add_sentence(node, rule)
     is_everywhere = all(len(fields) == len(branches) for fields in variants.values())
     summary = f"Made the fields of the `{keyword}` branches the object's own, and described the choice."
-    return Outcome(summary, "widens" if is_everywhere else "reshapes")
+    also: tuple[str, Meaning] = ("A field of one branch now has its schema in the others too.", "narrows")
+    return Outcome(summary, "widens", None if is_everywhere else also)
+
+
+def _require_what_all_do(node: Node, branches: list[Any]) -> None:
+    always = set.intersection(*(set(required_of(branch)) for branch in branches)) if branches else set()
+    if needed := [name for name in properties_of(node) if name in always]:
+        node["required"] = list(dict.fromkeys(required_of(node) + needed))
 
 
 def _leaf_branches(merger: Merger, branches: list[Any]) -> list[Node]:

@@ -2,24 +2,12 @@
 
 from typing import Any
 
-from schemalab.doctor.fix.draft import (
-    TYPING,
-    Draft,
-    Edit,
-    Node,
-    Outcome,
-    Shape,
-    remedy,
-)
+from schemalab.doctor.fix.draft import TYPING, Draft, Edit, Meaning, Node, Outcome, Shape, remedy
 from schemalab.doctor.fix.prose import add_sentence, move_to_description
-from schemalab.doctor.keywords import (
-    CONSTRAINTS,
-    SPEAKS_OF,
-    constrains,
-    listed_values,
-    type_of,
-)
+from schemalab.doctor.keywords import CONSTRAINTS, SPEAKS_OF, constrains, listed_values, type_of
 from schemalab.schema.walk import declared_types
+
+LOOSER: tuple[str, Meaning] = ("Some of its rules cannot be enforced in the new shape.", "widens")
 
 
 @remedy(TYPING)
@@ -63,8 +51,8 @@ def add_encoded_items(edit: Edit) -> Outcome | None:
 def json_string(edit: Edit) -> Outcome | None:
     if edit.node.shape.form:
         return None
-    _encode(edit.draft, edit.node)
-    return Outcome("Carried the value as a JSON-encoded string.", "reshapes")
+    is_looser = _encode(edit.draft, edit.node)
+    return Outcome("Carried the value as a JSON-encoded string.", "reshapes", LOOSER if is_looser else None)
 
 
 def implied_types(values: list[Any]) -> list[str]:
@@ -76,14 +64,17 @@ def _lists_containers(node: Node) -> bool:
     return any(isinstance(value, dict | list) for value in listed_values(node) or ())
 
 
-def _encode(draft: Draft, node: Node) -> None:
+def _encode(draft: Draft, node: Node) -> bool:
+    """Gives whether a constraint had to become a sentence."""
+    mattered = False
     types = declared_types(node)
     inner = tuple(name for name in types if name != "null")
     add_sentence(node, f"A JSON-encoded {' or '.join(inner) or 'value of any type'}, written as a string.")
     for keyword in [key for key in node if (key in CONSTRAINTS and key != "type") or key in ("default", "examples")]:
         if constrains(keyword, node) or keyword not in CONSTRAINTS:
-            move_to_description(draft, node, keyword)
+            mattered |= move_to_description(draft, node, keyword)
     node.swap(
         [key for key in node if key in CONSTRAINTS], {"type": ["string", "null"] if "null" in types else "string"}
     )
     node.shape = Shape("json", inner)
+    return mattered

@@ -5,14 +5,14 @@ import re
 from typing import Any
 
 from schemalab.doctor import patterns
-from schemalab.doctor.fix.draft import KEYWORDS, TYPING, Edit, Node, Outcome, remedy
+from schemalab.doctor.fix.draft import KEYWORDS, TYPING, Edit, Outcome, remedy
 from schemalab.doctor.fix.prose import add_sentence, move_to_description, sentence_for
 from schemalab.doctor.fix.spelling import EXCLUSIVE_BOUNDS
+from schemalab.doctor.fix.unions import union_of
 from schemalab.doctor.fix.untyped import implied_types
-from schemalab.doctor.keywords import has_type, identity, is_number, listed_values, members_of
+from schemalab.doctor.keywords import GROUPS, has_type, identity, is_number, listed_values, members_of
 from schemalab.schema.walk import declared_types
 
-_GROUPS = (("if", "then", "else"), ("contains", "minContains", "maxContains"))
 _CLASSES = {"d": "0-9", "w": "A-Za-z0-9_", "s": r" \t\r\n"}
 
 
@@ -83,7 +83,7 @@ def describe(edit: Edit) -> Outcome | None:
     node, keyword = edit.node, edit.keyword
     if keyword not in node:
         return None
-    keywords = next((group for group in _GROUPS if keyword in group), (keyword,))
+    keywords = next((group for group in GROUPS if keyword in group), (keyword,))
     for exclusive, inclusive in EXCLUSIVE_BOUNDS.items():
         if keyword in (exclusive, inclusive) and isinstance(node.get(exclusive), bool):
             is_exclusive = node.pop(exclusive) and inclusive in node
@@ -109,14 +109,8 @@ def _describe_patterned_keys(edit: Edit) -> bool:
     mattered |= move_to_description(edit.draft, node, "additionalProperties")
     if others is not True and "additionalProperties" not in edit.flagged and isinstance(patterned, dict):
         values: list[Any] = [schema for schema in (*patterned.values(), others) if schema is not False]
-        node["additionalProperties"] = _any_of(node, values)
+        node["additionalProperties"] = bool(values) and (True in values or union_of(node, values))
     return mattered
-
-
-def _any_of(holder: Node, schemas: list[Any]) -> Any:
-    if not schemas or any(schema is True for schema in schemas):
-        return bool(schemas)
-    return schemas[0] if len(schemas) == 1 else holder.kin({"anyOf": schemas})
 
 
 def _plain_pattern(pattern: str) -> str | None:

@@ -52,7 +52,9 @@ def contradiction(scan: Scan, site: Site, rule: Rule) -> list[Hit]:
     if found is None or (site.place in scan.needed) != bool(rule.values):
         return []
     keyword, cause = found
-    return [Hit(site.at(keyword if keyword in site.node else "allOf"), cause=cause)]
+    hit = Hit(site.at(keyword if keyword in site.node else "allOf"), cause=cause)
+    hit.fixable = keyword == "not"  # which is deliberate, as Zod writes `undefined`; any other clash is a slip
+    return [hit]
 
 
 def _is_commonplace(node: dict[str, Any]) -> bool:
