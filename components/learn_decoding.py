@@ -1,6 +1,6 @@
 """The student plays the model: a schema on the left; on the right, the answer so far and the mask."""
 
-from collections.abc import Iterable
+from collections.abc import Set
 from functools import partial
 
 import streamlit as st
@@ -76,6 +76,9 @@ def outputs(session: Session, scope: str, draft: DecodingDraft) -> None:
     try:
         grammar = _grammar(session, draft)
         position = grammar.after(draft.answer)
+    except document.DocumentError:
+        show(quiet("There is no mask until the schema can be read."))
+        return
     except SchemaLabError as error:
         show(notice(str(error), "bad"))
         return
@@ -142,6 +145,7 @@ def _mask(draft: DecodingDraft, position: Position, vocabulary: Vocabulary, open
     total, allowed = len(vocabulary.pieces), len(position.allowed)
     offered = _some(vocabulary, position.allowed)
     rest = f"; here are {len(offered)} of them" if len(offered) < allowed else ""
+    rest = rest if offered else "; none is a whole character, so type the next one"
     with st.container(key="pieces"):
         st.pills(
             f"Allowed next: **{allowed:,}** of {count(total, vocabulary.unit)}{rest}",
@@ -161,12 +165,12 @@ def _mask(draft: DecodingDraft, position: Position, vocabulary: Vocabulary, open
     )
 
 
-def _chips(title: str, vocabulary: Vocabulary, tokens: Iterable[int], tone: str) -> Markup:
+def _chips(title: str, vocabulary: Vocabulary, tokens: Set[int], tone: str) -> Markup:
     chips = join(_piece(_visible(vocabulary.readable[token]), tone) for token in _some(vocabulary, tokens))
-    return Markup('<div class="chips {}"><p>{}</p>{}</div>').format(tone, title, chips) if chips else NOTHING
+    return Markup('<div class="chips {}"><p>{}</p>{}</div>').format(tone, title, chips) if tokens else NOTHING
 
 
-def _some(vocabulary: Vocabulary, tokens: Iterable[int]) -> list[int]:
+def _some(vocabulary: Vocabulary, tokens: Set[int]) -> list[int]:
     """Those that can be read; of too many, an even spread."""
     readable = sorted(vocabulary.readable.keys() & tokens)
     most = _MOST_BYTES if vocabulary is byte_vocabulary() else _MOST_TOKENS

@@ -19,6 +19,7 @@ _STYLE = """<style>
 }
 .st-key-lesson-text :is(p, li) { font-size: 1.07rem; }
 .st-key-lesson-text :is(p, ol, ul, table, pre) { break-inside: avoid; }
+.st-key-lesson-text table { display: block; overflow-x: auto; }
 .st-key-lesson-text :is(td, th) { padding: .15rem .45rem; }
 :is(.st-key-lesson-text, .st-key-lesson-steps) code { font-size: .88em; color: inherit; }
 .st-key-lesson-steps { background: rgba(128, 132, 149, .06); margin: .4rem 0 .6rem; }
