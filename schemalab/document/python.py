@@ -20,6 +20,8 @@ def read_python(text: str) -> tuple[Any, Places]:
             warnings.simplefilter("ignore")  # "\d" in a plain string
             tree = ast.parse(source, mode="eval")
     except SyntaxError as error:
+        if "too many nested" in error.msg:
+            raise RecursionError from None
         raise DocumentError(error.msg, error.lineno or 1, error.offset or 1) from None
     except (ValueError, MemoryError, RecursionError):
         raise DocumentError("this is not a Python literal") from None

@@ -16,6 +16,8 @@ _INLINE_CODE = re.compile(r"\A(\s*+`++\w*+ *+)([{\[].*[}\]]) *+`++\s*+\Z", re.DO
 _SOURCE_CODE = re.compile(r"\bz\.(?:object|strictObject)\(|^class \w++\(", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"\A\s*(?:(?:export|const|let|var)\s+){0,2}\w+(?:\s*:[^=\n{]{1,80})?\s*=\s*(?=[\[{])")
 _YAML_START = re.compile(r"\A(?:[ \t]*(?:#[^\n]*)?\n)*+ *(?:---|%YAML|- |(?:[\w$.-]+|'[\w$.-]+'):(?:\s|\Z))")
+_PLAINLY_PYTHON = re.compile(r"[:,\[]\s*+(?:True|False|None)\b|^[ \t]*+#", re.MULTILINE)
+_CHEAP_AS_PYTHON = 250_000  # characters; a syntax tree takes up to 800 bytes for each
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _JSON_FAULTS = {
     "Expecting value": "expected a value here: text in quotes, a number, true, false, null, an object or a list",
@@ -116,13 +118,14 @@ def _parse_braces(text: str, body: str, max_depth: int) -> Document:
         errors = [error]
     except (ValueError, OverflowError):
         pass  # a bad escape or number, which the JSON error has named
-    try:
-        value, places = read_python(body)
-        return Document(text, value, "Python", lambda: places)
-    except DocumentError as error:
-        # Python's parser reports from the far end of a mistake, so it speaks only of text that is plainly Python.
-        if re.search(r"""[:,\[]\s*(?:True|False|None)\b|^\s*#""", body, re.MULTILINE):
-            errors.append(error)
+    # Python's parser reports from the far end of a mistake, so it speaks only of text that is plainly Python.
+    is_python = _PLAINLY_PYTHON.search(body)
+    if is_python or len(body) < _CHEAP_AS_PYTHON:
+        try:
+            value, places = read_python(body)
+            return Document(text, value, "Python", lambda: places)
+        except DocumentError as error:
+            errors += [error] if is_python else []
     if code := _SOURCE_CODE.search(body):
         cause = "this is code, which is never run; paste what z.toJSONSchema() or model_json_schema() gives"
         raise _error_at(cause, body, code.start())

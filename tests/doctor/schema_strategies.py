@@ -102,7 +102,9 @@ def _own_value(rng, node, root, depth):
         return rng.choice([None, 0, 2.5, {}, []])
     kind = rng.choice(node["type"]) if isinstance(node.get("type"), list) else node.get("type")
     if kind == "object":
-        fields = {"ab": sub for sub in node.get("patternProperties", {}).values()} | node.get("properties", {})
+        fields = dict(zip(["ab"], node.get("patternProperties", {}).values(), strict=False)) | node.get(
+            "properties", {}
+        )
         fields |= {"z": others} if isinstance(others := node.get("additionalProperties"), dict) else {}
         chosen = [name for name in fields if name in node.get("required", ()) or rng.random() < 0.6]
         value = {name: random_value(rng, fields[name], root, depth + 1) for name in chosen}

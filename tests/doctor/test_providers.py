@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from docs.write_provider_rules import PAGE, page
 from schemalab import providers
 from schemalab.doctor.diagnose import diagnose_settings
 from schemalab.doctor.facts import common_facts, facts_of
@@ -298,3 +299,7 @@ def test_what_a_provider_ignores_is_not_received():
     assert receive(schema, target_of("gemini")).schema == field({"anyOf": [STRING]})
     assert receive(schema, target_of("llamacpp - responses")).schema == {}
     assert not receive(schema, target_of("openai")).changed
+
+
+def test_the_page_of_provider_rules_is_current():
+    assert PAGE.read_text(encoding="utf-8") == page(), "run python docs/write_provider_rules.py"

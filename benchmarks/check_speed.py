@@ -1,0 +1,108 @@
+"""`check` against `schemafit lint`, and the growth of `check` and `fix` with ten times the schema.
+
+python -m benchmarks.check_speed ../shared/data [--repeats N]
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+FILES = 1000
+FIELDS = 1000
+# Each pair is timed on the same files. schemafit knows no Shannon, so OpenAI's rules stand in.
+PAIRS = [
+    ("--provider openai --json", "--provider openai --format json"),
+    ("--json", "--provider openai --format json"),
+    ("--provider openai --json", "--provider openai"),
+    ("--provider openai", "--provider openai"),
+    ("", "--provider openai"),
+]
+GROWING = ["check", "check --provider openai", "fix", "fix --provider openai", "fix --as tool --model shannon-2-pro"]
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    memory: float
+
+
+def run(command, files, folder):
+    """One whole process, with bytecode cached as after an ordinary install."""
+    program, *options = command.split()
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
+    arguments = [Path(sys.executable).with_name(program), *options, *files]
+    start = time.perf_counter()
+    process = subprocess.Popen(arguments, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1):
+        sys.exit(f"{command} ended with status {process.returncode}")
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def best(runs, folder, repeats):
+    """The runs take turns, so that a busy spell of the machine falls on all of them."""
+    rounds = [[run(*each, folder) for each in runs] for _ in range(repeats + 1)][1:]
+    return [Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+
+
+def against_schemafit(data, folder, repeats):
+    files = [folder / f"{number}.json" for number in range(FILES)]
+    with (data / "schemas.jsonl").open("rb") as lines:
+        for file, line in zip(files, (line for number, line in enumerate(lines) if number % 2 == 0), strict=True):
+            file.write_text(json.dumps(json.loads(line)["schema"], indent=2))
+    pairs = [(f"schemalab check {ours}".strip(), f"schemafit lint {theirs}") for ours, theirs in PAIRS]
+    commands = list(dict.fromkeys(command for pair in pairs for command in pair))
+    costs = dict(zip(commands, best([(command, files) for command in commands], folder, repeats), strict=True))
+    print(f"{FILES} real schemas (target: at most 2)")
+    for ours, theirs in pairs:
+        one, other = costs[ours], costs[theirs]
+        ratios = f"wall {one.wall / other.wall:.2f}, CPU {one.cpu / other.cpu:.2f}"
+        print(f"  {ours} / {theirs}: {ratios} ({one.cpu:.2f} s / {other.cpu:.2f} s)", flush=True)
+
+
+def schema_of(count):
+    kinds = [
+        lambda number: {"type": "integer", "exclusiveMinimum": number, "multipleOf": 5},
+        lambda number: {"$ref": f"#/$defs/D{number}", "description": "A part."},
+        lambda number: {"oneOf": [{"const": f"value {number}"}, {"type": "array", "items": {}}]},
+        lambda number: {"type": "object", "additionalProperties": {"type": "string", "format": "uri"}},
+        lambda number: {"allOf": [{"properties": {"a": {"type": "string"}}}, {"required": ["a"]}]},
+    ]
+    fields = {f"field_{number}": kinds[number % len(kinds)](number) for number in range(count)}
+    part = {"type": "object", "properties": {"name": {"type": "string"}}}
+    return {"type": "object", "properties": fields, "$defs": {f"D{number}": part for number in range(1, count, 5)}}
+
+
+def growth(folder, repeats):
+    files = [folder / f"fields-{count}.json" for count in (1, FIELDS, 10 * FIELDS)]
+    for file, count in zip(files, (1, FIELDS, 10 * FIELDS), strict=True):
+        file.write_text(json.dumps(schema_of(count), indent=1))
+    print(f"{10 * FIELDS:,} fields against {FIELDS:,}: whole process, and less that of one field (target: at most 12)")
+    for command in GROWING:
+        idle, small, large = best([(f"schemalab {command}", [file]) for file in files], folder, repeats)
+        ratios = (
+            f"{name} {high / low:.1f}, {(high - base) / (low - base):.1f}"
+            for name, base, low, high in zip(Cost._fields, idle, small, large, strict=True)
+        )
+        print(f"  {command}: {'; '.join(ratios)} ({large.cpu:.2f} s, {large.memory:.0f} MB)", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of schemas.jsonl")
+    parser.add_argument("--repeats", type=int, default=5, help="take the best of so many runs")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        against_schemafit(options.data, Path(folder), options.repeats)
+        growth(Path(folder), options.repeats)
+
+
+if __name__ == "__main__":
+    main()
