@@ -46,13 +46,15 @@ AFTER_PAINT = "requestAnimationFrame(() => setTimeout(() => resolve(Date.now()))
 WORD_PAINTED = f"""word => {{ window.painted = new Promise(resolve => new MutationObserver((_, observer) => {{
     if (document.body.textContent.includes(word)) {{ observer.disconnect(); {AFTER_PAINT} }}
 }}).observe(document.body, {{subtree: true, childList: true, characterData: true}})) }}"""
-RUN_PAINTED = f"""() => {{
-    const app = document.querySelector('[data-testid="stApp"]');
-    document.addEventListener("pointerup", () => window.clicked = Date.now(), {{once: true, capture: true}});
-    window.painted = new Promise(resolve => new MutationObserver((_, observer) => {{
-        if (app.dataset.testScriptState === "notRunning") {{ observer.disconnect(); {AFTER_PAINT} }}
-    }}).observe(app, {{attributeFilter: ["data-test-script-state"]}}));
-}}"""
+# A click is painted by the frame after its last message and its last change to the page, whichever is later.
+CLICK_CLOCK = f"""
+const note = () => new Promise(resolve => {AFTER_PAINT}).then(time => window.paintedAt = time);
+addEventListener("pointerup", () => window.clickedAt = Date.now(), true);
+new MutationObserver(note).observe(document, {{subtree: true, childList: true, characterData: true}});
+window.WebSocket = class extends WebSocket {{
+    constructor(...parts) {{ super(...parts); this.addEventListener("message", note); }}
+}};
+"""
 
 
 @contextlib.contextmanager
@@ -134,10 +136,10 @@ def fill(home: Path) -> None:
 def click_time(page: Page, controls: list[Locator]) -> float:
     times = []
     for control in controls * (12 // len(controls)):
-        do.settle(page)
-        page.evaluate(RUN_PAINTED)
         control.click()
-        times.append(page.evaluate("window.painted.then(painted => painted - window.clicked)"))
+        do.settle(page)
+        page.wait_for_function("Date.now() - paintedAt > 500", polling=100)
+        times.append(page.evaluate("paintedAt - clickedAt"))
     return median(times[2:])
 
 
@@ -146,9 +148,11 @@ def clicks(browser: Browser, home: Path) -> None:
     bare = []
     for tuned in (False, True):
         with baseline(ONE_BUTTON, tuned=tuned) as app, tab(browser) as page:
+            page.add_init_script(CLICK_CLOCK)
             page.goto(app.url)
             bare.append(click_time(page, [do.button(page, "Go")]))
     with run_app(home) as app, tab(browser) as page:
+        page.add_init_script(CLICK_CLOCK)
         for name in PAGES:
             do.visit(page, app.url, f"/{name}")
             sidebar = page.get_by_test_id("stSidebar")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from components import state, workspace_menu
-from components.views.basics import count, label, notice, quiet, show
+from components.views.basics import count, notice, quiet, show
 from schemalab import moves, providers, sandbox
 from schemalab.connection import SANDBOX
 from schemalab.errors import SchemaLabError
@@ -102,8 +102,10 @@ def _settings(session: Session) -> None:
         "extra fields": bool(server.extra.strip()),
     }
     summary = ", ".join(text for text, is_set in chosen.items() if is_set)
-    panel = st.expander(f"Settings: {label(summary)}" if summary else "Settings", key="settings", on_change="rerun")
+    panel = st.expander("Settings", key="settings", on_change="rerun")  # a label that changed would fold it
     if not panel.open:
+        if summary:
+            show(quiet(f"Set: {summary}."))
         return
     with panel:
         temperature = None if server.temperature is None else float(server.temperature)

@@ -61,8 +61,7 @@ def _saved_results(scope: str, draft: ToolsDraft, tools: tuple[Tool, ...]) -> No
 
 
 def _output_schema(session: Session, scope: str, draft: ToolsDraft) -> None:
-    mode = "none" if draft.schema.mode == "text" else schema_panel.MODES[draft.schema.mode]
-    panel = st.expander(f"Output format with the tools: {mode}", key=f"with-output-{scope}", on_change="rerun")
+    panel = st.expander("Output format with the tools", key=f"with-output-{scope}", on_change="rerun")
     if panel.open:
         with panel:
             schema_panel.mode_controls(scope, draft.schema)
@@ -70,6 +69,8 @@ def _output_schema(session: Session, scope: str, draft: ToolsDraft) -> None:
                 checked = schema_panel.schema_editor(session, scope, draft.schema, height=200)
                 show(schema_panel.checked_view(checked))
                 schema_panel.editor_tools(session, scope, draft.schema, checked, doctor=False)
+    elif draft.schema.mode != "text":
+        show(quiet(f"Set: {schema_panel.MODES[draft.schema.mode]}."))
 
 
 def outputs(session: Session, scope: str, draft: ToolsDraft) -> None:

@@ -68,6 +68,9 @@ class Recording:
             self.end("unreachable", f"Could not reach {host}: {_reason(error)}")
         except httpx.TimeoutException:
             self.end("timeout", f"{host} was silent for {silence:g} seconds, which is the limit.")
+        except httpx.RemoteProtocolError as error:
+            plain = self._head.status and "closed" in str(error) and "it closed before the reply was whole."
+            self.end("dropped", f"The connection to {host} broke: {plain or _reason(error)}")
         except (httpx.HTTPError, ssl.SSLError, OSError, zlib.error) as error:
             self.end("dropped", f"The connection to {host} broke: {_reason(error)}")
 

@@ -65,6 +65,8 @@ def _tail(text: str) -> str:
 
 def verdict_view(verdict: Verdict, causes: Mapping[Problem, Finding] | None = None, title: str = "") -> Markup:
     tone, sign = ("good", "✓") if verdict.valid else ("warn", "!") if verdict.kind in _WARNINGS else ("bad", "✕")
+    if verdict.kind == "text":  # nothing was asked of it, so it has passed nothing
+        tone, sign = "info", ""
     return Markup('<div class="notice verdict stack {}"><div class="headline">{} {}</div>{}{}{}</div>').format(
         tone,
         sign,

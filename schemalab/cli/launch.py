@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from schemalab import hosting
+from schemalab.cli.console import say
 
 
 def launch(
@@ -15,6 +16,10 @@ def launch(
         os.environ["SCHEMALAB_CONNECTIONS"] = str(Path(connections).resolve())
     if lessons:
         os.environ["SCHEMALAB_LESSONS"] = str(Path(lessons).resolve())
+        from schemalab.lessons.library import load_library
+
+        for fault in load_library().faults:
+            say(fault, err=True, fg="red")
     hosting.load_config()  # the host should hear of a mistake in it, not the first visitor
 
     package = Path(__file__).resolve().parents[1]
