@@ -10,8 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
 from typing import NamedTuple
+
+from click.testing import CliRunner
+
+from schemalab import cli
 
 FILES = 1000
 FIELDS = 1000
@@ -29,7 +34,6 @@ GROWING = ["check", "check --provider openai", "fix", "fix --provider openai", "
 class Cost(NamedTuple):
     wall: float
     cpu: float
-    memory: float
 
 
 def run(command, files, folder):
@@ -43,7 +47,7 @@ def run(command, files, folder):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         sys.exit(f"{command} ended with status {process.returncode}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
 
 
 def best(runs, folder, repeats):
@@ -84,14 +88,22 @@ def growth(folder, repeats):
     files = [folder / f"fields-{count}.json" for count in (1, FIELDS, 10 * FIELDS)]
     for file, count in zip(files, (1, FIELDS, 10 * FIELDS), strict=True):
         file.write_text(json.dumps(schema_of(count), indent=1))
-    print(f"{10 * FIELDS:,} fields against {FIELDS:,}: whole process, and less that of one field (target: at most 12)")
+    print(f"{10 * FIELDS:,} fields against {FIELDS:,} (target: at most 12)")
     for command in GROWING:
         idle, small, large = best([(f"schemalab {command}", [file]) for file in files], folder, repeats)
-        ratios = (
-            f"{name} {high / low:.1f}, {(high - base) / (low - base):.1f}"
-            for name, base, low, high in zip(Cost._fields, idle, small, large, strict=True)
-        )
-        print(f"  {command}: {'; '.join(ratios)} ({large.cpu:.2f} s, {large.memory:.0f} MB)", flush=True)
+        _, less, more = (peak_memory(command, file) for file in files)
+        whole = f"wall {large.wall / small.wall:.1f}, CPU {large.cpu / small.cpu:.1f}"
+        net = f"CPU without the start {(large.cpu - idle.cpu) / (small.cpu - idle.cpu):.1f}"
+        print(f"  {command}: {whole}, {net}, memory {more / less:.1f} ({large.cpu:.2f} s, {more >> 20} MB)", flush=True)
+
+
+def peak_memory(command, file):
+    """Of Python's heap, in this process: a whole process's is mostly that of its imports."""
+    tracemalloc.start()
+    CliRunner().invoke(cli.main, [*command.split(), str(file)], catch_exceptions=False)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def main():

@@ -21,6 +21,8 @@ Every rule that [the doctor](doctor.md) applies to schemas, tools and settings. 
 | measured | We saw it on the build or library named. |
 | our reading | The sources leave it open, and this is how we read them. |
 | sources conflict | The sources disagree, so the finding is a note. |
+
+A word in capitals stands for what the finding fills in.
 """
 # Kinds whose `keywords` or `values` list what is allowed.
 ALLOWED_KEYWORDS, ALLOWED_FORMATS = "other_constraint", "other_format"
@@ -37,7 +39,7 @@ def table(head, rows):
 
 
 def sentence(rule):
-    text = rule.message.replace("{limit}", f"{rule.limit:,}")
+    text = rule.message.replace("{limit}", f"{rule.limit:,}").replace(": {hint}", ".").replace("{hint}", "")
     if rule.kind == ALLOWED_KEYWORDS:
         text += f" This holds for every constraint but {code(rule.keywords)}."
     elif rule.kind == ALLOWED_FORMATS:
