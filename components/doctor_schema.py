@@ -21,7 +21,7 @@ from schemalab.workspace.model import FixStep, SchemaDraft
 
 _VIEWS = ["As received", "Fix", "Portability"]
 _MEANING_TONES = {"keeps": "good", "widens": "warn", "narrows": "warn", "reshapes": "info"}
-_WITNESSES_IN_VIEW = 3
+_AT_FIRST, _IN_FULL = (3, 80), (50, 5000)  # witnesses, and rows of the diff
 _FIXES_IN_VIEW = 6
 _MOST_LISTED = 200
 
@@ -47,8 +47,7 @@ def draw(session: Session, draft: fixing.Fixable) -> None:
         role: Role = "output" if isinstance(draft, SchemaDraft) else "tool"
         strict = draft.strict if isinstance(draft, SchemaDraft) else None
         if view == "As received":
-            parsed, inputs = checked.document, (draft.text, target, strict, role, checked.findings)
-            show(state.memo("reception", inputs, lambda: _reception(parsed, target, role, strict, checked.findings)))
+            _received(checked.document, target, role, strict, checked.findings)
         elif view == "Fix":
             _fix(draft, target, strict, checked.findings)
         else:
@@ -61,8 +60,22 @@ def _try(draft: fixing.Fixable) -> None:
     state.go_to("output" if isinstance(draft, SchemaDraft) else "tools")
 
 
-def _reception(parsed: Document, target: Target, role: Role, strict: bool | None, findings: list[Finding]) -> Markup:
-    seen, who = examination.reception(parsed, target, role, strict, findings), f"{target.model} on {target.endpoint}"
+def _received(parsed: Document, target: Target, role: Role, strict: bool | None, findings: list[Finding]) -> None:
+    """A large schema stays quick, since the search for witnesses ends with those in view."""
+    key = state.kept("received-in-full", False)
+    witnesses, rows = _IN_FULL if st.session_state[key] else _AT_FIRST
+
+    def view() -> Markup:
+        return _reception(
+            examination.reception(parsed, target, role, strict, findings, witnesses), target, findings, rows
+        )
+
+    show(state.memo("reception", (parsed.text, target, role, strict, findings, rows), view))
+    st.toggle("More witnesses, and the whole diff", key=key)
+
+
+def _reception(seen: examination.Reception, target: Target, findings: list[Finding], rows: int) -> Markup:
+    who = f"{target.model} on {target.endpoint}"
     if any(finding.effect == "rejected" for finding in findings):
         parts = [notice(f"{who} is expected to reject this, and then the model receives nothing.", "bad")]
     elif seen.written != seen.received:
@@ -72,12 +85,10 @@ def _reception(parsed: Document, target: Target, role: Role, strict: bool | None
     else:
         parts = [notice(f"As far as is known, {who} receives this as written.", "good")]
     if proofs := [_witness(*pair) for pair in sorted(seen.witnesses.items(), key=lambda pair: pair[0].line)]:
-        rest = proofs[_WITNESSES_IN_VIEW:]
-        parts += [heading("Witnesses: answers that it allows and you forbid"), *proofs[:_WITNESSES_IN_VIEW]]
-        parts += [fold(f"{len(rest)} more", stack(rest))] if rest else []
+        parts += [heading("Witnesses: answers that it allows and you forbid"), stack(proofs)]
     if seen.is_folded:
         parts.append(quiet("Repeats are shown folded: a $comment marks where a definition is written out again."))
-    return join([*parts, diff(seen.written, seen.received, ("As written", "As received"))])
+    return join([*parts, diff(seen.written, seen.received, ("As written", "As received"), rows)])
 
 
 def _witness(finding: Finding, witness: Witness) -> Markup:

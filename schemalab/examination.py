@@ -17,8 +17,6 @@ from schemalab.document import Document
 from schemalab.providers import ENDPOINT_PATHS, Target
 from schemalab.request_file import RequestFile
 
-_MOST_WITNESSES = 30
-
 
 @dataclass(frozen=True)
 class Reception:
@@ -29,7 +27,12 @@ class Reception:
 
 
 def reception(
-    document: Document, target: Target, role: Role, strict: bool | None, findings: Sequence[Finding]
+    document: Document,
+    target: Target,
+    role: Role,
+    strict: bool | None,
+    findings: Sequence[Finding],
+    most_witnesses: int,
 ) -> Reception:
     """Both texts are laid out alike, so that their difference is the rewrite's alone."""
     changes: dict[str, Any] = {}
@@ -41,8 +44,8 @@ def reception(
             continue
         changes[subject.pointer] = received.folded
         is_folded = is_folded or received.folded != received.whole
-        if len(witnesses) < _MOST_WITNESSES:
-            witnesses |= add_witnesses(subject.schema, target, subject.role, findings, at=subject.pointer)
+        if room := most_witnesses - len(witnesses):
+            witnesses |= add_witnesses(subject.schema, target, subject.role, findings, at=subject.pointer, most=room)
     texts = (jsontext.pretty(value) for value in (document.value, replaced(document.value, changes)))
     return Reception(next(texts), next(texts), is_folded, witnesses)
 

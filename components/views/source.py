@@ -13,14 +13,14 @@ _MOST_ROWS = 400
 _MOST_COMPARED = 4000  # matching lines takes quadratic time
 
 
-def diff(before: str, after: str, titles: tuple[str, str]) -> Markup:
+def diff(before: str, after: str, titles: tuple[str, str], most_rows: int = _MOST_ROWS) -> Markup:
     """Without line numbers: both sides are laid out afresh, so they would not be the editor's."""
     columns = Markup('<col width="22"><col><col width="22"><col>')
     head = columns + Markup('<tr><th colspan="2">{}</th><th colspan="2">{}</th></tr>').format(*titles)
     rows: list[Markup] = []
     for html in _diff_rows(before.split("\n"), after.split("\n")):
-        if len(rows) == _MOST_ROWS:
-            rows.append(_gap(f"only the first {_MOST_ROWS} rows are shown"))
+        if len(rows) == most_rows:
+            rows.append(_gap(f"only the first {most_rows:,} rows are shown"))
             break
         rows.append(html)
     return box(Markup('<table class="lines">{}{}</table>').format(head, join(rows)))

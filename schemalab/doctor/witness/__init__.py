@@ -19,7 +19,7 @@ class Witness:
 
 
 def add_witnesses(
-    schema: Any, target: Target, role: Role, findings: Iterable[Finding], *, at: str = ""
+    schema: Any, target: Target, role: Role, findings: Iterable[Finding], *, at: str = "", most: int | None = None
 ) -> dict[Finding, Witness]:
     """A witness for each finding that has one. `at` is the schema's pointer in the document of the findings."""
     losses = [
@@ -33,6 +33,8 @@ def add_witnesses(
 
     search, witnesses = Search(schema, received.enforced), {}
     for finding in _in_turns(losses):
+        if len(witnesses) == most:
+            break
         lost = [place.removeprefix(at) for place in finding.lost or [finding.pointer]]
         if found := search.find(finding.pointer.removeprefix(at), lost):
             witnesses[finding] = Witness(*found)

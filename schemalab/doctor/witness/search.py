@@ -23,6 +23,7 @@ MAX_WORK, MAX_WORK_EACH = 150_000, 4_000
 # Listing the faults under nested unions costs the validator far more than a unit, and only a clock can see that.
 MAX_CPU_SECONDS = 4.0
 _REPAIRS = 3
+_COSTLY_TO_SAMPLE = 100  # subschemas; below this, an answer drawn afresh is worth it for being smaller
 # Keywords whose subschemas say better than they do what was asked for.
 _SPOKEN_FOR = {"$ref", "allOf", "anyOf", "if", "then", "else", "dependentSchemas", "dependencies"}
 _SPOKEN_FOR |= {"properties", "patternProperties", "additionalProperties", "items", "prefixItems", "additionalItems"}
@@ -35,6 +36,7 @@ class Search:
         self.written = Sampler(_with_dangling_refused(written))
         self.received = Sampler(received)
         self.work = MAX_WORK
+        self.earlier_base: Any = None
         self._deadline = time.thread_time() + MAX_CPU_SECONDS
 
     def is_spent(self, floor: int) -> bool:
@@ -93,16 +95,16 @@ class _Trial:
 
     def _bases(self, where: str) -> Iterator[Any]:
         """Answers with a value at the end of the route: one as written, and one as received."""
-        skeleton = self.route.skeleton(starting_point(self.keyword))
-        for sampler in (self.search.written, self.search.received):
-            base = self._sample(sampler, skeleton)
-            try:
-                pointer.lookup(base, where)
-            except LookupError:
-                continue
-            yield base
-            if self.asked.accepts(base) and self.allowed.accepts(base):
-                return
+        search, skeleton = self.search, self.route.skeleton(starting_point(self.keyword))
+        if search.size > _COSTLY_TO_SAMPLE and where and _holds(search.earlier_base, where):
+            yield search.earlier_base
+        for sampler in (search.written, search.received):
+            if _holds(base := self._sample(sampler, skeleton), where):
+                is_sound = self.asked.accepts(base) and self.allowed.accepts(base)
+                search.earlier_base = base if is_sound else search.earlier_base
+                yield base
+                if is_sound:
+                    return
 
     def _sample(self, sampler: Sampler, wanted: Any) -> Any:
         drawn = sampler.sample(wanted=wanted, small=True, via=self.route.via, attempts=5, work=MAX_WORK_EACH)
@@ -176,6 +178,14 @@ class _Trial:
                         where, node, keyword = problem.pointer, inner, name
         copy = jsontext.parse_partial(jsontext.compact(answer))  # it may share parts with the schema
         return copy, sentence(answer, where, keyword, node, dangles=not resolves)
+
+
+def _holds(answer: Any, where: str) -> bool:
+    try:
+        pointer.lookup(answer, where)
+    except LookupError:
+        return False
+    return True
 
 
 def _with_dangling_refused(schema: Any) -> Any:
