@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components import frame
+from components import frame, serving
 from components.visitor import VisitorMiddleware
 
 
@@ -12,4 +12,4 @@ def main() -> None:
 
 
 # With a plain script, a first visit to a deep link would skip this file and run pages/ the legacy way.
-app = st.App(main, middleware=[Middleware(VisitorMiddleware)])
+app = st.App(main, lifespan=serving.lifespan, middleware=[Middleware(VisitorMiddleware)])

@@ -65,7 +65,7 @@ def load_vocabulary(name: str) -> Vocabulary:
     try:
         from huggingface_hub import hf_hub_download
     except ImportError:
-        raise SchemaLabError("Real tokenizers need an extra: pip install 'schemalab[tokenizers]'.") from None
+        raise SchemaLabError("Real tokenizers need the tokenizers extra: pip install huggingface-hub.") from None
     try:
         text = Path(hf_hub_download(name, "tokenizer.json")).read_text(encoding="utf-8").lstrip()
     except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's

@@ -27,7 +27,9 @@ def wait_for_port(port, process, seconds=60):
 def run_server(command, port, env=None, cwd=None):
     """A process that listens on `port`. It has `.url`, `.process` and `.log()`."""
     with tempfile.NamedTemporaryFile() as log:
-        process = subprocess.Popen(command, env=os.environ | (env or {}), cwd=cwd, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            command, env=os.environ | {"PYTHONUNBUFFERED": "1"} | (env or {}), cwd=cwd, stdout=log, stderr=log
+        )
 
         def read_log():
             with open(log.name, errors="replace") as stream:

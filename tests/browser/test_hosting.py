@@ -1,5 +1,7 @@
 import contextlib
+import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -99,9 +101,21 @@ def test_behind_a_real_proxy_visitors_are_kept_apart_and_off_the_disk(new_page, 
     ("flags", "env"), [(["--shared"], {}), ([], {"SCHEMALAB_SHARED": "1"}), (["--host", "0.0.0.0"], {})]
 )
 def test_each_way_into_shared_mode(page, tmp_path, flags, env):
-    with run_app(tmp_path, *flags, env=env) as app:
-        do.visit(page, app.url)
-        assert offered(page) == ["Sandbox"]
+    with serve(lambda request: request.reply({})) as proxy:
+        proxies = dict.fromkeys(("http_proxy", "https_proxy"), proxy.url) | {"no_proxy": ""}
+        with run_app(tmp_path, *flags, env=env | proxies) as app:
+            do.visit(page, app.url)
+            assert offered(page) == ["Sandbox"]
+            assert "Shared mode" in app.log()
+    assert proxy.requests == [], "the app makes no outside request of its own"
+
+
+def test_the_command_opens_a_browser_on_the_app(tmp_path):
+    port, opened = free_port(), tmp_path / "opened"
+    os.mkfifo(opened)
+    env = {"BROWSER": f"sh -c 'echo $0 > {opened}' %s", "STREAMLIT_SERVER_HEADLESS": "false"}
+    with run_server([sys.executable, "-m", "schemalab", "--port", str(port)], port, env) as app:
+        assert subprocess.check_output(["cat", opened], text=True, timeout=60).strip() == app.url
 
 
 @pytest.mark.parametrize(("flags", "is_shared"), [([], False), (["--server.address=0.0.0.0"], True)])
