@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 # A cell's first sign carries its state; the colour only repeats it.
-_TINTS = {"✓": "26, 158, 85", "✕": "229, 72, 77", "!": "217, 130, 0", "≠": "217, 130, 0", "~": "59, 130, 246"}
+_TINTS = {"✓": "26, 158, 85", "✕": "229, 72, 77", "!": "217, 130, 0", "≠": "160, 70, 220", "~": "59, 130, 246"}
 
 
 def cell_grid(key: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[int, str] | None:
@@ -20,7 +20,7 @@ def cell_grid(key: str, header: Sequence[str], rows: Sequence[Sequence[str]]) ->
         on_select="rerun",
         selection_mode="single-cell",
         row_height=26,
-        height="content",
+        height=min(380, 38 + 26 * len(rows)),  # what a cell opens should be in sight under it
     )
     cells = selection["selection"]["cells"]
     return cells[0] if cells and cells[0][0] < len(rows) else None

@@ -53,6 +53,7 @@ def draw(session: Session) -> None:
         placeholder="",
         column_order=[name for name in table.columns if table[name].notna().any()] or None,
         column_config={
+            "model": st.column_config.TextColumn(width=250),
             "forced_choice": "forced choice",
             "input_price": priced("$ per million in"),
             "output_price": priced("$ per million out"),

@@ -81,12 +81,9 @@ def _results(session: Session, measurements: list[Measurement], seen: list[probe
     is_simulated = any(exchange.simulated for each in seen for exchange in each.exchanges)
     disagreements = f"≠ marks {count(sum(row.disagrees for row in found), 'disagreement')} with what is claimed."
     show(quiet(f"{'Simulated. ' if is_simulated else ''}{disagreements} Click a cell to open its exchanges."))
-    grid, details = st.container(), st.container()
-    with grid:
-        picked = cell_grid("probe-grid", header, table)
+    picked = cell_grid("probe-grid", header, table)
     if picked and (place := (features[picked[0]], picked[1].partition(":")[0])) in latest:
-        with details:
-            _exchanges(session, latest[place], seen)
+        _exchanges(session, latest[place], seen)
 
 
 def _texts(row: probe.Row | None) -> tuple[str, str]:

@@ -90,7 +90,7 @@ def problem_list(problems: Sequence[Problem], causes: Mapping[Problem, Finding] 
 def _problem(problem: Problem, cause: Finding | None) -> Markup:
     rule = f"{problem.keyword}, schema line {problem.line}" if problem.line else problem.keyword
     foreseen = Markup("<div>{} Predicted by the doctor, line {}: {}</div>")
-    return Markup('<li><code>{}</code> {} <span class="quiet">({})</span>{}</li>').format(
+    return Markup('<li><code>{}</code>: {} <span class="quiet">({})</span>{}</li>').format(
         problem.pointer or "root",
         problem.message,
         rule,

@@ -29,10 +29,10 @@ def diff(before: str, after: str, titles: tuple[str, str], most_rows: int = _MOS
 def _diff_rows(old: list[str], new: list[str]) -> Iterator[Markup]:
     # Indentation and a last comma shift with their neighbours, and are no change of their own.
     old_keys, new_keys = ([line.strip().rstrip(",") for line in lines[:_MOST_COMPARED]] for lines in (old, new))
-    is_short = max(len(old), len(new)) <= 60
+    is_short = max(len(old), len(new)) <= 16  # else a change may be out of sight
     for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old_keys, new_keys).get_opcodes():
         pairs = list(zip_longest(range(old_start, old_end), range(new_start, new_end)))
-        is_folded = kind == "equal" and not is_short and len(pairs) > 2 * _CONTEXT + 1
+        is_folded = kind == "equal" and not is_short and old != new and len(pairs) > 2 * _CONTEXT + 1
         for position, (left, right) in enumerate(pairs):
             if is_folded and _CONTEXT <= position < len(pairs) - _CONTEXT:
                 if position == _CONTEXT:
