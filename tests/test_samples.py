@@ -1,0 +1,57 @@
+"""What released versions stored. These files are never edited: docs/formats.md says why."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from schemalab import moves, wire
+from schemalab.history import Filter, Store
+from schemalab.lessons.course import Course
+from schemalab.lessons.library import load_library
+from schemalab.workspace import file, fixing, stepper
+from tests.sessions import new_session
+
+SAMPLES = Path(__file__).with_name("samples")
+
+
+def holds(now, then):
+    """Later versions may add fields, but lose none."""
+    if isinstance(then, dict):
+        return all(name in now and holds(now[name], value) for name, value in then.items() if name != "version")
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+@pytest.fixture
+def session(tmp_path):
+    return new_session(Store.open(Path(shutil.copy(SAMPLES / "history-1.sqlite3", tmp_path))))
+
+
+def test_a_version_1_workspace_opens_whole_as_a_file_a_link_and_saved_drafts(session):
+    stored = (SAMPLES / "workspace-1.json").read_bytes()
+    link = (SAMPLES / "link-1.txt").read_text().strip()
+    for workspace in (file.from_file(stored), file.from_link(link), session.workspace):
+        assert holds(json.loads(file.to_file(workspace)), json.loads(stored))
+        assert (len(workspace.tools.conversation.branches), stepper.round_count(workspace.tools)) == (2, 2)
+        assert "const" in fixing.standing(workspace.output.schema)[0].before
+
+
+def test_version_1_runs_open_and_give_their_request_again(session):
+    entries, _ = session.store.find(Filter(source=["output", "tools"]))
+    assert [entry.verdict for entry in entries] == ["text", "text", "calls", "valid", "rejected", "invalid"]
+    for entry in entries:
+        review = session.store.get(entry.id)
+        assert review.verdict.kind == entry.verdict
+        if moves.reopen(session, review) == "output":
+            assert wire.serialise(session.prepare(session.workspace.output).encoded.body) == review.exchange.request
+        else:
+            assert session.workspace.tools.conversation.turns[-1].exchange_id == entry.id
+
+
+def test_version_1_notes_open(session):
+    (measured,) = session.catalogue.measured(session.workspace.server)
+    assert (measured.feature, measured.result) == ("keyword:const", "ignored")
+    assert Course(session).work(load_library().lessons["asking-for-json"]).done == [0]
