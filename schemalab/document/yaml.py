@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.reader import ReaderError
 
 from schemalab import limits, pointer
 from schemalab.document.model import DocumentError, Places
@@ -16,13 +17,20 @@ _CONSTRUCTED = {_STANDARD + name for name in ("null", "bool", "int", "float")}
 
 def read_yaml(text: str, max_depth: int) -> tuple[Any, Places]:
     loader = YAML(typ="safe", pure=True)
+    loader.composer.warn_double_anchors = False
     try:
         root = loader.compose(text)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         raise DocumentError(_cause(error, text, mark.line), mark.line + 1, mark.column + 1) from None
-    except YAMLError as error:
-        raise DocumentError(f"YAML: {error}") from None
+    except ReaderError as error:
+        raise DocumentError(
+            "YAML cannot hold this control character", text.count("\n", 0, error.position) + 1
+        ) from None
+    except (AssertionError, KeyError):  # how the library refuses a version
+        raise DocumentError("only YAML 1.1 and 1.2 are read", text.count("\n", 0, text.find("%YAML")) + 1) from None
+    except (OverflowError, ValueError):
+        raise DocumentError("this escape names no character", text.count("\n", 0, text.find("\\U")) + 1) from None
     if root is None:
         raise DocumentError("there is nothing here but comments")
     reader = _Reader(loader, max_depth, room=2 * len(text) + limits.SCHEMA_BYTES // 4)
@@ -58,7 +66,7 @@ class _Reader:
             return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
         try:
             return self.loader.constructor.construct_object(node)
-        except (ValueError, KeyError):
+        except (ValueError, LookupError):
             raise DocumentError("this value is too large, or does not fit its YAML type", _line(node)) from None
 
     def _members(self, node: Node, place: str, depth: int) -> dict[str, Any]:

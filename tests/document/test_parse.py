@@ -96,6 +96,10 @@ def test_a_fence_inside_a_description_is_text(text):
         ("a: 1\nb:\xa0c\nd: 1", 3, "no-break space"),
         ("a: 1\nb: .nan", 2, "NaN"),
         ("a: 1\n---\nb: 2", 2, "single document"),
+        ("a: 1\nb: \x1b", 2, "control character"),
+        ('a: 1\nb: "\\U99999999"', 2, "names no character"),
+        ("a: 1\nb: !!float", 2, "does not fit"),
+        ("%YAML 1.3\n---\na: 1", 1, "1.1 and 1.2"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(text, line, cause):
