@@ -1,4 +1,4 @@
-// Ctrl/Cmd+Enter sends, and an editor reports its text as soon as it loses focus.
+// Ctrl/Cmd+Enter sends, the answer is brought into view, and an editor reports its text as soon as it loses focus.
 // The editors are same-origin frames, whose key presses never reach this document.
 (() => {
   if (window.schemalabKeys) return;
@@ -15,6 +15,12 @@
     setTimeout(() => button.click());
   };
   document.addEventListener("keydown", sendOnShortcut, true);
+
+  document.addEventListener("click", (event) => {
+    const send = event.target.closest?.('[class*="st-key-primary-"]');
+    const top = send?.getBoundingClientRect().top;
+    if (top > innerHeight * 0.7 || 0 > top) send.scrollIntoView({ block: "center", behavior: "smooth" });
+  });
 
   const adopt = (frame) => {
     const editor = frame.contentDocument?.querySelector(".ace_editor")?.env?.editor;

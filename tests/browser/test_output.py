@@ -34,6 +34,14 @@ def test_first_click_to_valid_on_the_first_screen_with_no_outside_request(app, p
     assert [address for address in addresses if not address.startswith((app.url, "data:", "blob:"))] == []
 
 
+def test_on_a_narrow_dark_window_the_verdict_comes_into_view(app, new_page):
+    page = new_page(viewport={"width": 480, "height": 768}, color_scheme="dark")
+    page.goto(app.url)
+    expect(do.button(page, "Send")).to_be_in_viewport(ratio=1)
+    do.send(page)
+    expect(do.verdict(page)).to_be_in_viewport(ratio=1)
+
+
 @pytest.mark.parametrize("how", ["click", "double click", "shortcut"])
 def test_typing_and_sending_at_once_sends_the_last_keystroke_once(app, page, how):
     with model_server(lambda request: request.reply(completion(PERSON))) as server:
