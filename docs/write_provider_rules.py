@@ -71,7 +71,7 @@ def families(provider):
         others = (
             [] if family.match is None else [f"any id that matches `{family.match}`" if family.match else "any other"]
         )
-        models = ", ".join([*(f"`{model}`" for model in family.models), *others]) or "any other"
+        models = ", ".join([*(f"`{model}`" for model in family.models), *others])
         can = family.capabilities
         answers = map(YES_NO.get, (can.tools, can.json_object, can.json_schema, can.forced_choice))
         rows.append([family.name, models, *answers])

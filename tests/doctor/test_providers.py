@@ -303,3 +303,30 @@ def test_what_a_provider_ignores_is_not_received():
 
 def test_the_page_of_provider_rules_is_current():
     assert PAGE.read_text(encoding="utf-8") == page(), "run python docs/write_provider_rules.py"
+
+
+@pytest.mark.parametrize("provider", [each for each in providers.everyone() if each.families], ids=lambda p: p.name)
+def test_every_family_can_be_reached_and_the_default_model_has_one(provider):
+    assert all(family.models or family.match is not None for family in provider.families)
+    assert provider.family(provider.default_model) is not None
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "takes_a_schema"),
+    [
+        ("openai", "gpt-4o-2024-08-06", True),
+        ("openai", "gpt-4.1-mini", True),
+        ("openai", "o3", True),
+        ("openai", "gpt-4o-2024-05-13", False),
+        ("openai", "gpt-4", False),
+        ("openai", "gpt-3.5-turbo", False),
+        ("openai", "gpt-4o-mini-tts", None),
+        ("openai", "whisper-1", None),
+        ("gemini", "gemini-2.5-flash", True),
+        ("gemini", "gemini-embedding-001", None),
+        ("ollama", "qwen3", True),
+        ("ollama", "qwen3:480b-cloud", None),
+    ],
+)
+def test_a_capability_is_claimed_only_for_models_that_the_documentation_covers(provider, model, takes_a_schema):
+    assert providers.target(provider, model).supports("json_schema") is takes_a_schema
