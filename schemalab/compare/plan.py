@@ -24,7 +24,7 @@ Mode = Literal["prompt", "json_object", "json_schema", "tool"]
 MODES: dict[Mode, str] = {
     "prompt": "Prompt only",
     "json_object": "JSON object",
-    "json_schema": "Schema",
+    "json_schema": "JSON schema",
     "tool": "Forced tool",
 }
 USUAL_MODES = ("prompt", "json_object", "json_schema")

@@ -76,7 +76,7 @@ class Conversation:
         try:
             from schemalab.notebook.widget import Stepper
         except ImportError:
-            raise SchemaLabError("The stepper needs ipywidgets: pip install 'schemalab[notebook]'") from None
+            raise SchemaLabError("The stepper needs ipywidgets: install it, or Schema Lab's notebook extra.") from None
         return Stepper(self).box
 
     def __repr__(self) -> str:

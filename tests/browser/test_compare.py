@@ -81,7 +81,7 @@ def test_stop_keeps_what_finished_on_two_connections_and_text_stays_text(app, pa
         add_model(page, "Kimi")
         choose(page, "Connection", "Custom URL")
         add_model(page, "cmd")
-        for mode in ("JSON object", "Schema"):
+        for mode in ("JSON object", "JSON schema"):
             click(page, mode)
         fill(page, "Repeats", "3")
         fill(page, "Prompts", HOSTILE)
