@@ -18,7 +18,8 @@ from schemalab.review import Review
 
 store = Store.open(Path(sys.argv[1]))
 for _ in range(int(sys.argv[2])):
-    exchange = Exchange(uuid.uuid4().hex, 0, "Test", "generic", "chat", "", b"{}", chunks=(Chunk(0, os.urandom(200_000)),))
+    chunks = (Chunk(0, os.urandom(200_000)),)
+    exchange = Exchange(uuid.uuid4().hex, 0, "Test", "generic", "chat", "", b"{}", chunks=chunks)
     store.add(Review.of_exchange(exchange), "test")
     print(exchange.id, flush=True)
 """
