@@ -5,6 +5,7 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 
 import streamlit as st
 from streamlit import net_util
@@ -16,7 +17,7 @@ from schemalab import hosting
 async def lifespan(_app: object) -> AsyncIterator[None]:
     """Streamlit's own welcome is off: it asks an outside service for this machine's address, and opens no browser."""
     # It would ask again for a visitor from a foreign origin.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
     address, port = st.get_option("server.address"), st.get_option("server.port")
     is_everywhere = address in (None, "", "0.0.0.0", "::")
     host = "localhost" if is_everywhere else f"[{address}]" if ":" in address else address

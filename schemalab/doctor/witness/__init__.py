@@ -31,7 +31,8 @@ def add_witnesses(
         return {}
     from schemalab.doctor.witness.search import Search
 
-    search, witnesses = Search(schema, received.enforced), {}
+    search = Search(schema, received.enforced)
+    witnesses: dict[Finding, Witness] = {}
     for finding in _in_turns(losses):
         if len(witnesses) == most:
             break
