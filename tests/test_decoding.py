@@ -155,5 +155,5 @@ def test_a_tokenizer_that_cannot_be_had(hub, content, message):
 
 def test_without_the_extra_the_message_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(SchemaLabError, match=r"schemalab\[tokenizers\]"):
+    with pytest.raises(SchemaLabError, match="tokenizers extra"):
         load_vocabulary("model")
