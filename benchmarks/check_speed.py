@@ -22,11 +22,9 @@ FILES = 1000
 FIELDS = 1000
 # Each pair is timed on the same files. schemafit knows no Shannon, so OpenAI's rules stand in.
 PAIRS = [
-    ("--provider openai --json", "--provider openai --format json"),
-    ("--json", "--provider openai --format json"),
-    ("--provider openai --json", "--provider openai"),
     ("--provider openai", "--provider openai"),
     ("", "--provider openai"),
+    ("--provider openai --json", "--provider openai --format json"),
 ]
 GROWING = ["check", "check --provider openai", "fix", "fix --provider openai", "fix --as tool --model shannon-2-pro"]
 
@@ -68,7 +66,7 @@ def against_schemafit(data, folder, repeats):
     for ours, theirs in pairs:
         one, other = costs[ours], costs[theirs]
         ratios = f"wall {one.wall / other.wall:.2f}, CPU {one.cpu / other.cpu:.2f}"
-        print(f"  {ours} / {theirs}: {ratios} ({one.cpu:.2f} s / {other.cpu:.2f} s)", flush=True)
+        print(f"  {ours} / {theirs}: {ratios} ({one.wall:.2f} s / {other.wall:.2f} s)", flush=True)
 
 
 def schema_of(count):

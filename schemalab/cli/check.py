@@ -7,8 +7,8 @@ import click
 import msgspec
 
 from schemalab import pointer, providers
-from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, read_text, say, say_json
-from schemalab.cli.garbage import rare_collection
+from schemalab.cli.console import FAULT_FOUND, FINE, read_text, say, say_json
+from schemalab.cli.many_files import for_many_files
 from schemalab.cli.options import json_option, role_options, target_options
 from schemalab.cli.report import one_line, print_findings, print_json, tally
 from schemalab.doctor.diagnose import diagnose
@@ -66,8 +66,7 @@ def command(
                 print_json(shown.get("folded", shown["received"]))
         return FAULT_FOUND if diagnosis.worst == "rejected" else FINE
 
-    with rare_collection():
-        for_each_file(files, as_json, check)
+    for_many_files(files, as_json, check)
 
 
 def _say_json_quickly(line: dict[str, Any]) -> None:

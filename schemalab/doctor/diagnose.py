@@ -1,8 +1,11 @@
 """A schema or a tool list, and a target -> findings."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from schemalab import pointer
 from schemalab.doctor.facts import Situation, common_rules
@@ -91,11 +94,10 @@ def diagnose_tools(
 
 
 def group(findings: Iterable[Finding]) -> list[Group]:
-    groups: dict[tuple[str, Effect], Group] = {}
-    for finding in worst_first(findings):
-        key = finding.rule, finding.effect
-        groups.setdefault(key, Group(*key, [])).findings.append(finding)
-    return list(groups.values())
+    repeats: dict[tuple[str, Effect], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        repeats[finding.rule, finding.effect].append(finding)
+    return sorted((Group(*key, found) for key, found in repeats.items()), key=lambda each: EFFECTS.index(each.effect))
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:

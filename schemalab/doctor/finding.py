@@ -1,7 +1,9 @@
 """What the doctor reports."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
+
+from msgspec import Struct
 
 Effect = Literal["rejected", "ignored", "changed", "note"]
 EFFECTS: tuple[Effect, ...] = ("rejected", "ignored", "changed", "note")  # worst first
@@ -9,8 +11,7 @@ Role = Literal["output", "tool"]
 Result = Literal["enforced", "ignored", "rejected", "inconclusive"]
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(Struct, frozen=True, gc=False):
     rule: str
     effect: Effect
     pointer: str  # into the input as written
@@ -18,9 +19,12 @@ class Finding:
     message: str  # one plain sentence on the consequence
     evidence: str  # its kind, source and date
     fix: str = ""  # one sentence on the remedy
-    errors: tuple[str, ...] = field(default=(), compare=False, repr=False)  # `re.search` one in the provider's error
-    remedy: str = field(default="", compare=False, repr=False)  # what `fix` does about it, if anything
-    lost: tuple[str, ...] = field(default=(), compare=False, repr=False)  # pointers of what is no longer enforced
+    errors: tuple[str, ...] = ()  # `re.search` one in the provider's error
+    remedy: str = ""  # what `fix` does about it, if anything
+    lost: tuple[str, ...] = ()  # pointers of what is no longer enforced
+
+    def __repr__(self) -> str:
+        return f"Finding({', '.join(f'{name}={value!r}' for name, value in self.as_json().items())})"
 
     def as_json(self) -> dict[str, Any]:
         return {

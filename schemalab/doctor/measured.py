@@ -1,7 +1,8 @@
 """What a probe measured on this connection, weighed against what is documented."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.finding import Finding, Measurement

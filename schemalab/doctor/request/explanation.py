@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
+
+from msgspec.structs import replace
 
 from schemalab import pointer
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement

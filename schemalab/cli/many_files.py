@@ -1,0 +1,88 @@
+"""`for_each_file` for work that takes the processor: hundreds of files are shared among its cores."""
+
+import gc
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
+from typing import NoReturn
+
+import click
+
+from schemalab.cli.console import FINE, for_each_file
+
+_FILES_A_WORKER = 150  # fewer do not repay its start
+_MAX_WORKERS = 8
+_BATCH = 25
+
+_Run = Callable[[Sequence[str]], NoReturn]
+_Printed = tuple[str, str, int]  # standard output, standard error and the status
+_run_in_worker: _Run
+
+
+def for_many_files(files: Sequence[str], as_json: bool, handle: Callable[[str], int]) -> NoReturn:
+    run: _Run = partial(for_each_file, as_json=as_json, handle=handle)
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)  # schemas are trees, so at its usual pace the collector takes a tenth of the time in vain
+    try:
+        if (workers := _workers(files)) < 2:
+            run(files)
+        worst = FINE
+        for output, errors, status in _in_parallel(files, run, workers):
+            click.echo(output, nl=False, color=True)  # `color` spares it a search for codes to strip
+            click.echo(errors, nl=False, color=True, err=True)
+            worst = max(worst, status)
+        sys.exit(worst)
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _workers(files: Sequence[str]) -> int:
+    """Workers are forked, and can neither read standard input nor colour a terminal."""
+    if sys.platform != "linux" or "-" in files or sys.stdout.isatty():
+        return 1
+    return min(len(os.sched_getaffinity(0)), len(files) // _FILES_A_WORKER, _MAX_WORKERS)
+
+
+def _in_parallel(files: Sequence[str], run: _Run, workers: int) -> Iterator[_Printed]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    yield _printed(run, files[:1])  # which loads the rules, once for all workers
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (run,))
+    try:
+        yield from pool.map(_work, (files[start : start + _BATCH] for start in range(1, len(files), _BATCH)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(run: _Run) -> None:
+    global _run_in_worker
+    _run_in_worker = run
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """The workers of a killed command would wait for ever, and hold its output open."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(files: Sequence[str]) -> _Printed:
+    return _printed(_run_in_worker, files)
+
+
+def _printed(run: _Run, files: Sequence[str]) -> _Printed:
+    with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()) as errors:
+        try:
+            run(files)
+        except SystemExit as ending:
+            return output.getvalue(), errors.getvalue(), int(ending.code or FINE)
