@@ -12,6 +12,7 @@ import tempfile
 import time
 import tracemalloc
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from click.testing import CliRunner
@@ -48,10 +49,14 @@ def run(command, files, folder):
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
 
 
-def best(runs, folder, repeats):
-    """The runs take turns, so that a busy spell of the machine falls on all of them."""
+def in_turns(runs, folder, repeats):
+    """The costs of each run. They take turns, so that a busy spell of the machine falls on all of them."""
     rounds = [[run(*each, folder) for each in runs] for _ in range(repeats + 1)][1:]
-    return [Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+    return list(zip(*rounds, strict=True))
+
+
+def summary(costs, pick):
+    return Cost(*map(pick, zip(*costs, strict=True)))
 
 
 def against_schemafit(data, folder, repeats):
@@ -61,12 +66,14 @@ def against_schemafit(data, folder, repeats):
             file.write_text(json.dumps(json.loads(line)["schema"], indent=2))
     pairs = [(f"schemalab check {ours}".strip(), f"schemafit lint {theirs}") for ours, theirs in PAIRS]
     commands = list(dict.fromkeys(command for pair in pairs for command in pair))
-    costs = dict(zip(commands, best([(command, files) for command in commands], folder, repeats), strict=True))
+    costs = dict(zip(commands, in_turns([(command, files) for command in commands], folder, repeats), strict=True))
     print(f"{FILES} real schemas (target: at most 2)")
     for ours, theirs in pairs:
-        one, other = costs[ours], costs[theirs]
-        ratios = f"wall {one.wall / other.wall:.2f}, CPU {one.cpu / other.cpu:.2f}"
-        print(f"  {ours} / {theirs}: {ratios} ({one.wall:.2f} s / {other.wall:.2f} s)", flush=True)
+        print(f"  {ours} / {theirs}")
+        for name, pick in (("median", median), ("best", min)):
+            one, other = summary(costs[ours], pick), summary(costs[theirs], pick)
+            ratios = f"wall {one.wall / other.wall:.2f}, CPU {one.cpu / other.cpu:.2f}"
+            print(f"    {name}: {ratios} ({one.wall:.2f} s / {other.wall:.2f} s)", flush=True)
 
 
 def schema_of(count):
@@ -88,7 +95,8 @@ def growth(folder, repeats):
         file.write_text(json.dumps(schema_of(count), indent=1))
     print(f"{10 * FIELDS:,} fields against {FIELDS:,} (target: at most 12)")
     for command in GROWING:
-        idle, small, large = best([(f"schemalab {command}", [file]) for file in files], folder, repeats)
+        costs = in_turns([(f"schemalab {command}", [file]) for file in files], folder, repeats)
+        idle, small, large = (summary(each, median) for each in costs)
         _, less, more = (peak_memory(command, file) for file in files)
         whole = f"wall {large.wall / small.wall:.1f}, CPU {large.cpu / small.cpu:.1f}"
         net = f"CPU without the start {(large.cpu - idle.cpu) / (small.cpu - idle.cpu):.1f}"
@@ -107,7 +115,7 @@ def peak_memory(command, file):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of schemas.jsonl")
-    parser.add_argument("--repeats", type=int, default=5, help="take the best of so many runs")
+    parser.add_argument("--repeats", type=int, default=11, help="the runs of each command")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         against_schemafit(options.data, Path(folder), options.repeats)

@@ -53,6 +53,7 @@ def _in_parallel(files: Sequence[str], run: _Run, workers: int) -> Iterator[_Pri
     from multiprocessing import get_context
 
     yield _printed(run, files[:1])  # which loads the rules, once for all workers
+    gc.freeze()  # what is loaded stays for good: no worker copies it, and no collection goes through it at exit
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (run,))
     try:
         yield from pool.map(_work, (files[start : start + _BATCH] for start in range(1, len(files), _BATCH)))

@@ -154,7 +154,8 @@ class Scan:
         return [
             (rule, hit)
             for rule, hit in self.hits
-            if ids.issuperset(rule.only_with) and ids.isdisjoint(rule.only_without)
+            if not (rule.only_with or rule.only_without)
+            or (ids.issuperset(rule.only_with) and ids.isdisjoint(rule.only_without))
         ]
 
     def visible(self) -> Iterator[Site]:

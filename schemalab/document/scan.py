@@ -39,8 +39,10 @@ def json_places(text: str, value: Any) -> Places:
 
 def _member_lines(text: str, first: int) -> Iterator[int]:
     """With the strings gone, a member starts after each opening bracket and each comma."""
-    data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"").translate(_TO_COMMAS, b" \t")
-    bare = b'"'.join(data.split(b'"')[::2])
+    data = text.encode(errors="replace")
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    bare = b'"'.join(data.split(b'"')[::2]).translate(_TO_COMMAS, b" \t")
     # Each mark moves down to the line of its member.
     bare = re.sub(rb",(\n+)", rb"\1,", bare) if b",\n\n" in bare else bare.replace(b",\n", b"\n,")
     lines = accumulate(map(len, bare.translate(None, _ALL_BUT_MARKS).split(b",")), initial=first)

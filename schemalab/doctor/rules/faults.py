@@ -31,9 +31,10 @@ def _may_be_wrong(outline: dict[str, Any], keyword: str) -> bool:
 @kind("keyword", *TAKES, only_if=_may_be_wrong)
 def wrong_value(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     wanted, fits = TAKES[keyword]
-    value, place = site.node[keyword], site.at(keyword)
+    value = site.node[keyword]
     if fits(value) or (keyword == "required" and isinstance(value, bool)):
         return None
+    place = site.at(keyword)
     if (keyword in HOLDS_MAP and isinstance(value, dict)) or (keyword in HOLDS_LIST and isinstance(value, list)):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):
             if not is_schema(member):

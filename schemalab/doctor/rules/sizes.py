@@ -1,6 +1,7 @@
 """Kinds that count."""
 
 from collections.abc import Callable, Iterator
+from itertools import filterfalse
 from typing import Any
 
 from schemalab.doctor.facts import Rule
@@ -42,9 +43,9 @@ def count(schema: Any, rule: Rule) -> int:
 @kind("schema")
 def total(scan: Scan, rule: Rule) -> Iterator[Hit]:
     keywords, counter = _COUNTS[rule.values[0]]
-    sites = [site for site in scan.sites if not keywords.isdisjoint(site.node)]
-    if (found := sum(counter(site.node) for site in sites)) > rule.limit:
-        alone = (site.at("enum") for site in sites if "enum" in site.node and counter(site.node) > rule.limit)
+    nodes = filterfalse(keywords.isdisjoint, [site.node for site in scan.sites])
+    if (found := sum(map(counter, nodes))) > rule.limit:
+        alone = (site.at("enum") for site in scan.sites if "enum" in site.node and counter(site.node) > rule.limit)
         yield Hit(next(alone, ""), count=f"{found:,}")
 
 
