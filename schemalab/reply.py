@@ -1,6 +1,6 @@
 """What a server answered, in no endpoint's spelling."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ from schemalab.conversation import Call
 EventKind = Literal["text", "reasoning", "refusal", "call", "arguments", "stop", "usage", "error", "done"]
 
 
-class Event(NamedTuple):
+class Event(Struct, frozen=True, gc=False):
     """One decoded step of a reply. `call` counts the reply's calls from 0; a `call` event's text is the name."""
 
     kind: EventKind

@@ -1,11 +1,11 @@
 """Server-sent events from bytes, however they are split. Unlike a client library it keeps the raw bytes."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 _BOM = b"\xef\xbb\xbf"
 
 
-class Frame(NamedTuple):
+class Frame(Struct, frozen=True, gc=False):
     raw: bytes
     name: str
     data: bytes | None  # None for comments alone
@@ -51,6 +51,8 @@ class Parser:
         lines, self._lines = self._lines, []
         if self._at_start:
             lines[0], self._at_start = lines[0].removeprefix(_BOM), False
+        if len(lines) == 1 and (line := lines[0])[:6] == b"data: ":  # as nearly every event of a chat stream is
+            return Frame(line + blank, "", line[6:].rstrip(b"\r\n"))
         name, data = b"", []
         for line in lines:
             field, _, value = line.rstrip(b"\r\n").partition(b":")
