@@ -173,7 +173,7 @@ def launches(browser: Browser, home: Path) -> None:
 
     rounds = [
         [first_paint(each) for each in (run_app(home), baseline(ONE_EDITOR), baseline(ONE_EDITOR, tuned=True))]
-        for _ in range(5)
+        for _ in range(11)
     ]
     report("launch to first paint", *map(median, zip(*rounds, strict=True)))
 

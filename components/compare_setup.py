@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from components import state
 from components.compare_views import STYLE
-from components.views.basics import clip, code, count, join, notice, quiet, sentence, show
+from components.views.basics import clip, count, join, notice, quiet, sentence, show
+from components.views.code import code
 from schemalab import jsontext, limits, providers
 from schemalab.compare import drafting
 from schemalab.compare.plan import MODES, USUAL_MODES, Plan
@@ -125,7 +126,7 @@ def _requests(plan: Plan) -> None:
         cell = st.selectbox("For the first prompt, in", list(plan.cells), format_func=str, key="compare-request")
         encoded = plan.encode(cell)
         show(*map(quiet, encoded.notes), *(notice(f"Left behind: {lost}.", "warn") for lost in encoded.left_behind))
-        code(jsontext.pretty(encoded.body))
+        show(code(jsontext.pretty(encoded.body)))
 
 
 def _remarks(plan: Plan) -> Markup:

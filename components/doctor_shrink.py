@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from components import state
 from components.progress import batch_progress
-from components.views.basics import NOTHING, code, count, heading, label, notice, quiet, show
+from components.views.basics import NOTHING, count, heading, label, notice, quiet, show
+from components.views.code import code
 from components.views.source import marked_lines
 from schemalab import jsontext, limits, moves
 from schemalab.batch import Background, Batch
@@ -76,6 +77,6 @@ def _outcome(request: RequestFile, ended: Background[Shrunk]) -> None:
         show(heading("The guilty lines of your request"), marked_lines(document.source_lines, guilty))
     smallest, report = st.tabs(["Smallest request", "Bug report"])
     with smallest:
-        code(jsontext.pretty(shrunk.request))
+        show(code(jsontext.pretty(shrunk.request)))
     with report:
-        code(shrunk.report, "text")
+        show(code(shrunk.report, "text"))

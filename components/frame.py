@@ -74,5 +74,5 @@ def _finish_run(screen: state.Screen) -> None:
 
 @cache
 def _chrome() -> str:
-    style, script = ((_ASSETS / name).read_text(encoding="utf-8") for name in ("style.css", "keys.js"))
+    style, script = ((_ASSETS / name).read_text(encoding="utf-8") for name in ("style.css", "page.js"))
     return f"<span hidden></span><style>{style}</style><script>{script}</script>"

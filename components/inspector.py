@@ -10,7 +10,6 @@ from components.views.basics import (
     NOTHING,
     box,
     clip,
-    code,
     duration,
     heading,
     join,
@@ -20,6 +19,7 @@ from components.views.basics import (
     show,
     table,
 )
+from components.views.code import code
 from components.views.timeline import latest_events, timeline_chart
 from schemalab import jsontext
 from schemalab.review import Review
@@ -58,10 +58,10 @@ def inspect(scope: str, review: Review) -> None:
         stream_inspector(f"{scope}-{exchange.id}", timeline, review.composed.task, exchange.seconds)
     elif view == "Request":
         show(quiet(f"POST {exchange.url}"))
-        code(jsontext.pretty(review.body))
+        show(code(jsontext.pretty(review.body)))
         st.download_button("Download the request", exchange.request, "request.json", key=f"request-{scope}")
     elif view == "Raw reply":
-        code(exchange.response[:1_000_000].decode(errors="replace") or "Nothing arrived.", "text")
+        show(code(exchange.response[:1_000_000].decode(errors="replace") or "Nothing arrived.", "text"))
         st.download_button("Download the reply", lambda: exchange.response, "reply.txt", key=f"reply-{scope}")
     else:
         status = f"Response headers, HTTP {exchange.status}" if exchange.status else "No response"

@@ -6,7 +6,8 @@ from typing import Any
 import streamlit as st
 
 from components import learn_menu, output_lab, state, tools_lab
-from components.views.basics import code, label, notice, quiet, show
+from components.views.basics import label, notice, quiet, show
+from components.views.code import code
 from schemalab import sandbox
 from schemalab.lessons.course import Course, scope_of
 from schemalab.lessons.model import Lesson, Step
@@ -110,7 +111,7 @@ def _solution(course: Course, lesson: Lesson, index: int, step: Step) -> None:
 def _change(name: str, value: Any) -> None:
     title = name.replace("_", " ").capitalize()
     if name in ("schema", "tools"):
-        code(as_text(value).strip())
+        show(code(as_text(value).strip()))
     elif name == "results":
         show(*(notice(f"Result of {tool}: {as_text(result)}", "note") for tool, result in value.items()))
     else:

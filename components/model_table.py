@@ -3,7 +3,8 @@
 import streamlit as st
 
 from components import state
-from components.views.basics import code, count, notice, quiet, show
+from components.views.basics import count, notice, quiet, show
+from components.views.code import code
 from schemalab import jsontext, models
 from schemalab.session import Session
 from schemalab.spreadsheet import to_csv
@@ -80,7 +81,7 @@ def draw(session: Session) -> None:
     panel = st.expander("Raw entry of the model in use", key="raw-entry", on_change="rerun")
     if panel.open:
         with panel:
-            code(jsontext.pretty(model.entry)) if model else show(quiet("The model in use is not in this list."))
+            show(code(jsontext.pretty(model.entry)) if model else quiet("The model in use is not in this list."))
 
 
 def _empty(session: Session, listing: models.Listing | None) -> None:

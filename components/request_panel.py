@@ -7,7 +7,8 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from components import state
-from components.views.basics import code, heading, join, notice, quiet, show
+from components.views.basics import heading, join, notice, quiet, show
+from components.views.code import code
 from schemalab import jsontext, moves, providers, wire
 from schemalab.doctor.diagnose import diagnose_settings
 from schemalab.doctor.finding import Finding
@@ -80,7 +81,7 @@ def next_request(session: Session, scope: str, draft: Draft, prepared: Prepared 
 
 def _body(session: Session, draft: Draft, prepared: Prepared) -> None:
     show(quiet(f"POST {providers.ENDPOINT_PATHS[prepared.target.endpoint]}, sent as below without the indentation."))
-    code(jsontext.pretty(prepared.encoded.body))
+    show(code(jsontext.pretty(prepared.encoded.body)))
     if draft.imported:
         show(quiet("This is an imported request: whatever you have not changed is sent as it was."))
         st.button("Drop the imported fields", on_click=state.on_click(moves.drop_import, session, draft), size="small")
@@ -102,7 +103,7 @@ def _formats_dialog(session: Session, prepared: Prepared) -> None:
     for column, (endpoint, encoded) in zip(st.columns(3), _spellings(session, prepared), strict=True):
         with column:
             show(heading(endpoint))
-            code(jsontext.pretty(encoded.body))
+            show(code(jsontext.pretty(encoded.body)))
             show(_limits(encoded))
 
 
@@ -122,5 +123,5 @@ def _export(session: Session, scope: str, draft: Draft) -> None:
         show(notice(str(error), "bad"))
         return
     kind = export.FORMATS[chosen]
-    code(text, kind.language)
+    show(code(text, kind.language))
     st.download_button(f"Download {kind.file_name}", text, kind.file_name, key=f"download-{scope}", on_click="ignore")

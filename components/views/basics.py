@@ -97,10 +97,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     head = join(Markup("<th>{}</th>").format(name) for name in header)
     body = join(Markup("<tr>{}</tr>").format(join(Markup("<td>{}</td>").format(c) for c in cells)) for cells in rows)
     return Markup("<table><tr>{}</tr>{}</table>").format(head, body)
-
-
-def code(text: str, language: str = "json") -> None:
-    """With a copy button. Colouring a long text would stall the browser."""
-    height = 380 if text.count("\n") > 18 or len(text) > 2000 else "content"
-    shown = jsontext.mend(clip(text, 3 * LONGEST_TEXT))
-    st.code(shown, language if len(text) < 8000 else None, wrap_lines=True, height=height)  # type: ignore[arg-type]

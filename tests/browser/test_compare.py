@@ -55,7 +55,7 @@ def test_a_grid_from_its_count_to_its_exchanges(app, page):
     chart_rows(page).last.get_by_role("button", name="Inspect").click()
     expect(verdict(page)).to_contain_text("Rejected")
     click(page, "Request")
-    expect(page.get_by_test_id("stCode")).to_contain_text("inkling")
+    expect(page.locator(".code pre")).to_contain_text("inkling")
 
     visit(page, app.url, "/compare")
     expect(button(page, "Send 30 requests")).to_be_enabled()

@@ -93,7 +93,7 @@ def test_an_unknown_rejection_is_called_that_and_shrunk(app, page):
         do.click(page, "Shrink it")
         do.send(page)
         expect(page.locator(".lines td.bad", has_text="maxLength")).to_have_count(1)
-        expect(page.get_by_test_id("stCode").first).not_to_contain_text("field7")
+        expect(page.locator(".code pre").first).not_to_contain_text("field7")
 
 
 def test_a_probe_fills_the_grid_and_becomes_evidence(app, page):

@@ -4,7 +4,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from schemalab import examples
+from schemalab import examples, jsontext
 from tests.browser import driver as do
 from tests.browser.app_server import free_port
 from tests.servers import completion, delta, serve, sse
@@ -155,3 +155,18 @@ def test_a_models_text_stays_text(app, page):
                 expect(do.main_text(page)).to_contain_text(words)
                 expect(page.locator("img")).to_have_count(0)
     assert images.requests == []
+
+
+@pytest.mark.parametrize("has_clipboard", [True, False], ids=["secure page", "plain HTTP"])
+def test_copy_gives_the_request_exactly(app, new_page, has_clipboard):
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    if not has_clipboard:
+        page.add_init_script("navigator.clipboard.writeText = undefined")
+    prompt = f"<img src=x> &amp; `two  spaces` 你好 {has_clipboard}"
+    do.visit(page, app.url)
+    do.fill(page, "User prompt", prompt)
+    do.button(page, "Copy").click()
+    expect(do.button(page, "Copied")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert json.loads(copied)["messages"][-1]["content"] == prompt
+    assert copied == jsontext.pretty(json.loads(copied))

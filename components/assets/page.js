@@ -1,8 +1,8 @@
-// Ctrl/Cmd+Enter sends, the answer is brought into view, and an editor reports its text as soon as it loses focus.
+// Ctrl/Cmd+Enter sends, the answer is brought into view, Copy copies, and an editor reports its text on losing focus.
 // The editors are same-origin frames, whose key presses never reach this document.
 (() => {
-  if (window.schemalabKeys) return;
-  window.schemalabKeys = true;
+  if (window.schemalabPage) return;
+  window.schemalabPage = true;
 
   const sendOnShortcut = (event) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
@@ -20,6 +20,21 @@
     const send = event.target.closest?.('[class*="st-key-primary-"]');
     const top = send?.getBoundingClientRect().top;
     if (top > innerHeight * 0.7 || 0 > top) send.scrollIntoView({ block: "center", behavior: "smooth" });
+  });
+
+  document.addEventListener("click", async (event) => {
+    const button = event.target.closest?.(".sl .copy");
+    if (!button) return;
+    const block = button.nextElementSibling;
+    let copied = true;
+    try {
+      await navigator.clipboard.writeText(block.textContent);
+    } catch {
+      getSelection().selectAllChildren(block); // a page on plain HTTP, as in a classroom, has no clipboard
+      copied = document.execCommand("copy");
+    }
+    button.textContent = copied ? "Copied" : "Selected";
+    setTimeout(() => { button.textContent = "Copy"; }, 1500);
   });
 
   const adopt = (frame) => {
