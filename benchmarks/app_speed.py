@@ -133,33 +133,38 @@ def fill(home: Path) -> None:
     session.save()
 
 
-def click_time(page: Page, controls: list[Locator]) -> float:
-    times = []
-    for control in controls * (12 // len(controls)):
-        control.click()
-        do.settle(page)
-        page.wait_for_function("Date.now() - paintedAt > 500", polling=100)
-        times.append(page.evaluate("paintedAt - clickedAt"))
-    return median(times[2:])
+def click_time(control: Locator) -> float:
+    page = control.page
+    control.click()
+    page.wait_for_timeout(250)
+    page.locator('[data-test-script-state="notRunning"]').wait_for(state="attached")
+    page.wait_for_function("Date.now() - paintedAt > 500", polling=100)
+    return page.evaluate("paintedAt - clickedAt")
 
 
 def clicks(browser: Browser, home: Path) -> None:
-    fill(home)
-    bare = []
-    for tuned in (False, True):
-        with baseline(ONE_BUTTON, tuned=tuned) as app, tab(browser) as page:
-            page.add_init_script(CLICK_CLOCK)
-            page.goto(app.url)
-            bare.append(click_time(page, [do.button(page, "Go")]))
-    with run_app(home) as app, tab(browser) as page:
+    """The apps take turns, so that a busy spell of the machine falls on all of them."""
+
+    def opened(launch: Any) -> tuple[Page, str]:
+        url, page = stack.enter_context(launch).url, stack.enter_context(tab(browser))
         page.add_init_script(CLICK_CLOCK)
+        page.goto(url)
+        return page, url
+
+    def measure(what: str, controls: list[Locator]) -> None:
+        rounds = [[click_time(each) for each in (control, *bare)] for control in controls * (12 // len(controls))]
+        report(what, *map(median, zip(*rounds[2:], strict=True)))
+
+    fill(home)
+    with contextlib.ExitStack() as stack:
+        bare = [do.button(opened(baseline(ONE_BUTTON, tuned=tuned))[0], "Go") for tuned in (False, True)]
+        page, url = opened(run_app(home))
         for name in PAGES:
-            do.visit(page, app.url, f"/{name}")
+            do.visit(page, url, f"/{name}")
             sidebar = page.get_by_test_id("stSidebar")
-            switch = click_time(page, [sidebar.get_by_text("Stream", exact=True)])
-            report(f"click to paint, /{name}", switch, *bare)
+            measure(f"click to paint, /{name}", [sidebar.get_by_text("Stream", exact=True)])
             endpoints = [sidebar.get_by_text(endpoint, exact=True) for endpoint in ("responses", "chat")]
-            report("  with a change of endpoint", click_time(page, endpoints), *bare)
+            measure("  with a change of endpoint", endpoints)
 
 
 def launches(browser: Browser, home: Path) -> None:

@@ -10,6 +10,7 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from schemalab.exchange import Chunk, Exchange
 from schemalab.history import Filter, Store
@@ -33,15 +34,17 @@ def events(count: int) -> list[bytes]:
     return [*(sse(ENVELOPE | delta(content=piece)) for piece in pieces), sse(ENVELOPE | delta("stop"), "[DONE]")]
 
 
-def seconds(work: Callable[[], object]) -> float:
-    """The best of three."""
-    times = []
-    for _ in range(3):
+def seconds(*works: Callable[[], object]) -> list[float]:
+    """The median of each. They take turns, so that a busy spell of the machine falls on all of them."""
+
+    def once(work: Callable[[], object]) -> float:
         gc.collect()
         started = time.perf_counter()
         work()
-        times.append(time.perf_counter() - started)
-    return min(times)
+        return time.perf_counter() - started
+
+    rounds = [[once(work) for work in works] for _ in range(11)]
+    return [median(times) for times in zip(*rounds, strict=True)]
 
 
 def peak_bytes(work: Callable[[], object]) -> int:
@@ -60,8 +63,8 @@ def send_rate() -> None:
 
     body = b"".join(events(DELTAS))
     with serve(lambda request: (request.begin(), request.wfile.write(body))) as server:
-        ours = seconds(partial(run, "-m", "schemalab", "send", "-", "--json", "--base-url", server.url))
-        theirs = seconds(partial(run, "-c", SDK, server.url))
+        send = partial(run, "-m", "schemalab", "send", "-", "--json", "--base-url", server.url)
+        ours, theirs = seconds(send, partial(run, "-c", SDK, server.url))
     print(f"send, {DELTAS:,} deltas: {ours:.2f} s; the openai SDK: {theirs:.2f} s; {theirs / ours:.1f}x its rate")
 
 
@@ -99,7 +102,7 @@ def history_work(folder: str, count: int) -> Callable[[], object]:
 
 def growth(what: str, make: Callable[[int], Callable[[], object]], size: int) -> None:
     small, large = make(size), make(10 * size)
-    short, long = seconds(small), seconds(large)
+    short, long = seconds(small, large)
     memory = peak_bytes(large) / peak_bytes(small)
     print(f"{size:,} to {10 * size:,} {what}: {long / short:.1f}x the time ({long:.3f} s), {memory:.1f}x the memory")
 
