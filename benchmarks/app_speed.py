@@ -8,6 +8,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -15,6 +17,7 @@ from typing import Any
 from msgspec.structs import replace
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
+from benchmarks.turns import in_turns
 from schemalab import examples, sandbox
 from schemalab.history import Store
 from schemalab.workspace import file, stepper
@@ -136,15 +139,12 @@ def fill(home: Path) -> None:
 def click_time(control: Locator) -> float:
     page = control.page
     control.click()
-    page.wait_for_timeout(250)
-    page.locator('[data-test-script-state="notRunning"]').wait_for(state="attached")
+    do.settle(page)
     page.wait_for_function("Date.now() - paintedAt > 500", polling=100)
     return page.evaluate("paintedAt - clickedAt")
 
 
 def clicks(browser: Browser, home: Path) -> None:
-    """The apps take turns, so that a busy spell of the machine falls on all of them."""
-
     def opened(launch: Any) -> tuple[Page, str]:
         url, page = stack.enter_context(launch).url, stack.enter_context(tab(browser))
         page.add_init_script(CLICK_CLOCK)
@@ -152,8 +152,9 @@ def clicks(browser: Browser, home: Path) -> None:
         return page, url
 
     def measure(what: str, controls: list[Locator]) -> None:
-        rounds = [[click_time(each) for each in (control, *bare)] for control in controls * (12 // len(controls))]
-        report(what, *map(median, zip(*rounds[2:], strict=True)))
+        ours = cycle(controls)
+        measures = [lambda: click_time(next(ours)), *(partial(click_time, button) for button in bare)]
+        report(what, *map(median, in_turns(measures, 10, warm_up=2)))
 
     fill(home)
     with contextlib.ExitStack() as stack:
@@ -176,11 +177,12 @@ def launches(browser: Browser, home: Path) -> None:
                 page.wait_for_function("frames[0]?.document.querySelector('.ace_line')?.textContent")
                 return (time.monotonic() - started) * 1000
 
-    rounds = [
-        [first_paint(each) for each in (run_app(home), baseline(ONE_EDITOR), baseline(ONE_EDITOR, tuned=True))]
-        for _ in range(11)
+    measures = [
+        lambda: first_paint(run_app(home)),
+        lambda: first_paint(baseline(ONE_EDITOR)),
+        lambda: first_paint(baseline(ONE_EDITOR, tuned=True)),
     ]
-    report("launch to first paint", *map(median, zip(*rounds, strict=True)))
+    report("launch to first paint", *map(median, in_turns(measures, 11)))
 
 
 def main(*chosen: str) -> None:

@@ -11,12 +11,14 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 from click.testing import CliRunner
 
+from benchmarks.turns import in_turns
 from schemalab import cli
 
 FILES = 1000
@@ -49,10 +51,8 @@ def run(command, files, folder):
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
 
 
-def in_turns(runs, folder, repeats):
-    """The costs of each run. They take turns, so that a busy spell of the machine falls on all of them."""
-    rounds = [[run(*each, folder) for each in runs] for _ in range(repeats + 1)][1:]
-    return list(zip(*rounds, strict=True))
+def costs_of(runs, folder, repeats):
+    return in_turns([partial(run, *each, folder) for each in runs], repeats, warm_up=1)
 
 
 def summary(costs, pick):
@@ -66,7 +66,7 @@ def against_schemafit(data, folder, repeats):
             file.write_text(json.dumps(json.loads(line)["schema"], indent=2))
     pairs = [(f"schemalab check {ours}".strip(), f"schemafit lint {theirs}") for ours, theirs in PAIRS]
     commands = list(dict.fromkeys(command for pair in pairs for command in pair))
-    costs = dict(zip(commands, in_turns([(command, files) for command in commands], folder, repeats), strict=True))
+    costs = dict(zip(commands, costs_of([(command, files) for command in commands], folder, repeats), strict=True))
     print(f"{FILES} real schemas (target: at most 2)")
     for ours, theirs in pairs:
         print(f"  {ours} / {theirs}")
@@ -95,7 +95,7 @@ def growth(folder, repeats):
         file.write_text(json.dumps(schema_of(count), indent=1))
     print(f"{10 * FIELDS:,} fields against {FIELDS:,} (target: at most 12)")
     for command in GROWING:
-        costs = in_turns([(f"schemalab {command}", [file]) for file in files], folder, repeats)
+        costs = costs_of([(f"schemalab {command}", [file]) for file in files], folder, repeats)
         idle, small, large = (summary(each, median) for each in costs)
         _, less, more = (peak_memory(command, file) for file in files)
         whole = f"wall {large.wall / small.wall:.1f}, CPU {large.cpu / small.cpu:.1f}"

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from benchmarks.turns import in_turns
 from schemalab.exchange import Chunk, Exchange
 from schemalab.history import Filter, Store
 from schemalab.review import Review
@@ -35,16 +36,13 @@ def events(count: int) -> list[bytes]:
 
 
 def seconds(*works: Callable[[], object]) -> list[float]:
-    """The median of each. They take turns, so that a busy spell of the machine falls on all of them."""
-
     def once(work: Callable[[], object]) -> float:
         gc.collect()
         started = time.perf_counter()
         work()
         return time.perf_counter() - started
 
-    rounds = [[once(work) for work in works] for _ in range(11)]
-    return [median(times) for times in zip(*rounds, strict=True)]
+    return [median(times) for times in in_turns([partial(once, work) for work in works], 11)]
 
 
 def peak_bytes(work: Callable[[], object]) -> int:

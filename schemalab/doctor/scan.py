@@ -154,7 +154,7 @@ class Scan:
         return [
             (rule, hit)
             for rule, hit in self.hits
-            if not (rule.only_with or rule.only_without)
+            if not (rule.only_with or rule.only_without)  # true of most, and quicker to tell
             or (ids.issuperset(rule.only_with) and ids.isdisjoint(rule.only_without))
         ]
 

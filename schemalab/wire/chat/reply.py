@@ -26,15 +26,13 @@ class ChatAssembler(Assembler):
 
     def read_event(self, payload: dict[str, Any]) -> None:
         self.reply_id = self.reply_id or as_text(payload.get("id"))
-        for choice in choices if isinstance(choices := payload.get("choices"), list) else ():
-            if isinstance(choice, dict) and not choice.get("index"):
+        for choice in as_objects(payload.get("choices")):
+            if not choice.get("index"):
                 self._read_message(as_object(choice.get("delta") or choice.get("message")), "message" in choice)
-                if reason := choice.get("finish_reason"):
-                    self.set_stop(reason)
+                self.set_stop(choice.get("finish_reason"))
                 if choice.get("error"):
                     self.fail(choice["error"])
-        if "usage" in payload or "x_groq" in payload:
-            self.set_usage(payload.get("usage") or as_object(payload.get("x_groq")).get("usage"))
+        self.set_usage(payload.get("usage") or as_object(payload.get("x_groq")).get("usage"))
 
     def read_whole(self, payload: dict[str, Any]) -> None:
         self.read_event(payload)
@@ -57,7 +55,7 @@ class ChatAssembler(Assembler):
         if content and isinstance(content, str):
             self._content.append(content)
             self._tags.feed(content)
-        for entry in as_objects(message["tool_calls"]) if "tool_calls" in message else ():
+        for entry in as_objects(message.get("tool_calls")):
             self._read_call(entry, whole and not self._by_index)
 
     def _read_reasoning(self, message: dict[str, Any]) -> None:
