@@ -116,12 +116,13 @@ def _export(session: Session, scope: str, draft: Draft) -> None:
         chosen = st.selectbox(
             "Format", list(names), format_func=names.__getitem__, key=key, label_visibility="collapsed"
         )
-        is_loop = isinstance(draft, ToolsDraft) and st.toggle("Whole tool loop", key=state.kept("export-loop", True))
+        kind = export.FORMATS[chosen]
+        can_loop = isinstance(draft, ToolsDraft) and kind.can_loop
+        is_loop = can_loop and st.toggle("Whole tool loop", key=state.kept("export-loop", True))
     try:
         text = session.export(chosen, draft, loop=is_loop)
     except SchemaLabError as error:
         show(notice(str(error), "bad"))
         return
-    kind = export.FORMATS[chosen]
     show(code(text, kind.language))
     st.download_button(f"Download {kind.file_name}", text, kind.file_name, key=f"download-{scope}", on_click="ignore")

@@ -7,6 +7,7 @@ import streamlit as st
 
 from components import state
 from components.views.basics import label, notice, quiet, show
+from components.views.code import code
 from schemalab.errors import SchemaLabError
 from schemalab.session import Session
 from schemalab.workspace import file
@@ -61,5 +62,4 @@ def _transfer(session: Session) -> None:
     except SchemaLabError as error:
         show(notice(str(error), "warn"))
         return
-    show(quiet("Or copy a link. Neither holds a key."))
-    st.code(link, None)
+    show(quiet("Or copy a link. Neither holds a key."), code(link, "text"))

@@ -27,10 +27,11 @@ class Format(NamedTuple):
     label: str
     language: str
     file_name: str
+    can_loop: bool = True
 
 
 FORMATS = {
-    "curl": Format("curl", "bash", "request.sh"),
+    "curl": Format("curl", "bash", "request.sh", can_loop=False),
     "httpx": Format("Python (httpx)", "python", "request.py"),
     "sdk": Format("Python (official SDK)", "python", "request_sdk.py"),
     "typescript": Format("TypeScript", "typescript", "request.ts"),

@@ -63,7 +63,7 @@ def test_a_workspace_travels_as_a_file_and_as_a_link(app, page, tmp_path):
     do.visit(page, app.url)
     do.click(page, "Ticket")
     do.unfold(page, "Workspace")
-    link = page.get_by_test_id("stSidebar").get_by_test_id("stCode").inner_text()
+    link = page.get_by_test_id("stSidebar").locator(".code pre").inner_text()
     with page.expect_download() as download:
         do.button(page, "Download").click()
     ticket = do.editor_text(page)

@@ -31,7 +31,9 @@ def test_running_to_the_end_and_exporting_the_loop(app, page):
     expect(do.main_text(page)).to_contain_text("Ran to the end.")
     do.unfold(page, "Next request")
     do.click(page, "Export")
+    expect(page.get_by_text("Whole tool loop")).to_have_count(0)  # curl sends one request
     do.choose(page, "Format", "TypeScript")
+    expect(page.get_by_label("Whole tool loop")).to_be_checked()
     expect(page.locator(".code pre")).to_contain_text("find_customer")
     do.click(page, "Three formats")
     for spelling in ("tool_call_id", "function_call_output", "tool_use_id"):
