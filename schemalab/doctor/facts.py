@@ -1,7 +1,7 @@
 """The `doctor` table of a provider's file: its rules and rewrites, and when each applies."""
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,6 +27,7 @@ class Situation(Struct, frozen=True):
     strict: bool | None  # None where a tool does not say
 
     @staticmethod
+    @lru_cache(maxsize=256)
     def of(target: Target, role: Role, strict: bool | None = None) -> "Situation":
         if strict is None and role == "output":
             strict = True

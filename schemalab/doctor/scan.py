@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, TypeVar
 
+from msgspec import Struct
+
 from schemalab import pointer
 from schemalab.doctor.facts import Rewrite, Rule, Situation, common_rules, provider_rules, rewrite_for
 from schemalab.doctor.keywords import members_of, properties_of, required_of
@@ -20,8 +22,7 @@ _MAX_CONJUNCTS = 32
 _MAX_SUGGESTIONS = 20
 
 
-@dataclass(slots=True)
-class Site:
+class Site(Struct, gc=False):
     """A subschema. It is `hidden` inside a keyword that the provider drops or refuses: only common rules look there."""
 
     node: Any

@@ -1,6 +1,6 @@
 """The findings for one schema."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from schemalab import pointer
@@ -37,7 +37,7 @@ def schema_findings(
     situation: Situation,
     at: str = "",
     line: Callable[[str], int] = lambda _: 0,
-    measured: Iterable[Measurement] = (),
+    measured: Sequence[Measurement] = (),
 ) -> list[Finding]:
     """In written order. `line` gives the line of a pointer that starts with `at`."""
     if (inner := wrapped_schema(schema)) is not None:
@@ -46,7 +46,7 @@ def schema_findings(
         return [found, *schema_findings(pointer.lookup(schema, inner), situation, at + inner, line, measured)]
     scan = Scan(schema, situation)
     findings = [finding_for(rule, hit, at, line(at + hit.pointer)) for rule, hit in scan.run()]
-    if measurements := latest(measured, situation.endpoint):
+    if measured and (measurements := latest(measured, situation.endpoint)):
         findings = _with_measurements(findings, scan, measurements, at, line)
     return findings
 

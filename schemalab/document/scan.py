@@ -17,7 +17,7 @@ TOKEN = re.compile(
 )
 _CONTAINERS = (dict, list, tuple)
 _TO_COMMAS = bytes.maketrans(b"{[", b",,")
-_ALL_BUT_MARKS = bytes(range(256)).translate(None, b",\n")
+_ALL_BUT_MARKS = bytes(range(256)).translate(None, b',\n"')
 
 
 @dataclass(slots=True)
@@ -42,10 +42,11 @@ def _member_lines(text: str, first: int) -> Iterator[int]:
     data = text.encode(errors="replace")
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    bare = b'"'.join(data.split(b'"')[::2]).translate(_TO_COMMAS, b" \t")
+    data = data.translate(_TO_COMMAS, b" \t")
     # Each mark moves down to the line of its member.
-    bare = re.sub(rb",(\n+)", rb"\1,", bare) if b",\n\n" in bare else bare.replace(b",\n", b"\n,")
-    lines = accumulate(map(len, bare.translate(None, _ALL_BUT_MARKS).split(b",")), initial=first)
+    data = re.sub(rb",(\n+)", rb"\1,", data) if b",\n\n" in data else data.replace(b",\n", b"\n,")
+    data = data.translate(None, _ALL_BUT_MARKS).replace(b'""', b"")  # which leaves only the strings with a mark in them
+    lines = accumulate(map(len, b"".join(data.split(b'"')[::2]).split(b",")), initial=first)
     next(lines)
     return lines
 

@@ -1,7 +1,6 @@
 """Kinds that count."""
 
 from collections.abc import Callable, Iterator
-from itertools import filterfalse
 from typing import Any
 
 from schemalab.doctor.facts import Rule
@@ -9,43 +8,47 @@ from schemalab.doctor.keywords import is_object, listed_values, members_of, prop
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.schema.walk import DEFINITIONS, declared_types, walk
 
-_NAMING = ("properties", *DEFINITIONS)
+_Nodes = list[dict[str, Any]]
 
 
-def _characters(node: dict[str, Any]) -> int:
-    total = sum([len(value) for value in values if isinstance(value, str)]) if (values := listed_values(node)) else 0
-    for keyword in _NAMING:
-        if isinstance(names := node.get(keyword), dict):
-            total += sum(map(len, names))
-    return total
+def _held(nodes: _Nodes, keyword: str, holder: type) -> list[Any]:
+    return [node[keyword] for node in nodes if keyword in node and isinstance(node[keyword], holder)]
 
 
-def _unions(node: dict[str, Any]) -> int:
-    fields = (sub for sub in properties_of(node).values() if isinstance(sub, dict))
+def _characters(nodes: _Nodes) -> int:
+    names = [name for keyword in ("properties", *DEFINITIONS) for held in _held(nodes, keyword, dict) for name in held]
+    lists = [listed_values(node) or () for node in nodes if "enum" in node or "const" in node]
+    return len("".join(names + [value for values in lists for value in values if isinstance(value, str)]))
+
+
+def _unions(nodes: _Nodes) -> int:
+    fields = (sub for held in _held(nodes, "properties", dict) for sub in held.values() if isinstance(sub, dict))
     return sum("anyOf" in sub or len(declared_types(sub)) > 1 for sub in fields)
 
 
-# What is counted: the keywords that it is found in, and how many of it a node has.
-_COUNTS: dict[str, tuple[set[str], Callable[[dict[str, Any]], int]]] = {
-    "properties": ({"properties"}, lambda node: len(properties_of(node))),
-    "enum values": ({"enum"}, lambda node: len(members_of(node, "enum"))),
-    "characters": ({"enum", "const", *_NAMING}, _characters),
-    "optional properties": ({"properties"}, lambda node: len(properties_of(node).keys() - required_of(node))),
-    "union properties": ({"properties"}, _unions),
+def _optional(nodes: _Nodes) -> int:
+    return sum(len(properties_of(node).keys() - required_of(node)) for node in nodes if "properties" in node)
+
+
+_COUNTERS: dict[str, Callable[[_Nodes], int]] = {
+    "properties": lambda nodes: sum(map(len, _held(nodes, "properties", dict))),
+    "enum values": lambda nodes: sum(map(len, _held(nodes, "enum", list))),
+    "characters": _characters,
+    "optional properties": _optional,
+    "union properties": _unions,
 }
 
 
 def count(schema: Any, rule: Rule) -> int:
     """How many there are of what the rule's `values` names."""
-    return sum(_COUNTS[rule.values[0]][1](node) for _, node in walk(schema) if isinstance(node, dict))
+    return _COUNTERS[rule.values[0]]([node for _, node in walk(schema) if isinstance(node, dict)])
 
 
 @kind("schema")
 def total(scan: Scan, rule: Rule) -> Iterator[Hit]:
-    keywords, counter = _COUNTS[rule.values[0]]
-    nodes = filterfalse(keywords.isdisjoint, [site.node for site in scan.sites])
-    if (found := sum(map(counter, nodes))) > rule.limit:
-        alone = (site.at("enum") for site in scan.sites if "enum" in site.node and counter(site.node) > rule.limit)
+    counter = _COUNTERS[rule.values[0]]
+    if (found := counter([site.node for site in scan.sites])) > rule.limit:
+        alone = (site.at("enum") for site in scan.sites if "enum" in site.node and counter([site.node]) > rule.limit)
         yield Hit(next(alone, ""), count=f"{found:,}")
 
 
