@@ -18,6 +18,11 @@ def split(pointer: str) -> list[str]:
     return [key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:]]
 
 
+def last(pointer: str) -> str:
+    """The key that a pointer ends in; empty for the root."""
+    return pointer.rpartition("/")[2].replace("~1", "/").replace("~0", "~")
+
+
 def parent(pointer: str) -> str:
     return pointer.rpartition("/")[0]
 

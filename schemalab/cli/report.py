@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -74,24 +73,25 @@ def one_line(text: str) -> str:
 
 
 def tally(findings: Iterable[Finding]) -> str:
-    counts = Counter(finding.effect for finding in findings)
-    named = (
-        f"{counts[effect]} {effect}{'s' * (effect == 'note' and counts[effect] > 1)}"
-        for effect in EFFECTS
-        if counts[effect]
-    )
+    effects = [finding.effect for finding in findings]
+    counts = [(effects.count(effect), effect) for effect in EFFECTS]
+    named = [f"{count} {effect}{'s' * (effect == 'note' and count > 1)}" for count, effect in counts if count]
     return ", ".join(named) or "no findings"
 
 
 def _heading(file: str, finding: Finding) -> str:
-    return f"{file}{f':{finding.line}' if finding.line else ''}: {finding.effect}: {finding.message} [{finding.rule}]"
+    where = f"{file}:{finding.line}" if finding.line else file
+    return f"{where}: {finding.effect}: {finding.message} [{finding.rule}]"
 
 
 def _in_full(file: str, document: Document, finding: Finding, witness: str, *, is_first: bool) -> list[_Line]:
-    details = (("at", finding.pointer), ("witness", witness), ("fix", finding.fix))
     lines = [(_heading(file, finding), finding.effect), *_source(document, finding)]
-    lines += [(f"      = {label}: {text}", "") for label, text in details if text]
-    return [*lines, (f"      = evidence: {finding.evidence}", "aside")] if is_first else lines
+    for label, text in (("at", finding.pointer), ("witness", witness), ("fix", finding.fix)):
+        if text:
+            lines.append((f"      = {label}: {text}", ""))
+    if is_first:
+        lines.append((f"      = evidence: {finding.evidence}", "aside"))
+    return lines
 
 
 def _notes(file: str, notes: list[Finding]) -> Iterator[_Line]:
@@ -124,9 +124,9 @@ def _source(document: Document, finding: Finding) -> list[_Line]:
 
 
 def _key_span(text: str, place: str) -> tuple[int, int]:
-    key = pointer.split(place[place.rfind("/") :])[0] if place else ""
-    for written in (f'"{key}":', f"'{key}':", f"{key}:") if key else ():
-        if count := text.count(written):
+    key = pointer.last(place)
+    for quote in ('"', "'", "") if key else ():
+        if count := text.count(written := f"{quote}{key}{quote}:"):
             start = text.find(written)
             return (start, start + len(written) - 1) if count == 1 else (0, 0)
     return 0, 0

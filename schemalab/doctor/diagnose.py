@@ -135,6 +135,6 @@ def _duplicate_keys(document: Document, situation: Situation, places: list[str])
         while holder and holder not in roots:
             holder = pointer.parent(holder)
         if holder in roots:
-            hit = Hit(place, name=pointer.split(place)[-1], earlier=earlier)
+            hit = Hit(place, name=pointer.last(place), earlier=earlier)
             findings.append(finding_for(rule, hit, line=document.line(place)))
     return findings

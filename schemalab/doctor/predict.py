@@ -67,7 +67,7 @@ def _inside(losses: dict[str, Finding], union: str, references: References) -> F
     seen: set[str] = set()
     for place, node in pending:
         if isinstance(node, dict) and place not in seen:
-            keywords = list(node) if seen else [pointer.split(union)[-1]]
+            keywords = list(node) if seen else [pointer.last(union)]
             seen.add(place)
             if found := next((losses[key] for keyword in keywords if (key := f"{place}/{keyword}") in losses), None):
                 return found

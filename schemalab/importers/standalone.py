@@ -61,7 +61,7 @@ class Lifter:
 
     def _keep(self, place: str, target: Any) -> str:
         if place not in self._kept:
-            self._kept[place] = self._names.take(pointer.split(place)[-1] if place else "root")
+            self._kept[place] = self._names.take(pointer.last(place) if place else "root")
             self._pending.append((place, target))
         return self._kept[place]
 

@@ -115,7 +115,7 @@ class _Search:
         return tuple(sorted(inner, key=lambda place: (-place.count("/"), place)))
 
     def _is_named(self, place: str) -> bool:
-        return bool(re.search(rf"\b{re.escape(pointer.split(place)[-1])}\b", self.trials.error))
+        return bool(re.search(rf"\b{re.escape(pointer.last(place))}\b", self.trials.error))
 
 
 def _find_needed(

@@ -42,7 +42,7 @@ def lift_required(edit: Edit) -> Outcome | None:
         lift_required(Edit(edit.draft, edit.site.parent or edit.site))
     if not isinstance(holder.get("required"), list):
         holder["required"] = []
-    if (name := pointer.split(edit.site.place)[-1]) not in holder["required"]:
+    if (name := pointer.last(edit.site.place)) not in holder["required"]:
         holder["required"].append(name)
     return Outcome("Listed the property in the `required` of its object.", "keeps")
 

@@ -75,7 +75,7 @@ class _Repair:
         """The server names a keyword for which we know no better spelling, so it goes wherever it stands."""
         if not self.cause or self.cause.remedy or not self.cause.pointer:
             return
-        keyword, message = pointer.split(self.cause.pointer)[-1], self.message
+        keyword, message = pointer.last(self.cause.pointer), self.message
         is_refused = re.search(r"not (permitted|supported)|Unknown name|Unimplemented|(?i:unsupported)", message)
         if keyword not in KNOWN - _STRUCTURE or keyword not in message or not is_refused:
             return

@@ -12,7 +12,7 @@ from schemalab.jsontext import excerpt
 from schemalab.schema.validation import fault_in, is_pattern
 from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types, is_schema
 
-_INVALIDITIES = ("not_a_schema", "wrong_value", "unknown_type", "broken_pattern", "dangling_reference")
+_INVALIDITIES = frozenset({"not_a_schema", "wrong_value", "unknown_type", "broken_pattern", "dangling_reference"})
 
 
 @kind("root")
@@ -74,5 +74,5 @@ def broken_pattern(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | No
 @kind("schema")
 def cannot_validate(scan: Scan, rule: Rule) -> Iterator[Hit]:
     """Whatever else the validator refuses."""
-    if not any(found.kind in _INVALIDITIES for found, _ in scan.hits) and (error := fault_in(scan.schema)):
+    if _INVALIDITIES.isdisjoint([found.kind for found, _ in scan.hits]) and (error := fault_in(scan.schema)):
         yield Hit(error.pointer, cause=error.cause.rstrip("."))

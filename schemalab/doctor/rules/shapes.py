@@ -162,7 +162,7 @@ def _is_free_form(site: Site) -> bool:
 def _openness(site: Site) -> list[Hit]:
     if site.node.get("additionalProperties") is False:
         return []
-    name = pointer.split(site.place[site.place.rfind("/") :])[0] if site.held_by == "properties" else ""
+    name = pointer.last(site.place) if site.held_by == "properties" else ""
     return [Hit(site.at("additionalProperties") if "additionalProperties" in site.node else site.place, name=name)]
 
 

@@ -50,7 +50,7 @@ def _onward(references: References, place: str, node: Any, route: Route) -> Iter
         if keyword in ("anyOf", "oneOf", "then", "else"):
             yield below, sub, Route(route.keys, route.via | {below})
         elif keyword not in _NOT_ON_THE_WAY:
-            yield below, sub, Route(route.keys + _keys(keyword, node, pointer.split(below)[-1]), route.via)
+            yield below, sub, Route(route.keys + _keys(keyword, node, pointer.last(below)), route.via)
 
 
 def _keys(keyword: str, node: dict[str, Any], last: str) -> tuple[str | int, ...]:

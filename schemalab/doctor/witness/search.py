@@ -161,7 +161,7 @@ class _Trial:
         for place, _, _ in reversed(list(islice(spots(Shape(References({})), answer, limit=60), 1, None))):
             holder = pointer.lookup(answer, above := pointer.parent(place))
             if isinstance(holder, dict):
-                gone = pointer.split(place)[-1]
+                gone = pointer.last(place)
                 smaller = put(answer, above, {key: inner for key, inner in holder.items() if key != gone})
                 answer = smaller if self._parts_them(smaller) and self._relaxed.accepts(smaller) else answer
         return answer
@@ -173,7 +173,7 @@ class _Trial:
             for problem in self.faults(answer)[:1]:
                 with suppress(LookupError):
                     inner = pointer.lookup(self.search.original, pointer.parent(problem.schema_pointer))
-                    name = pointer.split(problem.schema_pointer)[-1]
+                    name = pointer.last(problem.schema_pointer)
                     if isinstance(inner, dict) and name in inner:
                         where, node, keyword = problem.pointer, inner, name
         copy = jsontext.parse_partial(jsontext.compact(answer))  # it may share parts with the schema
