@@ -20,7 +20,7 @@ _MAX_WORKERS = 8
 _BATCH = 25
 
 _Run = Callable[[Sequence[str]], NoReturn]
-_Printed = tuple[str, str, int]  # standard output, standard error and the status
+_Printed = tuple[bytes, str, int]  # standard output, standard error and the status
 _run_in_worker: _Run
 
 
@@ -33,8 +33,8 @@ def for_many_files(files: Sequence[str], as_json: bool, handle: Callable[[str], 
             run(files)
         worst = FINE
         for output, errors, status in _in_parallel(files, run, workers):
-            click.echo(output, nl=False, color=True)  # `color` spares it a search for codes to strip
-            click.echo(errors, nl=False, color=True, err=True)
+            click.echo(output, nl=False)
+            click.echo(errors, nl=False, err=True)
             worst = max(worst, status)
         sys.exit(worst)
     finally:
@@ -82,7 +82,9 @@ def _work(files: Sequence[str]) -> _Printed:
 
 
 def _printed(run: _Run, files: Sequence[str]) -> _Printed:
-    with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()) as errors:
+    output = io.BytesIO()
+    encoder = io.TextIOWrapper(output, sys.stdout.encoding, sys.stdout.errors, write_through=True)
+    with redirect_stdout(encoder), redirect_stderr(io.StringIO()) as errors:
         try:
             run(files)
         except SystemExit as ending:
