@@ -42,8 +42,8 @@ def for_many_files(files: Sequence[str], as_json: bool, handle: Callable[[str], 
 
 
 def _workers(files: Sequence[str]) -> int:
-    """Workers are forked, and can neither read standard input nor colour a terminal."""
-    if sys.platform != "linux" or "-" in files or sys.stdout.isatty():
+    """Workers are forked, and can neither read standard input nor colour a terminal. They write UTF-8."""
+    if sys.platform != "linux" or "-" in files or sys.stdout.isatty() or sys.stdout.encoding != "utf-8":
         return 1
     return min(len(os.sched_getaffinity(0)), len(files) // _FILES_A_WORKER, _MAX_WORKERS)
 
@@ -83,7 +83,7 @@ def _work(files: Sequence[str]) -> _Printed:
 
 def _printed(run: _Run, files: Sequence[str]) -> _Printed:
     output = io.BytesIO()
-    encoder = io.TextIOWrapper(output, sys.stdout.encoding, sys.stdout.errors, write_through=True)
+    encoder = io.TextIOWrapper(output, "utf-8", sys.stdout.errors, write_through=True)
     with redirect_stdout(encoder), redirect_stderr(io.StringIO()) as errors:
         try:
             run(files)

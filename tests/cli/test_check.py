@@ -48,13 +48,14 @@ def test_each_file_gets_a_line_in_order_and_the_worst_status_wins(tmp_path):
     assert result.exit_code == 2
 
 
-@pytest.mark.parametrize("options", [["--json"], []])
-def test_hundreds_of_files_print_what_they_would_one_by_one(tmp_path, options):
+@pytest.mark.parametrize(("options", "encoding"), [(["--json"], "utf-8"), ([], "utf-8"), ([], "utf-8-sig")])
+def test_hundreds_of_files_print_what_they_would_one_by_one(tmp_path, monkeypatch, options, encoding):
+    monkeypatch.setenv("PYTHONIOENCODING", encoding)
     files = [str(tmp_path / f"{number}.json") for number in range(320)]
     for number, file in enumerate(files):
         Path(file).write_text("{" if number == 200 else json.dumps(record(**{f"é{number}": {"const": number}})))
     command = [sys.executable, "-m", "schemalab", "check", *options, *files]
-    together = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    together = subprocess.run(command, capture_output=True, encoding=encoding, check=False)
     apart = [check(file, *options) for file in files]
     assert together.stdout == "".join(result.stdout for result in apart)
     assert (together.stderr, together.returncode) == (apart[200].stderr, 2)

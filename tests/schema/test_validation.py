@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 
 import schemalab
-from schemalab.schema.validation import Validator
+from schemalab.schema.validation import Validator, fault_in
 from tests.doctor.schema_strategies import random_schema, random_value
 from tests.shared_data import data_files, data_path
 
@@ -75,6 +75,12 @@ def test_the_branch_that_was_meant_explains_a_union():
 )
 def test_dialects_patterns_and_numbers(schema, good, bad):
     assert (judged(schema, good).kind, judged(schema, bad).kind) == ("valid", "invalid")
+
+
+def test_a_loosely_spelt_pattern_is_no_fault_and_hides_none():
+    loose = {"$schema": "http://json-schema.org/draft-04/schema#", "pattern": r"^[\w-.]+\_[^]$"}
+    assert fault_in(loose) is None
+    assert fault_in(loose | {"minLength": -1}).pointer == "/minLength"
 
 
 def test_an_invalid_schema_is_named_as_the_cause():
