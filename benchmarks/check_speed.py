@@ -115,11 +115,11 @@ def peak_memory(command, file):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of schemas.jsonl")
-    parser.add_argument("--repeats", type=int, default=11, help="the runs of each command")
+    parser.add_argument("--repeats", type=int, help="the runs of each command")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        against_schemafit(options.data, Path(folder), options.repeats)
-        growth(Path(folder), options.repeats)
+        against_schemafit(options.data, Path(folder), options.repeats or 51)  # with 11, the ratio strays by a fifth
+        growth(Path(folder), options.repeats or 11)
 
 
 if __name__ == "__main__":
