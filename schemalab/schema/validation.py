@@ -93,9 +93,8 @@ class Validator:
 def fault_in(schema: Any) -> SchemaError | None:
     """Why a schema is not valid in its draft. It is compiled, which is far slower, only to find the words."""
     try:
-        dialects = [{"$schema": _DIALECTS[draft]} for draft in _drafts_to_try(schema)]
-        readings = (spelling | dialect for spelling in _spellings(schema) for dialect in dialects)
-        if not isinstance(schema, dict) or not any(map(jsonschema_rs.meta.is_valid, readings)):
+        spellings = (schema | {"$schema": _DIALECTS[draft]} for draft in _drafts_to_try(schema))
+        if not isinstance(schema, dict) or not any(map(jsonschema_rs.meta.is_valid, spellings)):
             Validator(schema)
     except SchemaError as error:
         return error
