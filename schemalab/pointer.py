@@ -14,13 +14,17 @@ def join(path: Iterable[str | int]) -> str:
     return "".join(child("", key) for key in path)
 
 
+def unescape(step: str) -> str:
+    return step.replace("~1", "/").replace("~0", "~")
+
+
 def split(pointer: str) -> list[str]:
-    return [key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:]]
+    return [unescape(step) for step in pointer.split("/")[1:]]
 
 
 def last(pointer: str) -> str:
     """The key that a pointer ends in; empty for the root."""
-    return pointer.rpartition("/")[2].replace("~1", "/").replace("~0", "~")
+    return unescape(pointer.rpartition("/")[2])
 
 
 def parent(pointer: str) -> str:

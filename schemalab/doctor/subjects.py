@@ -46,7 +46,7 @@ def replaced(value: Any, changes: dict[str, Any]) -> Any:
     below: dict[str, dict[str, Any]] = {}
     for place, change in changes.items():
         first, slash, rest = place[1:].partition("/")
-        below.setdefault(pointer.last(first), {})[slash + rest] = change
+        below.setdefault(pointer.unescape(first), {})[slash + rest] = change
     if isinstance(value, list):
         return [replaced(item, below[str(index)]) if str(index) in below else item for index, item in enumerate(value)]
     return value | {key: replaced(value[key], inner) for key, inner in below.items()} if below else value

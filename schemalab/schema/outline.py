@@ -136,7 +136,7 @@ def _members(field: str, nodes: list[_Part]) -> Iterator[tuple[str, list[_Part],
     for place, node in nodes:
         holders = _only(node, "properties", "items", "prefixItems", "patternProperties", "additionalProperties")
         for keyword, below, sub in children(holders, place):
-            key = pointer.split(below[len(place) :])[-1]
+            key = pointer.last(below)
             if keyword == "properties":
                 plain = key.replace("-", "_").lstrip("$@").isidentifier()
                 step = f".{key}" if plain else f"[{jsontext.compact(key)}]"

@@ -48,7 +48,7 @@ class References:
         steps, node, innermost = place.split("/"), self.root, 0
         for depth, step in enumerate(steps[1:], 2):
             if isinstance(node, dict):
-                node = node.get(pointer.last(step) if "~" in step else step)
+                node = node.get(pointer.unescape(step) if "~" in step else step)
             else:
                 node = (
                     node[int(step)] if isinstance(node, list) and step.isdecimal() and int(step) < len(node) else None

@@ -11,7 +11,7 @@ def remove_impossible(edit: Edit) -> Outcome | None:
     """Only an optional property or one branch of several can do without a schema that nothing matches."""
     site = edit.site
     holder = site.parent.node if site.parent else {}
-    name = (pointer.split(site.place) or [""])[-1]
+    name = pointer.last(site.place)
     if properties_of(holder).get(name) is edit.node and name not in members_of(holder, "required"):
         holder["properties"][name] = False
         return Outcome(f"Wrote `{name}` as `false`, since nothing matches it.", "keeps")

@@ -35,7 +35,7 @@ def inline_reference(edit: Edit) -> Outcome | None:
     found = edit.draft.target(node)
     if found is None:
         return None
-    name = (pointer.split(found[0]) or ["the root"])[-1]
+    name = pointer.last(found[0]) if found[0] else "the root"
     definition = edit.draft.open(node, repeats=_REPEATS) if edit.site.place.count("/") < _MAX_PLACE_DEPTH else None
     if definition is None:
         return _cut(node, name, found[1])

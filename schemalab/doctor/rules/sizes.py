@@ -11,18 +11,16 @@ from schemalab.schema.walk import DEFINITIONS, declared_types, walk
 _Nodes = list[dict[str, Any]]
 
 
-def _held(nodes: _Nodes, keyword: str, holder: type) -> list[Any]:
-    return [node[keyword] for node in nodes if keyword in node and isinstance(node[keyword], holder)]
-
-
 def _characters(nodes: _Nodes) -> int:
-    names = [name for keyword in ("properties", *DEFINITIONS) for held in _held(nodes, keyword, dict) for name in held]
+    maps = [node[keyword] for keyword in ("properties", *DEFINITIONS) for node in nodes if keyword in node]
     lists = [listed_values(node) or () for node in nodes if "enum" in node or "const" in node]
-    return len("".join(names + [value for values in lists for value in values if isinstance(value, str)]))
+    names = [name for held in maps if isinstance(held, dict) for name in held]
+    texts = [value for values in lists for value in values if isinstance(value, str)]
+    return sum(map(len, names + texts))
 
 
 def _unions(nodes: _Nodes) -> int:
-    fields = (sub for held in _held(nodes, "properties", dict) for sub in held.values() if isinstance(sub, dict))
+    fields = (sub for node in nodes for sub in properties_of(node).values() if isinstance(sub, dict))
     return sum("anyOf" in sub or len(declared_types(sub)) > 1 for sub in fields)
 
 
@@ -31,8 +29,8 @@ def _optional(nodes: _Nodes) -> int:
 
 
 _COUNTERS: dict[str, Callable[[_Nodes], int]] = {
-    "properties": lambda nodes: sum(map(len, _held(nodes, "properties", dict))),
-    "enum values": lambda nodes: sum(map(len, _held(nodes, "enum", list))),
+    "properties": lambda nodes: sum(len(properties_of(node)) for node in nodes if "properties" in node),
+    "enum values": lambda nodes: sum(len(members_of(node, "enum")) for node in nodes if "enum" in node),
     "characters": _characters,
     "optional properties": _optional,
     "union properties": _unions,
