@@ -9,7 +9,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -151,10 +150,12 @@ def clicks(browser: Browser, home: Path) -> None:
         page.goto(url)
         return page, url
 
-    def measure(what: str, controls: list[Locator]) -> None:
-        ours = cycle(controls)
-        measures = [lambda: click_time(next(ours)), *(partial(click_time, button) for button in bare)]
-        report(what, *map(median, in_turns(measures, 10, warm_up=2)))
+    def measure(controls: dict[str, Locator]) -> None:
+        """Each control has a median of its own: in a shared one, a quick click would hide a slow one."""
+        measures = [partial(click_time, control) for control in (*bare, *controls.values())]
+        default, tuned, *ours = map(median, in_turns(measures, 15, warm_up=2))
+        for what, taken in zip(controls, ours, strict=True):
+            report(f"  {what}", taken, default, tuned)
 
     fill(home)
     with contextlib.ExitStack() as stack:
@@ -163,9 +164,8 @@ def clicks(browser: Browser, home: Path) -> None:
         for name in PAGES:
             do.visit(page, url, f"/{name}")
             sidebar = page.get_by_test_id("stSidebar")
-            measure(f"click to paint, /{name}", [sidebar.get_by_text("Stream", exact=True)])
-            endpoints = [sidebar.get_by_text(endpoint, exact=True) for endpoint in ("responses", "chat")]
-            measure("  with a change of endpoint", endpoints)
+            print(f"click to paint, /{name}", file=sys.__stdout__)
+            measure({text: sidebar.get_by_text(text, exact=True) for text in ("Stream", "responses", "chat")})
 
 
 def launches(browser: Browser, home: Path) -> None:
