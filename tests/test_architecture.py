@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors limits pointer jsontext document spreadsheet",
+    "errors limits pointer jsontext linediff document spreadsheet",
     "schema providers conversation exchange tools task reply",
     "wire verdict doctor request_file importers decoding sandbox connection transport",
     "run batch models timeline review history hosting workspace examples session moves aftermath examination "
