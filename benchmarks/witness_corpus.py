@@ -99,7 +99,7 @@ def measure(label, schemas, target, role, show_misses):
             continue
         findings = diagnose(Document.of(schema), target, role=role).findings
         start = time.process_time()
-        witnesses = add_witnesses(schema, target, role, findings)
+        witnesses = add_witnesses(schema, receive(schema, target, role), findings)
         seconds.append(time.process_time() - start)
         for witness in witnesses.values():
             assert not written.accepts(witness.value), name

@@ -4,11 +4,24 @@ import streamlit as st
 from markupsafe import Markup
 
 from components import doctor_grid, schema_panel, state
-from components.views.basics import box, count, fold, heading, join, notice, quiet, sentence, show, stack, tag
+from components.views.basics import (
+    box,
+    count,
+    fold,
+    heading,
+    join,
+    notice,
+    preformatted,
+    quiet,
+    sentence,
+    show,
+    stack,
+    tag,
+)
 from components.views.findings import findings_list
 from components.views.source import diff
 from components.views.tree import json_tree
-from schemalab import examination
+from schemalab import examination, jsontext
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.fix import Fix, can_fix
 from schemalab.doctor.witness import Witness
@@ -24,6 +37,7 @@ _MEANING_TONES = {"keeps": "good", "widens": "warn", "narrows": "warn", "reshape
 _AT_FIRST, _IN_FULL = (3, 80), (50, 5000)  # witnesses, and rows of the diff
 _FIXES_IN_VIEW = 6
 _MOST_LISTED = 200
+_MOST_TREE_LINES = 40  # a longer witness is plain text: the browser pays for a tree even while it is folded
 
 
 def draw(session: Session, draft: fixing.Fixable) -> None:
@@ -61,39 +75,48 @@ def _try(draft: fixing.Fixable) -> None:
 
 
 def _received(parsed: Document, target: Target, role: Role, strict: bool | None, findings: list[Finding]) -> None:
-    """A large schema stays quick, since the search for witnesses ends with those in view."""
+    """The search for witnesses is the slow part, so it comes last and ends with those in view."""
     key = state.kept("received-in-full", False)
-    witnesses, rows = _IN_FULL if st.session_state[key] else _AT_FIRST
-
-    def view() -> Markup:
-        return _reception(
-            examination.reception(parsed, target, role, strict, findings, witnesses), target, findings, rows
-        )
-
-    show(state.memo("reception", (parsed.text, target, role, strict, findings, rows), view))
+    most, rows = _IN_FULL if st.session_state[key] else _AT_FIRST
+    seen = state.memo(
+        "reception", (parsed.text, target, role, strict), lambda: examination.reception(parsed, target, role, strict)
+    )
+    show(_outlook(seen, target, findings))
+    above_diff = st.container()
+    show(state.memo("received diff", (seen, rows), lambda: _difference(seen, rows)))
     st.toggle("More witnesses, and the whole diff", key=key)
+    if proofs := state.memo("proofs", (seen, findings, most), lambda: _proofs(seen, findings, most)):
+        show(heading("Witnesses: answers that it allows and you forbid"), proofs, into=above_diff)
 
 
-def _reception(seen: examination.Reception, target: Target, findings: list[Finding], rows: int) -> Markup:
+def _outlook(seen: examination.Reception, target: Target, findings: list[Finding]) -> Markup:
     who = f"{target.model} on {target.endpoint}"
     if any(finding.effect == "rejected" for finding in findings):
-        parts = [notice(f"{who} is expected to reject this, and then the model receives nothing.", "bad")]
-    elif seen.written != seen.received:
-        parts = [quiet(f"{who} receives a rewritten version, and no error tells you.")]
-    elif any(finding.effect != "note" for finding in findings):
-        parts = [notice(f"No rewrite is known for {who}, but mind the findings on the left.", "warn")]
-    else:
-        parts = [notice(f"As far as is known, {who} receives this as written.", "good")]
-    if proofs := [_witness(*pair) for pair in sorted(seen.witnesses.items(), key=lambda pair: pair[0].line)]:
-        parts += [heading("Witnesses: answers that it allows and you forbid"), stack(proofs)]
-    if seen.is_folded:
-        parts.append(quiet("Repeats are shown folded: a $comment marks where a definition is written out again."))
-    return join([*parts, diff(seen.written, seen.received, ("As written", "As received"), rows)])
+        return notice(f"{who} is expected to reject this, and then the model receives nothing.", "bad")
+    if seen.written != seen.received:
+        return quiet(f"{who} receives a rewritten version, and no error tells you.")
+    if any(finding.effect != "note" for finding in findings):
+        return notice(f"No rewrite is known for {who}, but mind the findings on the left.", "warn")
+    return notice(f"As far as is known, {who} receives this as written.", "good")
+
+
+def _difference(seen: examination.Reception, rows: int) -> Markup:
+    folded = "Repeats are shown folded: a $comment marks where a definition is written out again."
+    return quiet(folded if seen.is_folded else "") + diff(
+        seen.written, seen.received, ("As written", "As received"), rows
+    )
+
+
+def _proofs(seen: examination.Reception, findings: list[Finding], most: int) -> Markup:
+    found = examination.witnesses(seen, findings, most)
+    return stack(_witness(*pair) for pair in sorted(found.items(), key=lambda pair: pair[0].line))
 
 
 def _witness(finding: Finding, witness: Witness) -> Markup:
     html = Markup('<details class="witness"><summary><b>Line {}:</b> {}</summary>{}</details>')
-    return html.format(finding.line, sentence(witness.sentence), box(json_tree(witness.value)))
+    text = jsontext.pretty(witness.value)
+    answer = json_tree(witness.value) if text.count("\n") < _MOST_TREE_LINES else preformatted(text)
+    return html.format(finding.line, sentence(witness.sentence), box(answer))
 
 
 def _fix(draft: fixing.Fixable, target: Target, strict: bool | None, findings: list[Finding]) -> None:

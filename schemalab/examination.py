@@ -10,44 +10,43 @@ from msgspec.structs import replace
 from schemalab import jsontext
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.grid import Portability
-from schemalab.doctor.received import receive
-from schemalab.doctor.subjects import replaced, subjects
+from schemalab.doctor.received import Received, receive
+from schemalab.doctor.subjects import Subject, replaced, subjects
 from schemalab.doctor.witness import Witness, add_witnesses
 from schemalab.document import Document
 from schemalab.providers import ENDPOINT_PATHS, Target
 from schemalab.request_file import RequestFile
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reception:
     written: str
     received: str
     is_folded: bool
-    witnesses: dict[Finding, Witness]
+    rewritten: list[tuple[Subject, Received]]
 
 
-def reception(
-    document: Document,
-    target: Target,
-    role: Role,
-    strict: bool | None,
-    findings: Sequence[Finding],
-    most_witnesses: int,
-) -> Reception:
+def reception(document: Document, target: Target, role: Role, strict: bool | None) -> Reception:
     """Both texts are laid out alike, so that their difference is the rewrite's alone."""
     changes: dict[str, Any] = {}
-    witnesses: dict[Finding, Witness] = {}
+    rewritten = []
     is_folded = False
     for subject in subjects(document, role, strict):
         received = receive(subject.schema, target, subject.role, strict=subject.strict)
-        if not received.changed:
-            continue
-        changes[subject.pointer] = received.folded
-        is_folded = is_folded or received.folded != received.whole
-        if room := most_witnesses - len(witnesses):
-            witnesses |= add_witnesses(subject.schema, target, subject.role, findings, at=subject.pointer, most=room)
+        if received.changed:
+            rewritten.append((subject, received))
+            changes[subject.pointer] = received.folded
+            is_folded = is_folded or received.folded != received.whole
     texts = (jsontext.pretty(value) for value in (document.value, replaced(document.value, changes)))
-    return Reception(next(texts), next(texts), is_folded, witnesses)
+    return Reception(next(texts), next(texts), is_folded, rewritten)
+
+
+def witnesses(seen: Reception, findings: Sequence[Finding], most: int) -> dict[Finding, Witness]:
+    found: dict[Finding, Witness] = {}
+    for subject, received in seen.rewritten:
+        if room := most - len(found):
+            found |= add_witnesses(subject.schema, received, findings, at=subject.pointer, most=room)
+    return found
 
 
 def better_target(grid: Portability, target: Target, role: Role) -> tuple[Target, Role, str] | None:

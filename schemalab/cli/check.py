@@ -83,7 +83,8 @@ def _witnesses(schemas: list[Subject], target: Target, findings: list[Finding]) 
     witnesses: dict[Finding, Witness] = {}
     for subject in schemas:
         own = [finding for finding in findings if pointer.is_within(finding.pointer, subject.pointer)]
-        witnesses |= add_witnesses(subject.schema, target, subject.role, own, at=subject.pointer)
+        received = receive(subject.schema, target, subject.role, strict=subject.strict)
+        witnesses |= add_witnesses(subject.schema, received, own, at=subject.pointer)
     return witnesses
 
 

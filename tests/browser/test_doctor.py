@@ -107,3 +107,17 @@ def test_a_probe_fills_the_grid_and_becomes_evidence(app, page):
     do.go_to(page, "Structured output")
     do.click(page, "Lost rules")
     expect(page.locator(".finding", has_text="measured").first).to_be_attached()
+
+
+def test_a_wide_schema_has_whole_witnesses_which_go_with_the_endpoint(app, page):
+    fields = {f"field_{number}": {"type": "integer", "multipleOf": 5} for number in range(60)}
+    do.visit(page, app.url, "/doctor")
+    do.paste(page, json.dumps({"type": "object", "properties": fields, "required": [*fields]}))
+    witness = page.locator(".witness pre").first
+    assert json.loads(witness.text_content()).keys() == fields.keys()
+    sign = "cell => getComputedStyle(cell, '::before').content"
+    assert page.locator(".diff td.bad").first.evaluate(sign) == '"−"'
+
+    page.get_by_test_id("stSidebar").get_by_text("responses", exact=True).click()
+    expect(do.main_text(page)).to_contain_text("receives this as written")
+    expect(page.locator(".witness, .diff td.bad")).to_have_count(0)

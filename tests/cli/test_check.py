@@ -94,6 +94,12 @@ def test_received_and_witness_come_when_asked():
     assert "folded" not in line
 
 
+def test_a_loss_that_only_strict_tools_suffer_has_a_witness():
+    tool = {"name": "t", "strict": True, "parameters": record(qty={"type": "integer", "not": {"const": 3}})}
+    (finding,) = check_json([tool], "--witness", "--provider", "vllm")["findings"]
+    assert finding["witness"] == {"qty": 3}
+
+
 def test_a_tool_list_is_received_as_a_tool_list():
     line = check_json([{"name": "t", "parameters": json.loads(ORDER)}], "--received", "--model", "shannon-2-pro")
     assert line["received"] == [{"name": "t", "parameters": record(qty={"type": "integer"})}]

@@ -16,7 +16,8 @@ EARLIER = providers.target("shannon", "shannon-2-pro", "chat")
 
 
 def witnesses(schema, target=CHAT, role="output"):
-    found = add_witnesses(schema, target, role, diagnose(Document.of(schema), target, role=role).findings)
+    findings = diagnose(Document.of(schema), target, role=role).findings
+    found = add_witnesses(schema, receive(schema, target, role), findings)
     return {finding.pointer: witness for finding, witness in found.items()}
 
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from schemalab import pointer
-from schemalab.doctor.finding import Finding, Role
-from schemalab.doctor.received import receive
-from schemalab.providers import Target
+from schemalab.doctor.finding import Finding
+from schemalab.doctor.received import Received
 
 __all__ = ["Witness", "add_witnesses"]
 
@@ -19,7 +18,7 @@ class Witness:
 
 
 def add_witnesses(
-    schema: Any, target: Target, role: Role, findings: Iterable[Finding], *, at: str = "", most: int | None = None
+    schema: Any, received: Received, findings: Iterable[Finding], *, at: str = "", most: int | None = None
 ) -> dict[Finding, Witness]:
     """A witness for each finding that has one. `at` is the schema's pointer in the document of the findings."""
     losses = [
@@ -27,7 +26,7 @@ def add_witnesses(
         for finding in findings
         if finding.effect != "note" and finding.pointer != at and pointer.is_within(finding.pointer, at)
     ]
-    if not losses or not (received := receive(schema, target, role)).changed:
+    if not losses or not received.changed:
         return {}
     from schemalab.doctor.witness.search import Search
 

@@ -161,8 +161,9 @@ class _Trial:
         for place, _, _ in reversed(list(islice(spots(Shape(References({})), answer, limit=60), 1, None))):
             holder = pointer.lookup(answer, above := pointer.parent(place))
             if isinstance(holder, dict):
-                gone = pointer.last(place)
-                smaller = put(answer, above, {key: inner for key, inner in holder.items() if key != gone})
+                rest = holder.copy()
+                del rest[pointer.last(place)]
+                smaller = put(answer, above, rest)
                 answer = smaller if self._parts_them(smaller) and self._relaxed.accepts(smaller) else answer
         return answer
 

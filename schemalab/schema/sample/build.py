@@ -93,7 +93,7 @@ class Run:
             return 100 * _could_be(shape, wanted) + (type_of(wanted) in shape.types) - is_null
         if spot.recursion or spot.place.count("/") > _ROOMY_DEPTH or self.values > _ROOMY_VALUES or self.small:
             return -len(shape.required) - (shape.hinted_type in ("object", "array")) - bool(shape.unions)
-        if not spot.clues.text and not spot.clues.records:
+        if spot.clues.is_blank:
             return -is_null
         if is_null:  # null is the honest answer for what a prompt with other facts leaves out
             return 0.5 if self.prompted and not spot.repeats else -1
@@ -120,7 +120,7 @@ class Run:
 
     def evidence(self, shape: Shape, spot: Spot) -> float:
         """How surely the clues give this value."""
-        if not spot.clues.text and not spot.clues.records:
+        if spot.clues.is_blank:
             return 0
         if shape.unions:
             options = (replace(shape.choosing(option), unions=()) for option in shape.unions[0][:4])
@@ -130,6 +130,8 @@ class Run:
 
     def clue(self, shape: Shape, spot: Spot, kind: str) -> Clue | None:
         clues, about = spot.clues, spot.field
+        if clues.is_blank and clues.outer is None:
+            return None
         self.work -= len(clues.mentions) // 20 + len(clues.records) // 4
         if shape.choices is not None:
             picked = clues.pick(about, shape.choices, self.used)

@@ -100,6 +100,10 @@ class Clues:
     def text(self) -> str:
         return self.prompt.text[self.start : self.end]
 
+    @property
+    def is_blank(self) -> bool:
+        return not self.text and not self.records
+
     @cached_property
     def mentions(self) -> list[Mention]:
         starts = self.prompt.starts

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from random import Random
 
 from schemalab.schema.sample.shape import Shape
@@ -10,6 +11,7 @@ from schemalab.schema.sample.shape import Shape
 Number = int | float
 
 
+@lru_cache(maxsize=1024, typed=True)
 def exact(number: Number) -> Fraction:
     return Fraction(repr(number))
 

@@ -38,4 +38,5 @@ def fields_of(shape: Shape, owner: str) -> list[tuple[Field, bool]]:
 
 def described(about: Field, shape: Shape) -> Field:
     name = about.name or shape.text("title")
-    return Field(name, about.owner, about.siblings, shape.text("format"), shape.text("description"))
+    field = Field(name, about.owner, about.siblings, shape.text("format"), shape.text("description"))
+    return about if field == about else field  # which has its meaning worked out already
