@@ -58,7 +58,8 @@ def parse(
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        value = jiter.from_json(text.encode(), catch_duplicate_keys=True, allow_inf_nan=False)
+        # Values seldom repeat, so caching them too, as jiter would, makes it twice as slow.
+        value = jiter.from_json(text.encode(), catch_duplicate_keys=True, allow_inf_nan=False, cache_mode="keys")
         document = Document(text, value, "JSON", lambda: json_places(text, value), may_have_duplicates=False)
     except ValueError:
         try:
