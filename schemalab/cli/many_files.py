@@ -3,9 +3,7 @@
 import gc
 import io
 import os
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
@@ -17,11 +15,10 @@ from schemalab.cli.console import FINE, for_each_file
 
 _FILES_A_WORKER = 150  # fewer do not repay its start
 _MAX_WORKERS = 8
-_BATCH = 25
+_BATCH = 10
 
 _Run = Callable[[Sequence[str]], NoReturn]
 _Printed = tuple[bytes, str, int]  # standard output, standard error and the status
-_run_in_worker: _Run
 
 
 def for_many_files(files: Sequence[str], as_json: bool, handle: Callable[[str], int]) -> NoReturn:
@@ -49,36 +46,13 @@ def _workers(files: Sequence[str]) -> int:
 
 
 def _in_parallel(files: Sequence[str], run: _Run, workers: int) -> Iterator[_Printed]:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    from schemalab.cli.forking import MAX_ITEMS, forked_map
 
     yield _printed(run, files[:1])  # which loads the rules, once for all workers
     gc.freeze()  # what is loaded stays for good: no worker copies it, and no collection goes through it at exit
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (run,))
-    try:
-        yield from pool.map(_work, (files[start : start + _BATCH] for start in range(1, len(files), _BATCH)))
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(run: _Run) -> None:
-    global _run_in_worker
-    _run_in_worker = run
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """The workers of a killed command would wait for ever, and hold its output open."""
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _work(files: Sequence[str]) -> _Printed:
-    return _printed(_run_in_worker, files)
+    batches = [files[start : start + _BATCH] for start in range(1, len(files), _BATCH)]
+    for start in range(0, len(batches), MAX_ITEMS):
+        yield from forked_map(partial(_printed, run), batches[start : start + MAX_ITEMS], workers)
 
 
 def _printed(run: _Run, files: Sequence[str]) -> _Printed:

@@ -61,6 +61,13 @@ def test_hundreds_of_files_print_what_they_would_one_by_one(tmp_path, monkeypatc
     assert (together.stderr, together.returncode) == (apart[200].stderr, 2)
 
 
+def test_thousands_of_files_keep_their_order(tmp_path):
+    files = [f"missing-{number}" for number in range(6000)]
+    command = [sys.executable, "-m", "schemalab", "check", "--json", *files]
+    lines = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout.splitlines()
+    assert [json.loads(line)["file"] for line in lines] == files
+
+
 def test_killing_a_check_of_many_files_leaves_no_worker_behind(tmp_path):
     (tmp_path / "s").write_text(json.dumps(record(version={"const": 2})))
     command = [sys.executable, "-m", "schemalab", "check", "--json", *["s"] * 5000]
