@@ -10,7 +10,7 @@ from schemalab import pointer, providers
 from schemalab.cli.console import FAULT_FOUND, FINE, read_text, say, say_json
 from schemalab.cli.many_files import for_many_files
 from schemalab.cli.options import json_option, role_options, target_options
-from schemalab.cli.report import one_line, print_findings, print_json, tally
+from schemalab.cli.report import print_findings, print_json, tally
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.received import receive
@@ -59,8 +59,8 @@ def command(
                 fields |= {"witness": witnesses[finding].value} if finding in witnesses else {}
             _say_json_quickly({"file": file, "findings": listed, **shown})
         else:
-            print_findings(file, document, findings, witnesses=witnesses)
-            say(one_line(f"{file}: {tally(findings)} for {target}"), bold=True)
+            summary = f"{file}: {tally(findings)} for {target}"
+            print_findings(file, document, findings, witnesses=witnesses, summary=summary)
             if shown:
                 say(f"As received{', folded because it is too large to write out' if 'folded' in shown else ''}:")
                 print_json(shown.get("folded", shown["received"]))

@@ -23,6 +23,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "changed": {"fg": "yellow", "bold": True},
     "note": {"fg": "cyan"},
     "aside": {"dim": True},
+    "summary": {"bold": True},
     "": {},
 }
 _WIDTH = 110
@@ -40,6 +41,7 @@ def print_findings(
     witnesses: "Mapping[Finding, Witness] | None" = None,
     err: bool = False,
     keep_order: bool = False,
+    summary: str = "",
 ) -> None:
     """Worst first, unless `keep_order`. Notes are brief, and so are the later repeats of a rule."""
     lines: list[_Line] = []
@@ -53,6 +55,8 @@ def print_findings(
                 lines += _in_full(file, document, finding, witness.sentence if witness else "", is_first=not index)
             else:
                 lines.append((f"{_heading(file, finding)} at {finding.pointer}", finding.effect))
+    if summary:
+        lines.append((summary, "summary"))
     if (sys.stderr if err else sys.stdout).isatty():
         for text, style in lines:
             say(one_line(text), err=err, **_STYLES[style])

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from schemalab import pointer
@@ -25,8 +25,7 @@ from schemalab.tools import Tool
 __all__ = ["Diagnosis", "Group", "diagnose", "diagnose_settings", "diagnose_tools", "group", "predicting"]
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Struct, frozen=True):
     findings: list[Finding]  # worst first
     target: Target
 
@@ -35,8 +34,7 @@ class Diagnosis:
         return self.findings[0].effect if self.findings else None
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     """The repeats of one rule."""
 
     rule: str

@@ -1,6 +1,5 @@
 """What the doctor reports."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -38,8 +37,7 @@ class Finding(Struct, frozen=True, gc=False):
         }
 
 
-@dataclass(frozen=True, slots=True)
-class Measurement:
+class Measurement(Struct, frozen=True):
     """What a probe saw. `feature` is such as `json_schema`, `tool_choice_named` or `keyword:pattern`."""
 
     feature: str

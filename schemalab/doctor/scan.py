@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, TypeVar
 
@@ -49,8 +48,7 @@ class Hit:
         self.site: Site | None = None  # the subschema that a fix starts from
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(Struct, frozen=True):
     scope: Scope
     check: _Check
     keywords: tuple[str, ...]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from schemalab.doctor.facts import SETTING, Rule, Situation, rules_for
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement
@@ -18,8 +19,7 @@ _FORMAT_PLACES = {"chat": "/response_format", "responses": "/text/format", "mess
 CHOICE_PLACE = "/tool_choice"
 
 
-@dataclass(frozen=True)
-class _Request:
+class _Request(Struct, frozen=True):
     task: Task
     target: Target
 

@@ -1,7 +1,8 @@
 """The schemas that a document holds: itself, one part of it, or those of its tools."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from schemalab import pointer
 from schemalab.doctor.finding import Role
@@ -10,8 +11,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.tools import Tool, find_tools, read_tools
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(Struct, frozen=True):
     schema: Any
     pointer: str
     role: Role
