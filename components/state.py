@@ -143,7 +143,7 @@ def watch(source: Watched, draw: Callable[[], None]) -> None:
 
 
 def tell(text: str, tone: str = "info") -> None:
-    """A message at the top of the page, until the next click."""
+    """A message at the top of the page, until the next action."""
     if text:
         screen().messages.append((tone, text))
 

@@ -70,6 +70,14 @@ def test_a_witness_breaks_the_lost_keyword_alone_and_says_so(rule, keyword, aske
     assert f"; you asked for {asked}" in witness.sentence
 
 
+def test_an_answer_too_long_to_quote_is_told_by_its_faulty_part():
+    fields = {f"field_{number}": {"type": "integer"} for number in range(40)}
+    fields["last"] = {"type": "integer", "multipleOf": 5}
+    witness = witnesses({"type": "object", "properties": fields, "required": [*fields]})["/properties/last/multipleOf"]
+    assert witness.value.keys() == fields.keys()
+    assert witness.sentence == f"The model may send {witness.value['last']} at /last; you asked for a multiple of 5."
+
+
 def test_a_witness_is_a_whole_answer_without_the_optional_parts():
     schema = holding({"type": "integer", "multipleOf": 5})
     schema["properties"] |= {"id": {"type": "string"}, "note": {"type": "string"}}

@@ -1,5 +1,6 @@
 """A witness in words."""
 
+from contextlib import suppress
 from typing import Any
 
 from schemalab import pointer
@@ -34,16 +35,21 @@ _ASKED_FOR = {
 _CLOSED = dict.fromkeys(("additionalProperties", "unevaluatedProperties"), "no other properties")
 _CLOSED |= dict.fromkeys(("items", "additionalItems", "unevaluatedItems"), "no further items")
 _TYPES = {"integer": "an integer", "object": "an object", "array": "an array", "null": "null"}
+_WIDTH = 200
 
 
 def sentence(answer: Any, where: str, keyword: str, node: dict[str, Any], *, dangles: bool) -> str:
     """`node[keyword]` is what the part of the answer at `where` breaks."""
+    sent = excerpt(answer, _WIDTH)
     located = f" at {where}" if where and not _is_one_path(answer) else ""
+    if where and sent.endswith("…"):  # the cut may hide the part that matters
+        with suppress(LookupError):
+            sent, located = f"{excerpt(pointer.lookup(answer, where), _WIDTH)} at {where}", ""
     if dangles:
         cause = f"{excerpt(node[keyword])} names nothing, so no value{located} can satisfy it"
     else:
         cause = f"you asked for {_asked_for(keyword, node, answer, where)}{located}"
-    return f"The model may send {excerpt(answer, 200)}; {cause}."
+    return f"The model may send {sent}; {cause}."
 
 
 def _asked_for(keyword: str, node: dict[str, Any], answer: Any, where: str) -> str:
