@@ -32,7 +32,7 @@ def pages() -> list[StreamlitPage]:
 def run_page(page: StreamlitPage) -> None:
     st.set_page_config(f"{page.title} · Schema Lab", layout="wide", initial_sidebar_state=270)
     screen = state.screen()
-    state.begin_run()
+    state.begin_run(page.title)
     workspace_menu.open_link()
     session = screen.session
     session.save()

@@ -45,6 +45,7 @@ class Screen:
     values: dict[str, Any] = field(default_factory=dict)
     watching: tuple[Watched, Callable[[], None]] | None = None
     messages: list[tuple[str, str]] = field(default_factory=list)
+    page: str = ""
     destination: str | None = None
 
 
@@ -64,10 +65,13 @@ def session() -> Session:
     return screen().session
 
 
-def begin_run() -> None:
+def begin_run(page: str) -> None:
     """Take in what the user changed, then do what they clicked."""
     current = screen()
     current.watching = None
+    if page != current.page:
+        current.messages.clear()
+        current.page = page
     for key, tied in list(current.ties.items()):
         if key not in st.session_state:
             current.ties.pop(key, None)
@@ -143,7 +147,7 @@ def watch(source: Watched, draw: Callable[[], None]) -> None:
 
 
 def tell(text: str, tone: str = "info") -> None:
-    """A message at the top of the page, until the next action."""
+    """A message at the top of the page, until the next action or another page."""
     if text:
         screen().messages.append((tone, text))
 

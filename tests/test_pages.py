@@ -53,3 +53,13 @@ def test_awkward_text_is_drawn_and_kept(text):
     draw(app, "compare")
     draw(app, "history")
     assert session.workspace.output.schema.text == text
+
+
+def test_a_notice_stays_on_its_page_and_does_not_follow_to_the_next():
+    app = AppTest.from_string("import app; app.main()", default_timeout=120)
+    app.query_params["w"] = "not a link"
+    screen = app.run().session_state["screen"]
+    draw(app, "output")
+    assert [tone for tone, _ in screen.messages] == ["bad"]
+    draw(app, "history")
+    assert screen.messages == []
