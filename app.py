@@ -3,8 +3,8 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components import frame, serving
-from components.visitor import VisitorMiddleware
+from components.shared import frame, serving
+from components.shared.visitor import VisitorMiddleware
 
 
 def main() -> None:

@@ -17,9 +17,9 @@ from msgspec.structs import replace
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from benchmarks.turns import in_turns
-from schemalab import examples, sandbox
-from schemalab.history import Store
-from schemalab.workspace import file, stepper
+from schemalab import sandbox
+from schemalab.history.store import Store
+from schemalab.session import examples, stepper, workspace_file
 from tests.browser import driver as do
 from tests.browser.app_server import free_port, run_app, run_server
 from tests.servers import delta, serve, sse
@@ -128,7 +128,7 @@ def fill(home: Path) -> None:
             workspace.tools.messages[round_.key] = "" if round_.reply.calls else "And the weather in Rome?"
         send(session, workspace.tools)
     small = send(session, examples.output("Person"))
-    snapshot = file.encode_part(small.snapshot)
+    snapshot = workspace_file.encode_part(small.snapshot)
     for number in range(5000):
         session.store.add(type(small).of_exchange(replace(small.exchange, id=str(number))), "output", snapshot)
     workspace.server = examples.first_workspace().server

@@ -13,11 +13,11 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.turns import in_turns
-from schemalab.exchange import Chunk, Exchange
-from schemalab.history import Filter, Store
-from schemalab.review import Review
-from schemalab.task import Output, Task
-from schemalab.timeline import Timeline
+from schemalab.conversation.exchange import Chunk, Exchange
+from schemalab.conversation.task import Output, Task
+from schemalab.history.review import Review
+from schemalab.history.store import Filter, Store
+from schemalab.wire.timeline import Timeline
 from tests.servers import delta, serve, sse
 
 DELTAS = 150_000

@@ -15,10 +15,10 @@ from schemalab import providers
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.received import receive
 from schemalab.doctor.witness import add_witnesses
-from schemalab.document import Document
 from schemalab.schema.refs import References
 from schemalab.schema.validation import SchemaError, Validator
 from schemalab.schema.walk import DEFINITIONS, children, declared_types
+from schemalab.text.document import Document
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -1,5 +1,6 @@
-from components import compare_results, compare_setup, state
+from components.compare import results, setup
+from components.shared import state
 
 session = state.session()
-compare_setup.draw(session)
-compare_results.draw(session)
+setup.draw(session)
+results.draw(session)

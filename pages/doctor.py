@@ -1,6 +1,6 @@
 import streamlit as st
 
-from components import state
+from components.shared import state
 
 SUBJECTS = {"schema": "Output schema", "tools": "Tools", "request": "A failing request"}
 
@@ -12,10 +12,10 @@ st.segmented_control(
     "Examine", list(SUBJECTS), format_func=SUBJECTS.__getitem__, required=True, key=key, label_visibility="collapsed"
 )
 if workspace.doctor.subject == "request":
-    from components import doctor_request
+    from components.doctor import failing_request
 
-    doctor_request.draw(session, workspace.doctor)
+    failing_request.draw(session, workspace.doctor)
 else:
-    from components import doctor_schema
+    from components.doctor import as_received
 
-    doctor_schema.draw(session, workspace.tools if workspace.doctor.subject == "tools" else workspace.output.schema)
+    as_received.draw(session, workspace.tools if workspace.doctor.subject == "tools" else workspace.output.schema)

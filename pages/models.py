@@ -1,4 +1,5 @@
-from components import model_table, probe_panel, state
+from components.models import model_table, probe_panel
+from components.shared import state
 
 session = state.session()
 model_table.draw(session)

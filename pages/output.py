@@ -1,7 +1,8 @@
 import streamlit as st
 
-from components import output_lab, state
-from components.examples import example_picker
+from components.output import output_lab
+from components.shared import state
+from components.shared.examples import example_picker
 
 session = state.session()
 draft = session.workspace.output

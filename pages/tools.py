@@ -1,7 +1,8 @@
 import streamlit as st
 
-from components import state, tools_lab
-from components.examples import example_picker
+from components.shared import state
+from components.shared.examples import example_picker
+from components.tools import tools_lab
 
 session = state.session()
 draft = session.workspace.tools

@@ -4,14 +4,15 @@ import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from schemalab import jsontext, providers
-from schemalab.conversation import Call
-from schemalab.document import Document
-from schemalab.exchange import Exchange
-from schemalab.reply import Reply
+from schemalab import providers
+from schemalab.conversation.exchange import Exchange
+from schemalab.conversation.reply import Reply
+from schemalab.conversation.task import Task
+from schemalab.conversation.tools import Tool
+from schemalab.conversation.turns import Call
 from schemalab.schema.validation import Problem, SchemaError, Validator
-from schemalab.task import Task
-from schemalab.tools import Tool
+from schemalab.text import jsontext
+from schemalab.text.document import Document
 
 Kind = Literal[
     "valid",

@@ -1,9 +1,9 @@
 """A session driven as the pages drive it."""
 
-from schemalab.history import Store
-from schemalab.session import Session
-from schemalab.workspace.access import Access
-from schemalab.workspace.model import CUSTOM
+from schemalab.history.store import Store
+from schemalab.session.access import Access
+from schemalab.session.drafts import CUSTOM
+from schemalab.session.session import Session
 
 
 def new_session(store=None, url="", key="", **server):

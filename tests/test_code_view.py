@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from components.views.code import code
+from components.shared.views.code import code
 from schemalab import export
 
 LANGUAGES = sorted({"json", "text", *(kind.language for kind in export.FORMATS.values())})

@@ -92,7 +92,7 @@ def test_an_awkward_answer_gets_a_verdict(answer):
     ids=["link that expands", "long link", "deep file", "large file"],
 )
 def test_a_link_or_workspace_past_its_limit(reader, data, words):
-    program = f"import sys; from schemalab.workspace.file import *; data = sys.stdin.buffer.read(); {reader}"
+    program = f"import sys; from schemalab.session.workspace_file import *; data = sys.stdin.buffer.read(); {reader}"
     last_line = capped("-c", program, given=data).stderr.decode().splitlines()[-1]
     assert last_line.startswith("schemalab.errors.SchemaLabError")
     assert words in last_line

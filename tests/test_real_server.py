@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from schemalab import examples, providers
-from schemalab.models import fetch_models
+from schemalab import providers
+from schemalab.client.models import fetch_models
+from schemalab.session import examples
 from tests.sessions import new_session, send
 
 WEATHER = {

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from schemalab import moves, wire
-from schemalab.history import Filter, Store
+from schemalab import wire
+from schemalab.history.store import Filter, Store
 from schemalab.lessons.course import Course
 from schemalab.lessons.library import load_library
-from schemalab.workspace import file, fixing, stepper
+from schemalab.session import actions, fixing, stepper, workspace_file
 from tests.sessions import new_session
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -33,8 +33,8 @@ def session(tmp_path):
 def test_a_version_1_workspace_opens_whole_as_a_file_a_link_and_saved_drafts(session):
     stored = (SAMPLES / "workspace-1.json").read_bytes()
     link = (SAMPLES / "link-1.txt").read_text().strip()
-    for workspace in (file.from_file(stored), file.from_link(link), session.workspace):
-        assert holds(json.loads(file.to_file(workspace)), json.loads(stored))
+    for workspace in (workspace_file.from_file(stored), workspace_file.from_link(link), session.workspace):
+        assert holds(json.loads(workspace_file.to_file(workspace)), json.loads(stored))
         assert (len(workspace.tools.conversation.branches), stepper.round_count(workspace.tools)) == (2, 2)
         assert "const" in fixing.standing(workspace.output.schema)[0].before
 
@@ -45,7 +45,7 @@ def test_version_1_runs_open_and_give_their_request_again(session):
     for entry in entries:
         review = session.store.get(entry.id)
         assert review.verdict.kind == entry.verdict
-        if moves.reopen(session, review) == "output":
+        if actions.reopen(session, review) == "output":
             assert wire.serialise(session.prepare(session.workspace.output).encoded.body) == review.exchange.request
         else:
             assert session.workspace.tools.conversation.turns[-1].exchange_id == entry.id

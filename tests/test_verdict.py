@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from schemalab import document
-from schemalab.exchange import Chunk, Exchange
-from schemalab.review import Review
-from schemalab.task import ToolChoice
-from schemalab.workspace.model import OutputDraft, SchemaDraft, ServerDraft, Snapshot, ToolsDraft
+from schemalab.conversation.exchange import Chunk, Exchange
+from schemalab.conversation.task import ToolChoice
+from schemalab.history.review import Review
+from schemalab.session.drafts import OutputDraft, SchemaDraft, ServerDraft, Snapshot, ToolsDraft
+from schemalab.text import document
 from tests.servers import completion
 
 SCHEMA = """{

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from schemalab import pointer, providers
+from schemalab import providers
 from schemalab.cli.console import FAULT_FOUND, FINE, read_text, say, say_json
 from schemalab.cli.many_files import for_many_files
 from schemalab.cli.options import json_option, role_options, target_options
@@ -15,8 +15,9 @@ from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.received import receive
 from schemalab.doctor.subjects import Subject, replaced, subjects
-from schemalab.document import Document, parse
 from schemalab.providers import Target
+from schemalab.text import pointer
+from schemalab.text.document import Document, parse
 
 if TYPE_CHECKING:
     from schemalab.doctor.witness import Witness

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 import click
 
 from schemalab import limits
-from schemalab.document import DocumentError, decode_text
 from schemalab.errors import SchemaLabError
+from schemalab.text.document import DocumentError, decode_text
 
 FINE, FAULT_FOUND, COULD_NOT_TRY = 0, 1, 2
 _USUAL_BYTES = 65_536  # a read sets aside all that it asks for, which for the whole limit is three times as slow

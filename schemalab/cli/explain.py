@@ -2,14 +2,15 @@
 
 import click
 
-from schemalab import jsontext, limits
+from schemalab import limits
 from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, read_bytes, say, say_json
 from schemalab.cli.options import json_option, target_options
 from schemalab.cli.report import print_findings, tally
 from schemalab.cli.server import read_request
 from schemalab.doctor.request import Explanation, Repaired, explain, repair, target_for
-from schemalab.document import decode_text
 from schemalab.errors import SchemaLabError
+from schemalab.text import jsontext
+from schemalab.text.document import decode_text
 
 
 @click.command("explain")

@@ -9,7 +9,7 @@ from schemalab.cli.options import json_option, role_options, target_options
 from schemalab.cli.report import one_line, print_findings, print_json, tally
 from schemalab.doctor.finding import Role
 from schemalab.doctor.fix import fix
-from schemalab.document import Document, parse
+from schemalab.text.document import Document, parse
 
 
 @click.command("fix")

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from schemalab import hosting
 from schemalab.cli.console import say
+from schemalab.session import hosting
 
 
 def launch(

@@ -5,13 +5,14 @@ import sys
 import click
 
 from schemalab import probe, providers
-from schemalab.batch import Batch
 from schemalab.cli.console import COULD_NOT_TRY, say, say_json
 from schemalab.cli.options import json_option, server_options
 from schemalab.cli.server import client_for, watch
-from schemalab.connection import provider_at
+from schemalab.client.batch import Batch
+from schemalab.client.connection import provider_at
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
-from schemalab.request_file import RequestFile
+from schemalab.importers.request_file import RequestFile
 
 _COLOURS = {"enforced": "green", "ignored": "yellow", "rejected": "red", "inconclusive": None}
 
@@ -23,7 +24,7 @@ _COLOURS = {"enforced": "green", "ignored": "yellow", "rejected": "red", "inconc
 @json_option
 def command(
     base_url: str | None,
-    endpoint: providers.Endpoint | None,
+    endpoint: Endpoint | None,
     key_env: str | None,
     model: str,
     only: tuple[str, ...],

@@ -1,7 +1,7 @@
 """A reply and its verdict, for people."""
 
 from schemalab.cli.console import say
-from schemalab.reply import Reply
+from schemalab.conversation.reply import Reply
 from schemalab.verdict import Verdict
 
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from schemalab import jsontext, pointer
 from schemalab.cli.console import printable, say
 from schemalab.doctor.diagnose import group
 from schemalab.doctor.finding import EFFECTS, Finding
-from schemalab.document import Document
+from schemalab.text import jsontext, pointer
+from schemalab.text.document import Document
 
 if TYPE_CHECKING:
     from schemalab.doctor.witness import Witness

@@ -3,13 +3,14 @@ from dataclasses import replace
 
 import click
 
-from schemalab import limits, providers, wire
+from schemalab import limits, wire
 from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, say, say_json
 from schemalab.cli.options import json_option, server_options
 from schemalab.cli.replies import print_reply, print_verdict
 from schemalab.cli.server import client_for, read_request
+from schemalab.client.job import Client, Job
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
-from schemalab.run import Client, Job
 from schemalab.verdict import judge
 
 
@@ -27,7 +28,7 @@ from schemalab.verdict import judge
 def command(
     file: str,
     base_url: str | None,
-    endpoint: providers.Endpoint | None,
+    endpoint: Endpoint | None,
     key_env: str | None,
     timeout: float,
     as_json: bool,

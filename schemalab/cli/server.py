@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from schemalab import limits, providers
-from schemalab.batch import Background, Batch
 from schemalab.cli.console import read_text, say
-from schemalab.connection import Connection, normalise_base_url, provider_at
+from schemalab.client.batch import Background, Batch
+from schemalab.client.connection import Connection, normalise_base_url, provider_at
+from schemalab.client.job import Client
 from schemalab.errors import SchemaLabError
-from schemalab.request_file import RequestFile, read_request_file
-from schemalab.run import Client
+from schemalab.importers.request_file import RequestFile, read_request_file
 
 Outcome = TypeVar("Outcome")
 

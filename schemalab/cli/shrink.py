@@ -2,16 +2,17 @@
 
 import click
 
-from schemalab import limits, providers
-from schemalab.batch import Batch
+from schemalab import limits
 from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, say, say_json
 from schemalab.cli.options import json_option, server_options
 from schemalab.cli.report import print_findings
 from schemalab.cli.server import client_for, read_request, watch
+from schemalab.client.batch import Batch
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.finding import Finding
-from schemalab.document import Document
 from schemalab.errors import SchemaLabError
 from schemalab.shrink import Shrunk, shrink, shrink_budget
+from schemalab.text.document import Document
 
 
 @click.command("shrink")
@@ -27,7 +28,7 @@ from schemalab.shrink import Shrunk, shrink, shrink_budget
 def command(
     file: str,
     base_url: str | None,
-    endpoint: providers.Endpoint | None,
+    endpoint: Endpoint | None,
     key_env: str | None,
     budget: int | None,
     as_json: bool,

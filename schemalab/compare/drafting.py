@@ -6,14 +6,14 @@ import re
 from msgspec.structs import replace
 
 from schemalab import limits
+from schemalab.client.connection import SANDBOX
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.compare.run import Comparison
-from schemalab.connection import SANDBOX
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
-from schemalab.providers import Endpoint
-from schemalab.session import Session
-from schemalab.workspace.compose import compose_output
-from schemalab.workspace.model import CUSTOM
+from schemalab.session.compose import compose_output
+from schemalab.session.drafts import CUSTOM
+from schemalab.session.session import Session
 
 Choice = tuple[str, str, str, str]  # an entry of CompareDraft.candidates
 

@@ -8,17 +8,18 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from schemalab import jsontext, wire
+from schemalab import wire
+from schemalab.client.job import Client
+from schemalab.conversation.task import Output, Task, ToolChoice
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose, diagnose_settings
 from schemalab.doctor.finding import Finding, Role
-from schemalab.document import Document
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
-from schemalab.run import Client
 from schemalab.schema.validation import Validator
-from schemalab.task import Output, Task, ToolChoice
-from schemalab.tools import Tool
-from schemalab.workspace.compose import prompts_of, with_prompts
+from schemalab.session.compose import prompts_of, with_prompts
+from schemalab.text import jsontext
+from schemalab.text.document import Document
 
 Mode = Literal["prompt", "json_object", "json_schema", "tool"]
 MODES: dict[Mode, str] = {

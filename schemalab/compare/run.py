@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from schemalab import limits, sandbox
-from schemalab.batch import Background, Batch
+from schemalab.client.batch import Background, Batch
+from schemalab.client.job import Client
 from schemalab.compare.plan import Plan, Slot
-from schemalab.review import Review
-from schemalab.run import Client
+from schemalab.history.review import Review
 from schemalab.verdict import Verdict, judge
 
 Outcome = Literal["valid", "invalid", "rejected", "transport"]

@@ -11,9 +11,9 @@ import pandas as pd
 
 from schemalab.compare.plan import Cell
 from schemalab.compare.run import Comparison, Outcome, Trial
+from schemalab.conversation.reply import Usage
 from schemalab.doctor.diagnose import predicting
 from schemalab.errors import SchemaLabError
-from schemalab.reply import Usage
 from schemalab.schema.validation import Problem
 
 _Z = NormalDist().inv_cdf(0.975)

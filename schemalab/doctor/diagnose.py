@@ -7,7 +7,8 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from schemalab import pointer
+from schemalab.conversation.task import Output, Task
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.facts import Situation, common_rules
 from schemalab.doctor.finding import EFFECTS, Effect, Finding, Measurement, Role
 from schemalab.doctor.predict import predicting
@@ -17,10 +18,9 @@ from schemalab.doctor.settings import CHOICE_PLACE, diagnose_settings
 from schemalab.doctor.subjects import subjects, tools_in
 from schemalab.doctor.toolset import tool_situation, toolset_hits
 from schemalab.doctor.wording import finding_for
-from schemalab.document import Document
 from schemalab.providers import Target
-from schemalab.task import Output, Task
-from schemalab.tools import Tool
+from schemalab.text import pointer
+from schemalab.text.document import Document
 
 __all__ = ["Diagnosis", "Group", "diagnose", "diagnose_settings", "diagnose_tools", "group", "predicting"]
 

@@ -10,8 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from schemalab import providers
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.finding import Effect, Role
-from schemalab.providers import Endpoint, Target
+from schemalab.providers import Target
 
 Basis = Literal["documented", "reported", "sources conflict", "our reading", "measured"]
 SETTING = "setting."  # starts the kinds that look at a task, not at a schema

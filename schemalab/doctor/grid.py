@@ -7,8 +7,8 @@ from schemalab import providers
 from schemalab.doctor.diagnose import diagnose, sending_findings, worst_first
 from schemalab.doctor.finding import Effect, Finding, Role
 from schemalab.doctor.subjects import tools_in
-from schemalab.document import Document
 from schemalab.providers import Provider, Target
+from schemalab.text.document import Document
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from schemalab import pointer
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.keywords import properties_of
 from schemalab.schema.refs import References
 from schemalab.schema.validation import Problem
 from schemalab.schema.walk import DEFINITIONS, SAME_VALUE, children
+from schemalab.text import pointer
 
 
 def predicting(findings: Iterable[Finding], problem: Problem, schema: Any, *, at: str = "") -> Finding | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from schemalab import limits, pointer
+from schemalab import limits
 from schemalab.doctor.diagnose import sending_findings
 from schemalab.doctor.facts import Situation, provider_rules, rewrite_for
 from schemalab.doctor.finding import Role
@@ -15,6 +15,7 @@ from schemalab.doctor.rewrites import Inliner, filtered, with_any_of
 from schemalab.doctor.scan import KINDS, Scan
 from schemalab.providers import Target
 from schemalab.schema.walk import children, map_children
+from schemalab.text import pointer
 
 MAX_NODES = 100_000
 _MAX_NESTING = 300  # of subschemas; deeper than this, JSON cannot be written within Python's stack

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from schemalab import pointer
 from schemalab.doctor.facts import Rewrite
 from schemalab.schema.walk import DEFINITIONS, children, is_schema, map_children
+from schemalab.text import pointer
 
 _FOLDED_NODES = 5_000
 _FOLDED_NESTING = 40

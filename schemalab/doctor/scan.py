@@ -7,12 +7,12 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
-from schemalab import pointer
 from schemalab.doctor.facts import Rewrite, Rule, Situation, common_rules, provider_rules, rewrite_for
 from schemalab.doctor.keywords import members_of, properties_of, required_of
 from schemalab.doctor.rewrites import Inliner
 from schemalab.schema.refs import References
 from schemalab.schema.walk import DEFINITIONS, HOLDERS, children, declared_types
+from schemalab.text import pointer
 
 Scope = Literal["root", "keyword", "any keyword", "node", "boolean", "schema"]
 _Check = Callable[..., Any]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from schemalab import pointer
 from schemalab.doctor import rules
 from schemalab.doctor.facts import Situation, common_rules
 from schemalab.doctor.finding import Finding, Measurement
@@ -11,6 +10,7 @@ from schemalab.doctor.keywords import constrains
 from schemalab.doctor.measured import latest, overruled, rule_from
 from schemalab.doctor.scan import Hit, Scan
 from schemalab.doctor.wording import finding_for
+from schemalab.text import pointer
 
 _WRAPPER_PATHS = ("/response_format", "/text/format", "/output_config/format", "/output_format", "/format", "")
 _WRAPPER_KEYS = frozenset({"type", "name", "strict", "schema", "description"})

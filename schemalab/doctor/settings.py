@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from schemalab.conversation.task import Task
 from schemalab.doctor.facts import SETTING, Rule, Situation, rules_for
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement
 from schemalab.doctor.measured import latest, overruled, rule_from
@@ -13,7 +14,6 @@ from schemalab.doctor.rules.sizes import count
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.wording import finding_for
 from schemalab.providers import Target
-from schemalab.task import Task
 
 _FORMAT_PLACES = {"chat": "/response_format", "responses": "/text/format", "messages": "/output_config/format"}
 CHOICE_PLACE = "/tool_choice"

@@ -4,11 +4,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from schemalab import pointer
+from schemalab.conversation.tools import Tool, find_tools, read_tools
 from schemalab.doctor.finding import Role
-from schemalab.document import Document
 from schemalab.errors import SchemaLabError
-from schemalab.tools import Tool, find_tools, read_tools
+from schemalab.text import pointer
+from schemalab.text.document import Document
 
 
 class Subject(Struct, frozen=True):

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from schemalab import pointer
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.facts import Rule, Situation, rules_for
 from schemalab.doctor.rules.sizes import count
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.subjects import Subject
 from schemalab.providers import Target
-from schemalab.tools import Tool
+from schemalab.text import pointer
 
 
 def _nameless(tools: Sequence[Tool], rule: Rule) -> Iterator[Hit]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from schemalab import providers
-from schemalab.connection import Connection, is_secret_name
-from schemalab.providers import ENDPOINT_PATHS, Endpoint
-from schemalab.workspace.file import mask
+from schemalab.client.connection import Connection, is_secret_name
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.providers import ENDPOINT_PATHS
+from schemalab.session.workspace_file import mask
 
 URL_VARIABLE = "LLM_BASE_URL"
 KEY_VARIABLE = "LLM_API_KEY"

@@ -10,14 +10,14 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from schemalab import wire
-from schemalab.connection import Connection
+from schemalab.client.connection import Connection
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 from schemalab.export import javascript, sdk
 from schemalab.export.access import access_to
 from schemalab.export.literals import literal, subscripts
 from schemalab.export.program import program_for
-from schemalab.providers import Endpoint
-from schemalab.workspace.file import mask
+from schemalab.session.workspace_file import mask
 
 if TYPE_CHECKING:
     import jinja2

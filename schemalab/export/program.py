@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from schemalab import pointer, wire
+from schemalab import wire
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.tools import Tool, read_tool
 from schemalab.importers.imported import Names
-from schemalab.providers import Endpoint
-from schemalab.tools import Tool, read_tool
+from schemalab.text import pointer
 
 _SCHEMA_PLACES = {
     "chat": ("/response_format/json_schema/schema", "/response_format/schema"),

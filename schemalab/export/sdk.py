@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 from schemalab.export.access import Access, Header
-from schemalab.providers import Endpoint
 
 _METHODS = {"chat": "chat.completions", "responses": "responses", "messages": "messages"}
 _REQUIRED = {"chat": ("model", "messages"), "responses": (), "messages": ("model", "messages", "max_tokens")}

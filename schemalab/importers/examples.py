@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from schemalab import limits
-from schemalab.document import DocumentError, parse
+from schemalab.text.document import DocumentError, parse
 
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.MULTILINE)
 

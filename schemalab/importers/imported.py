@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab import jsontext, limits
-from schemalab.document import DocumentError
+from schemalab import limits
+from schemalab.text import jsontext
+from schemalab.text.document import DocumentError
 
 _LEGAL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every provider takes
 _MOST_NOTES = 50

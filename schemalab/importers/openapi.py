@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from schemalab import jsontext, pointer
-from schemalab.document import Document, DocumentError
 from schemalab.importers.imported import Imported, collect, object_schema
 from schemalab.importers.standalone import Lifter
 from schemalab.schema.refs import References
 from schemalab.schema.walk import declared_types
+from schemalab.text import jsontext, pointer
+from schemalab.text.document import Document, DocumentError
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _NOT_SCHEMA = {"discriminator", "xml", "externalDocs", "example", "nullable", "collectionFormat", "$id", "$schema"}

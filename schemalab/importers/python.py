@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from schemalab import limits
-from schemalab.document import DocumentError
 from schemalab.importers.docstrings import read_docstring
 from schemalab.importers.hints import Hints, Member
 from schemalab.importers.imported import Imported, collect
 from schemalab.importers.scope import Scope
 from schemalab.importers.standalone import Lifter
+from schemalab.text.document import DocumentError
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _FENCE = re.compile(r"^```[\w+-]*[ \t]*$", re.MULTILINE)

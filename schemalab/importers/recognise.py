@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from schemalab.document import Document, DocumentError, parse
+from schemalab.conversation.tools import Tool, find_tools, read_tools
 from schemalab.importers.imported import Imported, collect
 from schemalab.importers.openapi import read_openapi
 from schemalab.importers.python import read_python
-from schemalab.tools import Tool, find_tools, read_tools
+from schemalab.text.document import Document, DocumentError, parse
 
 _FUNCTION = re.compile(r"^\ufeff?[ \t]*(?:async[ \t]+)?def[ \t]+\w", re.MULTILINE)
 _OPENAPI = re.compile(r"""^\ufeff?(?:openapi|swagger):|"(?:openapi|swagger)"\s*:\s*"\d""", re.MULTILINE)

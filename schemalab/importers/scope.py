@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from schemalab import jsontext
+from schemalab.text import jsontext
 
 _ENUMS = {"Enum", "StrEnum", "IntEnum", "Flag", "IntFlag"}
 _RECORDS = {"TypedDict", "BaseModel", "NamedTuple", "Struct"}

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from schemalab import jsontext, pointer
 from schemalab.importers.imported import Names
 from schemalab.schema.refs import References
 from schemalab.schema.walk import map_children
+from schemalab.text import jsontext, pointer
 
 _INLINE_CHARACTERS = 50_000
 _INLINE_DEPTH = 30

@@ -6,15 +6,15 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from schemalab import document
-from schemalab.conversation import Result
+from schemalab.conversation.task import Mode
+from schemalab.conversation.turns import Result
 from schemalab.doctor.received import receive
+from schemalab.history.review import Review
 from schemalab.lessons.model import Mask, Outcome
 from schemalab.providers import Target
-from schemalab.review import Review
-from schemalab.task import Mode
+from schemalab.session.drafts import SchemaDraft
+from schemalab.text import document
 from schemalab.verdict import judge_text
-from schemalab.workspace.model import SchemaDraft
 
 
 class DecodingDraft(Struct):
@@ -68,7 +68,7 @@ def attempt_of_review(review: Review) -> Attempt:
 
 def attempt_of_decoding(draft: DecodingDraft, target: Target, simulated: bool) -> Attempt | None:
     """None while the answer is legal and unfinished. Raises SchemaLabError where the schema gives no mask."""
-    from schemalab.decoding import Grammar, byte_vocabulary
+    from schemalab.lessons.decoding import Grammar, byte_vocabulary
 
     position = Grammar(draft.enforced(target), byte_vocabulary()).after(draft.answer)
     if not position.refused and not position.may_end:

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from schemalab import jsontext, verdict
+from schemalab import verdict
 from schemalab.doctor.received import receive
-from schemalab.jsontext import excerpt
 from schemalab.lessons.attempt import Attempt
 from schemalab.lessons.model import Check, Outcome
 from schemalab.schema.validation import SchemaError, Validator
+from schemalab.text import jsontext
+from schemalab.text.jsontext import excerpt
 
 _WORDS = {
     "text": "Text",

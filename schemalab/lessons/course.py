@@ -5,15 +5,15 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from schemalab.connection import SANDBOX
+from schemalab.client.connection import SANDBOX
 from schemalab.errors import SchemaLabError
 from schemalab.lessons import setups
 from schemalab.lessons.attempt import Attempt, DecodingDraft, attempt_of_decoding, attempt_of_review
 from schemalab.lessons.checks import unmet
 from schemalab.lessons.model import Lesson
-from schemalab.session import Session
-from schemalab.workspace import file
-from schemalab.workspace.model import OutputDraft, ToolsDraft
+from schemalab.session import workspace_file
+from schemalab.session.drafts import OutputDraft, ToolsDraft
+from schemalab.session.session import Session
 
 AnyDraft = TypeVar("AnyDraft", covariant=True)
 
@@ -131,7 +131,7 @@ class Course:
         return setups.set_sidebar(self.session, lesson.setup(solved))
 
     def _encoded(self, name: str) -> bytes:
-        return file.encode_part(self._works[name], self.session.access.secrets())
+        return workspace_file.encode_part(self._works[name], self.session.access.secrets())
 
 
 def _draft(lesson: Lesson, solved: int) -> setups.Draft:

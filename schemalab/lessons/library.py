@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from schemalab import document, limits, sandbox
-from schemalab.document import Document, DocumentError
+from schemalab import limits, sandbox
 from schemalab.errors import SchemaLabError
 from schemalab.lessons.model import FORMAT, Check, Lesson, Plan, Setup
 from schemalab.schema.validation import SchemaError, Validator
+from schemalab.text import document
+from schemalab.text.document import Document, DocumentError
 
 FOLDER_VARIABLE = "SCHEMALAB_LESSONS"
 

@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from schemalab import verdict
-from schemalab.providers import Endpoint
-from schemalab.task import ChoiceKind, Mode
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.task import ChoiceKind, Mode
 
 FORMAT = 1
 

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from schemalab import jsontext, sandbox
-from schemalab.connection import SANDBOX
+from schemalab import sandbox
+from schemalab.client.connection import SANDBOX
+from schemalab.conversation.task import ToolChoice
 from schemalab.lessons.attempt import DecodingDraft
 from schemalab.lessons.model import Exercise, Setup
-from schemalab.session import Session
-from schemalab.task import ToolChoice
-from schemalab.workspace.model import OutputDraft, SchemaDraft, ToolsDraft
+from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft
+from schemalab.session.session import Session
+from schemalab.text import jsontext
 
 Draft = OutputDraft | ToolsDraft | DecodingDraft
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from schemalab import jsontext
+from schemalab.client.job import Job
 from schemalab.errors import SchemaLabError
+from schemalab.history.review import Review
 from schemalab.notebook.live import Paint, follow
 from schemalab.notebook.validation import Verdict, describe_fault
 from schemalab.notebook.views import render
-from schemalab.review import Review
-from schemalab.run import Job
-from schemalab.workspace.model import Snapshot
+from schemalab.session.drafts import Snapshot
+from schemalab.text import jsontext
 
 
 class Answer:

@@ -6,19 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from schemalab import conversation, jsontext
-from schemalab.conversation import Result, Turn
+from schemalab.client.job import Job, assistant_turn
+from schemalab.conversation.task import ToolChoice
+from schemalab.conversation.turns import Conversation as Branches
+from schemalab.conversation.turns import Result, Turn
 from schemalab.errors import SchemaLabError
 from schemalab.notebook import functions, live
 from schemalab.notebook.answer import Answer, await_review
 from schemalab.notebook.inputs import as_editor_text, as_schema_draft, as_text
 from schemalab.notebook.validation import describe_fault
 from schemalab.notebook.views import render
-from schemalab.run import Job, assistant_turn
-from schemalab.task import ToolChoice
+from schemalab.session.compose import compose_tools, read_tool_list, with_prompts
+from schemalab.session.drafts import Snapshot, ToolsDraft
+from schemalab.text import jsontext
 from schemalab.verdict import CallCheck
-from schemalab.workspace.compose import compose_tools, read_tool_list, with_prompts
-from schemalab.workspace.model import Snapshot, ToolsDraft
 
 if TYPE_CHECKING:
     from schemalab.notebook.lab import Lab
@@ -95,7 +96,7 @@ class Conversation:
         if self._rounds and not self._waiting and not message:
             raise SchemaLabError("The model has answered and waits for you. Add a message to go on.")
         choice = None if tool_choice is None else _CHOICES.get(tool_choice, ToolChoice("named", tool_choice))
-        draft = replace(self._draft, choice=choice, conversation=conversation.Conversation((turns,)))
+        draft = replace(self._draft, choice=choice, conversation=Branches((turns,)))
         server = self._lab._server
         return self._lab._start(compose_tools(draft, server, turns).task), Snapshot(server, tools=draft)
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from schemalab import jsontext, providers
+from schemalab import providers
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.received import receive
 from schemalab.doctor.subjects import replaced, subjects
-from schemalab.document import Document
 from schemalab.errors import SchemaLabError
 from schemalab.notebook.inputs import as_document
 from schemalab.notebook.views import render
+from schemalab.text import jsontext
+from schemalab.text.document import Document
 
 if TYPE_CHECKING:
     from schemalab.doctor.fix import Fix

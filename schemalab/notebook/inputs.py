@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from schemalab import jsontext
-from schemalab.document import Document, decode_text, parse
 from schemalab.errors import SchemaLabError
+from schemalab.text import jsontext
+from schemalab.text.document import Document, decode_text, parse
 
 if TYPE_CHECKING:
-    from schemalab.workspace.model import SchemaDraft
+    from schemalab.session.drafts import SchemaDraft
 
 
 def as_document(given: Any) -> Document:
@@ -56,7 +56,7 @@ def as_text(given: Any) -> str:
 
 
 def as_schema_draft(schema: Any, strict: bool) -> "SchemaDraft":
-    from schemalab.workspace.model import SchemaDraft
+    from schemalab.session.drafts import SchemaDraft
 
     return SchemaDraft() if schema is None else SchemaDraft("json_schema", strict=strict, text=as_editor_text(schema))
 

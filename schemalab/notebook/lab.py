@@ -9,8 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from schemalab import limits, providers, sandbox, wire
-from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
-from schemalab.connection import (
+from schemalab.client.connection import (
     SANDBOX,
     Connection,
     normalise_base_url,
@@ -18,16 +17,17 @@ from schemalab.connection import (
     provider_at,
     sandbox_connection,
 )
+from schemalab.client.job import Client, Job
+from schemalab.client.models import fetch_models, models_table
+from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
+from schemalab.conversation.task import Task
 from schemalab.errors import SchemaLabError
-from schemalab.models import fetch_models, models_table
 from schemalab.notebook import live
 from schemalab.notebook.answer import Answer, await_review
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.inputs import as_json, as_schema_draft, as_text
-from schemalab.run import Client, Job
-from schemalab.task import Task
-from schemalab.workspace.compose import compose_output
-from schemalab.workspace.model import OutputDraft, ServerDraft, Snapshot
+from schemalab.session.compose import compose_output
+from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,7 @@ def connect(
     `settings` are those of `Lab.using`.
     """
     if server == SANDBOX:
-        connection = sandbox_connection()
+        connection = sandbox_connection(sandbox.ensure_running())
     elif server in providers.names():
         connection = preset_connection(server, key)
     elif server.isalpha() and server != "localhost":

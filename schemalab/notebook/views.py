@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from schemalab import jsontext
+from schemalab.text import jsontext
 
 if TYPE_CHECKING:
     import jinja2

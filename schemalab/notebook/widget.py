@@ -7,12 +7,12 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from schemalab.client.job import Job
 from schemalab.errors import SchemaLabError
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.views import render
-from schemalab.run import Job
+from schemalab.session.drafts import Snapshot
 from schemalab.verdict import CallCheck
-from schemalab.workspace.model import Snapshot
 
 _WIDE = {"width": "98%"}
 

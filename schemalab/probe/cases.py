@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from schemalab.conversation import Turn
+from schemalab.conversation.task import Output, Settings, Task, ToolChoice
+from schemalab.conversation.tools import Tool
+from schemalab.conversation.turns import Turn
 from schemalab.probe.readings import Reader, calls, fits
 from schemalab.providers import Target
-from schemalab.task import Output, Settings, Task, ToolChoice
-from schemalab.tools import Tool
 
 KEYWORD = "keyword:"
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from schemalab import providers, wire
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.finding import Measurement
 from schemalab.doctor.request.checks import schema_findings, setting_findings
 from schemalab.doctor.request.layout import Layout
-from schemalab.document import Document
 from schemalab.probe.cases import FEATURES, KEYWORD, can_be_asked, case_for
-from schemalab.providers import Capabilities, Endpoint, Target
+from schemalab.providers import Capabilities, Target
+from schemalab.text.document import Document
 
 _CAPABILITIES = {
     "json_object": "json_object",

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from schemalab import jsontext
-from schemalab.reply import Reply
+from schemalab.conversation.reply import Reply
 from schemalab.schema.validation import Validator
+from schemalab.text import jsontext
 
 
 class Reading(NamedTuple):

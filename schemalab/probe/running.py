@@ -11,16 +11,17 @@ from datetime import date
 from msgspec.structs import replace
 
 from schemalab import limits, providers, wire
-from schemalab.batch import Batch, Halted
+from schemalab.client.batch import Batch, Halted
+from schemalab.client.job import Client
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.exchange import Exchange
+from schemalab.conversation.task import Task
 from schemalab.doctor.finding import Measurement, Result
 from schemalab.doctor.request.kinds import is_refusal_of_request, known_kind
 from schemalab.errors import SchemaLabError
-from schemalab.exchange import Exchange
 from schemalab.probe.cases import FEATURES, KEYWORD, Case, can_be_asked, case_for
 from schemalab.probe.readings import Answer
-from schemalab.providers import Endpoint, Target
-from schemalab.run import Client
-from schemalab.task import Task
+from schemalab.providers import Target
 
 TOKEN_LIMIT = 96
 REASONING_TOKEN_LIMIT = 2048

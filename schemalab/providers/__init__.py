@@ -4,13 +4,13 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import msgspec
 
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 
-Endpoint = Literal["chat", "responses", "messages"]
 ENDPOINTS: tuple[Endpoint, ...] = get_args(Endpoint)
 ENDPOINT_PATHS: dict[Endpoint, str] = {"chat": "/chat/completions", "responses": "/responses", "messages": "/messages"}
 

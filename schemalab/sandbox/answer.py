@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from schemalab import jsontext
 from schemalab.sandbox.request import CHARACTERS_PER_TOKEN, Call, Request, count_tokens, history_tokens
+from schemalab.text import jsontext
 
 Event = dict[str, Any]
 

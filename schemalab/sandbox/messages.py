@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from schemalab import jsontext
 from schemalab.sandbox import request as asked
 from schemalab.sandbox.answer import Answer, Event, deltas, input_tokens, text_deltas
 from schemalab.sandbox.request import Call, Refusal, Request, Turn
+from schemalab.text import jsontext
 
 _ERROR_KINDS = {"server_error": "api_error"}
 

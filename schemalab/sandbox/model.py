@@ -6,7 +6,6 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from schemalab import jsontext
 from schemalab.sandbox import calls, prose
 from schemalab.sandbox.answer import Answer, make_id
 from schemalab.sandbox.prompt import Prompt
@@ -14,6 +13,7 @@ from schemalab.sandbox.request import Call, Request
 from schemalab.sandbox.results import Result, recent_results, report
 from schemalab.sandbox.values import Constraint
 from schemalab.schema.sample import ANY, Clues
+from schemalab.text import jsontext
 
 
 def respond(request: Request, seed_header: str | None, fault: str) -> Answer:

@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab import jsontext, limits
+from schemalab import limits
 from schemalab.schema.sample import words
 from schemalab.schema.sample.meanings import Field
 from schemalab.schema.sample.shape import TYPES
+from schemalab.text import jsontext
 
 MAX_PROMPT = 200_000
 _MAX_TRIES = 200

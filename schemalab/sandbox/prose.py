@@ -5,11 +5,11 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from schemalab import jsontext
 from schemalab.sandbox.prompt import Prompt
 from schemalab.sandbox.request import Call, Request
 from schemalab.sandbox.results import Result, report
 from schemalab.schema.sample import Clues, Sampler, words
+from schemalab.text import jsontext
 
 DRIFT_CHANCE = 0.25
 

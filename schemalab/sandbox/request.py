@@ -5,9 +5,9 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from schemalab import jsontext
-from schemalab.providers import Endpoint
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.sandbox.catalogue import CONTEXT_TOKENS, MODELS, Model
+from schemalab.text import jsontext
 
 CHARACTERS_PER_TOKEN = 4
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab import jsontext
 from schemalab.sandbox.request import Turn
+from schemalab.text import jsontext
 
 _MAX_RESULTS = 50
 _FAILURE = re.compile(r"\W{0,3}(?:(?:tool |the tool |the call )?(?:error|fail)|exception|traceback|\w+Error\b)", re.I)

@@ -16,12 +16,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from schemalab import jsontext, limits
+from schemalab import limits
 from schemalab.sandbox import FAULT_HEADER, FAULTS, PACE_HEADER, SEED_HEADER, chat, messages, responses
 from schemalab.sandbox.answer import Event
 from schemalab.sandbox.catalogue import MODELS
 from schemalab.sandbox.model import respond
 from schemalab.sandbox.request import Refusal, check
+from schemalab.text import jsontext
 
 PACED_SECONDS = 1.0
 SLOW_SECONDS = 12.0

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from schemalab import jsontext, pointer
 from schemalab.schema.validation import Problem, SchemaError, Validator
+from schemalab.text import jsontext, pointer
 
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*(?:"|\\?\Z)|[^\s{}\[\],:"]+)(\s*:)?|[{}\[\]]', re.DOTALL)
 

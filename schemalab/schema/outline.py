@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab import jsontext, pointer
 from schemalab.schema.refs import References
 from schemalab.schema.walk import children, declared_types
+from schemalab.text import jsontext, pointer
 
 MAX_ROWS = 2000
 _MAX_DEPTH = 40

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, urljoin
 
-from schemalab import pointer
 from schemalab.schema.walk import is_schema, walk
+from schemalab.text import pointer
 
 _ROOT = "https://schema.invalid/root"
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import jsonschema_rs
 
-from schemalab import jsontext, pointer
 from schemalab.errors import SchemaLabError
 from schemalab.schema.effort import Effort
 from schemalab.schema.refs import References
 from schemalab.schema.walk import map_children, walk
+from schemalab.text import jsontext, pointer
 
 MAX_PROBLEMS = 1000
 

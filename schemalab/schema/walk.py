@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from schemalab import pointer
+from schemalab.text import pointer
 
 Schema = dict[str, Any] | bool
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from schemalab import pointer
 from schemalab.schema.refs import References
 from schemalab.schema.walk import DEFINITIONS, HOLDS_MAP, children, declared_types
+from schemalab.text import pointer
 from schemalab.wire.shapes import as_object, as_objects, as_text
 
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")

@@ -4,10 +4,12 @@ import re
 from datetime import date
 from typing import Any
 
-from schemalab import jsontext, limits
-from schemalab.connection import Connection
-from schemalab.providers import ENDPOINT_PATHS, Endpoint
-from schemalab.request_file import remove_keys
+from schemalab import limits
+from schemalab.client.connection import Connection
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.importers.request_file import remove_keys
+from schemalab.providers import ENDPOINT_PATHS
+from schemalab.text import jsontext
 
 
 def bug_report(

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab import limits, pointer
-from schemalab.batch import Batch, Halted
-from schemalab.providers import Endpoint
-from schemalab.run import Client
+from schemalab import limits
+from schemalab.client.batch import Batch, Halted
+from schemalab.client.job import Client
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.shrink.parts import TOKEN_LIMITS, Parts
 from schemalab.shrink.report import bug_report
 from schemalab.shrink.trials import Outcome, Trials
+from schemalab.text import pointer
 
 _PARTS_BUDGETED = 6
 

@@ -6,10 +6,10 @@ from hashlib import sha256
 from typing import Any, Literal
 
 from schemalab import providers, wire
-from schemalab.batch import Batch, Halted
+from schemalab.client.batch import Batch, Halted
+from schemalab.client.job import Client
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.request.kinds import is_refusal_of_request
-from schemalab.providers import Endpoint
-from schemalab.run import Client
 from schemalab.shrink.likeness import Rejection
 from schemalab.shrink.parts import TOKEN_LIMITS
 from schemalab.wire.shapes import as_count, as_object

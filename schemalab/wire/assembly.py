@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from schemalab import jsontext
-from schemalab.conversation import Call
-from schemalab.reply import Event, EventKind, Reply, Usage
+from schemalab.conversation.reply import Event, EventKind, Reply, Usage
+from schemalab.conversation.turns import Call
+from schemalab.text import jsontext
 from schemalab.wire.errors import error_message
 from schemalab.wire.shapes import as_count, as_object
 

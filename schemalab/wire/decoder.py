@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import jiter
 
-from schemalab import jsontext, limits
+from schemalab import limits
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.exchange import Exchange
+from schemalab.conversation.reply import Event, Reply
 from schemalab.errors import SchemaLabError
-from schemalab.exchange import Exchange
-from schemalab.providers import Endpoint
-from schemalab.reply import Event, Reply
+from schemalab.text import jsontext
 from schemalab.wire import sse
 from schemalab.wire.assembly import Assembler
 from schemalab.wire.chat.reply import ChatAssembler

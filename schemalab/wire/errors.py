@@ -5,7 +5,7 @@ import json
 import re
 from typing import Any
 
-from schemalab import jsontext
+from schemalab.text import jsontext
 
 _LONGEST = 4000
 _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)

@@ -5,10 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from schemalab import jsontext, limits
+from schemalab import limits
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.task import Imported, Task
 from schemalab.errors import SchemaLabError
-from schemalab.providers import Endpoint, Target
-from schemalab.task import Imported, Task
+from schemalab.providers import Target
+from schemalab.text import jsontext
 from schemalab.wire.chat import request as chat
 from schemalab.wire.messages import request as messages
 from schemalab.wire.responses import request as responses

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from schemalab import jsontext
+from schemalab.text import jsontext
 
 
 def as_text(value: Any) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from schemalab.conversation import Native, Part, Result, Role, Text, Turn
-from schemalab.providers import Endpoint, Target
-from schemalab.task import Output, Settings, ToolChoice
-from schemalab.tools import Tool
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.task import Output, Settings, ToolChoice
+from schemalab.conversation.tools import Tool
+from schemalab.conversation.turns import Native, Part, Result, Role, Text, Turn
+from schemalab.providers import Target
 from schemalab.wire.shapes import as_count, as_object, as_text, without_none
 
 

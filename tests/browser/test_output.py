@@ -4,7 +4,8 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from schemalab import examples, jsontext
+from schemalab.session import examples
+from schemalab.text import jsontext
 from tests.browser import driver as do
 from tests.browser.app_server import free_port
 from tests.servers import completion, delta, serve, sse

@@ -2,7 +2,7 @@ import pytest
 
 from schemalab.cli.server import client_for
 from schemalab.errors import SchemaLabError
-from schemalab.request_file import read_request_file
+from schemalab.importers.request_file import read_request_file
 
 
 def curl(url):

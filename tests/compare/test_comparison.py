@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemalab import spreadsheet
 from schemalab.compare import drafting
 from schemalab.compare.plan import INSTRUCTION, MODES
 from schemalab.compare.run import Comparison
 from schemalab.compare.tables import failures_table, pass_rates, requests_table, wilson
 from schemalab.errors import SchemaLabError
-from schemalab.history import Filter
-from schemalab.hosting import Host, HostConfig, Listed
-from schemalab.workspace import file
+from schemalab.history.store import Filter
+from schemalab.session import workspace_file
+from schemalab.session.hosting import Host, HostConfig, Listed
+from schemalab.text import spreadsheet
 from tests.servers import completion, serve
 from tests.sessions import new_session
 
@@ -183,7 +183,7 @@ def test_a_chosen_model_keeps_its_connection_and_a_key_stays_at_its_own_address(
         session = session_with(own.url, "sk-typed-key", modes=["json_schema"], repeats=1)
         session.workspace.compare.candidates = [drafting.choice_of(session, "m"), ("openai", other.url, "", "m")]
         session.workspace.server.preset = "sandbox"
-        session.workspace = file.from_file(file.to_file(session.workspace))
+        session.workspace = workspace_file.from_file(workspace_file.to_file(session.workspace))
         assert len(finished(session).trials) == 2
     assert [server.requests[0].headers["authorization"] for server in (own, other)] == ["Bearer sk-typed-key", None]
 

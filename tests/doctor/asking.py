@@ -3,7 +3,7 @@
 from schemalab import providers
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.fix import fix
-from schemalab.document import Document
+from schemalab.text.document import Document
 
 STRING = {"type": "string"}
 

@@ -2,13 +2,13 @@
 
 import pytest
 
+from schemalab.conversation.task import Output, Settings, Task, ToolChoice
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose, diagnose_settings, group, predicting
 from schemalab.doctor.finding import Measurement
 from schemalab.doctor.grid import portability
-from schemalab.document import Document, parse
 from schemalab.schema.validation import Validator
-from schemalab.task import Output, Settings, Task, ToolChoice
-from schemalab.tools import Tool
+from schemalab.text.document import Document, parse
 from tests.doctor.asking import STRING, closed, findings, found, loud, record, ref, target_of
 
 A = "/properties/a"

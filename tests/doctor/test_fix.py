@@ -6,8 +6,8 @@ import pytest
 from benchmarks.strict_checker import strict_faults
 from schemalab.doctor.fix import can_fix, fix
 from schemalab.doctor.received import receive
-from schemalab.document import parse
 from schemalab.schema.validation import Validator
+from schemalab.text.document import parse
 from tests.doctor.asking import STRING, closed, findings, fixed, record, ref, target_of
 
 INTEGER = {"type": "integer"}

@@ -6,13 +6,14 @@ from collections import Counter
 import pytest
 
 from benchmarks.strict_checker import Comparison, strict_faults
-from schemalab import pointer, providers
+from schemalab import providers
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.fix import can_fix, fix
 from schemalab.doctor.received import receive
-from schemalab.document import Document
 from schemalab.schema.validation import Validator
 from schemalab.schema.walk import walk
+from schemalab.text import pointer
+from schemalab.text.document import Document
 from tests.doctor.schema_strategies import mangled, random_schema, random_value
 
 TARGETS = [

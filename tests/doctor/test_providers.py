@@ -6,6 +6,8 @@ import pytest
 
 from docs.write_provider_rules import PAGE, page
 from schemalab import providers
+from schemalab.conversation.task import Output, Settings, Task, ToolChoice
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose_settings
 from schemalab.doctor.facts import common_facts, facts_of
 from schemalab.doctor.fix.draft import REMEDIES
@@ -13,8 +15,6 @@ from schemalab.doctor.received import receive
 from schemalab.doctor.scan import KINDS
 from schemalab.doctor.settings import SETTING_KINDS
 from schemalab.doctor.toolset import TOOL_KINDS
-from schemalab.task import Output, Settings, Task, ToolChoice
-from schemalab.tools import Tool
 from tests.doctor.asking import STRING, closed, findings, fixed, found, loud, record, ref, target_of
 
 A = "/properties/a"

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
+from schemalab.client.models import read_models
+from schemalab.conversation.task import Output, Task
 from schemalab.doctor.diagnose import diagnose_settings
 from schemalab.doctor.received import receive
-from schemalab.models import read_models
 from schemalab.providers import ENDPOINTS, Capabilities, Target
 from schemalab.schema.validation import Validator
-from schemalab.task import Output, Task
 from schemalab.wire.errors import read_error
 from tests.doctor.asking import STRING, findings, found, loud, record, ref, target_of
 

@@ -8,7 +8,7 @@ from schemalab import providers
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.received import receive
 from schemalab.doctor.witness import add_witnesses, search
-from schemalab.document import Document
+from schemalab.text.document import Document
 from tests.doctor.schema_strategies import random_schema, random_value
 
 CHAT = providers.target("shannon", "shannon-3", "chat")

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from nbclient import NotebookClient
 
 from schemalab import providers, sandbox, validate, wire
-from schemalab.connection import Connection
-from schemalab.conversation import Native, Result, Turn
+from schemalab.client.connection import Connection
+from schemalab.conversation.task import Output, Settings, Task, ToolChoice
+from schemalab.conversation.tools import Tool
+from schemalab.conversation.turns import Native, Result, Turn
 from schemalab.errors import SchemaLabError
 from schemalab.export import FORMATS, export
 from schemalab.export.literals import literal
-from schemalab.task import Output, Settings, Task, ToolChoice
-from schemalab.tools import Tool
 from tests.export.runners import node_modules, proxy, run, run_command
 from tests.servers import completion, serve
 

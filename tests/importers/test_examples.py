@@ -1,7 +1,7 @@
 import pytest
 
-from schemalab.document import DocumentError
-from schemalab.importers import schema_from_examples
+from schemalab.importers.examples import schema_from_examples
+from schemalab.text.document import DocumentError
 
 
 @pytest.mark.parametrize(

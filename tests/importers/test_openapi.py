@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from schemalab import jsontext
-from schemalab.document import DocumentError, parse
-from schemalab.importers import tools_from
+from schemalab.importers.recognise import tools_from
 from schemalab.schema.validation import Validator
+from schemalab.text import jsontext
+from schemalab.text.document import DocumentError, parse
 
 SHOP = """\
 openapi: 3.0.3

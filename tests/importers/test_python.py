@@ -2,9 +2,9 @@ import textwrap
 
 import pytest
 
-from schemalab.document import DocumentError
-from schemalab.importers import tools_from
+from schemalab.importers.recognise import tools_from
 from schemalab.schema.validation import Validator
+from schemalab.text.document import DocumentError
 
 TEXT, WHOLE, NULL = {"type": "string"}, {"type": "integer"}, {"type": "null"}
 PRELUDE = """

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from schemalab.document import DocumentError
-from schemalab.importers import tools_from
+from schemalab.importers.recognise import tools_from
+from schemalab.text.document import DocumentError
 
 SCHEMA = {"type": "object", "properties": {"q": {"type": "string"}}}
 RESULT = {"tools": [{"name": "search", "description": "Find\ndef x(): pass", "inputSchema": SCHEMA}]}

@@ -1,7 +1,7 @@
 import pytest
 
 from schemalab.errors import SchemaLabError
-from schemalab.history import Store
+from schemalab.history.store import Store
 from schemalab.lessons.course import scope_of
 from schemalab.lessons.library import read_lesson
 from tests.lessons.studying import LESSONS, attempt, begin, solve

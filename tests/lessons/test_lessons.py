@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from schemalab import jsontext
 from schemalab.lessons.library import load_library
-from schemalab.timeline import Timeline
+from schemalab.text import jsontext
+from schemalab.wire.timeline import Timeline
 from tests.lessons.studying import LESSONS, attempt, attempt_every_round, begin, solve
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)

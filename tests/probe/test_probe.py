@@ -3,15 +3,15 @@ import json
 import pytest
 
 from schemalab import limits, providers
-from schemalab.batch import Batch
-from schemalab.connection import Connection
+from schemalab.client.batch import Batch
+from schemalab.client.connection import Connection
+from schemalab.client.job import Client
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Measurement
-from schemalab.document import Document
 from schemalab.errors import SchemaLabError
 from schemalab.probe import FEATURES, grid, label, plan, run_probe
 from schemalab.providers import ENDPOINTS, Capabilities
-from schemalab.run import Client
+from schemalab.text.document import Document
 from tests.servers import completion, serve
 
 KEYWORDS = {feature.removeprefix("keyword:") for feature in FEATURES if feature.startswith("keyword:")}

@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from schemalab import examples
+from schemalab.session import examples
 from tests.sandbox.asking import (
     ADA,
     ADA_AS_JSON,

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemalab import pointer
 from schemalab.schema.outline import MAX_ROWS, outline
+from schemalab.text import pointer
 
 
 def brief(schema):

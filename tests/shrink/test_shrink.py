@@ -3,12 +3,12 @@ import random
 
 import pytest
 
-from schemalab import pointer
-from schemalab.batch import Batch
-from schemalab.connection import Connection
-from schemalab.run import Client
+from schemalab.client.batch import Batch
+from schemalab.client.connection import Connection
+from schemalab.client.job import Client
 from schemalab.schema.walk import walk
 from schemalab.shrink import shrink, shrink_budget
+from schemalab.text import pointer
 from tests.doctor.request.bodies import (
     OUTPUT_SCHEMA_AT,
     QUESTION,

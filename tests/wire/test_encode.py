@@ -1,9 +1,10 @@
 import pytest
 
-from schemalab import document, providers, wire
-from schemalab.conversation import Call, Native, Result, Turn
-from schemalab.task import Output, Settings, Task, ToolChoice
-from schemalab.tools import read_tools
+from schemalab import providers, wire
+from schemalab.conversation.task import Output, Settings, Task, ToolChoice
+from schemalab.conversation.tools import read_tools
+from schemalab.conversation.turns import Call, Native, Result, Turn
+from schemalab.text import document
 
 SCHEMA = {"type": "object", "properties": {"z": {"const": 1}, "a": {}}}
 HELLO = (Turn.say("user", "Hello"),)

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemalab import wire
-from schemalab.timeline import Timeline, describe_step
 from schemalab.wire.sse import Parser
+from schemalab.wire.timeline import Timeline, describe_step
 from tests.servers import sse
 
 values = st.text("ab :{}\u2028é😀", min_size=1, max_size=6)

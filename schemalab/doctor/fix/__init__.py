@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from schemalab import pointer
+from schemalab.conversation.tools import Tool, read_tool
 from schemalab.doctor.diagnose import diagnose, diagnose_tools
 from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Finding, Role
@@ -15,9 +15,9 @@ from schemalab.doctor.fix.rounds import Fix, mend
 from schemalab.doctor.schemas import wrapped_schema
 from schemalab.doctor.subjects import Subject, replaced, subjects, tools_in
 from schemalab.doctor.toolset import toolset_hits
-from schemalab.document import Document
 from schemalab.providers import Target
-from schemalab.tools import Tool, read_tool
+from schemalab.text import pointer
+from schemalab.text.document import Document
 
 __all__ = ["Fix", "Fixed", "Meaning", "can_fix", "fix", "fix_tools"]
 

@@ -1,9 +1,9 @@
 """Remedies for the subschemas that accept everything or nothing."""
 
-from schemalab import pointer
 from schemalab.doctor.fix.draft import REFERENCES, Edit, Node, Outcome, remedy
 from schemalab.doctor.keywords import UNIONS, members_of, properties_of
 from schemalab.doctor.scan import Site
+from schemalab.text import pointer
 
 
 @remedy(REFERENCES)

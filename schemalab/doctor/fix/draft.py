@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
-from schemalab import pointer
 from schemalab.doctor.facts import Situation
 from schemalab.doctor.keywords import members_of
 from schemalab.doctor.rewrites import root_definition
 from schemalab.doctor.scan import Site
 from schemalab.schema.refs import References
 from schemalab.schema.walk import DEFINITIONS, children, map_children, walk
+from schemalab.text import pointer
 
 Meaning = Literal["keeps", "widens", "narrows", "reshapes"]
 ROOT_ONLY = ("$schema", "$id", "id", "$anchor", "$dynamicAnchor", *DEFINITIONS)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from schemalab import jsontext
 from schemalab.doctor.fix.draft import Draft, Node
 from schemalab.doctor.keywords import constrains
 from schemalab.schema.walk import map_children
+from schemalab.text import jsontext
 
 _REFERENCES_SPELT_OUT = 6
 _LONGEST_QUOTED = 300

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from schemalab import pointer
 from schemalab.doctor.fix.booleans import remove_impossible
 from schemalab.doctor.fix.draft import MERGING, REFERENCES, Edit, Meaning, Node, Outcome, remedy
 from schemalab.doctor.fix.merge import Merger
 from schemalab.doctor.fix.prose import add_sentence
 from schemalab.doctor.fix.spelling import has_idle_siblings
 from schemalab.doctor.keywords import CONSTRAINTS, members_of
+from schemalab.text import pointer
 
 _REPEATS = 2  # how often a recursive definition is unrolled inside itself, while the schema is small
 _MAX_PLACE_DEPTH = 96

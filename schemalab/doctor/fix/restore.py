@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from schemalab import jsontext
 from schemalab.doctor.fix.draft import Draft, Node, Shape
 from schemalab.doctor.keywords import CONSTRAINTS, UNIONS, has_type, members_of, properties_of
 from schemalab.schema.validation import SchemaError, Validator
 from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types
+from schemalab.text import jsontext
 
 _OWN_RULES = CONSTRAINTS - HOLDS_ONE - HOLDS_LIST - HOLDS_MAP - {"$ref", "$dynamicRef", "$recursiveRef"}
 _WRONG_TYPE = 1_000_000

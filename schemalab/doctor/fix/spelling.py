@@ -1,11 +1,11 @@
 """Remedies for slips, and for the spellings of old drafts."""
 
-from schemalab import pointer
 from schemalab.doctor.fix.draft import SPELLING, Draft, Edit, Meaning, Node, Outcome, editable, remedy
 from schemalab.doctor.keywords import TYPES, has_constraints_beside, is_number
 from schemalab.doctor.spelling import meant_type
 from schemalab.schema.validation import declared_draft
 from schemalab.schema.walk import declared_types, walk
+from schemalab.text import pointer
 
 _CURRENT_DRAFT = "https://json-schema.org/draft/2020-12/schema"
 EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}

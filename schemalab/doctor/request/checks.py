@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from schemalab import wire
+from schemalab.conversation.task import Output
 from schemalab.doctor.diagnose import diagnose, diagnose_settings, diagnose_tools
 from schemalab.doctor.finding import Finding, Measurement
 from schemalab.doctor.request.faults import Fault
@@ -13,8 +14,7 @@ from schemalab.doctor.request.history import history_faults
 from schemalab.doctor.request.layout import FORMAT_PLACES, Layout
 from schemalab.doctor.request.pairs import pair_faults
 from schemalab.doctor.request.spellings import spelling_faults
-from schemalab.document import Document
-from schemalab.task import Output
+from schemalab.text.document import Document
 
 
 def request_faults(layout: Layout) -> list[Fault]:

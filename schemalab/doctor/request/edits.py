@@ -3,8 +3,8 @@
 from typing import Any
 
 from schemalab import wire
+from schemalab.conversation.task import Output, Task
 from schemalab.doctor.request.layout import Format, Layout
-from schemalab.task import Output, Task
 from schemalab.wire.shapes import as_object
 
 

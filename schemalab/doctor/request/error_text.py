@@ -7,8 +7,8 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab import jsontext
-from schemalab.request_file import remove_keys
+from schemalab.importers.request_file import remove_keys
+from schemalab.text import jsontext
 from schemalab.wire.errors import error_message, read_error
 
 _LONGEST_TEXT = 200_000

@@ -8,7 +8,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from schemalab import pointer
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement
 from schemalab.doctor.request.checks import request_faults, schema_findings, setting_findings
 from schemalab.doctor.request.error_text import ProviderError, read_error_text
@@ -17,10 +16,11 @@ from schemalab.doctor.request.kinds import known_kind
 from schemalab.doctor.request.layout import Layout
 from schemalab.doctor.request.places import Place, narrowed, places_in
 from schemalab.doctor.request.target import upstream_of
-from schemalab.document import Document
+from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
-from schemalab.request_file import RequestFile
 from schemalab.schema.walk import declared_types
+from schemalab.text import pointer
+from schemalab.text.document import Document
 from schemalab.wire.shapes import as_object
 
 _FROM_ERROR = "the server's error"

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from schemalab import jsontext, pointer
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.request import edits
 from schemalab.doctor.request.faults import Fault, Mend, facts
 from schemalab.doctor.request.layout import Layout
-from schemalab.providers import Endpoint
+from schemalab.text import jsontext, pointer
 from schemalab.wire.messages.request import DEFAULT_MAX_TOKENS
 from schemalab.wire.shapes import as_count, as_object, content_text
 

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from schemalab import jsontext, wire
+from schemalab import wire
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.task import Task
 from schemalab.doctor.request import edits
 from schemalab.doctor.request.faults import Fault
 from schemalab.doctor.request.fields import retyping
 from schemalab.doctor.request.layout import Layout
 from schemalab.doctor.request.pairs import Half, halves_of, members
-from schemalab.providers import Endpoint
-from schemalab.task import Task
+from schemalab.text import jsontext
 from schemalab.wire.shapes import as_object, as_objects, as_text, content_text
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from schemalab.providers import Endpoint, Target
-from schemalab.task import Output
-from schemalab.tools import Tool, read_tool
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.task import Output
+from schemalab.conversation.tools import Tool, read_tool
+from schemalab.providers import Target
 from schemalab.wire.shapes import as_object
 from schemalab.wire.spelling import read_output
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from schemalab import jsontext, pointer
 from schemalab.doctor.request import edits
 from schemalab.doctor.request.faults import Fault
 from schemalab.doctor.request.layout import Layout
+from schemalab.text import jsontext, pointer
 from schemalab.wire.shapes import as_object, as_text, content_text
 
 NO_RESULT = "Error: no result was recorded for this call."

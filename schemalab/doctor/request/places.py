@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from schemalab import pointer
 from schemalab.doctor.request.error_text import ProviderError
 from schemalab.doctor.request.layout import Layout
 from schemalab.schema.refs import References
 from schemalab.schema.walk import DEFINITIONS, walk
+from schemalab.text import pointer
 from schemalab.wire.shapes import as_object
 
 _OWNER = re.compile(r"Invalid schema for (function|response_format) \\?'(.*?)\\?':")

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab import jsontext, pointer
+from schemalab.conversation.task import Output, ToolChoice
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.fix import Fix, fix, fix_tools
 from schemalab.doctor.keywords import KNOWN
@@ -18,11 +18,11 @@ from schemalab.doctor.request.faults import Fault, effect_of, finding_of, summar
 from schemalab.doctor.request.layout import Format, Layout
 from schemalab.doctor.request.pairs import halves_of, members
 from schemalab.doctor.request.target import upstream_of
-from schemalab.document import Document
+from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
-from schemalab.request_file import RequestFile
 from schemalab.schema.walk import walk
-from schemalab.task import Output, ToolChoice
+from schemalab.text import jsontext, pointer
+from schemalab.text.document import Document
 from schemalab.wire.shapes import as_object
 from schemalab.wire.spelling import read_choice
 

@@ -7,12 +7,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from schemalab import jsontext, wire
+from schemalab import wire
+from schemalab.conversation.task import Output, Task
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.request import edits
 from schemalab.doctor.request.faults import Fault
 from schemalab.doctor.request.layout import FORMAT_PLACES, Format, Layout
-from schemalab.task import Output, Task
-from schemalab.tools import Tool
+from schemalab.text import jsontext
 from schemalab.wire.shapes import as_object, as_objects, as_text, content_text
 from schemalab.wire.spelling import read_choice
 

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from schemalab import providers
 from schemalab.doctor.request.error_text import read_error_text
+from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
-from schemalab.request_file import RequestFile
 
 _VOICES = {
     "gemini": r"function_declarations|GenerateContentRequest|thought_signature|Invalid JSON payload|at top-level",

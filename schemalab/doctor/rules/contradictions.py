@@ -19,8 +19,8 @@ from schemalab.doctor.keywords import (
 )
 from schemalab.doctor.overlap import Conjuncts, possible_types
 from schemalab.doctor.scan import Hit, Scan, Site, kind
-from schemalab.jsontext import excerpt
 from schemalab.schema.walk import declared_types
+from schemalab.text.jsontext import excerpt
 
 _SIZES = {"string": "Length", "array": "Items", "object": "Properties"}
 _SUSPECTS = ("allOf", "not", "enum", "const", "required")

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from schemalab import pointer
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.keywords import CONSTRAINTS, KNOWN, TAKES, TYPES
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.doctor.spelling import closest_keyword, meant_keyword, meant_type
-from schemalab.jsontext import excerpt
 from schemalab.schema.validation import fault_in, is_pattern
 from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types, is_schema
+from schemalab.text import pointer
+from schemalab.text.jsontext import excerpt
 
 _INVALIDITIES = frozenset({"not_a_schema", "wrong_value", "unknown_type", "broken_pattern", "dangling_reference"})
 

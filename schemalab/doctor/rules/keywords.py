@@ -16,8 +16,8 @@ from schemalab.doctor.keywords import (
     type_of,
 )
 from schemalab.doctor.scan import Hit, Scan, Site, kind
-from schemalab.jsontext import excerpt
 from schemalab.schema.walk import declared_types
+from schemalab.text.jsontext import excerpt
 
 
 def keyword_hit(site: Site, rule: Rule, keyword: str, **fields: object) -> Hit:

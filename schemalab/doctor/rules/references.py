@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 
-from schemalab import pointer
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.rewrites import root_definition
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.doctor.spelling import closest
-from schemalab.jsontext import excerpt
 from schemalab.schema.walk import DEFINITIONS, SAME_VALUE
+from schemalab.text import pointer
+from schemalab.text.jsontext import excerpt
 
 
 @kind("keyword", "$ref")

@@ -15,8 +15,8 @@ from schemalab.doctor.keywords import (
 from schemalab.doctor.rewrites import filter_removes, root_definition
 from schemalab.doctor.rules.references import closing_references, suggestion
 from schemalab.doctor.scan import Hit, Scan, Site, kind
-from schemalab.jsontext import excerpt
 from schemalab.schema.walk import DEFINITIONS
+from schemalab.text.jsontext import excerpt
 
 _MAX_PARTS = 256
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from schemalab import pointer
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.keywords import (
     UNIONS,
@@ -19,8 +18,9 @@ from schemalab.doctor.keywords import (
 from schemalab.doctor.overlap import are_disjoint
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.doctor.spelling import closest
-from schemalab.jsontext import excerpt
 from schemalab.schema.walk import SAME_VALUE, declared_types
+from schemalab.text import pointer
+from schemalab.text.jsontext import excerpt
 
 _TYPE_GIVERS = ("type", "$ref", "anyOf", "oneOf", "allOf")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab import pointer
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.received import Received
+from schemalab.text import pointer
 
 __all__ = ["Witness", "add_witnesses"]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from schemalab import pointer
 from schemalab.schema.refs import References
 from schemalab.schema.sample import ANY, patterns
 from schemalab.schema.walk import DEFINITIONS, children
+from schemalab.text import pointer
 
 _ROUTES_EACH = 3
 _MAX_STEPS, _MAX_DEPTH = 60_000, 40

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from schemalab import jsontext, pointer
 from schemalab.doctor.witness.candidates import candidates, starting_point
 from schemalab.doctor.witness.routes import Route, find_routes
 from schemalab.doctor.witness.sentences import sentence
@@ -17,6 +16,7 @@ from schemalab.schema.sample.breach import put, spots
 from schemalab.schema.sample.shape import Shape
 from schemalab.schema.validation import Problem, SchemaError, Validator
 from schemalab.schema.walk import walk
+from schemalab.text import jsontext, pointer
 
 # A unit of work is roughly one subschema compiled or sampled, or one answer checked.
 MAX_WORK, MAX_WORK_EACH = 150_000, 4_000

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from schemalab import pointer
-from schemalab.jsontext import excerpt
+from schemalab.text import pointer
+from schemalab.text.jsontext import excerpt
 
 _ASKED_FOR = {
     "const": "exactly {}",

@@ -4,11 +4,11 @@ from dataclasses import replace
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from schemalab import jsontext
 from schemalab.schema.sample import lists
 from schemalab.schema.sample.clues import Clues
 from schemalab.schema.sample.shape import Node, Shape
 from schemalab.schema.sample.spot import ANY, NUMERIC, Spot, described, fields_of
+from schemalab.text import jsontext
 
 if TYPE_CHECKING:
     from schemalab.schema.sample.build import Run

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from schemalab import pointer
 from schemalab.schema.sample import patterns
 from schemalab.schema.sample.numbers import exact, plain
 from schemalab.schema.sample.shape import Shape, type_of
+from schemalab.text import pointer
 
 ONE_OF_EACH: tuple[Any, ...] = ("text", 7, True, None, {}, [], 2.5)
 _MAX_GROWTH = 300

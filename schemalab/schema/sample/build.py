@@ -6,7 +6,6 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from schemalab import pointer
 from schemalab.schema.sample.arrays import build_array
 from schemalab.schema.sample.clues import LIKELY, Clue
 from schemalab.schema.sample.meanings import Field
@@ -15,6 +14,7 @@ from schemalab.schema.sample.objects import build_object
 from schemalab.schema.sample.scalars import made_up
 from schemalab.schema.sample.shape import Shape, type_of
 from schemalab.schema.sample.spot import ANY, Spot, described
+from schemalab.text import pointer
 
 MAX_CHARACTERS = 500_000
 MAX_DEPTH = 64

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from random import Random
 from typing import Any
 
-from schemalab.jsontext import parse_partial
+from schemalab.text.jsontext import parse_partial
 
 MAX_LENGTH = 2_000
 MAX_OVERRUN = 300  # how far past the length that we aim for a pattern may lead

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from schemalab import pointer
 from schemalab.schema.refs import References
 from schemalab.schema.sample.build import Run
 from schemalab.schema.sample.clues import Clues
@@ -13,6 +12,7 @@ from schemalab.schema.sample.meanings import Field
 from schemalab.schema.sample.shape import Shape
 from schemalab.schema.sample.spot import ANY, Spot
 from schemalab.schema.validation import Validator
+from schemalab.text import pointer
 
 MAX_WORK = 40_000  # roughly subschemas visited, over all attempts
 _ATTEMPTS = 16

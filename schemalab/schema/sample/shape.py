@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from schemalab import jsontext, pointer
 from schemalab.schema.refs import References
 from schemalab.schema.validation import SchemaError, Validator
 from schemalab.schema.walk import declared_types, is_schema
+from schemalab.text import jsontext, pointer
 
 Node = tuple[str, Any]  # a subschema and its pointer
 Union = list[list[Node]]  # alternatives, each of which is several subschemas at once

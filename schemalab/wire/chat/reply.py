@@ -1,7 +1,7 @@
 from typing import Any
 
-from schemalab import jsontext
-from schemalab.conversation import Call
+from schemalab.conversation.turns import Call
+from schemalab.text import jsontext
 from schemalab.wire.assembly import Assembler, OpenCall
 from schemalab.wire.chat.request import name_extras
 from schemalab.wire.chat.think_tags import ThinkTags

@@ -1,8 +1,8 @@
 from typing import Any
 
-from schemalab.conversation import Call, Part, Reasoning, Result, Text, Turn
-from schemalab.task import Output, Task, ToolChoice
-from schemalab.tools import Tool, read_tool
+from schemalab.conversation.task import Output, Task, ToolChoice
+from schemalab.conversation.tools import Tool, read_tool
+from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
 from schemalab.wire.shapes import (
     arguments_text,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from schemalab.reply import EventKind
+from schemalab.conversation.reply import EventKind
 
 _OPEN, _CLOSE = "<think>", "</think>"
 

@@ -1,8 +1,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from schemalab import jsontext
-from schemalab.conversation import Call
+from schemalab.conversation.turns import Call
+from schemalab.text import jsontext
 from schemalab.wire.assembly import Assembler, OpenCall
 from schemalab.wire.messages.request import name_extras
 from schemalab.wire.shapes import arguments_text, as_count, as_object, as_objects, as_text

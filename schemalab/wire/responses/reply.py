@@ -2,8 +2,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from schemalab.conversation import Call
-from schemalab.reply import EventKind
+from schemalab.conversation.reply import EventKind
+from schemalab.conversation.turns import Call
 from schemalab.wire.assembly import Assembler, OpenCall
 from schemalab.wire.responses.request import name_extras, reasoning_text
 from schemalab.wire.shapes import arguments_text, as_count, as_object, as_objects, as_text, content_text

@@ -2,9 +2,10 @@
 
 import json
 
-from schemalab import pointer, providers
+from schemalab import providers
 from schemalab.doctor.request import explain, repair
-from schemalab.request_file import read_request_file
+from schemalab.importers.request_file import read_request_file
+from schemalab.text import pointer
 
 STRING = {"type": "string"}
 QUESTION = {"role": "user", "content": "Go on."}

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemalab import pointer, providers
+from schemalab import providers
 from schemalab.doctor.request import explain, repair, target_for
-from schemalab.request_file import RequestFile, read_request_file
+from schemalab.importers.request_file import RequestFile, read_request_file
+from schemalab.text import pointer
 from tests.doctor.request.bodies import QUESTION, STRING, Case, calls, closed, output, request, results, tool
 
 SAID = "Invalid schema for function 'second': In context=('properties', 'link'), 'uri' is not a valid format."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from schemalab import pointer
+from schemalab.text import pointer
 from tests.doctor.request.bodies import OUTPUT_SCHEMA_AT, STRING, Case, closed, output, request, tool, tool_schema_at
 
 INTEGER = {"type": "integer"}

@@ -1,0 +1,124 @@
+"""A comparison's results: live while it runs, then to look through."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from markupsafe import Markup
+
+from components.compare import charts as views
+from components.shared import inspector, state
+from components.shared.views.answer import answer_view, figures, verdict_view
+from components.shared.views.basics import clip, notice, quiet, show
+from schemalab.compare import tables
+from schemalab.compare.plan import Cell
+from schemalab.compare.run import Comparison, Trial
+from schemalab.session import workspace_file
+from schemalab.session.session import Session
+from schemalab.text import spreadsheet
+
+_VIEWS = ["Pass rates", "Answers", "Failures", "Exchanges"]
+
+
+def draw(session: Session) -> None:
+    comparison = session.batches.get("compare")
+    if not isinstance(comparison, Comparison):
+        show(notice("Press Send. Every answer is judged by the same schema, however it was asked for."))
+    elif comparison.done:
+        with st.container(gap="xsmall"):
+            _finished(session, comparison)
+    else:
+        _live(comparison)
+
+
+def _live(comparison: Comparison) -> None:
+    slot, drawn = st.empty(), [-1]
+
+    def redraw() -> None:
+        if drawn[0] != (finished := len(comparison.trials)):
+            drawn[0] = finished
+            show(views.progress(comparison), views.HEADER, *views.rows(comparison).values(), into=slot)
+
+    state.watch(comparison, redraw)
+
+
+def _finished(session: Session, comparison: Comparison) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        key = state.kept("compare-view", _VIEWS[0])
+        view = st.segmented_control("View", _VIEWS, required=True, key=key, label_visibility="collapsed")
+        _downloads(session, comparison)
+    if comparison.cut_short:
+        show(notice(comparison.cut_short, "warn"))
+    if view == "Pass rates":
+        _chart(state.memo("compare rows", comparison, lambda: views.rows(comparison)))
+    elif view == "Answers":
+        show(views.side_by_side(_one_round(comparison)))
+    elif view == "Failures":
+        show(state.memo("compare failures", comparison, lambda: views.failures(comparison)))
+    else:
+        _exchanges(comparison)
+
+
+def _downloads(session: Session, comparison: Comparison) -> None:
+    def as_csv(table: Callable[[], pd.DataFrame]) -> bytes:
+        return workspace_file.mask(spreadsheet.to_csv(table()), session.access.secrets())
+
+    files = {
+        "Requests": lambda: tables.requests_table(comparison),
+        "Pass rates": lambda: tables.pass_rates(tables.requests_table(comparison)),
+        "Failures": lambda: tables.failures_table(comparison),
+    }
+    label = "-simulated" if any(trial.review.exchange.simulated for trial in comparison.trials) else ""
+    with st.container(horizontal=True, width="content", gap="xsmall"):
+        for title, table in files.items():
+            name = f"{title.lower().replace(' ', '-')}{label}.csv"
+            data = partial(as_csv, table)
+            st.download_button(f"{title} CSV", data, name, "text/csv", on_click="ignore", size="small")
+
+
+def _chart(rows: dict[Cell, Markup]) -> None:
+    with st.container(key="compare-header"):
+        show(views.HEADER)
+    for index, (cell, row) in enumerate(rows.items()):
+        with st.container(horizontal=True, vertical_alignment="center", key=f"compare-row-{index}"):
+            show(row)
+            st.button("Inspect", key=f"compare-open-{index}", on_click=state.on_click(_open, cell), size="small")
+    show(quiet(views.LEGEND))
+
+
+def _open(cell: Cell) -> None:
+    state.screen().values |= {"compare-view": "Exchanges", "compare-cell": str(cell)}
+
+
+def _pick(title: str, options: list[str], width: int) -> int:
+    """The index of a choice that outlives the comparison that offered it."""
+    values, key = state.screen().values, f"compare-{title.lower()}"
+    if values.get(key) not in options:
+        values[key] = options[0]
+    return options.index(st.selectbox(title, options, key=state.kept(key, options[0]), width=width))
+
+
+def _one_round(comparison: Comparison) -> list[Trial]:
+    plan = comparison.plan
+    with st.container(horizontal=True):
+        prompt = _pick("Prompt", [f"{number}. {clip(text, 200)}" for number, text in enumerate(plan.prompts, 1)], 560)
+        repeat = _pick("Repeat", [str(number + 1) for number in range(plan.repeats)], 110) + 1
+    return [trial for trial in comparison.trials if (trial.slot.prompt, trial.slot.repeat) == (prompt, repeat)]
+
+
+def _exchanges(comparison: Comparison) -> None:
+    cells = list(comparison.plan.cells)
+    with st.container(horizontal=True):
+        cell = cells[_pick("Cell", [str(cell) for cell in cells], 480)]
+        trials = sorted((each for each in comparison.trials if each.slot.cell == cell), key=lambda t: t.verdict.valid)
+        names = [f"{each.verdict.title}: prompt {each.slot.prompt + 1}, repeat {each.slot.repeat}" for each in trials]
+        trial = trials[_pick("Exchange", names, 400)] if trials else None
+    if trial is None:
+        show(quiet("No request of this cell finished."))
+        return
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show(verdict_view(trial.verdict), figures(trial.review), answer_view(trial.review.reply, trial.verdict))
+    with right:
+        inspector.inspect("compare", trial.review)

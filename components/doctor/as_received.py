@@ -1,0 +1,159 @@
+"""The Doctor's view of a schema or a tool list: as received, and its fix."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from components.doctor import portability
+from components.shared import schema_panel, state
+from components.shared.views.basics import (
+    box,
+    count,
+    fold,
+    heading,
+    join,
+    notice,
+    preformatted,
+    quiet,
+    sentence,
+    show,
+    stack,
+    tag,
+)
+from components.shared.views.findings import findings_list
+from components.shared.views.source import diff
+from components.shared.views.tree import json_tree
+from schemalab.doctor import reception
+from schemalab.doctor.finding import Finding, Role
+from schemalab.doctor.fix import Fix, can_fix
+from schemalab.doctor.witness import Witness
+from schemalab.errors import SchemaLabError
+from schemalab.providers import Target
+from schemalab.session import fixing
+from schemalab.session.drafts import FixStep, SchemaDraft
+from schemalab.session.session import Session
+from schemalab.text import jsontext
+from schemalab.text.document import Document
+
+_VIEWS = ["As received", "Fix", "Portability"]
+_MEANING_TONES = {"keeps": "good", "widens": "warn", "narrows": "warn", "reshapes": "info"}
+_AT_FIRST, _IN_FULL = (3, 80), (50, 5000)  # witnesses, and rows of the diff
+_FIXES_IN_VIEW = 6
+_MOST_LISTED = 200
+_MOST_TREE_LINES = 40  # a longer witness is plain text: the browser pays for a tree even while it is folded
+
+
+def draw(session: Session, draft: fixing.Fixable) -> None:
+    left, right = st.columns([2, 3], gap="medium")
+    with left, st.container(gap="xsmall"):
+        if isinstance(draft, SchemaDraft):
+            checked = schema_panel.schema_editor(session, "output", draft, height=380)
+        else:
+            checked = schema_panel.tools_editor(session, "tools", draft, height=380)
+        schema_panel.editor_tools(session, "doctor", draft, checked, doctor=False)
+        show(schema_panel.checked_view(checked, is_open=True))
+    with right:
+        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+            key = state.kept("doctor-view", _VIEWS[0])
+            view = st.segmented_control("View", _VIEWS, required=True, key=key, label_visibility="collapsed")
+            st.button("Try it", on_click=state.on_click(_try, draft), icon=":material/arrow_forward:", type="tertiary")
+        if checked.document is None:
+            show(notice("Paste a schema or tools on the left. Once they can be read, their examination appears here."))
+            return
+        target = session.catalogue.target(session.workspace.server)
+        role: Role = "output" if isinstance(draft, SchemaDraft) else "tool"
+        strict = draft.strict if isinstance(draft, SchemaDraft) else None
+        if view == "As received":
+            _received(checked.document, target, role, strict, checked.findings)
+        elif view == "Fix":
+            _fix(draft, target, strict, checked.findings)
+        else:
+            portability.draw(session, checked.document, target, role, strict)
+
+
+def _try(draft: fixing.Fixable) -> None:
+    if isinstance(draft, SchemaDraft):
+        draft.mode = "json_schema"
+    state.go_to("output" if isinstance(draft, SchemaDraft) else "tools")
+
+
+def _received(parsed: Document, target: Target, role: Role, strict: bool | None, findings: list[Finding]) -> None:
+    """The search for witnesses is the slow part, so it comes last and ends with those in view."""
+    key = state.kept("received-in-full", False)
+    most, rows = _IN_FULL if st.session_state[key] else _AT_FIRST
+    seen = state.memo(
+        "reception", (parsed.text, target, role, strict), lambda: reception.reception(parsed, target, role, strict)
+    )
+    show(_outlook(seen, target, findings))
+    above_diff = st.container()
+    show(state.memo("received diff", (seen, rows), lambda: _difference(seen, rows)))
+    st.toggle("More witnesses, and the whole diff", key=key)
+    if proofs := state.memo("proofs", (seen, findings, most), lambda: _proofs(seen, findings, most)):
+        show(heading("Witnesses: answers that it allows and you forbid"), proofs, into=above_diff)
+
+
+def _outlook(seen: reception.Reception, target: Target, findings: list[Finding]) -> Markup:
+    who = f"{target.model} on {target.endpoint}"
+    if any(finding.effect == "rejected" for finding in findings):
+        return notice(f"{who} is expected to reject this, and then the model receives nothing.", "bad")
+    if seen.written != seen.received:
+        return quiet(f"{who} receives a rewritten version, and no error tells you.")
+    if any(finding.effect != "note" for finding in findings):
+        return notice(f"No rewrite is known for {who}, but mind the findings on the left.", "warn")
+    return notice(f"As far as is known, {who} receives this as written.", "good")
+
+
+def _difference(seen: reception.Reception, rows: int) -> Markup:
+    folded = "Repeats are shown folded: a $comment marks where a definition is written out again."
+    return quiet(folded if seen.is_folded else "") + diff(
+        seen.written, seen.received, ("As written", "As received"), rows
+    )
+
+
+def _proofs(seen: reception.Reception, findings: list[Finding], most: int) -> Markup:
+    found = reception.witnesses(seen, findings, most)
+    return stack(_witness(*pair) for pair in sorted(found.items(), key=lambda pair: pair[0].line))
+
+
+def _witness(finding: Finding, witness: Witness) -> Markup:
+    html = Markup('<details class="witness"><summary><b>Line {}:</b> {}</summary>{}</details>')
+    text = jsontext.pretty(witness.value)
+    answer = json_tree(witness.value) if text.count("\n") < _MOST_TREE_LINES else preformatted(text)
+    return html.format(finding.line, sentence(witness.sentence), box(answer))
+
+
+def _fix(draft: fixing.Fixable, target: Target, strict: bool | None, findings: list[Finding]) -> None:
+    choices: dict[str, tuple[str, str] | None] = {"All findings": None}
+    for finding in [finding for finding in findings if can_fix(finding)][:_MOST_LISTED]:
+        choices[f"Line {finding.line}: {finding.message.replace('`', '')}"] = (finding.rule, finding.pointer)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        key = f"fix-choice-{hash(tuple(choices))}"
+        only = choices[st.selectbox("What to fix", list(choices), key=key, label_visibility="collapsed")]
+        step, view = state.memo("fix", (draft.text, target, strict, only), lambda: _proposal(draft, target, only))
+        st.button("Apply", type="primary", on_click=state.on_click(fixing.apply, draft, step), disabled=step is None)
+        st.button("Undo", on_click=state.on_click(fixing.undo, draft), disabled=not fixing.standing(draft))
+    applied = "Fixed. Answers are now also mapped back and judged against your original."
+    show(*([notice(applied, "good")] if fixing.standing(draft) else []), view)
+
+
+def _proposal(draft: fixing.Fixable, target: Target, only: tuple[str, str] | None) -> tuple[FixStep | None, Markup]:
+    try:
+        proposal = fixing.propose(draft, target, only)
+    except SchemaLabError as error:
+        return None, notice(str(error), "bad")
+    fixed = proposal.fixed
+    remaining = [finding for finding in fixed.findings if finding.effect != "note"]
+    if not fixed.fixes:
+        text = "What is left has no automatic fix." if remaining else "There is nothing to fix for this target."
+        return None, quiet(text)
+    lines = [_change(fix) for fix in fixed.fixes[:_MOST_LISTED]]
+    rest = lines[_FIXES_IN_VIEW:]
+    parts = [stack(lines[:_FIXES_IN_VIEW])]
+    parts += [fold(f"{len(fixed.fixes) - _FIXES_IN_VIEW} more", stack(rest))] if rest else []
+    parts.append(diff(proposal.before, proposal.step.after, ("Now", "After the fix")))
+    parts += [fold(f"{count(len(remaining), 'finding')} would remain", findings_list(remaining))] if remaining else []
+    return proposal.step, join(parts)
+
+
+def _change(fix: Fix) -> Markup:
+    meaning = tag(f"{fix.meaning} the accepted values", _MEANING_TONES[fix.meaning])
+    return Markup("<div>{} {}</div>").format(meaning, sentence(fix.summary))

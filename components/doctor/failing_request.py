@@ -1,0 +1,115 @@
+"""The Doctor's view of a failing request: its causes, line by line, and its repair."""
+
+from dataclasses import replace
+
+import streamlit as st
+from markupsafe import Markup
+
+from components.doctor import shrinking
+from components.shared import state
+from components.shared.editor import code_editor, marks_for
+from components.shared.views.basics import NOTHING, count, fold, join, notice, quiet, sentence, show
+from components.shared.views.findings import causes_view, findings_list
+from components.shared.views.source import diff
+from schemalab import providers
+from schemalab.doctor import reception
+from schemalab.doctor.request import Explanation, explain, repair, target_for
+from schemalab.errors import SchemaLabError
+from schemalab.importers.request_file import RequestFile, read_request_file, remove_keys
+from schemalab.session import actions
+from schemalab.session.drafts import DoctorDraft
+from schemalab.session.session import Session
+from schemalab.text import jsontext
+
+_VIEWS = ["Causes", "Fix", "Shrink"]
+
+
+def draw(session: Session, draft: DoctorDraft) -> None:
+    inputs = (draft.request, draft.error, draft.provider, draft.endpoint)
+    examined = state.memo("request", inputs, lambda: _examine(session, draft))
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        marks = marks_for(examined[1].findings) if isinstance(examined, tuple) else marks_for((), examined)
+        hint = "Paste a request body, or a curl command"
+        code_editor("request", draft.request, lambda text: _take("request", text), marks, height=380, placeholder=hint)
+        key = state.tie("code-error", draft.error, lambda text: _take("error", text))
+        hint = "A raw body, an SDK's exception or a log line"
+        st.text_area("The provider's error (optional)", key=key, height=110, placeholder=hint)
+    with right:
+        if examined is None:
+            show(notice("Paste a request on the left. Keys in it are removed at once, and nothing is sent."))
+        elif isinstance(examined, tuple):
+            _examined(session, draft, *examined)
+        else:
+            show(notice(f"The request cannot be read: {examined}.", "bad"))
+
+
+def _take(field: str, text: str) -> None:
+    cleaned = remove_keys(text)
+    setattr(state.session().workspace.doctor, field, cleaned)
+    if cleaned != text:
+        state.tell("A key was removed from what you pasted. It is not stored anywhere.")
+
+
+def _examine(session: Session, draft: DoctorDraft) -> tuple[RequestFile, Explanation] | SchemaLabError | None:
+    if not draft.request.strip():
+        return None
+    try:
+        request = read_request_file(draft.request)
+        provider = draft.provider if draft.provider in providers.names() else None
+        target = target_for(request, draft.error, provider, endpoint=draft.endpoint)
+    except SchemaLabError as error:
+        return error
+    measured = session.catalogue.measured_for(session.workspace.server, request.base_url, target)
+    return replace(request, endpoint=target.endpoint), explain(request, target, draft.error, measured=measured)
+
+
+def _examined(session: Session, draft: DoctorDraft, request: RequestFile, explanation: Explanation) -> None:
+    target = explanation.target
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = {facts.name: facts.label for facts in providers.everyone()}
+        key = state.tie("doctor-provider", target.provider, lambda name: setattr(draft, "provider", name))
+        st.selectbox("Provider rules", list(names), format_func=names.__getitem__, key=key)
+        key = state.tie("doctor-endpoint", target.endpoint, lambda name: setattr(draft, "endpoint", name))
+        st.selectbox("Format", providers.ENDPOINTS, key=key)
+        open_it = state.on_click(lambda: state.go_to(actions.open_pasted(session, request, target.provider)))
+        hint = "Opens it in Structured output or Tools, with its whole history. Nothing is sent."
+        st.button("Open and go on", on_click=open_it, icon=":material/arrow_forward:", help=hint)
+    key = state.kept("request-doctor-view", _VIEWS[0])
+    view = st.segmented_control("View", _VIEWS, required=True, key=key, label_visibility="collapsed")
+    if view == "Causes":
+        show(causes_view(explanation, request.document.source_lines))
+        if not explanation.recognised:
+            st.button("Shrink it", on_click=state.on_click(state.screen().values.__setitem__, key, "Shrink"))
+    elif view == "Fix":
+        _fix(session, draft, request, explanation)
+    else:
+        shrinking.draw(session, request, target.provider)
+
+
+def _fix(session: Session, draft: DoctorDraft, request: RequestFile, explanation: Explanation) -> None:
+    inputs = (draft.request, draft.error, explanation.target)
+    text, view = state.memo("repair", inputs, lambda: _proposal(request, explanation, draft.error))
+    fixed = DoctorDraft("request", text, "", explanation.target.provider, request.endpoint)
+    with st.container(horizontal=True):
+        apply = state.on_click(actions.fix_pasted, session, draft.request, fixed)
+        st.button("Apply", type="primary", on_click=apply, disabled=not text)
+        st.button("Undo", on_click=state.on_click(session.undo), disabled=session.last_change != actions.FIX_A_REQUEST)
+    show(view)
+
+
+def _proposal(request: RequestFile, explanation: Explanation, error: str) -> tuple[str, Markup]:
+    repaired = repair(request, explanation.target, error)
+    remaining = [finding for finding in repaired.findings if finding.effect != "note"]
+    if not repaired.changes:
+        return "", quiet("What is left has no automatic fix." if remaining else "There is nothing to fix.")
+    changes = join(Markup("<li>{}</li>").format(sentence(change)) for change in repaired.changes[:100])
+    return reception.with_body(request, repaired.body), join(
+        [
+            Markup("<ul>{}</ul>").format(changes),
+            diff(jsontext.pretty(request.body), jsontext.pretty(repaired.body), ("Now", "After the fix")),
+            fold(f"{count(len(remaining), 'finding')} would remain", findings_list(remaining))
+            if remaining
+            else NOTHING,
+        ]
+    )

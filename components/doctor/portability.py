@@ -1,0 +1,71 @@
+"""The portability grid: one schema against every provider, family and endpoint."""
+
+import streamlit as st
+
+from components.shared import state
+from components.shared.cell_grid import cell_grid
+from components.shared.views.basics import heading, label, notice, quiet, show
+from components.shared.views.findings import findings_list
+from schemalab import providers
+from schemalab.doctor import reception
+from schemalab.doctor.finding import Role
+from schemalab.doctor.grid import Cell, portability
+from schemalab.providers import Target
+from schemalab.session.session import Session
+from schemalab.text.document import Document
+
+_SIGNS = {"rejected": "✕", "ignored": "!", "changed": "~"}
+_ROLES: dict[Role, str] = {"output": "As an output schema", "tool": "As a tool"}
+
+
+def draw(session: Session, parsed: Document, target: Target, role: Role, strict: bool | None) -> None:
+    # Strict is the output's switch; as a tool, a schema is judged the way that tools are usually sent.
+    loosened = None if strict else strict
+    grid = state.memo("portability", (parsed.text, loosened), lambda: portability(parsed, strict=loosened))
+    _advice(session, reception.better_target(grid, target, role), target, role)
+    roles = [each for each in _ROLES if any(cell.role == each for cell in grid.cells)]
+    shown = roles[0]
+    if len(roles) > 1:
+        key = state.kept("portability-role", shown)
+        st.segmented_control(
+            "Role", roles, format_func=_ROLES.__getitem__, required=True, key=key, label_visibility="collapsed"
+        )
+        shown = st.session_state[key]
+    cells = {(cell.label, cell.target.endpoint): cell for cell in grid.cells if cell.role == shown}
+    labels = list(dict.fromkeys(name for name, _ in cells))
+    rows = [[name, *(_state(cells.get((name, endpoint))) for endpoint in providers.ENDPOINTS)] for name in labels]
+    picked = cell_grid("portability", ["Target", *providers.ENDPOINTS], rows)
+    cell = picked and next((cell for place, cell in cells.items() if place == (labels[picked[0]], picked[1])), None)
+    if cell:
+        title = f"{cell.label} on {cell.target.endpoint}, {_ROLES[cell.role].lower()}"
+        all_clear = "No known rule rejects, ignores or changes it."
+        show(heading(title), findings_list(cell.findings, all_clear, is_open=True))
+    else:
+        show(quiet("Click a cell to see its findings."))
+
+
+def _state(cell: Cell | None) -> str:
+    if cell is None:
+        return ""
+    if cell.is_whole:
+        return "✓ whole" if cell.target.family else "? unknown"
+    worst = cell.findings[0].effect
+    return f"{_SIGNS[worst]} {worst} ({sum(finding.effect == worst for finding in cell.findings)})"
+
+
+def _advice(session: Session, better: tuple[Target, Role, str] | None, target: Target, role: Role) -> None:
+    if better is None:
+        show(notice("No known target takes this whole. See Fix for a version that yours does.", "warn"))
+        return
+    whole, whole_role, name = better
+    where = f"{whole.model or name} on {whole.endpoint}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        how = "" if whole_role == role else f", {_ROLES[whole_role].lower()}"
+        show(notice(f"{where} takes it whole{how}.", "good"))
+        if (whole.provider, whole_role) == (target.provider, role) and whole != target:
+            st.button(f"Use {label(where)}", on_click=state.on_click(_use, session, whole))
+
+
+def _use(session: Session, target: Target) -> None:
+    server = session.workspace.server
+    server.model, server.endpoint = target.model, target.endpoint

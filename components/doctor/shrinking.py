@@ -1,0 +1,84 @@
+"""Shrinking a rejected request against the live server."""
+
+import streamlit as st
+from markupsafe import Markup
+from msgspec.structs import replace
+
+from components.shared import state
+from components.shared.progress import batch_progress
+from components.shared.views.basics import NOTHING, count, heading, label, notice, quiet, show
+from components.shared.views.code import code
+from components.shared.views.source import marked_lines
+from schemalab import limits
+from schemalab.client.batch import Background, Batch
+from schemalab.errors import SchemaLabError
+from schemalab.importers.request_file import RequestFile
+from schemalab.session import actions
+from schemalab.session.session import Session
+from schemalab.shrink import Shrunk, shrink, shrink_budget
+from schemalab.text import jsontext
+
+
+def draw(session: Session, request: RequestFile, provider: str) -> None:
+    running, values = session.batches.get("shrink"), state.screen().values
+    if running and not running.done:
+        batch_progress("shrink", running, lambda: _size(values.get("smallest")))
+        return
+    server = session.workspace.server
+    try:
+        connection = session.access.connection(server)
+    except SchemaLabError as error:
+        show(notice(str(error), "warn"))
+        return
+    if request.base_url not in ("", connection.base_url) and not session.access.host:
+        show(notice(f"The command goes to {request.base_url}, but the sidebar is set to {connection.name}.", "warn"))
+        st.button("Use the command's server", on_click=state.on_click(actions.aim_at, session, request, provider))
+    show(quiet("Cuts the request by halves to the smallest that fails with the same error, with a tiny token limit."))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        suggested = state.memo("shrink budget", request.document.text, lambda: shrink_budget(request.body))
+        budget = st.number_input("Budget, in requests", 1, limits.BATCH_REQUESTS, suggested, width=170)
+        st.button(
+            f"Shrink: at most {count(budget, 'request')} to {label(connection.name)}",
+            key="primary-shrink",
+            type="primary",
+            on_click=state.on_click(_start, session, request, budget),
+        )
+    if running and values.get("shrunk") == request.document.text:
+        _outcome(request, running)
+
+
+def _start(session: Session, request: RequestFile, budget: int) -> None:
+    values = state.screen().values
+    client = session.client("shrink", replace(session.workspace.server, endpoint=request.endpoint))
+
+    def work(batch: Batch) -> Shrunk:
+        return shrink(
+            client, request.endpoint, request.body, batch, on_progress=lambda best: values.update(smallest=best)
+        )
+
+    if session.start_batch("shrink", budget, work):
+        values.update(shrunk=request.document.text, smallest=None)
+
+
+def _size(best: Shrunk | None) -> Markup:
+    return quiet(f"Smallest so far: {count(len(jsontext.compact(best.request)), 'character')}.") if best else NOTHING
+
+
+def _outcome(request: RequestFile, ended: Background[Shrunk]) -> None:
+    shrunk = ended.outcome
+    if shrunk is None:
+        show(notice(ended.error, "bad"))
+        return
+    show(notice(f"{shrunk.reason} Sent {count(shrunk.sent, 'request')}.", "good" if shrunk.complete else "warn"))
+    if shrunk.status is None:
+        return
+    document = request.document
+    show(notice(f"HTTP {shrunk.status}: {shrunk.error}", "bad"))
+    if shrunk.guilty:
+        guilty = {document.line(place) for place in shrunk.guilty}
+        show(heading("The guilty lines of your request"), marked_lines(document.source_lines, guilty))
+    smallest, report = st.tabs(["Smallest request", "Bug report"])
+    with smallest:
+        show(code(jsontext.pretty(shrunk.request)))
+    with report:
+        show(code(shrunk.report, "text"))

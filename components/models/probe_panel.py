@@ -1,0 +1,107 @@
+"""Measuring what the model in use really enforces."""
+
+import streamlit as st
+
+from components.shared import inspector, result, state
+from components.shared.cell_grid import cell_grid
+from components.shared.progress import batch_progress
+from components.shared.views.basics import count, heading, label, notice, quiet, show
+from schemalab import probe, providers
+from schemalab.client.batch import Batch
+from schemalab.doctor.finding import Measurement
+from schemalab.history.review import Review
+from schemalab.session import workspace_file
+from schemalab.session.drafts import ServerDraft
+from schemalab.session.session import Session
+
+_SIGNS = {"enforced": "✓", "ignored": "!", "rejected": "✕", "inconclusive": "?"}
+
+
+def draw(session: Session) -> None:
+    server, catalogue = session.workspace.server, session.catalogue
+    model, running = catalogue.model(server), session.batches.get("probe")
+    # Kept by server and model, since a probe goes on whatever the sidebar changes to.
+    seen: list[probe.Probed] = state.screen().values.setdefault(f"probed {catalogue.origin(server)} {model}", [])
+    show(
+        heading(f"Probe {model}"),
+        quiet("Small requests whose prompt pulls against a constraint. The results become the doctor's evidence."),
+    )
+    if running and not running.done:
+        batch_progress("probe", running)
+        return
+    _controls(session, server, seen)
+    if running and (trouble := running.error or running.batch.halt_reason):
+        show(notice(f"{trouble} What finished is kept.", "warn"))
+    if measurements := [*catalogue.measured(server), *(each.measurement for each in seen)]:
+        _results(session, measurements, seen)
+
+
+def _controls(session: Session, server: ServerDraft, seen: list[probe.Probed]) -> None:
+    offered = session.access.facts(server).endpoints
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = state.kept(f"probe-endpoints-{'-'.join(offered)}", list(offered))
+        endpoints = st.pills("Endpoints", providers.ENDPOINTS, selection_mode="multi", key=key)
+        key = state.kept("probe-features", [])
+        only = st.multiselect("Features", probe.FEATURES, format_func=probe.label, key=key, placeholder="All")
+        plan = probe.plan(endpoints, only)
+        st.button(
+            f"Probe: at most {count(plan.budget, 'request')} to {label(session.access.presets()[server.preset])}",
+            key="start-probe",
+            type="primary",
+            on_click=state.on_click(_start, session, plan, seen),
+            disabled=not plan.budget,
+        )
+
+
+def _start(session: Session, plan: probe.Plan, seen: list[probe.Probed]) -> None:
+    server = workspace_file.copy_of(session.workspace.server)
+    client, model = session.client("probe", server), session.catalogue.model(server)
+
+    def work(batch: Batch) -> None:
+        found = probe.run_probe(client, model, plan, batch, seen.append)
+        session.catalogue.add_measured(server, (each.measurement for each in found))
+
+    session.start_batch("probe", plan.budget, work)
+
+
+def _results(session: Session, measurements: list[Measurement], seen: list[probe.Probed]) -> None:
+    target = session.catalogue.target(session.workspace.server)
+    latest = {(each.feature, each.endpoint): each for each in measurements}
+    found = probe.grid(target.provider, target.model, target.reported, list(latest.values()))
+    rows = {(row.feature, row.endpoint): row for row in found}
+    features = [feature for feature in probe.FEATURES if any(feature == measured for measured, _ in latest)]
+    endpoints = [endpoint for endpoint in providers.ENDPOINTS if any(endpoint == measured for _, measured in latest)]
+    header = ["Feature", "Advertised"]
+    header += [f"{endpoint}: {source}" for endpoint in endpoints for source in ("documented", "measured")]
+    table = []
+    for feature in features:
+        own = [rows.get((feature, endpoint)) for endpoint in endpoints]
+        advertised = next((row.advertised for row in own if row and row.advertised), "")
+        table.append([probe.label(feature), advertised, *(text for row in own for text in _texts(row))])
+    is_simulated = any(exchange.simulated for each in seen for exchange in each.exchanges)
+    disagreements = f"≠ marks {count(sum(row.disagrees for row in found), 'disagreement')} with what is claimed."
+    show(quiet(f"{'Simulated. ' if is_simulated else ''}{disagreements} Click a cell to open its exchanges."))
+    picked = cell_grid("probe-grid", header, table)
+    if picked and (place := (features[picked[0]], picked[1].partition(":")[0])) in latest:
+        _exchanges(session, latest[place], seen)
+
+
+def _texts(row: probe.Row | None) -> tuple[str, str]:
+    if row is None:
+        return "", ""
+    sign = "≠" if row.disagrees else _SIGNS.get(row.measured, "")
+    return row.documented, f"{sign} {row.measured}".strip()
+
+
+def _exchanges(session: Session, measurement: Measurement, seen: list[probe.Probed]) -> None:
+    show(heading(f"{probe.label(measurement.feature)} on {measurement.endpoint}: {measurement.result}"))
+    probed = next((each for each in reversed(seen) if each.measurement == measurement), None)
+    if probed is None:
+        show(quiet(f"Measured on {measurement.date}. Its exchanges are in History."))
+        return
+    show(quiet(probed.reason))
+    for number, exchange in enumerate(probed.exchanges, 1):
+        review, scope = Review.of_exchange(exchange), f"probe-{number}"
+        with st.container(border=True):
+            result.result(session, scope, review)
+            inspector.inspector(scope, review, f"Inspect request {number} of {len(probed.exchanges)}")

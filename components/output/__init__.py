@@ -1,0 +1,1 @@
+"""The Structured output page."""

@@ -1,0 +1,132 @@
+"""The next request: its exact body, its three spellings, and the code that sends it."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from markupsafe import Markup
+from msgspec.structs import replace
+
+from components.shared import state
+from components.shared.views.basics import heading, join, notice, quiet, show
+from components.shared.views.code import code
+from schemalab import providers, wire
+from schemalab.doctor.diagnose import diagnose_settings
+from schemalab.doctor.finding import Finding
+from schemalab.errors import SchemaLabError
+from schemalab.session import actions
+from schemalab.session.drafts import ToolsDraft
+from schemalab.session.session import Draft, Prepared, Session
+from schemalab.text import jsontext
+
+
+def try_prepare(session: Session, draft: Draft) -> Prepared | str:
+    """The next request, or why there is none."""
+    try:
+        return session.prepare(draft)
+    except SchemaLabError as error:
+        return str(error)
+
+
+def settings_findings(session: Session, prepared: Prepared | str) -> list[Finding]:
+    if isinstance(prepared, str):
+        return []
+    measured = session.catalogue.measured(session.workspace.server)
+    return diagnose_settings(prepared.composed.task, prepared.target, measured=measured)
+
+
+def send_buttons(session: Session, scope: str, text: str, send: Callable[[], None]) -> None:
+    """Call it inside a horizontal container."""
+    flight = session.flights.get(scope)
+    st.button(
+        text, key=f"primary-{scope}", type="primary", on_click=send, disabled=bool(flight), icon=":material/send:"
+    )
+    if flight:
+        st.button("Stop", key=f"stop-{scope}", on_click=flight.job.stop, icon=":material/stop:")
+    else:
+        show(quiet("Ctrl/Cmd+Enter"))
+
+
+def request_remarks(session: Session, scope: str, prepared: Prepared | str) -> None:
+    """What the user should know before sending, outside any fold."""
+    remark = session.remarks.get(scope, "")
+    parts = [notice(remark, "bad" if remark.startswith("Not sent") else "info")] if remark else []
+    if isinstance(prepared, Prepared):
+        parts += [quiet(note) for note in prepared.encoded.notes]
+        if prepared.left_behind:
+            parts.append(notice(f"Left behind: {'; '.join(prepared.left_behind)}.", "warn"))
+    with st.container(key=f"remarks-{scope}"):
+        if parts:
+            show(*parts)
+
+
+def next_request(session: Session, scope: str, draft: Draft, prepared: Prepared | str, *, is_open: bool) -> None:
+    panel = st.expander("Next request", is_open, key=f"next-{scope}-{is_open}", on_change="rerun")
+    if not panel.open:
+        return
+    with panel:
+        if isinstance(prepared, str):
+            show(notice(prepared, "bad"))
+            return
+        with st.container(horizontal=True, horizontal_alignment="distribute"):
+            key = state.kept("request-view", "Body")
+            view = st.segmented_control(
+                "View", ["Body", "Export"], required=True, key=key, label_visibility="collapsed", size="small"
+            )
+            wants_formats = st.button("Three formats", key=f"formats-{scope}", size="small")
+        if view == "Export":
+            _export(session, scope, draft)
+        else:
+            _body(session, draft, prepared)
+    if wants_formats:
+        _formats_dialog(session, prepared)
+
+
+def _body(session: Session, draft: Draft, prepared: Prepared) -> None:
+    show(quiet(f"POST {providers.ENDPOINT_PATHS[prepared.target.endpoint]}, sent as below without the indentation."))
+    show(code(jsontext.pretty(prepared.encoded.body)))
+    if draft.imported:
+        show(quiet("This is an imported request: whatever you have not changed is sent as it was."))
+        st.button(
+            "Drop the imported fields", on_click=state.on_click(actions.drop_import, session, draft), size="small"
+        )
+
+
+def _spellings(session: Session, prepared: Prepared) -> list[tuple[str, wire.Encoded]]:
+    origin = session.catalogue.origin(session.workspace.server)
+    task, target = prepared.composed.task, prepared.target
+    return [(name, wire.encode(task, replace(target, endpoint=name), origin)) for name in providers.ENDPOINTS]
+
+
+def _limits(encoded: wire.Encoded) -> Markup:
+    remarks = [*encoded.notes, *(f"Cannot carry {lost}." for lost in encoded.left_behind)]
+    return join(map(quiet, remarks or ["Expresses all of this request."]))
+
+
+@st.dialog("One request in three formats", width="large")
+def _formats_dialog(session: Session, prepared: Prepared) -> None:
+    for column, (endpoint, encoded) in zip(st.columns(3), _spellings(session, prepared), strict=True):
+        with column:
+            show(heading(endpoint))
+            show(code(jsontext.pretty(encoded.body)))
+            show(_limits(encoded))
+
+
+def _export(session: Session, scope: str, draft: Draft) -> None:
+    from schemalab import export
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        key = state.kept("export-format", next(iter(export.FORMATS)))
+        names = {name: kind.label for name, kind in export.FORMATS.items()}
+        chosen = st.selectbox(
+            "Format", list(names), format_func=names.__getitem__, key=key, label_visibility="collapsed"
+        )
+        kind = export.FORMATS[chosen]
+        can_loop = isinstance(draft, ToolsDraft) and kind.can_loop
+        is_loop = can_loop and st.toggle("Whole tool loop", key=state.kept("export-loop", True))
+    try:
+        text = session.export(chosen, draft, loop=is_loop)
+    except SchemaLabError as error:
+        show(notice(str(error), "bad"))
+        return
+    show(code(text, kind.language))
+    st.download_button(f"Download {kind.file_name}", text, kind.file_name, key=f"download-{scope}", on_click="ignore")

@@ -1,0 +1,69 @@
+"""A request's result: live while it streams, then judged and explained."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from components.shared import inspector, state
+from components.shared.views.answer import answer_view, call_view, figures, live_view, reasoning_view, verdict_view
+from components.shared.views.basics import NOTHING, box, join, quiet, show, stack
+from components.shared.views.findings import causes_view
+from components.shared.views.tree import json_tree
+from schemalab.history.review import Review
+from schemalab.session import actions, diagnosis
+from schemalab.session.session import Flight, Session
+
+
+def live_result(scope: str, flight: Flight) -> None:
+    job, slot = flight.job, st.empty()
+    panel = inspector.inspector_panel(scope, "Inspect this exchange")
+    details = panel.empty() if panel else None
+    drawn: list[object] = [None]
+
+    def draw() -> None:
+        exchange = job.exchange()
+        moment = (len(exchange.chunks), round(exchange.seconds * 2))  # in silence, only the clock moves
+        if moment != drawn[0]:
+            drawn[0] = moment
+            show(live_view(job.reply(), exchange.seconds, exchange.simulated), into=slot)
+            if details:
+                show(inspector.live_inspection(job), into=details)
+
+    state.watch(job, draw)
+
+
+def result(session: Session, scope: str, review: Review, *, with_calls: bool = True) -> None:
+    """The verdict, why it came about, and the answer."""
+    html = state.memo(
+        f"result {scope}", (review.exchange.id, with_calls), lambda: _result_view(session, review, with_calls)
+    )
+    show(html)
+    if review.verdict.kind == "rejected" and not review.verdict.is_transport_failure:
+        st.button(
+            "Fix or shrink it in the Doctor",
+            key=f"debug-{scope}",
+            on_click=state.on_click(_debug, session, review),
+            icon=":material/troubleshoot:",
+        )
+
+
+def _debug(session: Session, review: Review) -> None:
+    actions.debug(session, review)
+    state.go_to("doctor")
+
+
+def _result_view(session: Session, review: Review, with_calls: bool) -> Markup:
+    verdict, reply = review.verdict, review.reply
+    measured = session.catalogue.measured(review.snapshot.server) if review.snapshot else ()
+    causes = diagnosis.predictions(review, measured)
+    parts = [verdict_view(verdict, causes), figures(review)]
+    if verdict.kind == "rejected" and not verdict.is_transport_failure:
+        explained = diagnosis.explain_rejection(review, measured)
+        parts.append(causes_view(explained.explanation, explained.lines, rejections_only=True))
+    parts += [reasoning_view(reply.reasoning), answer_view(reply, verdict)]
+    if with_calls:
+        parts += [box(call_view(check.call, check.verdict, causes)) for check in verdict.calls]
+    for name, original in diagnosis.against_originals(review):
+        title = f"{original.title} against your original {f'schema of {name}' if name else 'schema'}"
+        mapped = stack([quiet("Mapped back to the original shape:"), box(json_tree(original.value, original.problems))])
+        parts += [verdict_view(original, title=title), mapped if original.parsed else NOTHING]
+    return join(parts)

@@ -1,0 +1,30 @@
+"""What happens once, when the server starts."""
+
+import socket
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+
+import streamlit as st
+from streamlit import net_util
+
+from schemalab.session import hosting
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    """Streamlit's own welcome is off: it asks an outside service for this machine's address, and opens no browser."""
+    # It would ask again for a visitor from a foreign origin.
+    net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
+    address, port = st.get_option("server.address"), st.get_option("server.port")
+    is_everywhere = address in (None, "", "0.0.0.0", "::")
+    host = "localhost" if is_everywhere else f"[{address}]" if ":" in address else address
+    url = f"http://{host}:{port}"
+    print(f"Schema Lab is at {url}" + (f" and http://{socket.gethostname()}:{port}" if is_everywhere else ""))
+    if hosting.is_shared(address, {}):
+        print("Shared mode: visitors get the listed connections only, and nothing is written to disk.")
+    if not st.get_option("server.headless"):
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    yield

@@ -1,0 +1,125 @@
+"""Connection, model, endpoint and sampling, for all pages."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from components.shared import state, workspace_menu
+from components.shared.views.basics import count, notice, quiet, show
+from schemalab import providers, sandbox
+from schemalab.client.connection import SANDBOX
+from schemalab.errors import SchemaLabError
+from schemalab.session import actions
+from schemalab.session.drafts import CUSTOM
+from schemalab.session.session import Session
+
+
+def draw(session: Session) -> None:
+    server, presets = session.workspace.server, session.access.presets()
+    key = state.tie("preset", server.preset, lambda preset: actions.choose_preset(session, preset))
+    st.selectbox("Connection", list(presets), format_func=presets.__getitem__, key=key)
+    with st.container():
+        if server.preset != SANDBOX:
+            _address(session)
+        _model(session)
+    key = state.tie_field("endpoint", server, "endpoint")
+    st.segmented_control("Endpoint", providers.ENDPOINTS, required=True, key=key, width="stretch", size="small")
+    st.toggle("Stream", key=state.tie_field("stream", server, "stream"))
+    with st.container():
+        if server.preset == SANDBOX:
+            faults = {"": "None", **sandbox.FAULTS}
+            key = state.tie_field("fault", session.access, "fault")
+            st.selectbox("Inject a fault", list(faults), format_func=faults.__getitem__, key=key)
+            show(quiet("The sandbox is no language model: it follows the Shannon contract with simulated answers."))
+    _settings(session)
+    workspace_menu.draw(session)
+
+
+def _then_list_models(session: Session, assign: Callable[[str], object]) -> Callable[[str], None]:
+    def change(value: str) -> None:
+        assign(value)
+        session.catalogue.ask(session.workspace.server)
+
+    return change
+
+
+def _address(session: Session) -> None:
+    server, access = session.workspace.server, session.access
+    facts, listed = access.facts(server), access.listed(server)
+    if access.host:
+        show(quiet(f"{count(max(0, access.host.remaining(access.visitor)), 'request')} left for you."))
+    else:
+        own_url = "" if server.preset == CUSTOM else facts.base_url
+        change = _then_list_models(session, lambda url: setattr(server, "base_url", "" if url == own_url else url))
+        key = state.tie("base-url", server.base_url or own_url, change)
+        st.text_input("Base URL", key=key, placeholder="http://localhost:8080/v1")
+    if server.preset == CUSTOM and not access.host:
+        names = {provider.name: provider.label for provider in providers.everyone()}
+        key = state.tie_field("rules", server, "rules")
+        st.selectbox("Provider rules", list(names), format_func=names.__getitem__, key=key)
+    if not (listed and listed.key_env):
+        slot, variable = access.slot(server), access.environment_key(server)
+        change = _then_list_models(session, lambda typed: access.keys.__setitem__(slot, typed))
+        # A field for each address, so that a key that is being typed cannot follow a change of URL.
+        st.text_input(
+            "Key",
+            key=state.tie(f"key {slot}", access.keys.get(slot, ""), change),
+            type="password",
+            autocomplete="off",
+            placeholder=f"From {variable}" if variable else "None",
+            help="Kept in memory until you reload, and sent to this address only.",
+        )
+    try:
+        access.connection(server)
+    except SchemaLabError as error:
+        show(notice(str(error), "warn"))
+
+
+def _model(session: Session) -> None:
+    server, catalogue = session.workspace.server, session.catalogue
+    model, known, listing = catalogue.model(server), catalogue.model_ids(server), catalogue.listing(server)
+
+    def choose(chosen: str | None) -> None:
+        server.model = (chosen or "").strip()
+
+    if known:
+        options = known if model in known else [model, *known]
+        st.selectbox("Model", options, key=state.tie("model", model, choose), accept_new_options=True)
+    else:
+        st.text_input("Model", key=state.tie("model-text", model, choose))
+    if listing and listing.error:
+        show(notice(f"No model list, so type the model's id. {listing.error[:400]}", "warn"))
+    if server.preset != SANDBOX and (listing is None or listing.error):
+        waiting = catalogue.is_due(server)
+        text = "Loading models…" if waiting else "Load models"
+        st.button(text, on_click=state.on_click(catalogue.ask, server), disabled=waiting, size="small")
+
+
+def _settings(session: Session) -> None:
+    server, access = session.workspace.server, session.access
+    chosen = {
+        f"temperature {server.temperature}": server.temperature is not None,
+        f"limit {server.max_tokens}": server.max_tokens is not None,
+        "extra fields": bool(server.extra.strip()),
+    }
+    summary = ", ".join(text for text, is_set in chosen.items() if is_set)
+    panel = st.expander("Settings", key="settings", on_change="rerun")  # a label that changed would fold it
+    if not panel.open:
+        if summary:
+            show(quiet(f"Set: {summary}."))
+        return
+    with panel:
+        temperature = None if server.temperature is None else float(server.temperature)
+        key = state.tie("temperature", temperature, lambda value: setattr(server, "temperature", value))
+        st.number_input("Temperature", -1e9, 1e9, None, 0.1, key=key, placeholder="Not sent")
+        key = state.tie_field("max-tokens", server, "max_tokens")
+        st.number_input("Token limit", 0, value=None, step=64, key=key, placeholder="Not sent")
+        key = state.tie_field("code-extra", server, "extra")
+        st.text_area("Extra body fields", key=key, height=68, placeholder='{"top_p": 0.9}')
+        if server.preset != SANDBOX and not access.host:
+            slot = access.slot(server)
+            change = _then_list_models(session, lambda text: access.headers.__setitem__(slot, text))
+            key = state.tie(f"code-headers {slot}", access.headers.get(slot, ""), change)
+            st.text_area("Extra headers", key=key, height=68, placeholder="Name: value", help="Never saved.")
+            key = state.tie_field("silence", server, "silence_seconds")
+            st.number_input("Time-out, in seconds of silence", 1.0, 86_400.0, step=30.0, format="%g", key=key)

@@ -1,0 +1,156 @@
+"""How widgets meet the drafts.
+
+The drafts are the truth, and widgets are tied to them. Streamlit may abandon a run at any point, callbacks included,
+so a change is found by comparing at the start of each run, and a button only queues its action.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+import streamlit as st
+
+from components.shared import visitor
+from schemalab.errors import SchemaLabError
+from schemalab.session.session import Session
+
+Value = TypeVar("Value")
+
+# Ace reports its text 200 ms after the last key.
+_EDITOR_DELAY = 0.3
+
+
+class Watched(Protocol):
+    def wait(self, timeout: float | None = None) -> bool: ...
+
+
+@dataclass
+class Tie:
+    seen: Any
+    assign: Callable[[Any], object]
+    is_editor: bool = False
+
+
+@dataclass
+class Screen:
+    """What belongs to one tab's drawing, as opposed to its work."""
+
+    session: Session
+    ties: dict[str, Tie] = field(default_factory=dict)
+    actions: deque[Callable[[], object]] = field(default_factory=deque)
+    due: deque[tuple[float, Callable[[], object]]] = field(default_factory=lambda: deque(maxlen=1))
+    memos: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)
+    watching: tuple[Watched, Callable[[], None]] | None = None
+    messages: list[tuple[str, str]] = field(default_factory=list)
+    page: str = ""
+    destination: str | None = None
+
+
+@st.cache_resource(scope="session", on_release=Session.close, show_spinner=False)
+def _session_of_this_tab() -> Session:
+    return visitor.open_session()
+
+
+def screen() -> Screen:
+    if "screen" not in st.session_state:
+        st.session_state["screen"] = Screen(_session_of_this_tab())
+    current: Screen = st.session_state["screen"]
+    return current
+
+
+def session() -> Session:
+    return screen().session
+
+
+def begin_run(page: str) -> None:
+    """Take in what the user changed, then do what they clicked."""
+    current = screen()
+    current.watching = None
+    if page != current.page:
+        current.messages.clear()
+        current.page = page
+    for key, tied in list(current.ties.items()):
+        if key not in st.session_state:
+            current.ties.pop(key, None)
+        elif (value := st.session_state[key]) != tied.seen and not (tied.is_editor and value is None):
+            tied.seen = value
+            _attempt(current, lambda tied=tied, value=value: tied.assign(value))  # type: ignore[misc]
+    current.session.settle()
+    if current.due:
+        time.sleep(max(0.0, current.due[0][0] - time.monotonic()))
+        allow_interruption()  # by the editor's late report, whose run then sends the fresh text
+        if current.due:
+            current.actions.append(current.due.pop()[1])
+    while current.actions:
+        current.messages.clear()
+        _attempt(current, current.actions.popleft())
+
+
+def _attempt(current: Screen, action: Callable[[], object]) -> None:
+    try:
+        action()
+    except SchemaLabError as error:
+        current.messages.append(("bad", str(error)))
+
+
+def allow_interruption() -> None:
+    """Streamlit can only abandon a run while it is being called."""
+    st.session_state.get("screen")
+
+
+def tie(key: str, value: Any, assign: Callable[[Any], object]) -> str:
+    """The key for a widget that shows `value`, and whose changes go to `assign`."""
+    ties = screen().ties
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    ties[key] = Tie(value, assign)
+    return key
+
+
+def tie_field(key: str, owner: object, name: str) -> str:
+    return tie(key, getattr(owner, name), lambda value: setattr(owner, name, value))
+
+
+def kept(key: str, default: Any) -> str:
+    """The key for a widget that belongs to no draft, yet should survive a page switch."""
+    values = screen().values
+    return tie(key, values.setdefault(key, default), lambda value: values.__setitem__(key, value))
+
+
+def on_click(action: Callable[..., object], *arguments: Any, **options: Any) -> Callable[[], None]:
+    actions = screen().actions
+    return lambda: actions.append(lambda: action(*arguments, **options))
+
+
+def on_send(action: Callable[..., object], *arguments: Any, **options: Any) -> Callable[[], None]:
+    """Like `on_click`, but it waits for the last keystroke in an editor, and a double click counts once."""
+    due = screen().due
+    return lambda: due.append((time.monotonic() + _EDITOR_DELAY, lambda: action(*arguments, **options)))
+
+
+def memo(name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
+    """The last result under `name`, for as long as its inputs stay equal."""
+    memos = screen().memos
+    if name not in memos or memos[name][0] != inputs:
+        memos[name] = (inputs, compute())
+    result: Value = memos[name][1]
+    return result
+
+
+def watch(source: Watched, draw: Callable[[], None]) -> None:
+    """Draw now, and again and again at the end of the run until `source` ends."""
+    draw()
+    screen().watching = (source, draw)
+
+
+def tell(text: str, tone: str = "info") -> None:
+    """A message at the top of the page, until the next action or another page."""
+    if text:
+        screen().messages.append((tone, text))
+
+
+def go_to(page: str) -> None:
+    screen().destination = page

@@ -1,0 +1,29 @@
+"""A block of code with a copy button. `st.code` would load 1.5 MB of script before the first editor could show."""
+
+from itertools import groupby
+
+from markupsafe import Markup
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Comment, Keyword, Name, Number, String
+
+from components.shared.views.basics import LONGEST_TEXT, clip, join
+
+_LONGEST_COLOURED = 8000  # more spans would stall the browser
+_COLOURS = {Name.Tag: "key", String: "string", Number: "scalar", Keyword: "scalar", Comment: "comment"}
+_BLOCK = Markup(
+    '<div class="code"><button class="copy" aria-live="polite">Copy</button><pre tabindex="0">{}</pre></div>'
+)
+
+
+def code(text: str, language: str = "json") -> Markup:
+    shown = Markup.escape(clip(text, 3 * LONGEST_TEXT)) if len(text) > _LONGEST_COLOURED else _coloured(text, language)
+    # What is copied has to be exact, but Streamlit and HTML tidy the ends of lines, and <pre> drops a first one.
+    exact = shown.replace("\r", Markup("&#13;")).replace("\n", Markup("&#10;"))
+    return _BLOCK.format(Markup("<span>{}</span>").format(exact))
+
+
+def _coloured(text: str, language: str) -> Markup:
+    tokens = get_lexer_by_name(language).get_tokens_unprocessed(text)
+    runs = groupby(tokens, lambda token: next(filter(None, map(_COLOURS.get, token[1].split())), ""))
+    pieces = ((colour, "".join(token[2] for token in run)) for colour, run in runs)
+    return join(Markup('<span class="{}">{}</span>').format(*piece) if piece[0] else piece[1] for piece in pieces)

@@ -1,0 +1,197 @@
+"""Tools on the left; on the right, one round at a time."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from components.output import output_lab
+from components.shared import inspector, request_panel, result, schema_panel, state
+from components.shared.views.answer import call_view, reasoning_view
+from components.shared.views.basics import box, count, heading, label, notice, paragraph, quiet, show
+from components.shared.views.transcript import transcript
+from schemalab.conversation.task import Task, ToolChoice
+from schemalab.conversation.tools import Tool, read_tools
+from schemalab.conversation.turns import Call, Result
+from schemalab.session import diagnosis, stepper
+from schemalab.session.compose import Composed
+from schemalab.session.drafts import ToolsDraft
+from schemalab.session.session import Prepared, Session
+from schemalab.verdict import judge_call
+
+_CALLS_A_PAGE = 20
+
+
+def inputs(session: Session, scope: str, draft: ToolsDraft, *, editor_height: int = 300) -> None:
+    output_lab.prompt_fields(scope, draft)
+    prepared = request_panel.try_prepare(session, draft)
+    with st.container(gap="xsmall"):
+        checked = schema_panel.check_tools(session, scope, draft)
+        tools = read_tools(checked.document) if checked.document else ()
+        _choice(scope, draft, tools)
+        schema_panel.tools_editor(session, scope, draft, height=editor_height)
+        show(schema_panel.checked_view(checked, request_panel.settings_findings(session, prepared)))
+        schema_panel.editor_tools(session, scope, draft, checked, doctor=draft is session.workspace.tools)
+    _saved_results(scope, draft, tools)
+    _output_schema(session, scope, draft)
+
+
+def _choice(scope: str, draft: ToolsDraft, tools: tuple[Tool, ...]) -> None:
+    choices = {"Not sent": None, **{kind: ToolChoice(kind) for kind in ("auto", "required", "none")}}
+    named = [tool.name for tool in tools] + ([draft.choice.name] if draft.choice and draft.choice.name else [])
+    choices |= {f"call {name}": ToolChoice("named", name) for name in named if name}
+    current = next((text for text, choice in choices.items() if choice == draft.choice), "Not sent")
+    key = state.tie(f"choice-{scope}", current, lambda text: setattr(draft, "choice", choices.get(text)))
+    st.selectbox("Tool choice", list(choices), key=key, width=240)
+
+
+def _saved_results(scope: str, draft: ToolsDraft, tools: tuple[Tool, ...]) -> None:
+    panel = st.expander("Saved results", key=f"saved-{scope}", on_change="rerun")
+    names = list(dict.fromkeys(tool.name for tool in tools if tool.name))
+    if not panel.open:
+        return
+    with panel:
+        show(quiet('A saved result pre-fills its tool\'s cards. One that starts with {"error": counts as a failure.'))
+        if name := st.selectbox("Tool", names, key=f"saved-tool-{scope}"):
+            saved = draft.saved_results
+            key = state.tie(
+                f"code-saved-{scope}-{name}", saved.get(name, ""), lambda text: saved.__setitem__(name, text)
+            )
+            st.text_area("Saved result", key=key, height=88)
+        key = state.tie_field(f"round-limit-{scope}", draft, "round_limit")
+        st.number_input("Round limit of Run to the end", 1, 100, key=key)
+
+
+def _output_schema(session: Session, scope: str, draft: ToolsDraft) -> None:
+    panel = st.expander("Output format with the tools", key=f"with-output-{scope}", on_change="rerun")
+    if panel.open:
+        with panel:
+            schema_panel.mode_controls(scope, draft.schema)
+            if draft.schema.mode == "json_schema":
+                checked = schema_panel.schema_editor(session, scope, draft.schema, height=200)
+                show(schema_panel.checked_view(checked))
+                schema_panel.editor_tools(session, scope, draft.schema, checked, doctor=False)
+    elif draft.schema.mode != "text":
+        show(quiet(f"Set: {schema_panel.MODES[draft.schema.mode]}."))
+
+
+def outputs(session: Session, scope: str, draft: ToolsDraft) -> None:
+    flight, round_ = session.flights.get(scope), stepper.round_in_view(draft)
+    prepared = request_panel.try_prepare(session, draft)
+    _buttons(session, scope, draft, round_)
+    request_panel.request_remarks(session, scope, prepared)
+    if flight:
+        result.live_result(scope, flight)
+    else:
+        with st.container():
+            _failed_attempt(session, scope, draft)
+            if round_:
+                _navigation(scope, draft, round_)
+                _round(session, scope, draft, round_, prepared)
+            elif not draft.last_run:
+                show(notice("Press Send. Each call of the model becomes a card here, and you play the tool."))
+        if round_ and (review := session.review(round_.reply.exchange_id)):
+            inspector.inspector(scope, review, f"Inspect round {round_.number}: request and raw reply")
+    request_panel.next_request(session, scope, draft, prepared, is_open=not (flight or round_ or draft.last_run))
+
+
+def _buttons(session: Session, scope: str, draft: ToolsDraft, round_: stepper.Round | None) -> None:
+    is_busy = scope in session.flights
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text = f"Send round {round_.number + 1}" if round_ else "Send"
+        request_panel.send_buttons(session, scope, text, state.on_send(session.send, scope, draft))
+        run = state.on_send(session.send, scope, draft, rounds_run=1)
+        st.button(
+            "Run to the end", key=f"run-{scope}", on_click=run, disabled=is_busy, help="Go on with saved results."
+        )
+        if round_:
+            again = state.on_send(session.send, scope, draft, from_start=True)
+            hint = "Send round 1 again, on a new branch."
+            st.button("Start again", key=f"again-{scope}", on_click=again, disabled=is_busy, help=hint)
+
+
+def _failed_attempt(session: Session, scope: str, draft: ToolsDraft) -> None:
+    """A request that gave no turn leaves the conversation as it was."""
+    review = session.review(draft.last_run)
+    if review and not review.gave_a_turn:
+        result.result(session, f"{scope}-attempt", review)
+        inspector.inspector(f"{scope}-attempt", review, "Inspect the failed request")
+
+
+def _navigation(scope: str, draft: ToolsDraft, round_: stepper.Round) -> None:
+    conversation, rounds = draft.conversation, stepper.round_count(draft)
+    if rounds == 1 and len(conversation.branches) == 1:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(conversation.branches) > 1:
+            names = [
+                f"Branch {number} ({count(sum(turn.role == 'assistant' for turn in turns), 'round')})"
+                for number, turns in enumerate(conversation.branches, 1)
+            ]
+            key = state.tie(
+                f"branch-{scope}-{hash(tuple(names))}",
+                conversation.current,
+                lambda branch: stepper.switch_branch(draft, branch),
+            )
+            st.selectbox("Branch", range(len(names)), format_func=names.__getitem__, key=key, width=190)
+        key = state.tie(f"round-{scope}-{rounds}", round_.number, lambda number: setattr(draft, "round", number))
+        if rounds <= 10:
+            st.segmented_control("Round", range(1, rounds + 1), required=True, key=key)
+        else:
+            st.number_input(f"Round, of {rounds}", 1, rounds, key=key, width=150)
+
+
+def _round(session: Session, scope: str, draft: ToolsDraft, round_: stepper.Round, prepared: Prepared | str) -> None:
+    reply, review = round_.reply, session.review(round_.reply.exchange_id)
+    if round_.number > 1:
+        show(transcript(round_.before, f"Before round {round_.number}"))
+    if review:
+        result.result(session, scope, review, with_calls=False)
+    else:
+        said = [box(paragraph(reply.text))] if reply.text else []
+        show(
+            heading(f"Round {round_.number}"),
+            quiet("Its exchange is not in this history."),
+            reasoning_view(reply.reasoning),
+            *said,
+        )
+    checks = {check.call.id: check.verdict for check in review.verdict.calls} if review else {}
+    causes = diagnosis.predictions(review) if review else {}
+    composed = prepared.composed if isinstance(prepared, Prepared) else Composed(Task(()))
+    first = 0
+    if len(reply.calls) > _CALLS_A_PAGE:
+        pages = range(0, len(reply.calls), _CALLS_A_PAGE)
+        first = st.selectbox("Calls", pages, format_func=lambda start: f"from {start + 1}", key=f"calls-{round_.key}")
+    for position, call in enumerate(reply.calls[first : first + _CALLS_A_PAGE], first):
+        if review and call.id not in checks:
+            verdict = review.verdict  # the call that carries the answer
+        else:
+            verdict = checks.get(call.id) or judge_call(call, composed.task.tools, composed.tools)
+        _card(f"{scope}-{round_.key}-{position}", draft, round_, call, call_view(call, verdict, causes))
+    key = state.tie(
+        f"message-{scope}-{round_.key}",
+        stepper.message_for(draft, round_),
+        lambda text: draft.messages.__setitem__(round_.key, text),
+    )
+    st.text_area("Add a message" + (" (optional)" if reply.calls else ""), key=key, height=68)
+    if round_.number < stepper.round_count(draft):
+        show(quiet("Sending from here starts a new branch. The later rounds are kept on this one."))
+
+
+def _card(name: str, draft: ToolsDraft, round_: stepper.Round, call: Call, view: Markup) -> None:
+    def edit(content: str | None = None, failed: bool | None = None) -> None:
+        old = stepper.result_for(draft, round_, call)
+        new = Result(call.id, old.content if content is None else content, old.failed if failed is None else failed)
+        draft.edits[round_.call_key(call)] = new
+
+    def save() -> None:
+        draft.saved_results[call.name] = stepper.result_for(draft, round_, call).content
+
+    current = stepper.result_for(draft, round_, call)
+    with st.container(border=True, gap="xsmall"):
+        show(view)
+        key = state.tie(f"code-result-{name}", current.content, edit)
+        st.text_area(f"Result of {label(call.name)}", key=key, height=68, placeholder="What the tool returns, as text")
+        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+            st.checkbox("The tool failed", key=state.tie(f"failed-{name}", current.failed, lambda on: edit(failed=on)))
+            is_saved = draft.saved_results.get(call.name) == current.content
+            text = "Saved for this tool" if is_saved else "Save for this tool"
+            st.button(text, key=f"save-{name}", on_click=state.on_click(save), disabled=is_saved, type="tertiary")

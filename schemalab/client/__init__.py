@@ -1,0 +1,1 @@
+"""Talking to a server: the connection, one request, a batch of them, and the model list."""

@@ -1,0 +1,148 @@
+"""Sends a request once, on a worker that owns it, so that no rerun or page switch can lose the reply."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from schemalab import wire
+from schemalab.client.connection import Connection
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.exchange import Exchange
+from schemalab.conversation.reply import Reply
+from schemalab.conversation.turns import Native, Part, Reasoning, Text, Turn
+from schemalab.providers import ENDPOINT_PATHS
+
+_loop_lock = threading.Lock()
+_loop: asyncio.AbstractEventLoop | None = None
+
+
+def _worker_loop() -> asyncio.AbstractEventLoop:
+    """One loop on its own thread serves every request, whether or not the caller has a loop running."""
+    global _loop
+    with _loop_lock:
+        if _loop is None:
+            _loop = asyncio.new_event_loop()
+            threading.Thread(target=_loop.run_forever, name="schemalab-requests", daemon=True).start()
+        return _loop
+
+
+class Job:
+    """A request in flight. Any thread may watch or stop it."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        endpoint: Endpoint,
+        path: str,
+        body: bytes | None,
+        on_end: Callable[[Exchange], None] | None = None,
+    ) -> None:
+        from schemalab.client.transport import Recording
+
+        self._recording = Recording(connection, endpoint, path, body)
+        self.id = self._recording.exchange().id
+        self._on_end = on_end
+        self._ended = threading.Event()
+        self._kept = threading.Event()
+        self._decoder = wire.Decoder()
+        self._decoded = 0
+        self._final: Reply | None = None
+        self._decoding = threading.Lock()
+        _worker_loop().call_soon_threadsafe(self._begin)
+
+    def _begin(self) -> None:
+        self._task = asyncio.ensure_future(self._recording.run())
+        self._task.add_done_callback(self._finish)
+
+    def _finish(self, task: "asyncio.Future[None]") -> None:
+        if task.cancelled():
+            self._recording.end("stopped", "You stopped the request.")
+        elif error := task.exception():
+            self._recording.end("dropped", f"The request failed: {error}")
+        self._ended.set()
+        if self._on_end:
+            threading.Thread(target=self._keep, args=(self._on_end,), name="schemalab-history").start()
+        else:
+            self._kept.set()
+
+    def _keep(self, on_end: Callable[[Exchange], None]) -> None:
+        try:
+            on_end(self.exchange())
+        finally:
+            self._on_end = None
+            self._kept.set()
+
+    @property
+    def done(self) -> bool:
+        return self._ended.is_set()
+
+    @property
+    def chunk_count(self) -> int:
+        return len(self._recording.chunks)
+
+    @property
+    def first_delta(self) -> float | None:
+        """Seconds until the first delta of a stream, as of the last call of `reply`."""
+        return self._decoder.first_delta if self._decoder.streamed else None
+
+    def stop(self) -> None:
+        _worker_loop().call_soon_threadsafe(lambda: self._task.cancel())
+
+    def wait(self, timeout: float | None = None) -> bool:
+        return self._ended.wait(timeout)
+
+    def result(self) -> Exchange:
+        """Wait until the exchange has ended and is kept. An interrupt stops the request."""
+        try:
+            self._kept.wait()
+        except BaseException:
+            self.stop()
+            raise
+        return self.exchange()
+
+    def exchange(self) -> Exchange:
+        return self._recording.exchange()
+
+    def reply(self) -> Reply:
+        """The reply so far. Each chunk is decoded once, on the caller's thread."""
+        with self._decoding:
+            if self._final:
+                return self._final
+            ended = self.done
+            for chunk in self._recording.chunks[self._decoded :]:
+                self._decoder.feed(chunk.data, chunk.seconds)
+                self._decoded += 1
+            if ended:
+                exchange = self.exchange()
+                self._decoder.close(exchange.status, whole=exchange.ending == "complete")
+                self._final = self._decoder.reply()
+            return self._final or self._decoder.reply()
+
+
+@dataclass(frozen=True)
+class Client:
+    """A connection, with what its owner wants done around each request."""
+
+    connection: Connection
+    admit: Callable[[], None] | None = None  # raises SchemaLabError to refuse, as a spent budget does
+    record: Callable[[Exchange], None] | None = None
+
+    def start(self, endpoint: Endpoint, body: Any) -> Job:
+        data = wire.serialise(body)
+        if self.admit:
+            self.admit()
+        return Job(self.connection, endpoint, ENDPOINT_PATHS[endpoint], data, self.record)
+
+    def send(self, endpoint: Endpoint, body: Any) -> Exchange:
+        return self.start(endpoint, body).result()
+
+
+def assistant_turn(exchange: Exchange, reply: Reply, server: str, model: str) -> Turn:
+    """The reply as a turn of the conversation. `server` and `model` are its origin."""
+    parts: list[Part] = [Reasoning(reply.reasoning)] if reply.reasoning else []
+    if text := reply.text or reply.refusal:
+        parts.append(Text(text))
+    native = Native(exchange.endpoint, reply.items, server, model, reply.extras) if reply.items else None
+    return Turn("assistant", (*parts, *reply.calls), native, exchange.id)

@@ -1,0 +1,203 @@
+"""The only outbound HTTP, and the only place that sends a key. Nothing is retried and no redirect is followed."""
+
+import asyncio
+import re
+import ssl
+import time
+import uuid
+import zlib
+from collections.abc import AsyncIterator, Iterable, Iterator
+from functools import cache
+from urllib.parse import quote, urlsplit
+
+import httpx
+from msgspec.structs import replace
+
+from schemalab import limits, providers
+from schemalab.client.connection import Connection, is_secret_name
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.exchange import Chunk, Ending, Exchange, Headers
+
+MASK = "[hidden]"
+_CONNECT_SECONDS = 20.0
+
+
+class Recording:
+    """One request, and its reply so far. The worker writes it while any thread reads it."""
+
+    def __init__(self, connection: Connection, endpoint: Endpoint, path: str, body: bytes | None) -> None:
+        self.chunks: list[Chunk] = []
+        self._connection = connection
+        self._body = body
+        self._url = connection.url(path)
+        self._headers = _request_headers(connection, endpoint, body is not None)
+        self._secrets = _Secrets(connection)
+        self._clock = time.perf_counter()
+        self._head = Exchange(
+            id=uuid.uuid4().hex,
+            started=time.time(),
+            connection=connection.name,
+            provider=connection.provider,
+            endpoint=endpoint,
+            url=self._url,
+            request=self._secrets.mask(body or b""),
+            request_headers=self._secrets.mask_headers(self._headers.items()),
+            simulated=connection.simulated,
+        )
+
+    def exchange(self) -> Exchange:
+        head = self._head
+        seconds = self._elapsed() if head.ending == "running" else head.seconds
+        return replace(head, chunks=tuple(self.chunks), seconds=seconds)
+
+    def end(self, ending: Ending, failure: str = "") -> None:
+        if self._head.ending == "running":
+            self._append(self._secrets.flush())
+            failure = self._secrets.mask_text(failure)
+            self._head = replace(self._head, ending=ending, failure=failure, seconds=self._elapsed())
+
+    async def run(self) -> None:
+        """Cancelling it closes the socket at once, even in silence."""
+        host, silence = urlsplit(self._url).netloc, self._connection.silence_seconds
+        try:
+            async with _client(self._url, silence) as client:
+                method = "GET" if self._body is None else "POST"
+                async with client.stream(method, self._url, content=self._body, headers=self._headers) as response:
+                    await self._read(response)
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL, UnicodeError) as error:
+            self.end("unreachable", f"Could not reach {host}: {_reason(error)}")
+        except httpx.TimeoutException:
+            self.end("timeout", f"{host} was silent for {silence:g} seconds, which is the limit.")
+        except httpx.RemoteProtocolError as error:
+            plain = self._head.status and "closed" in str(error) and "it closed before the reply was whole."
+            self.end("dropped", f"The connection to {host} broke: {plain or _reason(error)}")
+        except (httpx.HTTPError, ssl.SSLError, OSError, zlib.error) as error:
+            self.end("dropped", f"The connection to {host} broke: {_reason(error)}")
+
+    async def _read(self, response: httpx.Response) -> None:
+        simulated = self._head.simulated or response.headers.get("x-sandbox") == "simulated"
+        headers = self._secrets.mask_headers(response.headers.multi_items())
+        self._head = replace(self._head, status=response.status_code, response_headers=headers, simulated=simulated)
+        room = limits.REPLY_BYTES
+        async for data in _decompressed(response):
+            self._append(self._secrets.feed(data[:room]))
+            room -= len(data)
+            if room < 0:
+                self.end("too_large", f"The reply passed the limit of {limits.describe_size(limits.REPLY_BYTES)}.")
+                return
+        self.end("complete")
+
+    def _append(self, data: bytes) -> None:
+        if data:
+            self.chunks.append(Chunk(self._elapsed(), data))
+
+    def _elapsed(self) -> float:
+        return time.perf_counter() - self._clock
+
+
+class _Secrets:
+    """Masks a connection's credentials wherever a server may echo them."""
+
+    def __init__(self, connection: Connection) -> None:
+        spellings = {
+            spelling.encode()
+            for value in connection.secrets
+            if len(value) >= limits.SHORTEST_SECRET
+            for spelling in (value, value.replace("/", "\\/"), quote(value, safe=""))
+        }
+        self._values = sorted(spellings, key=len, reverse=True)
+        self._held = b""
+
+    def mask(self, data: bytes) -> bytes:
+        for value in self._values:
+            data = data.replace(value, MASK.encode())
+        return data
+
+    def mask_text(self, text: str) -> str:
+        return self.mask(text.encode(errors="replace")).decode()
+
+    def mask_headers(self, headers: Iterable[tuple[str, str]]) -> Headers:
+        return tuple((name, MASK if is_secret_name(name) else self.mask_text(value)) for name, value in headers)
+
+    def feed(self, data: bytes) -> bytes:
+        """Holds back an ending that may be the start of a secret."""
+        if not self._values:
+            return data
+        data = self.mask(self._held + data)
+        held = max(self._unfinished(data), default=0)
+        self._held = data[len(data) - held :]
+        return data[: len(data) - held]
+
+    def _unfinished(self, data: bytes) -> Iterator[int]:
+        if data.endswith(b"\n"):  # the usual end of a chunk, and part of no secret
+            return
+        for value in self._values:
+            yield from (size for size in range(1, len(value)) if data.endswith(value[:size]))
+
+    def flush(self) -> bytes:
+        held, self._held = self._held, b""
+        return MASK.encode() if len(held) >= limits.SHORTEST_SECRET else held
+
+
+def _request_headers(connection: Connection, endpoint: Endpoint, has_body: bool) -> dict[str, str]:
+    headers = {"user-agent": "schemalab", "accept-encoding": "identity"}
+    if has_body:
+        headers["content-type"] = "application/json"
+    wire = providers.load(connection.provider).wire
+    if endpoint == "messages" or wire.anthropic_auth:
+        headers["anthropic-version"] = "2023-06-01"
+        if connection.key:
+            headers["x-api-key"] = connection.key
+    # Compatible servers differ in which of the two they read on messages.
+    if connection.key and not wire.anthropic_auth:
+        headers["authorization"] = f"Bearer {connection.key}"
+    return headers | {name.lower(): value for name, value in connection.headers}
+
+
+def _client(url: str, silence: float) -> httpx.AsyncClient:
+    is_loopback = re.fullmatch(r"localhost|127(\.\d+){3}|::1", urlsplit(url).hostname or "")
+    return httpx.AsyncClient(
+        timeout=httpx.Timeout(silence, connect=min(silence, _CONNECT_SECONDS)),
+        verify=_tls() if url.startswith("https") else _no_certificates(),
+        trust_env=not is_loopback,  # a proxy cannot reach our loopback
+    )
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+@cache
+def _no_certificates() -> ssl.SSLContext:
+    """Plain HTTP needs none, and loading them is slow."""
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+async def _decompressed(response: httpx.Response) -> AsyncIterator[bytes]:
+    """In bounded pieces: httpx would inflate each chunk whole, before any limit could be applied."""
+    encoding = response.headers.get("content-encoding", "identity").lower()
+    if encoding not in ("identity", "", "gzip", "x-gzip", "deflate"):
+        raise httpx.DecodingError(f"the reply is compressed with {encoding}, which we did not ask for")
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if encoding not in ("identity", "") else None
+    async for data in response.aiter_raw():
+        if inflater is None:
+            yield data
+            continue
+        while not inflater.eof and (piece := inflater.decompress(data, 1 << 20)):
+            yield piece
+            data = inflater.unconsumed_tail
+            await asyncio.sleep(0)  # Stop and other requests get their turn
+        if inflater.eof:
+            return
+
+
+def _reason(error: BaseException) -> str:
+    """The innermost cause, which is the one that names the fault."""
+    reasons = []
+    cause: BaseException | None = error
+    while cause is not None:
+        if not isinstance(cause, asyncio.CancelledError):
+            reasons.append("connection refused" if isinstance(cause, ConnectionRefusedError) else str(cause))
+        cause = cause.exceptions[0] if isinstance(cause, ExceptionGroup) else cause.__cause__ or cause.__context__
+    return next(filter(None, reversed(reasons)), "no answer in time").rstrip(".") + "."

@@ -1,0 +1,54 @@
+"""What to ask of a model, in no endpoint's spelling."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.tools import Tool
+from schemalab.conversation.turns import Turn
+
+Mode = Literal["text", "json_object", "json_schema"]
+ChoiceKind = Literal["auto", "required", "none", "named"]
+
+
+class Output(Struct, frozen=True):
+    mode: Mode = "text"
+    schema: Any = None
+    name: str = "answer"
+    strict: bool = True
+    schema_pointer: str = ""  # in the request that it was read from
+
+
+class ToolChoice(Struct, frozen=True, omit_defaults=True):
+    kind: ChoiceKind
+    name: str = ""
+
+    @property
+    def is_forced(self) -> bool:
+        return self.kind in ("required", "named")
+
+
+class Settings(Struct, frozen=True):
+    """None is not sent. `extra` is laid over the finished body."""
+
+    stream: bool = False
+    temperature: float | None = None
+    max_tokens: int | None = None
+    extra: dict[str, Any] = {}
+
+
+class Imported(Struct, frozen=True):
+    """The body that a task was read from. Whatever the user has not changed is sent as it stands here."""
+
+    endpoint: Endpoint
+    body: dict[str, Any]
+
+
+class Task(Struct, frozen=True):
+    turns: tuple[Turn, ...]
+    output: Output = Output()
+    tools: tuple[Tool, ...] = ()
+    tool_choice: ToolChoice | None = None
+    settings: Settings = Settings()
+    imported: Imported | None = None

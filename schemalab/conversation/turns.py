@@ -1,0 +1,114 @@
+"""Immutable turns and parts, and the stepper's pure transitions."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.text import jsontext
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+class Text(Struct, frozen=True, tag="text"):
+    text: str
+
+
+class Reasoning(Struct, frozen=True, tag="reasoning"):
+    text: str
+
+
+class Call(Struct, frozen=True, tag="call"):
+    """`arguments` stays the text that the model wrote: it may not parse, and it must go back unchanged."""
+
+    id: str
+    name: str
+    arguments: str
+
+    def parsed_arguments(self) -> dict[str, Any] | None:
+        try:
+            value = jsontext.parse_strict(self.arguments)
+        except ValueError:
+            return None
+        return value if isinstance(value, dict) else None
+
+
+class Result(Struct, frozen=True, tag="result", omit_defaults=True):
+    call_id: str
+    content: str
+    failed: bool = False
+
+
+Part = Text | Reasoning | Call | Result
+
+
+class Native(Struct, frozen=True, omit_defaults=True):
+    """A turn as its origin spelt it. It goes back there untouched; anywhere else gets the parts alone.
+
+    An imported turn has no `server`, and goes to any server on its endpoint.
+    `extras` names what only this form holds, such as a signature.
+    """
+
+    endpoint: Endpoint
+    items: tuple[Any, ...]
+    server: str = ""
+    model: str = ""
+    extras: tuple[str, ...] = ()
+
+
+class Turn(Struct, frozen=True, omit_defaults=True):
+    role: Role
+    parts: tuple[Part, ...]
+    native: Native | None = None
+    exchange_id: str = ""  # the exchange that gave an assistant turn
+
+    @staticmethod
+    def say(role: Role, text: str) -> "Turn":
+        return Turn(role, (Text(text),))
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Text))
+
+    @property
+    def reasoning(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Reasoning))
+
+    @property
+    def calls(self) -> list[Call]:
+        return [part for part in self.parts if isinstance(part, Call)]
+
+    @property
+    def results(self) -> list[Result]:
+        return [part for part in self.parts if isinstance(part, Result)]
+
+
+class Conversation(Struct, frozen=True):
+    """Every branch that was tried, and the one in view. No transition loses a reply."""
+
+    branches: tuple[tuple[Turn, ...], ...] = ((),)
+    current: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.current < len(self.branches):
+            raise ValueError("the current branch does not exist")
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return self.branches[self.current]
+
+    def extend(self, *turns: Turn) -> "Conversation":
+        branches = list(self.branches)
+        branches[self.current] += turns
+        return replace(self, branches=tuple(branches))
+
+    def follow(self, turns: tuple[Turn, ...]) -> "Conversation":
+        """Make `turns` current: it continues the branch that it starts with, else it is a new branch."""
+        for index in (self.current, *range(len(self.branches))):
+            if self.branches[index] == turns[: len(self.branches[index])]:
+                return self.switch(index).extend(*turns[len(self.branches[index]) :])
+        return Conversation((*self.branches, turns), len(self.branches))
+
+    def switch(self, branch: int) -> "Conversation":
+        return Conversation(self.branches, branch)

@@ -1,0 +1,1 @@
+"""Past exchanges: recording them, finding them, and judging them again."""

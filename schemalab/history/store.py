@@ -1,0 +1,230 @@
+"""Every exchange, the drafts and small notes, in SQLite. docs/formats.md describes the file."""
+
+import contextlib
+import os
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from schemalab.conversation.exchange import Exchange
+from schemalab.errors import SchemaLabError
+from schemalab.history.review import Review
+from schemalab.session.drafts import Snapshot
+
+VERSION = 1
+_APPLICATION_ID = 0x53434C42
+_SEARCHED_CHARACTERS = 4000
+_TABLES = (
+    # The list's columns stand apart from the bulky ones, so that listing never reads past a blob.
+    """CREATE TABLE runs (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, started REAL NOT NULL,
+        source TEXT NOT NULL, connection TEXT NOT NULL, model TEXT NOT NULL, endpoint TEXT NOT NULL,
+        verdict TEXT NOT NULL, simulated INTEGER NOT NULL, seconds REAL NOT NULL, prompt TEXT NOT NULL,
+        size INTEGER NOT NULL)""",
+    """CREATE TABLE contents (
+        number INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+        search TEXT NOT NULL, snapshot BLOB, exchange BLOB NOT NULL)""",
+    "CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
+)
+
+
+class StoreError(SchemaLabError):
+    """The store cannot be opened, read or written."""
+
+
+class Entry(NamedTuple):
+    id: str
+    started: float
+    source: str
+    connection: str
+    model: str
+    endpoint: str
+    verdict: str
+    simulated: bool
+    seconds: float
+    prompt: str
+
+
+class Filter(NamedTuple):
+    """Empty fields let everything through. Every word of `text` must occur."""
+
+    text: str = ""
+    verdict: Sequence[str] = ()
+    model: Sequence[str] = ()
+    endpoint: Sequence[str] = ()
+    source: Sequence[str] = ()
+
+
+def data_folder() -> Path:
+    if home := os.environ.get("SCHEMALAB_HOME"):
+        return Path(home).expanduser()
+    import platformdirs
+
+    return platformdirs.user_data_path("schemalab", appauthor=False)
+
+
+class Store:
+    """Safe to share between threads, and its file between processes. Each write is one transaction."""
+
+    def __init__(self, database: sqlite3.Connection, most_runs: int = 0, most_bytes: int = 0) -> None:
+        self._database = database
+        self._lock = threading.Lock()
+        self._most_runs, self._most_bytes = most_runs, most_bytes
+
+    @staticmethod
+    def open(path: Path) -> "Store":
+        """Raises StoreError, with the file untouched, if it is damaged, foreign or from a newer release."""
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with contextlib.suppress(FileExistsError):
+                path.touch(mode=0o600, exist_ok=False)
+            database = _connect(str(path))
+            try:
+                _prepare(database)
+                # Two first launches may race for this; the loser finds it set.
+                with contextlib.suppress(sqlite3.OperationalError):
+                    database.execute("PRAGMA journal_mode = WAL")
+                database.execute("PRAGMA synchronous = NORMAL")
+                database.execute("SELECT max(number), (SELECT count(*) FROM notes) FROM runs").fetchall()
+            except BaseException:
+                database.close()
+                raise
+        except (OSError, sqlite3.Error, StoreError) as error:
+            raise StoreError(f"History cannot be opened ({path}): {error}") from None
+        return Store(database)
+
+    @staticmethod
+    def in_memory(most_runs: int = 100, most_bytes: int = 4_000_000) -> "Store":
+        """Touches no disk, and forgets its oldest runs past either bound."""
+        database = _connect(":memory:")
+        database.execute("PRAGMA temp_store = MEMORY")
+        _prepare(database)
+        return Store(database, most_runs, most_bytes)
+
+    def add(self, review: Review, source: str, snapshot: bytes | None = None) -> None:
+        exchange, reply, task = review.exchange, review.reply, review.composed.task
+        prompt = next((turn.text for turn in reversed(task.turns) if turn.role == "user"), "")
+        searched = [exchange.connection, review.target.model, review.verdict.detail, prompt, reply.text]
+        searched += ["".join(call.name + call.arguments for call in reply.calls), exchange.request.decode()]
+        search = "\n".join(text[:_SEARCHED_CHARACTERS] for text in searched).casefold()
+        packed = zlib.compress(msgspec.msgpack.encode(exchange), 1)  # a stream repeats its envelope in every event
+        row = (exchange.id, exchange.started, source, exchange.connection, review.target.model, exchange.endpoint)
+        with self._writing() as database:
+            number = database.execute(
+                "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    *row,
+                    review.verdict.kind,
+                    exchange.simulated,
+                    exchange.seconds,
+                    prompt[:200],
+                    len(packed) + len(snapshot or b"") + len(search),
+                ),
+            ).lastrowid
+            database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (number, search, snapshot, packed))
+            if self._most_runs:
+                database.execute(
+                    """DELETE FROM runs WHERE number IN (SELECT number FROM (
+                        SELECT number, sum(size) OVER newer AS bytes, count(*) OVER newer AS runs
+                        FROM runs WINDOW newer AS (ORDER BY number DESC))
+                    WHERE runs > 1 AND (runs > ? OR bytes > ?))""",
+                    (self._most_runs, self._most_bytes),
+                )
+
+    def get(self, run_id: str) -> Review | None:
+        rows = self._read("SELECT exchange, snapshot FROM contents JOIN runs USING (number) WHERE id = ?", run_id)
+        if not rows:
+            return None
+        try:
+            snapshot = msgspec.json.decode(rows[0][1], type=Snapshot) if rows[0][1] else None
+            return Review.of_exchange(msgspec.msgpack.decode(zlib.decompress(rows[0][0]), type=Exchange), snapshot)
+        except (msgspec.DecodeError, zlib.error) as error:
+            raise StoreError(f"This run is damaged in the history file: {error}") from None
+
+    def find(self, wanted: Filter, limit: int = 50, offset: int = 0) -> tuple[list[Entry], int]:
+        """One page of matches, newest first, and the number of all matches."""
+        words = wanted.text.casefold().split()[:20]
+        tests, values = ["instr(search, ?)"] * len(words), [*words]
+        for column in ("verdict", "model", "endpoint", "source"):
+            if chosen := getattr(wanted, column):
+                tests.append(f"{column} IN ({', '.join('?' * len(chosen))})")
+                values += chosen
+        source = f"FROM runs {'JOIN contents USING (number)' if words else ''} WHERE {' AND '.join(tests) or 1}"
+        page = f"SELECT {', '.join(Entry._fields)} {source} ORDER BY number DESC LIMIT ? OFFSET ?"
+        entries = [Entry(*row) for row in self._read(page, *values, limit, offset)]
+        return entries, self._read(f"SELECT count(*) {source}", *values)[0][0]
+
+    def revision(self) -> tuple[int, int]:
+        """Changes whenever a run is added or deleted, by any process."""
+        count, newest = self._read("SELECT (SELECT count(*) FROM runs), (SELECT max(number) FROM runs)")[0]
+        return count, newest or 0
+
+    def models(self) -> list[str]:
+        return [row[0] for row in self._read("SELECT DISTINCT model FROM runs ORDER BY model")]
+
+    def delete(self, run_id: str | None) -> None:
+        """One run, or with None all of them. Their bytes are overwritten."""
+        with self._writing() as database:
+            database.execute("DELETE FROM runs WHERE ?1 IS NULL OR id = ?1", (run_id,))
+        self._read("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def note(self, name: str) -> bytes | None:
+        rows = self._read("SELECT value FROM notes WHERE name = ?", name)
+        return bytes(rows[0][0]) if rows else None
+
+    def keep_note(self, name: str, value: bytes) -> None:
+        with self._writing() as database:
+            database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    def _read(self, query: str, *values: Any) -> list[Any]:
+        try:
+            with self._lock:
+                return self._database.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            raise StoreError(f"History cannot be read: {error}") from None
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock, self._database:
+                self._database.execute("BEGIN IMMEDIATE")
+                yield self._database
+        except sqlite3.Error as error:
+            raise StoreError(f"History cannot be written: {error}") from None
+
+
+def _connect(name: str) -> sqlite3.Connection:
+    database = sqlite3.connect(name, timeout=10, isolation_level=None, check_same_thread=False)
+    database.execute("PRAGMA foreign_keys = ON")
+    database.execute("PRAGMA secure_delete = ON")
+    return database
+
+
+def _prepare(database: sqlite3.Connection) -> None:
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        owner, version, tables = database.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if not tables:
+            for statement in (
+                *_TABLES,
+                f"PRAGMA application_id = {_APPLICATION_ID}",
+                f"PRAGMA user_version = {VERSION}",
+            ):
+                database.execute(statement)
+        elif owner != _APPLICATION_ID:
+            raise StoreError("it is some other program's database")
+        elif version > VERSION:
+            raise StoreError(
+                f"it has format version {version}, from a newer Schema Lab; this one reads up to version {VERSION}"
+            )

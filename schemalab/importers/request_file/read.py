@@ -1,0 +1,111 @@
+"""Finds the body, the format and the provider of a pasted request."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from schemalab import limits, providers, wire
+from schemalab.client.connection import is_secret_name, normalise_base_url, provider_at
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.exchange import Headers
+from schemalab.errors import SchemaLabError
+from schemalab.importers.request_file.curl import Curl, read_curl
+from schemalab.importers.request_file.keys import remove_keys
+from schemalab.providers import ENDPOINT_PATHS
+from schemalab.text.document import Document, DocumentError, parse_request
+from schemalab.wire.shapes import as_text
+
+_HEADERS_THAT_MATTER = re.compile(r"anthropic-(?:beta|version)|openai-(?:beta|organization|project)|x-sandbox-[\w-]+")
+_PROVIDER_BY_MODEL = {
+    r"shannon-|.*-REAP$": "shannon",
+    r"gpt-(?!oss)|chatgpt-|o\d(?:-|$)|ft:|codex-": "openai",
+    r"claude-": "anthropic",
+    r"(?:models/)?gemini-": "gemini",
+    r"(?:openai/(?!gpt-oss)|anthropic/|google/gemini|x-ai/|openrouter/)": "openrouter",
+    r".*\.gguf$": "llamacpp",
+}
+
+
+@dataclass(frozen=True)
+class RequestFile:
+    """`document.text` is the whole paste without its keys, and the document's lines are lines of that text."""
+
+    document: Document
+    endpoint: Endpoint
+    provider: str | None = None
+    base_url: str = ""
+    headers: Headers = ()
+    had_key: bool = False
+    is_curl: bool = False
+
+    @staticmethod
+    def of(body: dict[str, Any], endpoint: Endpoint | None = None, provider: str | None = None) -> "RequestFile":
+        """For a body that was never pasted, such as one that the app sent."""
+        provider = provider or _provider_of_model(as_text(body.get("model")))
+        return RequestFile(Document.of(body), endpoint or wire.detect_endpoint(body), provider)
+
+    @property
+    def body(self) -> dict[str, Any]:
+        body: dict[str, Any] = self.document.value
+        return body
+
+    @property
+    def model(self) -> str:
+        return as_text(self.body.get("model"))
+
+
+def read_request_file(text: str, *, name: str = "") -> RequestFile:
+    """Read a request body or a curl command. Raises DocumentError."""
+    if len(text) > limits.REQUEST_BYTES or len(text.encode(errors="replace")) > limits.REQUEST_BYTES:
+        raise DocumentError(f"larger than the limit of {limits.describe_size(limits.REQUEST_BYTES)}")
+    pasted = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = remove_keys(pasted)
+    curl = read_curl(text)
+    document = curl.body() if curl else parse_request(text, name=name)
+    if not isinstance(document.value, dict):
+        raise DocumentError('expected a request body, such as {"model": ..., "messages": [...]}', document.line(""))
+    base_url, endpoint = _read_url(curl.url) if curl else ("", None)
+    return RequestFile(
+        document=document,
+        endpoint=endpoint or wire.detect_endpoint(document.value),
+        provider=_provider(base_url, as_text(document.value.get("model")), curl),
+        base_url=base_url,
+        headers=tuple(header for header in curl.headers if _matters(*header)) if curl else (),
+        had_key=text != pasted,
+        is_curl=curl is not None,
+    )
+
+
+def _read_url(url: str) -> tuple[str, Endpoint | None]:
+    address, _, query = url.partition("#")[0].partition("?")
+    address = re.sub(r"^((?:\w+://)?)[^/]*@", r"\1", address).rstrip("/")
+    endpoint = next((name for name, path in ENDPOINT_PATHS.items() if address.endswith(path)), None)
+    query = urlencode([(name, value) for name, value in parse_qsl(query) if not is_secret_name(name)])
+    if not address or re.search(r"[$%{<]", address):
+        return "", endpoint
+    try:
+        return normalise_base_url(f"{address}?{query}" if query else address), endpoint
+    except SchemaLabError:
+        return "", endpoint
+
+
+def _matters(name: str, value: str) -> bool:
+    return bool(_HEADERS_THAT_MATTER.fullmatch(name) and re.fullmatch(r"[ -#&-~]+", value)) and not is_secret_name(name)
+
+
+def _provider(base_url: str, model: str, curl: Curl | None) -> str | None:
+    """The address knows best. Anthropic's headers come last, since every messages endpoint takes them."""
+    known = provider_at(base_url) or ("openai" if ".openai.azure.com" in base_url else _provider_of_model(model))
+    if known or curl is None:
+        return known
+    headers = dict(curl.headers)
+    values = " ".join(headers.values())
+    by_variable = (facts.name for facts in providers.everyone() if facts.key_env and facts.key_env in values)
+    signs = {"anthropic-beta": "anthropic", "anthropic-version": "anthropic", "x-goog-api-key": "gemini"}
+    signs |= dict.fromkeys(("openai-organization", "openai-project", "openai-beta"), "openai")
+    return next(by_variable, None) or next((signs[name] for name in headers if name in signs), None)
+
+
+def _provider_of_model(model: str) -> str | None:
+    return next((name for pattern, name in _PROVIDER_BY_MODEL.items() if re.match(pattern, model[:200])), None)

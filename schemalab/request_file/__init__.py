@@ -1,6 +1,0 @@
-"""A request as people paste it, a body or a curl command, with its keys taken out. Nothing is ever executed."""
-
-from schemalab.request_file.keys import remove_keys
-from schemalab.request_file.read import RequestFile, read_request_file
-
-__all__ = ["RequestFile", "read_request_file", "remove_keys"]

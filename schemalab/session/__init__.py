@@ -1,0 +1,1 @@
+"""What a person is working on: the drafts, how they become requests, and how they are kept."""

@@ -1,0 +1,104 @@
+"""From the sidebar's choices to a Connection. Typed keys live here, in memory, each tied to one address."""
+
+import contextlib
+import os
+from dataclasses import dataclass, field
+from functools import partial
+from urllib.parse import urlsplit
+
+from schemalab import providers, sandbox
+from schemalab.client.connection import SANDBOX, Connection, normalise_base_url, parse_headers, sandbox_connection
+from schemalab.client.job import Client
+from schemalab.errors import SchemaLabError
+from schemalab.session.drafts import CUSTOM, ServerDraft
+from schemalab.session.hosting import Host, Listed
+
+
+@dataclass
+class Access:
+    """`host` is set in shared mode, where only its listed connections exist."""
+
+    host: Host | None = None
+    visitor: str = ""
+    keys: dict[str, str] = field(default_factory=dict, repr=False)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    fault: str = ""
+
+    def presets(self) -> dict[str, str]:
+        """Preset -> label."""
+        if self.host:
+            return {SANDBOX: "Sandbox"} | {listed.name: listed.name for listed in self.host.config.connections}
+        known = {facts.name: facts.label for facts in providers.everyone() if facts.base_url}
+        return {SANDBOX: "Sandbox", **known, CUSTOM: "Custom URL"}
+
+    def listed(self, server: ServerDraft) -> Listed | None:
+        connections = self.host.config.connections if self.host else ()
+        return next((listed for listed in connections if listed.name == server.preset), None)
+
+    def facts(self, server: ServerDraft) -> providers.Provider:
+        if listed := self.listed(server):
+            return providers.load(listed.provider)
+        return providers.load({SANDBOX: "shannon", CUSTOM: server.rules}.get(server.preset, server.preset))
+
+    def default_model(self, server: ServerDraft) -> str:
+        listed = self.listed(server)
+        return (listed and listed.model) or self.facts(server).default_model
+
+    def base_url(self, server: ServerDraft) -> str:
+        if listed := self.listed(server):
+            return listed.connect().base_url
+        if server.preset == CUSTOM and not server.base_url.strip():
+            raise SchemaLabError("Give the server's base URL in the sidebar.")
+        return normalise_base_url(server.base_url.strip() or self.facts(server).base_url)
+
+    def slot(self, server: ServerDraft) -> str:
+        """Names the place that a typed key belongs to. Another address starts with no key."""
+        try:
+            parts = urlsplit(self.base_url(server))
+        except SchemaLabError:
+            return server.preset
+        return f"{server.preset} {parts.scheme}://{parts.netloc}"
+
+    def environment_key(self, server: ServerDraft) -> str:
+        """The preset's variable, if it is set and the address is the preset's own."""
+        if self.host or server.preset in (SANDBOX, CUSTOM):
+            return ""
+        facts = self.facts(server)
+        with contextlib.suppress(SchemaLabError):
+            if self.base_url(server) == facts.base_url and os.environ.get(facts.key_env):
+                return facts.key_env
+        return ""
+
+    def connection(self, server: ServerDraft, *, interactive: bool = False) -> Connection:
+        if server.preset not in self.presets():
+            raise SchemaLabError("That connection is not offered here.")
+        if server.preset == SANDBOX:
+            headers = {sandbox.FAULT_HEADER: self.fault} if self.fault else {}
+            return sandbox_connection(
+                sandbox.ensure_running(), headers | ({sandbox.PACE_HEADER: "1"} if interactive else {})
+            )
+        slot = self.slot(server)
+        key = self.keys.get(slot, "")
+        if listed := self.listed(server):
+            return listed.connect(key)
+        if not key and (variable := self.environment_key(server)):
+            key = os.environ[variable]
+        url = self.base_url(server)
+        name = urlsplit(url).netloc if server.preset == CUSTOM else self.facts(server).label
+        extra = parse_headers(self.headers.get(slot, ""))
+        return Connection(name, self.facts(server).name, url, key, extra, silence_seconds=server.silence_seconds)
+
+    def client(self, server: ServerDraft, *, interactive: bool = False) -> Client:
+        connection = self.connection(server, interactive=interactive)
+        admit = partial(self.host.admit, self.visitor) if self.host and not connection.simulated else None
+        return Client(connection, admit)
+
+    def secrets(self) -> list[str]:
+        """Every credential in use, so that one pasted into a draft is not saved with it."""
+        found = [key.strip() for key in self.keys.values()]
+        if not self.host:
+            found += [os.environ.get(facts.key_env, "") for facts in providers.everyone()]
+        for text in self.headers.values():
+            with contextlib.suppress(SchemaLabError):
+                found += Connection("", "", "", headers=parse_headers(text)).secrets
+        return found

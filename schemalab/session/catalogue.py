@@ -1,0 +1,94 @@
+"""What a session has learnt about its servers: their model lists, and what probes measured."""
+
+import contextlib
+from collections.abc import Iterable
+
+import msgspec
+
+from schemalab.client.connection import SANDBOX
+from schemalab.client.models import Listing, fetch_models
+from schemalab.doctor.finding import Measurement
+from schemalab.errors import SchemaLabError
+from schemalab.history.store import Store
+from schemalab.providers import Capabilities, Target
+from schemalab.session.access import Access
+from schemalab.session.drafts import ServerDraft
+
+
+class Catalogue:
+    """A list is fetched only after `ask`, so that opening the app or a workspace contacts no server."""
+
+    def __init__(self, access: Access, store: Store) -> None:
+        self._access = access
+        self._store = store
+        self._listings: dict[str, Listing] = {}
+        self._asked: set[str] = set()
+        self._measured: dict[str, tuple[Measurement, ...]] = {}
+
+    def listing(self, server: ServerDraft) -> Listing | None:
+        return self._listings.get(self.origin(server))
+
+    def ask(self, server: ServerDraft) -> None:
+        self._asked = {self.origin(server)} - {""}
+
+    def is_due(self, server: ServerDraft) -> bool:
+        origin = self.origin(server)
+        return origin in self._asked or (origin == SANDBOX and origin not in self._listings)
+
+    def fetch(self, server: ServerDraft) -> None:
+        origin = self.origin(server)
+        try:
+            listing = fetch_models(self._access.connection(server))
+        except SchemaLabError as error:
+            listing = Listing(error=str(error))
+        self._listings[origin] = listing
+        self._asked.discard(origin)
+        is_still_chosen = origin == self.origin(server)
+        if is_still_chosen and listing.models and not server.model and not listing.find(self.model(server)):
+            server.model = listing.models[0].id
+
+    def model(self, server: ServerDraft) -> str:
+        return server.model or self._access.default_model(server)
+
+    def model_ids(self, server: ServerDraft) -> list[str]:
+        """From the server where it has answered, else from the documentation."""
+        if listing := self.listing(server):
+            return [model.id for model in listing.models]
+        return [model for family in self._access.facts(server).families for model in family.models]
+
+    def target(self, server: ServerDraft) -> Target:
+        listing, model = self.listing(server), self.model(server)
+        listed = listing.find(model) if listing else None
+        reported = listed.reported if listed else Capabilities()
+        return Target(self._access.facts(server).name, model, server.endpoint, reported)
+
+    def measured(self, server: ServerDraft) -> tuple[Measurement, ...]:
+        name = self._note_name(server)
+        if name not in self._measured:
+            self._measured[name] = ()
+            with contextlib.suppress(SchemaLabError, msgspec.DecodeError):
+                self._measured[name] = msgspec.json.decode(
+                    self._store.note(name) or b"[]", type=tuple[Measurement, ...]
+                )
+        return self._measured[name]
+
+    def measured_for(self, server: ServerDraft, base_url: str, target: Target) -> tuple[Measurement, ...]:
+        """For a pasted request, which the sidebar's measurements describe only if it goes to the same place."""
+        is_here = base_url in ("", self.origin(server)) and target.provider == self._access.facts(server).name
+        return self.measured(msgspec.structs.replace(server, model=target.model)) if is_here else ()
+
+    def add_measured(self, server: ServerDraft, measurements: Iterable[Measurement]) -> None:
+        """The newest conclusive result for each feature and endpoint stands."""
+        every = (*self.measured(server), *(new for new in measurements if new.result != "inconclusive"))
+        name = self._note_name(server)
+        self._measured[name] = tuple({(each.feature, each.endpoint): each for each in every}.values())
+        self._store.keep_note(name, msgspec.json.encode(self._measured[name]))
+
+    def _note_name(self, server: ServerDraft) -> str:
+        return f"measured {self.origin(server)} {self.model(server)}"
+
+    def origin(self, server: ServerDraft) -> str:
+        try:
+            return SANDBOX if server.preset == SANDBOX else self._access.base_url(server)
+        except SchemaLabError:
+            return ""

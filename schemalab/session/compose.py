@@ -1,0 +1,99 @@
+"""Drafts -> the Task that is sent."""
+
+from dataclasses import dataclass
+
+from schemalab.conversation.task import Output, Settings, Task
+from schemalab.conversation.tools import Tool, read_tools
+from schemalab.conversation.turns import Turn
+from schemalab.errors import SchemaLabError
+from schemalab.session.drafts import OutputDraft, SchemaDraft, ServerDraft, ToolsDraft
+from schemalab.text import document
+from schemalab.text.document import Document, DocumentError
+
+
+@dataclass(frozen=True)
+class Composed:
+    """A task, and the documents that its schema and tools were read from."""
+
+    task: Task
+    schema: Document | None = None
+    tools: Document | None = None
+    left_behind: tuple[str, ...] = ()
+
+
+def compose_output(draft: OutputDraft, server: ServerDraft) -> Composed:
+    """Raises SchemaLabError, naming the editor, where a text cannot be read."""
+    output, schema = read_output(draft.schema)
+    turns = with_prompts(draft.history, draft.system, draft.prompt, last=True)
+    task = Task(turns, output, settings=read_settings(server), imported=draft.imported)
+    return Composed(task, schema, left_behind=_lost_by_editing(draft.history, turns))
+
+
+def compose_tools(draft: ToolsDraft, server: ServerDraft, turns: tuple[Turn, ...]) -> Composed:
+    output, schema = read_output(draft.schema)
+    tools, tools_document = read_tool_list(draft.text)
+    choice = draft.choice if tools or draft.imported else None
+    task = Task(turns, output, tools, choice, read_settings(server), draft.imported)
+    return Composed(task, schema, tools_document, _lost_by_editing(draft.conversation.turns, turns))
+
+
+def read_output(draft: SchemaDraft) -> tuple[Output, Document | None]:
+    if draft.mode != "json_schema":
+        return Output(draft.mode), None
+    try:
+        schema = document.parse(draft.text)
+    except DocumentError as error:
+        raise SchemaLabError(f"The schema cannot be read: {error}.") from None
+    return Output(draft.mode, schema.value, draft.name, draft.strict), schema
+
+
+def read_tool_list(text: str) -> tuple[tuple[Tool, ...], Document | None]:
+    if not text.strip():
+        return (), None
+    try:
+        tools_document = document.parse(text)
+        return read_tools(tools_document), tools_document
+    except DocumentError as error:
+        raise SchemaLabError(f"The tools cannot be read: {error}.") from None
+
+
+def read_settings(server: ServerDraft) -> Settings:
+    try:
+        extra = document.parse(server.extra).value if server.extra.strip() else {}
+    except DocumentError as error:
+        raise SchemaLabError(f"The extra body fields cannot be read: {error}.") from None
+    if not isinstance(extra, dict):
+        raise SchemaLabError('The extra body fields must be one object, such as {"top_p": 0.9}.')
+    return Settings(server.stream, server.temperature, server.max_tokens, extra)
+
+
+def prompts_of(turns: tuple[Turn, ...], *, last: bool) -> tuple[str, str]:
+    """The system prompt, and the first or last user message."""
+    index = _prompt_index(turns, last)
+    return turns[0].text if turns and turns[0].role == "system" else "", "" if index is None else turns[index].text
+
+
+def with_prompts(turns: tuple[Turn, ...], system: str, prompt: str, *, last: bool) -> tuple[Turn, ...]:
+    """A turn whose text is unchanged stays as it is, in its own spelling."""
+    old_system, old_prompt = prompts_of(turns, last=last)
+    edited = list(turns)
+    if (index := _prompt_index(turns, last)) is None:
+        edited += [Turn.say("user", prompt)] if prompt or not turns else []
+    elif prompt != old_prompt:
+        edited[index] = Turn.say("user", prompt)
+    if system != old_system:
+        edited[: edited[0].role == "system"] = [Turn.say("system", system)] if system else []
+    return tuple(edited)
+
+
+def _prompt_index(turns: tuple[Turn, ...], last: bool) -> int | None:
+    indexes = [index for index, turn in enumerate(turns) if turn.role == "user"]
+    return indexes[-1 if last else 0] if indexes else None
+
+
+def _lost_by_editing(before: tuple[Turn, ...], after: tuple[Turn, ...]) -> tuple[str, ...]:
+    kept = set(map(id, after))
+    edited = (turn for turn in before[: len(after)] if turn.role != "assistant" and id(turn) not in kept)
+    return tuple(
+        f"{extra} of the message that you edited" for turn in edited if turn.native for extra in turn.native.extras
+    )

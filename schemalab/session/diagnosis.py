@@ -1,0 +1,78 @@
+"""What the doctor has to say about a finished exchange."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from schemalab.doctor.diagnose import diagnose, predicting
+from schemalab.doctor.finding import Finding, Measurement
+from schemalab.history.review import Review
+from schemalab.schema.validation import Problem
+from schemalab.session import fixing
+from schemalab.verdict import Verdict
+
+if TYPE_CHECKING:
+    from schemalab.doctor.request import Explanation
+
+_MOST_PREDICTIONS = 50
+
+
+@dataclass(frozen=True)
+class Explained:
+    explanation: "Explanation"
+    lines: list[str]  # of the request, as the findings count them
+
+
+def predictions(review: Review, measured: Sequence[Measurement] = ()) -> dict[Problem, Finding]:
+    """For each violation, in the answer or in a call, the finding that said that its constraint would be lost."""
+    verdict, composed = review.verdict, review.composed
+    tools = {tool.name: tool for tool in composed.task.tools}
+    found: dict[Problem, Finding] = {}
+    if verdict.parsed and verdict.problems and composed.schema:
+        strict = composed.task.output.strict
+        findings = diagnose(composed.schema, review.target, role="output", strict=strict, measured=measured).findings
+        found |= _predicted(findings, verdict, composed.schema.value, "")
+    broken = [check for check in verdict.calls if check.verdict.problems and check.call.name in tools]
+    if broken and composed.tools:
+        findings = diagnose(composed.tools, review.target, role="tool", measured=measured).findings
+        for check in broken:
+            tool = tools[check.call.name]
+            found |= _predicted(findings, check.verdict, tool.parameters, tool.schema_pointer)
+    return found
+
+
+def _predicted(findings: list[Finding], verdict: Verdict, schema: object, at: str) -> dict[Problem, Finding]:
+    pairs = (
+        (problem, predicting(findings, problem, schema, at=at)) for problem in verdict.problems[:_MOST_PREDICTIONS]
+    )
+    return {problem: finding for problem, finding in pairs if finding}
+
+
+def explain_rejection(review: Review, measured: Sequence[Measurement] = ()) -> Explained:
+    from schemalab.doctor.request import explain
+    from schemalab.importers.request_file import RequestFile
+
+    request = RequestFile.of(review.body, review.exchange.endpoint, review.exchange.provider)
+    explanation = explain(request, review.target, error_text(review), measured=measured)
+    return Explained(explanation, request.document.source_lines)
+
+
+def error_text(review: Review) -> str:
+    """The whole error body, whose other fields may name the place."""
+    return review.exchange.response[:100_000].decode(errors="replace")
+
+
+def against_originals(review: Review) -> list[tuple[str, Verdict]]:
+    """After a fix: (tool name or "", verdict) for each answer, mapped back and judged by the schema before the fix."""
+    draft = review.snapshot and (review.snapshot.output or review.snapshot.tools)
+    if not draft or not review.snapshot:
+        return []
+    verdict, found = review.verdict, []
+    if verdict.parsed and draft.schema.mode == "json_schema" and (steps := fixing.standing(draft.schema)):
+        found.append(("", fixing.judge_by_original(steps, verdict.value)))
+    if review.snapshot.tools and (steps := fixing.standing(review.snapshot.tools)):
+        parsed = (check for check in verdict.calls if check.verdict.parsed)
+        found += [
+            (each.call.name, fixing.judge_by_original(steps, each.verdict.value, each.call.name)) for each in parsed
+        ]
+    return found

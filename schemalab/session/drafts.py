@@ -1,0 +1,116 @@
+"""The drafts. Editors are kept as text, so that nothing typed is altered and a half-typed schema survives.
+
+These fields and their defaults are a stored format: see docs/formats.md before changing them.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from schemalab import limits
+from schemalab.client.connection import SANDBOX
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.task import Imported, Mode, ToolChoice
+from schemalab.conversation.turns import Conversation, Result, Turn
+
+CUSTOM = "custom"
+
+
+class ServerDraft(Struct):
+    """The sidebar, less keys and extra headers, which are never saved."""
+
+    preset: str = SANDBOX  # or a provider's name, CUSTOM, or the name of a host's connection
+    base_url: str = ""  # where it is not the preset's own
+    rules: str = "generic"  # the provider whose rules apply to a custom URL
+    model: str = ""
+    endpoint: Endpoint = "chat"
+    stream: bool = True
+    temperature: Annotated[int, Meta(ge=-(10**9), le=10**9)] | Annotated[float, Meta(ge=-1e9, le=1e9)] | None = None
+    max_tokens: Annotated[int, Meta(ge=0, lt=2**53)] | None = None
+    extra: str = ""
+    silence_seconds: Annotated[float, Meta(ge=1, le=86_400)] = limits.SILENCE_SECONDS
+
+
+class FixStep(Struct, frozen=True):
+    """One applied fix: enough to undo it, and to map an answer back to the shape before it."""
+
+    before: str
+    after: str
+    provider: str
+    model: str
+    endpoint: Endpoint
+    strict: bool | None = None
+    only: tuple[str, str] | None = None  # a finding's rule and pointer
+
+
+class SchemaDraft(Struct):
+    mode: Mode = "text"
+    name: str = "answer"
+    strict: bool = True
+    text: str = ""
+    fixes: list[FixStep] = []
+
+
+class OutputDraft(Struct):
+    """`system` and `prompt` stand for the first system turn and the last user turn of an imported `history`."""
+
+    system: str = ""
+    prompt: str = ""
+    schema: SchemaDraft = field(default_factory=SchemaDraft)
+    history: tuple[Turn, ...] = ()
+    imported: Imported | None = None
+    last_run: str = ""
+
+
+class ToolsDraft(Struct):
+    """`system` and `prompt` open the conversation. `edits` and `messages` are typed but not yet sent."""
+
+    system: str = ""
+    prompt: str = ""
+    text: str = ""
+    fixes: list[FixStep] = []
+    choice: ToolChoice | None = None
+    schema: SchemaDraft = field(default_factory=SchemaDraft)
+    conversation: Conversation = field(default_factory=Conversation)
+    round: Annotated[int, Meta(ge=1)] | None = None  # the one in view; None is the latest
+    edits: dict[str, Result] = {}
+    messages: dict[str, str] = {}
+    saved_results: dict[str, str] = {}
+    round_limit: Annotated[int, Meta(ge=1, le=100)] = 8
+    imported: Imported | None = None
+    last_run: str = ""
+
+
+class DoctorDraft(Struct):
+    subject: Literal["schema", "tools", "request"] = "schema"
+    request: str = ""
+    error: str = ""
+    provider: str = ""  # "" and None: as detected
+    endpoint: Endpoint | None = None
+
+
+class CompareDraft(Struct):
+    """What is empty follows Structured output and the sidebar; no `modes` stands for the usual ones."""
+
+    prompts: str = ""
+    one_per_line: bool = False
+    candidates: list[tuple[str, str, str, str]] = []  # a ServerDraft's preset, base_url, rules and model
+    endpoints: list[Endpoint] = []
+    modes: list[str] = []
+    repeats: Annotated[int, Meta(ge=1, le=limits.BATCH_REQUESTS)] = 5
+
+
+class Workspace(Struct):
+    server: ServerDraft = field(default_factory=ServerDraft)
+    output: OutputDraft = field(default_factory=OutputDraft)
+    tools: ToolsDraft = field(default_factory=ToolsDraft)
+    doctor: DoctorDraft = field(default_factory=DoctorDraft)
+    compare: CompareDraft = field(default_factory=CompareDraft)
+
+
+class Snapshot(Struct, frozen=True):
+    """The drafts that one request was made from."""
+
+    server: ServerDraft
+    output: OutputDraft | None = None
+    tools: ToolsDraft | None = None

@@ -1,0 +1,43 @@
+"""Puts a request, or a past run, into the drafts."""
+
+from typing import Any, Literal
+
+from schemalab import wire
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.task import Output
+from schemalab.conversation.turns import Conversation
+from schemalab.session.compose import prompts_of
+from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft, Workspace
+from schemalab.text import jsontext
+
+Page = Literal["output", "tools"]
+
+
+def open_request(workspace: Workspace, body: dict[str, Any], endpoint: Endpoint) -> Page:
+    """Fill a page so that Send gives `body` again. The connection is left to the caller."""
+    task = wire.read_request(body, endpoint)
+    server, settings = workspace.server, task.settings
+    server.model = body["model"] if isinstance(body.get("model"), str) else ""
+    server.endpoint, server.extra = endpoint, ""
+    server.stream, server.temperature, server.max_tokens = settings.stream, settings.temperature, settings.max_tokens
+    schema = _schema_draft(task.output)
+    if not (task.tools or task.tool_choice or any(turn.calls or turn.results for turn in task.turns)):
+        system, prompt = prompts_of(task.turns, last=True)
+        workspace.output = OutputDraft(system, prompt, schema, task.turns, task.imported)
+        return "output"
+    system, prompt = prompts_of(task.turns, last=False)
+    workspace.tools = ToolsDraft(
+        system=system,
+        prompt=prompt,
+        text=jsontext.pretty([tool.written for tool in task.tools]) if task.tools else "",
+        choice=task.tool_choice,
+        schema=schema,
+        conversation=Conversation((task.turns,)),
+        imported=task.imported,
+    )
+    return "tools"
+
+
+def _schema_draft(output: Output) -> SchemaDraft:
+    text = jsontext.pretty(output.schema) if output.mode == "json_schema" else ""
+    return SchemaDraft(output.mode, output.name, output.strict, text)

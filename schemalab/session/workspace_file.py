@@ -1,0 +1,112 @@
+"""A workspace as a readable file, and as a link. Neither holds a key."""
+
+import base64
+import zlib
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+import msgspec
+
+from schemalab import limits
+from schemalab.client.connection import normalise_base_url
+from schemalab.errors import SchemaLabError
+from schemalab.session.drafts import ServerDraft, Workspace
+from schemalab.text import document, jsontext
+
+Stored = TypeVar("Stored")
+
+FORMAT = "schemalab-workspace"
+VERSION = 1
+MAX_BYTES = limits.REPLY_BYTES
+MAX_LINK_CHARACTERS = 7000  # common proxies refuse a request line past 8 KB
+_MAX_LINK_CONTENT = limits.SCHEMA_BYTES
+_MAX_DEPTH = 190
+
+
+def to_file(workspace: Workspace, secrets: Iterable[str] = ()) -> bytes:
+    return msgspec.json.format(_encode(workspace, secrets), indent=2) + b"\n"
+
+
+def from_file(data: bytes) -> Workspace:
+    if len(data) > MAX_BYTES:
+        raise SchemaLabError(f"The workspace is larger than the limit of {limits.describe_size(MAX_BYTES)}.")
+    try:
+        value = document.parse(document.decode_text(data), max_bytes=MAX_BYTES, max_depth=_MAX_DEPTH).value
+    except document.DocumentError as error:
+        raise SchemaLabError(f"The workspace cannot be read: {error}.") from None
+    if not isinstance(value, dict) or value.get("format") != FORMAT or type(value.get("version")) is not int:
+        raise SchemaLabError(
+            "This is not a Schema Lab workspace. A schema or a tool list opens from its editor's Import."
+        )
+    if value["version"] > VERSION:
+        raise SchemaLabError(
+            f"This workspace has format version {value['version']}, from a newer Schema Lab; "
+            f"this one reads up to version {VERSION}. Upgrade to open it."
+        )
+    try:
+        return msgspec.convert(value, Workspace)
+    except msgspec.ValidationError as error:
+        raise SchemaLabError(f"The workspace is damaged: {error}.") from None
+
+
+def to_link(workspace: Workspace, secrets: Iterable[str] = ()) -> str:
+    """The value of the `w` query parameter."""
+    content = _encode(workspace, secrets)
+    token = base64.urlsafe_b64encode(zlib.compress(content[: _MAX_LINK_CONTENT + 1], 9)).rstrip(b"=").decode()
+    if len(token) > MAX_LINK_CHARACTERS or len(content) > _MAX_LINK_CONTENT:
+        raise SchemaLabError(
+            f"This workspace is past the limit of {MAX_LINK_CHARACTERS:,} characters for a link. Download it instead."
+        )
+    return token
+
+
+def from_link(token: str) -> Workspace:
+    if len(token) > MAX_LINK_CHARACTERS:
+        raise SchemaLabError(f"The link is longer than the limit of {MAX_LINK_CHARACTERS:,} characters.")
+    inflater = zlib.decompressobj()
+    try:
+        content = inflater.decompress(base64.urlsafe_b64decode(token + "=="), _MAX_LINK_CONTENT + 1)
+    except (ValueError, zlib.error):
+        content = b""
+    if len(content) > _MAX_LINK_CONTENT:
+        raise SchemaLabError(f"The link expands past the limit of {limits.describe_size(_MAX_LINK_CONTENT)}.")
+    if not inflater.eof:
+        raise SchemaLabError("The link is damaged or was cut short. Copy it again, whole.")
+    return from_file(content)
+
+
+def encode_part(part: Any, secrets: Iterable[str] = ()) -> bytes:
+    """Any part of a workspace as JSON that is safe to keep. `secrets` are masked wherever they were pasted."""
+    return mask(msgspec.json.encode(_without_credentials(part)), secrets)
+
+
+def mask(data: bytes, secrets: Iterable[str]) -> bytes:
+    for secret in secrets:
+        if len(secret) >= limits.SHORTEST_SECRET:
+            data = data.replace(jsontext.compact(secret)[1:-1].encode(), b"[hidden]")
+    return data
+
+
+def copy_of(part: Stored) -> Stored:
+    copied: Stored = msgspec.json.decode(msgspec.json.encode(part), type=type(part))
+    return copied
+
+
+def _encode(workspace: Workspace, secrets: Iterable[str]) -> bytes:
+    return encode_part({"format": FORMAT, "version": VERSION, **msgspec.structs.asdict(workspace)}, secrets)
+
+
+def _without_credentials(part: Any) -> Any:
+    if isinstance(part, dict):
+        return {name: _without_credentials(section) for name, section in part.items()}
+    if not isinstance(part, ServerDraft):
+        return part
+    try:
+        base_url = part.base_url and normalise_base_url(part.base_url) and part.base_url
+    except SchemaLabError:
+        base_url = ""  # it may hold a credential, or be a key in the wrong field
+    if not part.extra:
+        return msgspec.structs.replace(part, base_url=base_url)
+    from schemalab.importers.request_file import remove_keys
+
+    return msgspec.structs.replace(part, base_url=base_url, extra=remove_keys(part.extra))

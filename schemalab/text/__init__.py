@@ -1,0 +1,1 @@
+"""Text and values: documents with lines, pointers, JSON text, diffs and CSV."""

@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+from schemalab import providers
+from schemalab.conversation.turns import Result
+from schemalab.session import actions, examples, stepper
+from tests.sessions import new_session, send
+
+
+@pytest.fixture
+def session(sandbox_url):
+    return new_session(url=sandbox_url, rules="shannon", model="shannon-3")
+
+
+def answer(draft, *contents, failed=False):
+    round_ = stepper.round_in_view(draft)
+    for call, content in zip(round_.reply.calls, contents, strict=False):
+        draft.edits[round_.call_key(call)] = Result(call.id, content, failed)
+
+
+@pytest.mark.parametrize("stream", [True, False])
+@pytest.mark.parametrize("first", providers.ENDPOINTS)
+@pytest.mark.parametrize("second", providers.ENDPOINTS)
+def test_a_loop_goes_on_from_any_endpoint_to_any_other(session, first, second, stream):
+    draft, server = examples.tools("Parallel calls"), session.workspace.server
+    server.endpoint, server.stream = first, stream
+    assert len(send(session, draft).verdict.calls) == 2
+    answer(draft, '{"sky": "sleet"}', '{"sky": "haze"}')
+    server.endpoint = second
+    review = send(session, draft)
+    assert review.verdict.kind == "text"
+    assert "sleet" in review.reply.text
+    assert "haze" in review.reply.text
+
+
+def test_T6_each_parallel_call_needs_a_result(session):
+    draft = examples.tools("Parallel calls")
+    draft.saved_results.clear()
+    send(session, draft)
+    answer(draft, "warm")
+    send(session, draft)
+    assert "Each call needs a result" in session.remarks["test"]
+    assert session.store.revision()[0] == 1
+
+
+def test_T8_the_turn_goes_back_as_it_came_before_its_results(session):
+    draft = examples.tools("One call")
+    session.workspace.server.stream = False
+    message = json.loads(send(session, draft).exchange.response)["choices"][0]["message"]
+    *_, echoed, result = send(session, draft).body["messages"]
+    assert echoed["tool_calls"] == message["tool_calls"]
+    assert result["tool_call_id"] == message["tool_calls"][0]["id"]
+
+
+def test_going_back_keeps_the_old_branch(session):
+    draft = examples.tools("One call")
+    send(session, draft, rounds_run=1)
+    old = draft.conversation.turns
+    draft.round = 1
+    answer(draft, '{"sky": "hail"}')
+    assert "hail" in send(session, draft).reply.text
+    assert draft.conversation.branches[0] == old
+    stepper.switch_branch(draft, 0)
+    draft.round = 1
+    round_ = stepper.round_in_view(draft)
+    assert "cloudy" in stepper.result_for(draft, round_, round_.reply.calls[0]).content
+
+
+def test_a_changed_prompt_and_an_added_message_are_sent(session):
+    draft = examples.tools("One call")
+    send(session, draft)
+    draft.prompt = "What is the weather in Oslo?"
+    draft.messages[stepper.round_in_view(draft).key] = "Be brief."
+    contents = [message["content"] for message in send(session, draft).body["messages"]]
+    assert (contents[0], contents[-1], len(draft.conversation.branches)) == (draft.prompt, "Be brief.", 2)
+
+
+def test_a_failed_request_leaves_the_conversation_and_the_edits(session):
+    draft = examples.tools("One call")
+    send(session, draft)
+    answer(draft, "mine")
+    session.workspace.server.model = "no-such-model"
+    assert send(session, draft).verdict.kind == "rejected"
+    assert stepper.round_count(draft) == 1
+    assert stepper.next_turns(draft)[-1].results[0].content == "mine"
+
+
+def test_running_to_the_end_follows_a_chain(session):
+    draft = examples.tools("A chain")
+    send(session, draft, rounds_run=1)
+    calls = [call for turn in draft.conversation.turns for call in turn.calls]
+    assert [call.name for call in calls] == ["find_customer", "list_orders"]
+    assert "C-1042" in calls[1].arguments
+    assert session.remarks["test"] == "Ran to the end."
+
+
+@pytest.mark.parametrize(
+    ("change", "rounds", "words"),
+    [
+        (lambda session, draft: draft.saved_results.pop("list_orders"), 2, "no saved result"),
+        (lambda session, draft: setattr(draft, "round_limit", 1), 1, "round limit"),
+        (lambda session, draft: setattr(session.access, "fault", "bad_arguments"), 1, "invalid"),
+    ],
+)
+def test_running_to_the_end_pauses(change, rounds, words):
+    session, draft = new_session(), examples.tools("A chain")
+    change(session, draft)
+    send(session, draft, rounds_run=1)
+    assert (stepper.round_count(draft), words in session.remarks["test"]) == (rounds, True)
+
+
+def test_a_reopened_run_has_its_conversation_and_goes_on(session):
+    draft = examples.tools("A chain")
+    send(session, draft)
+    second = send(session, draft)
+    assert actions.reopen(session, session.store.get(second.exchange.id)) == "tools"
+    assert session.workspace.tools.conversation.turns == draft.conversation.turns
+    assert send(session, session.workspace.tools).verdict.kind == "text"
