@@ -1,59 +1,116 @@
-"""Imports point one way. docs/architecture.md describes the layers."""
+"""Imports point one way, folder by folder. docs/architecture.md describes the house."""
 
 import ast
+import graphlib
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
+# From the top down. Folders on one line stand side by side.
 LAYERS = [
-    "errors limits pointer jsontext linediff document spreadsheet",
-    "schema providers conversation exchange tools task reply",
-    "wire verdict doctor request_file importers decoding sandbox connection transport",
-    "run batch models timeline review history hosting workspace examples session moves aftermath examination "
-    "export shrink probe compare lessons",
-    "cli notebook __init__ __main__",
+    "app pages",
     "components",
-    "pages app",
+    "cli notebook __init__ __main__",
+    "lessons compare probe shrink export",
+    "session",
+    "history",
+    "stepper",
+    "sandbox",
+    "doctor",
+    "importers",
+    "client",
+    "wire",
+    "providers",
+    "verdict",
+    "conversation",
+    "schema",
+    "text",
+    "errors limits",
 ]
-LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
-SOURCES = ["app.py"] + [
-    str(path.relative_to(ROOT))
-    for folder in ("schemalab", "components", "pages")
-    for path in (ROOT / folder).rglob("*.py")
-]
+DEPTHS = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): path
+    for pattern in ("app.py", "schemalab/**/*.py", "components/**/*.py", "pages/*.py")
+    for path in ROOT.glob(pattern)
+}
 
 
-def part_of(dotted):
-    first, *rest = dotted.split(".")
+def folder_of(module):
+    first, *rest = module.split(".")
     return rest[0] if first == "schemalab" and rest else first
 
 
+def module_of(name):
+    """The source file that a dotted name comes from, or else its library."""
+    while "." in name and name not in SOURCES and f"{name}.__init__" not in SOURCES:
+        name = name.rpartition(".")[0]
+    return f"{name}.__init__" if f"{name}.__init__" in SOURCES else name
+
+
+def imported_by(tree, lazy):
+    """`lazy` takes in imports inside functions and under `if`, which do not run when the module loads."""
+    for node in ast.walk(tree) if lazy else tree.body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from (module_of(prefix + alias.name) for alias in node.names)
+
+
 @pytest.fixture(scope="module")
-def imports():
-    """(file, its part, an imported part or library)."""
-    found = set()
-    for source in SOURCES:
-        for node in ast.walk(ast.parse((ROOT / source).read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                own = part_of(source.removesuffix(".py").replace("/", "."))
-                found |= {(source, own, part_of(prefix + alias.name)) for alias in node.names}
-    return found
+def trees():
+    return {module: ast.parse(path.read_bytes()) for module, path in SOURCES.items()}
 
 
-def test_no_layer_imports_one_above_it(imports):
-    assert [(source, used) for source, own, used in imports if LEVELS.get(used, 0) > LEVELS[own]] == []
+@pytest.fixture(scope="module")
+def imports(trees):
+    """(module, a module or library that it imports)."""
+    return sorted({(module, used) for module, tree in trees.items() for used in imported_by(tree, lazy=True)})
+
+
+def cycle_in(edges):
+    graph = defaultdict(set)
+    for user, used in edges:
+        if user != used:
+            graph[user].add(used)
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
+
+
+def test_every_folder_has_a_place():
+    assert {folder_of(module) for module in SOURCES} - DEPTHS.keys() == set()
+
+
+def test_no_folder_imports_one_above_it(imports):
+    ours = [(module, used) for module, used in imports if used in SOURCES]
+    assert [(module, used) for module, used in ours if DEPTHS[folder_of(used)] < DEPTHS[folder_of(module)]] == []
+
+
+def test_no_folders_import_each_other(imports):
+    assert cycle_in((folder_of(module), folder_of(used)) for module, used in imports) is None
+
+
+def test_no_modules_import_each_other_as_they_load(trees):
+    edges = ((module, used) for module, tree in trees.items() for used in imported_by(tree, lazy=False))
+    assert cycle_in(edges) is None
+
+
+def test_a_cycle_is_found():
+    assert set(cycle_in([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d")])) == {"a", "b", "c"}
 
 
 def test_the_sandbox_shares_no_codec_with_the_client(imports):
-    assert {used for _, own, used in imports if own == "sandbox"} & {"wire", "transport", "reply"} == set()
+    used = {used for module, used in imports if folder_of(module) == "sandbox"}
+    assert {name for name in used if folder_of(name) in ("wire", "client") or name.endswith(".reply")} == set()
 
 
 @pytest.mark.parametrize(
     ("library", "home"),
-    [("streamlit", "cli/launch.py"), ("httpx", "transport.py"), ("jsonschema_rs", "schema/validation.py")],
+    [("streamlit", "cli.launch"), ("httpx", "client.transport"), ("jsonschema_rs", "schema.validation")],
 )
 def test_a_library_with_one_job_has_one_home_in_the_core(imports, library, home):
-    users = {source for source, _, used in imports if used == library and source.startswith("schemalab/")}
-    assert users == {f"schemalab/{home}"}
+    users = {module for module, used in imports if used == library and module.startswith("schemalab.")}
+    assert users == {f"schemalab.{home}"}
