@@ -124,7 +124,7 @@ def _export(session: Session, scope: str, draft: Draft) -> None:
         can_loop = isinstance(draft, ToolsDraft) and kind.can_loop
         is_loop = can_loop and st.toggle("Whole tool loop", key=state.kept("export-loop", True))
     try:
-        text = session.export(chosen, draft, loop=is_loop)
+        text = export.export_draft(session, chosen, draft, loop=is_loop)
     except SchemaLabError as error:
         show(notice(str(error), "bad"))
         return

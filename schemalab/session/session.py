@@ -131,25 +131,6 @@ class Session:
                 return
             self.flights[scope] = Flight(job, draft, prepared, snapshot, client.connection.origin, rounds_run)
 
-    def export(self, format_key: str, draft: Draft, *, loop: bool) -> str:
-        from schemalab.export import export
-
-        prepared = self.prepare(draft)
-        task, target = prepared.composed.task, prepared.target
-        as_tool = task.output.mode == "json_schema" and target.endpoint in target.facts.wire.schema_as_tool
-        tools = draft if isinstance(draft, ToolsDraft) else ToolsDraft()
-        code = export(
-            format_key,
-            connection=self.access.connection(self.workspace.server),
-            endpoint=target.endpoint,
-            body=prepared.encoded.body,
-            loop=loop,
-            results=tools.saved_results,
-            max_rounds=tools.round_limit,
-            answer_tool=task.output.name if as_tool else "",
-        )
-        return workspace_file.mask(code.encode(), self.access.secrets()).decode()
-
     def settle(self) -> None:
         """Put the replies that have ended into their drafts."""
         with self._lock:

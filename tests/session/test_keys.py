@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from schemalab import providers
-from schemalab.export import FORMATS
+from schemalab.export import FORMATS, export_draft
 from schemalab.history.store import Store
 from schemalab.importers.request_file import read_request_file
 from schemalab.session import actions, examples, workspace_file
@@ -29,7 +29,7 @@ def test_a_key_is_in_no_database_workspace_link_export_or_log(tmp_path, caplog, 
     kept += [repr(session.store.get(run).exchange).encode()]  # it is compressed on disk
     kept += [workspace_file.to_file(workspace, secrets)]
     kept += [zlib.decompress(base64.urlsafe_b64decode(workspace_file.to_link(workspace, secrets) + "=="))]
-    kept += [session.export(name, workspace.output, loop=False).encode() for name in FORMATS]
+    kept += [export_draft(session, name, workspace.output, loop=False).encode() for name in FORMATS]
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
     assert sum(b"Pasted by mistake" in data for data in kept) >= len(FORMATS) + 3
     assert not any(key.encode() in data for data in kept for key in (KEY, OTHER_KEY))
