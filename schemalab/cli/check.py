@@ -1,14 +1,11 @@
 """`schemalab check`: what a target would refuse, ignore or change in a schema or a tool list."""
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
 from schemalab import providers
-from schemalab.cli.console import FAULT_FOUND, FINE, read_text, say, say_json
-from schemalab.cli.many_files import for_many_files
+from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, read_text, say, say_json
 from schemalab.cli.options import json_option, role_options, target_options
 from schemalab.cli.report import print_findings, print_json, tally
 from schemalab.doctor.diagnose import diagnose
@@ -58,7 +55,7 @@ def command(
             listed = [finding.as_json() for finding in findings]
             for finding, fields in zip(findings, listed, strict=True) if witnesses else ():
                 fields |= {"witness": witnesses[finding].value} if finding in witnesses else {}
-            _say_json_quickly({"file": file, "findings": listed, **shown})
+            say_json({"file": file, "findings": listed, **shown})
         else:
             summary = f"{file}: {tally(findings)} for {target}"
             print_findings(file, document, findings, witnesses=witnesses, summary=summary)
@@ -67,15 +64,7 @@ def command(
                 print_json(shown.get("folded", shown["received"]))
         return FAULT_FOUND if diagnosis.worst == "rejected" else FINE
 
-    for_many_files(files, as_json, check)
-
-
-def _say_json_quickly(line: dict[str, Any]) -> None:
-    """Ten times as fast as `say_json`, which is left the lines that need its escapes."""
-    if line["file"].isascii() and (data := msgspec.json.encode(line)).isascii() and b"\x7f" not in data:
-        sys.stdout.write(data.decode() + "\n")
-    else:
-        say_json(line)
+    for_each_file(files, as_json, check)
 
 
 def _witnesses(schemas: list[Subject], target: Target, findings: list[Finding]) -> "dict[Finding, Witness]":

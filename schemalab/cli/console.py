@@ -13,7 +13,6 @@ from schemalab.errors import SchemaLabError
 from schemalab.text.document import DocumentError, decode_text
 
 FINE, FAULT_FOUND, COULD_NOT_TRY = 0, 1, 2
-_USUAL_BYTES = 65_536  # a read sets aside all that it asks for, which for the whole limit is three times as slow
 
 # Control and bidirectional characters could drive the terminal or reorder what it shows.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -27,8 +26,6 @@ class Failure(click.ClickException):
 
 
 def printable(text: str) -> str:
-    if text.isprintable():
-        return text
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
@@ -46,9 +43,7 @@ def read_bytes(file: str, max_bytes: int) -> bytes:
     """A file, or standard input for `-`. No more than the limit is read."""
     try:
         with click.open_file(file, "rb") as stream:
-            data: bytes = stream.read(min(_USUAL_BYTES, max_bytes + 1))
-            if len(data) == _USUAL_BYTES:
-                data += stream.read(max_bytes + 1 - _USUAL_BYTES)
+            data: bytes = stream.read(max_bytes + 1)
     except OSError as error:
         raise SchemaLabError(f"cannot be read: {error.strerror}") from None
     if len(data) > max_bytes:

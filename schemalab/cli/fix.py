@@ -3,8 +3,7 @@
 import click
 
 from schemalab import providers
-from schemalab.cli.console import FAULT_FOUND, FINE, read_text, say, say_json
-from schemalab.cli.many_files import for_many_files
+from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, read_text, say, say_json
 from schemalab.cli.options import json_option, role_options, target_options
 from schemalab.cli.report import one_line, print_findings, print_json, tally
 from schemalab.doctor.finding import Role
@@ -52,4 +51,4 @@ def command(
             say(one_line(f"{file}: {count} for {target}; left: {tally(fixed.findings)}"), err=True, bold=True)
         return FAULT_FOUND if any(finding.effect == "rejected" for finding in fixed.findings) else FINE
 
-    for_many_files(files, as_json, fix_file)
+    for_each_file(files, as_json, fix_file)

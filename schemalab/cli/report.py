@@ -2,11 +2,8 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
-
-import click
 
 from schemalab.cli.console import printable, say
 from schemalab.doctor.diagnose import group
@@ -57,12 +54,8 @@ def print_findings(
                 lines.append((f"{_heading(file, finding)} at {finding.pointer}", finding.effect))
     if summary:
         lines.append((summary, "summary"))
-    if (sys.stderr if err else sys.stdout).isatty():
-        for text, style in lines:
-            say(one_line(text), err=err, **_STYLES[style])
-    elif lines:
-        safe = [text if text.isprintable() else printable(one_line(text)) for text, _ in lines]
-        click.echo("\n".join(safe), err=err, color=True)  # `color` spares it a search for codes to strip
+    for text, style in lines:
+        say(one_line(text), err=err, **_STYLES[style])
 
 
 def print_json(value: Any) -> None:

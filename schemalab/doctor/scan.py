@@ -153,8 +153,7 @@ class Scan:
         return [
             (rule, hit)
             for rule, hit in self.hits
-            if not (rule.only_with or rule.only_without)  # true of most, and quicker to tell
-            or (ids.issuperset(rule.only_with) and ids.isdisjoint(rule.only_without))
+            if ids.issuperset(rule.only_with) and ids.isdisjoint(rule.only_without)
         ]
 
     def visible(self) -> Iterator[Site]:

@@ -1,7 +1,4 @@
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -46,36 +43,6 @@ def test_each_file_gets_a_line_in_order_and_the_worst_status_wins(tmp_path):
     assert lines[1]["error"].startswith("line 2: ")
     assert [check(file, "--provider", "openai").exit_code for file in files[:3]] == [0, 2, 1]
     assert result.exit_code == 2
-
-
-@pytest.mark.parametrize(("options", "encoding"), [(["--json"], "utf-8"), ([], "utf-8"), ([], "utf-8-sig")])
-def test_hundreds_of_files_print_what_they_would_one_by_one(tmp_path, monkeypatch, options, encoding):
-    monkeypatch.setenv("PYTHONIOENCODING", encoding)
-    files = [str(tmp_path / f"{number}.json") for number in range(320)]
-    for number, file in enumerate(files):
-        Path(file).write_text("{" if number == 200 else json.dumps(record(**{f"é{number}": {"const": number}})))
-    command = [sys.executable, "-m", "schemalab", "check", *options, *files]
-    together = subprocess.run(command, capture_output=True, encoding=encoding, check=False)
-    apart = [check(file, *options) for file in files]
-    assert together.stdout == "".join(result.stdout for result in apart)
-    assert (together.stderr, together.returncode) == (apart[200].stderr, 2)
-
-
-def test_thousands_of_files_keep_their_order(tmp_path):
-    files = [f"missing-{number}" for number in range(6000)]
-    command = [sys.executable, "-m", "schemalab", "check", "--json", *files]
-    lines = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout.splitlines()
-    assert [json.loads(line)["file"] for line in lines] == files
-
-
-def test_killing_a_check_of_many_files_leaves_no_worker_behind(tmp_path):
-    (tmp_path / "s").write_text(json.dumps(record(version={"const": 2})))
-    command = [sys.executable, "-m", "schemalab", "check", "--json", *["s"] * 5000]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
-        assert all(process.stdout.readline() for _ in range(50))
-        process.kill()
-        rest, _ = process.communicate(timeout=30)  # returns once nothing holds the pipe
-    assert rest.count(b"\n") < 4950
 
 
 @pytest.mark.parametrize(

@@ -39,9 +39,7 @@ def json_places(text: str, value: Any) -> Places:
 
 def _member_lines(text: str, first: int) -> Iterator[int]:
     """With the strings gone, a member starts after each opening bracket and each comma."""
-    data = text.encode(errors="replace")
-    if b"\\" in data:
-        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
     data = data.translate(_TO_COMMAS, b" \t")
     # Each mark moves down to the line of its member.
     data = re.sub(rb",(\n+)", rb"\1,", data) if b",\n\n" in data else data.replace(b",\n", b"\n,")

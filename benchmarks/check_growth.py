@@ -1,6 +1,6 @@
-"""`check` against `schemafit lint`, and the growth of `check` and `fix` with ten times the schema.
+"""The growth of `check` and `fix` with ten times the schema.
 
-python -m benchmarks.check_speed ../shared/data [--repeats N]
+python -m benchmarks.check_growth [--repeats N]
 """
 
 import argparse
@@ -21,14 +21,7 @@ from click.testing import CliRunner
 from benchmarks.turns import in_turns
 from schemalab import cli
 
-FILES = 1000
 FIELDS = 1000
-# Each pair is timed on the same files. schemafit knows no Shannon, so OpenAI's rules stand in.
-PAIRS = [
-    ("--provider openai", "--provider openai"),
-    ("", "--provider openai"),
-    ("--provider openai --json", "--provider openai --format json"),
-]
 GROWING = ["check", "check --provider openai", "fix", "fix --provider openai", "fix --as tool --model shannon-2-pro"]
 
 
@@ -55,25 +48,8 @@ def costs_of(runs, folder, repeats):
     return in_turns([partial(run, *each, folder) for each in runs], repeats, warm_up=1)
 
 
-def summary(costs, pick):
-    return Cost(*map(pick, zip(*costs, strict=True)))
-
-
-def against_schemafit(data, folder, repeats):
-    files = [folder / f"{number}.json" for number in range(FILES)]
-    with (data / "schemas.jsonl").open("rb") as lines:
-        for file, line in zip(files, (line for number, line in enumerate(lines) if number % 2 == 0), strict=True):
-            file.write_text(json.dumps(json.loads(line)["schema"], indent=2))
-    pairs = [(f"schemalab check {ours}".strip(), f"schemafit lint {theirs}") for ours, theirs in PAIRS]
-    commands = list(dict.fromkeys(command for pair in pairs for command in pair))
-    costs = dict(zip(commands, costs_of([(command, files) for command in commands], folder, repeats), strict=True))
-    print(f"{FILES} real schemas (target: at most 2)")
-    for ours, theirs in pairs:
-        print(f"  {ours} / {theirs}")
-        for name, pick in (("median", median), ("best", min)):
-            one, other = summary(costs[ours], pick), summary(costs[theirs], pick)
-            ratios = f"wall {one.wall / other.wall:.2f}, CPU {one.cpu / other.cpu:.2f}"
-            print(f"    {name}: {ratios} ({one.wall:.2f} s / {other.wall:.2f} s)", flush=True)
+def typical(costs):
+    return Cost(*map(median, zip(*costs, strict=True)))
 
 
 def schema_of(count):
@@ -96,7 +72,7 @@ def growth(folder, repeats):
     print(f"{10 * FIELDS:,} fields against {FIELDS:,} (target: at most 12)")
     for command in GROWING:
         costs = costs_of([(f"schemalab {command}", [file]) for file in files], folder, repeats)
-        idle, small, large = (summary(each, median) for each in costs)
+        idle, small, large = (typical(each) for each in costs)
         _, less, more = (peak_memory(command, file) for file in files)
         whole = f"wall {large.wall / small.wall:.1f}, CPU {large.cpu / small.cpu:.1f}"
         net = f"CPU without the start {(large.cpu - idle.cpu) / (small.cpu - idle.cpu):.1f}"
@@ -114,12 +90,10 @@ def peak_memory(command, file):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of schemas.jsonl")
-    parser.add_argument("--repeats", type=int, help="the runs of each command")
+    parser.add_argument("--repeats", type=int, default=11, help="the runs of each command")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        against_schemafit(options.data, Path(folder), options.repeats or 51)  # with 11, the ratio strays by a fifth
-        growth(Path(folder), options.repeats or 11)
+        growth(Path(folder), options.repeats)
 
 
 if __name__ == "__main__":
