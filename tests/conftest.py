@@ -4,11 +4,18 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from schemalab import providers
+from tests.shared_data import missing
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "real_server_url", "real_ollama_url"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +36,9 @@ def sandbox_url():
 
 @pytest.fixture(scope="session")
 def real_server_url():
-    url = os.environ.get("SCHEMALAB_REAL_SERVER")
-    if not url:
-        pytest.skip("set SCHEMALAB_REAL_SERVER to the URL of a llama.cpp server")
-    return url
+    return os.environ.get("SCHEMALAB_REAL_SERVER") or missing("set SCHEMALAB_REAL_SERVER to llama.cpp's URL, with /v1")
+
+
+@pytest.fixture(scope="session")
+def real_ollama_url():
+    return os.environ.get("SCHEMALAB_REAL_OLLAMA") or missing("set SCHEMALAB_REAL_OLLAMA to Ollama's URL, without /v1")

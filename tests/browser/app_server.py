@@ -27,9 +27,8 @@ def wait_for_port(port, process, seconds=60):
 def run_server(command, port, env=None, cwd=None):
     """A process that listens on `port`. It has `.url`, `.process` and `.log()`."""
     with tempfile.NamedTemporaryFile() as log:
-        process = subprocess.Popen(
-            command, env=os.environ | {"PYTHONUNBUFFERED": "1"} | (env or {}), cwd=cwd, stdout=log, stderr=log
-        )
+        env = os.environ | {"PYTHONUNBUFFERED": "1"} | (env or {})
+        process = subprocess.Popen(command, env=env, cwd=cwd, stdin=subprocess.PIPE, stdout=log, stderr=log)
 
         def read_log():
             with open(log.name, errors="replace") as stream:
@@ -40,7 +39,7 @@ def run_server(command, port, env=None, cwd=None):
             yield SimpleNamespace(url=f"http://127.0.0.1:{port}", port=port, process=process, log=read_log)
         finally:
             process.kill()
-            process.wait()
+            process.communicate()
             print(read_log())
 
 
@@ -51,3 +50,17 @@ def run_app(home, *flags, env=None, command=(sys.executable, "-m", "schemalab"),
     with run_server(command, port, {"SCHEMALAB_HOME": str(home), **(env or {})}, cwd) as server:
         yield server
         assert "Traceback" not in server.log()
+
+
+@contextlib.contextmanager
+def moved_to(server, home):
+    """A running `movable_app` with an empty data folder. Its `.log()` starts here."""
+    server.process.stdin.write(f"{home}\n".encode())
+    server.process.stdin.flush()
+    mark = f"moved to {home}\n"
+    while mark not in server.log():
+        assert server.process.poll() is None, server.log()
+        time.sleep(0.01)
+    moved = SimpleNamespace(url=server.url, port=server.port, home=home, log=lambda: server.log().partition(mark)[2])
+    yield moved
+    assert "Traceback" not in moved.log(), moved.log()

@@ -1,10 +1,13 @@
 import os
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.app_server import run_app
+from schemalab import providers
+from tests.browser.app_server import free_port, moved_to, run_app, run_server
 from tests.shared_data import missing
 
 expect.set_options(timeout=30_000)
@@ -41,8 +44,25 @@ def page(new_page):
     return new_page()
 
 
+@pytest.fixture(scope="session")
+def app_process(tmp_path_factory):
+    port = free_port()
+    command = [sys.executable, "-m", "tests.browser.movable_app", "--no-browser", "--port", str(port)]
+    env = {provider.key_env: "" for provider in providers.everyone() if provider.key_env}
+    env["SCHEMALAB_HOME"] = str(tmp_path_factory.mktemp("home"))
+    with run_server(command, port, env, cwd=Path(__file__).parents[2]) as server:
+        yield server
+
+
 @pytest.fixture
-def app(tmp_path):
-    """A cold app with an empty data folder."""
+def app(app_process, tmp_path):
+    """An app with an empty data folder. Its process is shared: to restart one or give it flags, use `run_app`."""
+    with moved_to(app_process, tmp_path / "home") as server:
+        yield server
+
+
+@pytest.fixture
+def cold_app(tmp_path):
+    """An app that has served nobody yet."""
     with run_app(tmp_path / "home") as server:
         yield server

@@ -98,8 +98,8 @@ def test_stop_closes_a_silent_socket(app, page):
 
 
 @pytest.mark.parametrize(("path", "words"), [("/tools", "Tool choice"), ("/models", "12 of 12 models")])
-def test_a_deep_link_works_on_a_cold_server(app, page, path, words):
-    do.visit(page, app.url, path)
+def test_a_deep_link_works_on_a_cold_server(cold_app, page, path, words):
+    do.visit(page, cold_app.url, path)
     expect(do.main_text(page)).to_contain_text(words)
     expect(page.get_by_test_id("stHeader")).to_contain_text("Structured output")
 
