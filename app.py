@@ -4,12 +4,13 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from components.shared import frame, serving
-from components.shared.visitor import VisitorMiddleware
+from components.shared.cookie import VisitorMiddleware
 
 
 def main() -> None:
     frame.run_page(st.navigation(frame.pages(), position="top"))
 
 
+serving.check_host()
 # With a plain script, a first visit to a deep link would skip this file and run pages/ the legacy way.
 app = st.App(main, lifespan=serving.lifespan, middleware=[Middleware(VisitorMiddleware)])

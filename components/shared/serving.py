@@ -1,6 +1,8 @@
 """What happens once, when the server starts."""
 
+import os
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -10,7 +12,28 @@ from functools import cache
 import streamlit as st
 from streamlit import net_util
 
+from schemalab.errors import SchemaLabError
+from schemalab.history.store import data_folder
 from schemalab.session import hosting
+
+
+def host() -> hosting.Host:
+    """The connections file is read once, so a later edit takes a restart."""
+    return _host(os.environ.get("SCHEMALAB_CONNECTIONS"), data_folder())
+
+
+@cache
+def _host(*_source: object) -> hosting.Host:
+    return hosting.Host(hosting.load_config())
+
+
+def check_host() -> None:
+    """However the app is started, the host hears of a mistake in its set-up, not the first visitor."""
+    try:
+        host()
+    except SchemaLabError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
 
 
 @asynccontextmanager
@@ -20,11 +43,11 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
     address, port = st.get_option("server.address"), st.get_option("server.port")
     is_everywhere = address in (None, "", "0.0.0.0", "::")
-    host = "localhost" if is_everywhere else f"[{address}]" if ":" in address else address
-    url = f"http://{host}:{port}"
+    name = "localhost" if is_everywhere else f"[{address}]" if ":" in address else address
+    url = f"http://{name}:{port}"
     print(f"Schema Lab is at {url}" + (f" and http://{socket.gethostname()}:{port}" if is_everywhere else ""))
     if hosting.is_shared(address, {}):
-        print("Shared mode: visitors get the listed connections only, and nothing is written to disk.")
+        print("Shared mode: visitors get the listed connections only, and their work stays off the disk.")
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     yield

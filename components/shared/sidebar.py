@@ -47,7 +47,7 @@ def _address(session: Session) -> None:
     server, access = session.workspace.server, session.access
     facts, listed = access.facts(server), access.listed(server)
     if access.host:
-        show(quiet(f"{count(max(0, access.host.remaining(access.visitor)), 'request')} left for you."))
+        show(quiet(f"{count(access.host.budget.remaining(access.visitor), 'request')} left for you."))
     else:
         own_url = "" if server.preset == CUSTOM else facts.base_url
         change = _then_list_models(session, lambda url: setattr(server, "base_url", "" if url == own_url else url))

@@ -31,7 +31,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--port", type=click.IntRange(1, 65535), help="Port of the app. [default: 8501, or the next free one]")
 @click.option("--host", help="Address to bind. Any but loopback means shared mode. [default: 127.0.0.1]")
-@click.option("--shared", is_flag=True, help="Serve other people: listed connections only, budgets, nothing on disk.")
+@click.option("--shared", is_flag=True, help="Serve other people: listed connections, budgets, no work on disk.")
 @click.option("--connections", metavar="FILE", help="The TOML file of connections that shared mode offers.")
 @click.option("--lessons", type=click.Path(exists=True, file_okay=False), help="A folder of lessons of your own.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")

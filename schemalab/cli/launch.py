@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 from schemalab.cli.console import say
-from schemalab.session import hosting
 
 
 def launch(
@@ -20,7 +19,6 @@ def launch(
 
         for fault in load_library().faults:
             say(fault, err=True, fg="red")
-    hosting.load_config()  # the host should hear of a mistake in it, not the first visitor
 
     package = Path(__file__).resolve().parents[1]
     app = package / "_app" / "app.py"

@@ -90,7 +90,7 @@ class Access:
 
     def client(self, server: ServerDraft, *, interactive: bool = False) -> Client:
         connection = self.connection(server, interactive=interactive)
-        admit = partial(self.host.admit, self.visitor) if self.host and not connection.simulated else None
+        admit = partial(self.host.budget.spend, self.visitor) if self.host and not connection.simulated else None
         return Client(connection, admit)
 
     def secrets(self) -> list[str]:

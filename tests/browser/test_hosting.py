@@ -87,7 +87,7 @@ def test_behind_a_real_proxy_visitors_are_kept_apart_and_off_the_disk(new_page, 
             expect(second.get_by_label("User prompt")).not_to_have_value("A private thought")
             do.go_to(second, "History")
             expect(do.main_text(second)).to_contain_text("Nothing has been sent yet")
-            assert not home.exists()
+            assert [path.name for path in home.iterdir()] == ["budgets.sqlite3"]
 
             do.visit(owner, app.url)
             assert "Custom URL" in offered(owner)

@@ -1,0 +1,7 @@
+"""Shared mode: when it holds, which connections visitors may use, and what they may spend."""
+
+from schemalab.session.hosting.config import HostConfig, Listed, load_config
+from schemalab.session.hosting.host import Host
+from schemalab.session.hosting.mode import is_shared
+
+__all__ = ["Host", "HostConfig", "Listed", "is_shared", "load_config"]

@@ -1,0 +1,107 @@
+"""The connections file. Every mistake in it is found as it is read, so that no visitor meets one."""
+
+import difflib
+import os
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec.structs import replace
+
+from schemalab import limits, providers
+from schemalab.client.connection import SANDBOX, Connection, normalise_base_url
+from schemalab.errors import SchemaLabError
+from schemalab.history.store import data_folder
+from schemalab.session.drafts import CUSTOM
+from schemalab.text.document import decode_text
+
+ANY_MODEL = "*"
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
+Ceiling = Annotated[int, msgspec.Meta(ge=1)]
+Name = Annotated[str, msgspec.Meta(pattern=r"\S")]
+
+
+class Listed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A connection that visitors may use, and the bounds on one request to it."""
+
+    name: Name
+    provider: str = "generic"
+    base_url: str = ""  # the provider's own, if left out
+    key_env: str = ""  # without one, visitors may type a key of their own
+    model: str = ""
+    models: tuple[Name, ...] = ()
+    max_tokens: Ceiling = 4096
+    max_choices: Ceiling = 1
+    max_request_bytes: Ceiling = 100_000
+    allow_fields: tuple[Name, ...] = ()
+
+    @property
+    def offered_models(self) -> tuple[str, ...]:
+        """The one selected at first leads. With none named, the host's key pays for the provider's usual one alone."""
+        if named := tuple(dict.fromkeys(filter(None, (self.model, *self.models)))):
+            return named
+        return (providers.load(self.provider).default_model if self.key_env else ANY_MODEL,)
+
+    def offers(self, model: str) -> bool:
+        return model in self.offered_models or ANY_MODEL in self.offered_models
+
+    def connect(self, typed_key: str = "") -> Connection:
+        base_url = normalise_base_url(self.base_url or providers.load(self.provider).base_url)
+        return Connection(self.name, self.provider, base_url, os.environ[self.key_env] if self.key_env else typed_key)
+
+
+class HostConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    connections: tuple[Listed, ...] = ()
+    visitor_requests: Count = 100
+    total_requests: Count = 2000
+    period_hours: Annotated[float, msgspec.Meta(gt=0)] = 24
+    visitor_header: Annotated[str, msgspec.Meta(pattern=r"^[\w-]*$")] = ""  # without it a cookie tells visitors apart
+    budget_file: str = ""  # budgets.sqlite3 in the data folder, if left out
+
+
+def load_config() -> HostConfig:
+    """From SCHEMALAB_CONNECTIONS, else connections.toml in the data folder, else the sandbox alone."""
+    named = os.environ.get("SCHEMALAB_CONNECTIONS")
+    path = Path(named) if named else data_folder() / "connections.toml"
+    if not named and not path.exists():
+        return HostConfig()
+    try:
+        config = msgspec.convert(tomllib.loads(decode_text(path.read_bytes())), HostConfig)
+        _check(config)
+    except (OSError, ValueError, msgspec.ValidationError, SchemaLabError) as error:
+        raise SchemaLabError(f"{path.name} cannot be used: {error}") from None
+    if config.budget_file:
+        return replace(config, budget_file=str(path.parent / Path(config.budget_file).expanduser()))
+    return config
+
+
+def _check(config: HostConfig) -> None:
+    names = Counter([SANDBOX, CUSTOM, *(listed.name.lower() for listed in config.connections)])
+    for listed in config.connections:
+        if names[listed.name.lower()] > 1:
+            raise SchemaLabError(f"the name {listed.name!r} is taken twice")
+        try:
+            _check_connection(listed)
+        except SchemaLabError as error:
+            raise SchemaLabError(f"connection {listed.name!r}: {error}") from None
+
+
+def _check_connection(listed: Listed) -> None:
+    if listed.provider not in providers.names():
+        near = difflib.get_close_matches(listed.provider.lower(), providers.names(), 1)
+        hint = f"Did you mean {near[0]!r}? " if near else ""
+        known = ", ".join(providers.names())
+        raise SchemaLabError(f"there is no provider {listed.provider!r}. {hint}The providers are {known}.")
+    if not (listed.base_url or providers.load(listed.provider).base_url):
+        raise SchemaLabError(f"it needs a base_url, since the provider {listed.provider!r} has no address of its own")
+    # The variable's name stays out of the message: people paste the key itself there.
+    if listed.key_env and len(os.environ.get(listed.key_env, "").strip()) < limits.SHORTEST_SECRET:
+        raise SchemaLabError(
+            f"key_env must name a variable that holds a key of {limits.SHORTEST_SECRET} characters or more"
+        )
+    if not all(listed.offered_models):
+        raise SchemaLabError('name the models that your key may pay for, as in models = ["small", "large"]')
+    listed.connect()
