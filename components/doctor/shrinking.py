@@ -52,9 +52,7 @@ def _start(session: Session, request: RequestFile, budget: int) -> None:
     client = session.client("shrink", replace(session.workspace.server, endpoint=request.endpoint))
 
     def work(batch: Batch) -> Shrunk:
-        return shrink(
-            client, request.endpoint, request.body, batch, on_progress=lambda best: values.update(smallest=best)
-        )
+        return shrink(client, request.request, batch, on_progress=lambda best: values.update(smallest=best))
 
     if session.start_batch("shrink", budget, work):
         values.update(shrunk=request.document.text, smallest=None)

@@ -82,7 +82,7 @@ def next_request(session: Session, scope: str, draft: Draft, prepared: Prepared 
 
 
 def _body(session: Session, draft: Draft, prepared: Prepared) -> None:
-    show(quiet(f"POST {providers.ENDPOINT_PATHS[prepared.target.endpoint]}, sent as below without the indentation."))
+    show(quiet(f"POST {wire.path_of(prepared.encoded.request)}, sent as below without the indentation."))
     show(code(jsontext.pretty(prepared.encoded.body)))
     if draft.imported:
         show(quiet("This is an imported request: whatever you have not changed is sent as it was."))

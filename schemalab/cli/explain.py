@@ -7,6 +7,7 @@ from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, read_bytes, 
 from schemalab.cli.options import json_option, target_options
 from schemalab.cli.report import print_findings, tally
 from schemalab.cli.server import read_request
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.request import Explanation, Repaired, explain, repair, target_for
 from schemalab.errors import SchemaLabError
 from schemalab.text import jsontext
@@ -24,7 +25,7 @@ def command(
     error_file: str | None,
     provider: str | None,
     model: str | None,
-    endpoint: str | None,
+    endpoint: Endpoint | None,
     wants_repair: bool,
     as_json: bool,
 ) -> None:
@@ -37,7 +38,7 @@ def command(
     def explain_file(file: str) -> int:
         if file == error_file == "-":
             raise SchemaLabError("Standard input can hold the request or its error, not both.")
-        request = read_request(file)
+        request = read_request(file, endpoint)
         error = _read_error(error_file) if error_file else ""
         target = target_for(request, error, provider, model, endpoint)
         explanation = explain(request, target, error)

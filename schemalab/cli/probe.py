@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from schemalab import probe, providers
+from schemalab import probe, providers, wire
 from schemalab.cli.console import COULD_NOT_TRY, say, say_json
 from schemalab.cli.options import json_option, server_options
 from schemalab.cli.server import client_for, watch
@@ -35,7 +35,7 @@ def command(
     Without --endpoint, every endpoint is measured. Ctrl+C stops and keeps what has finished.
     """
     try:
-        client = client_for(base_url, key_env, RequestFile.of({"model": model}))
+        client = client_for(base_url, key_env, RequestFile.of(wire.Request(providers.ENDPOINTS[0], {"model": model})))
         offered = providers.load(provider_at(client.connection.base_url) or "generic").endpoints
         features = [feature.strip() for given in only for feature in given.split(",")]
         plan = probe.plan([endpoint] if endpoint else offered, features)

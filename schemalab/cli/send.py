@@ -36,16 +36,15 @@ def command(
     """Send a request body or a curl command once, as it is, and judge the reply by the request's own schema."""
 
     def send(file: str) -> int:
-        request = read_request(file)
-        chosen = endpoint or request.endpoint
+        request = read_request(file, endpoint)
         connection = replace(client_for(base_url, key_env, request).connection, silence_seconds=timeout)
-        job = Client(connection).start(chosen, request.body)
+        job = Client(connection).start(request.request)
         is_live = not as_json and sys.stdout.isatty()
         _follow(job, is_live)
         exchange, reply = job.exchange(), job.reply()
         if exchange.status is None:
             raise SchemaLabError(exchange.failure)
-        task = wire.read_request(request.body, chosen)
+        task = wire.read_request(request.request)
         verdict = judge(exchange, reply, task, request.document, request.document)
         if as_json:
             error = reply.error or (verdict.detail if verdict.kind == "interrupted" else None)

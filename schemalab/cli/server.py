@@ -10,14 +10,15 @@ from schemalab.cli.console import read_text, say
 from schemalab.client.batch import Background, Batch
 from schemalab.client.connection import Connection, normalise_base_url, provider_at
 from schemalab.client.job import Client
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file import RequestFile, read_request_file
 
 Outcome = TypeVar("Outcome")
 
 
-def read_request(file: str) -> RequestFile:
-    return read_request_file(read_text(file, limits.REQUEST_BYTES), name=file)
+def read_request(file: str, endpoint: Endpoint | None = None) -> RequestFile:
+    return read_request_file(read_text(file, limits.REQUEST_BYTES), name=file, endpoint=endpoint)
 
 
 def client_for(base_url: str | None, key_env: str | None, request: RequestFile | None = None) -> Client:
@@ -50,7 +51,7 @@ def watch(client: Client, batch: Batch, work: Callable[[], Outcome]) -> Outcome:
 def _provider_behind(request: RequestFile | None) -> str:
     """A gateway takes a vendor's fields, but the key in the endpoint's usual header."""
     provider = request.provider if request else None
-    return provider if provider and not providers.load(provider).wire.anthropic_auth else "generic"
+    return provider if provider and not providers.load(provider).wire.key_header else "generic"
 
 
 def _url_in(request: RequestFile | None, key_env: str | None) -> str:

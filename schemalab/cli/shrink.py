@@ -40,10 +40,10 @@ def command(
     """
 
     def shrink_file(file: str) -> int:
-        request = read_request(file)
+        request = read_request(file, endpoint)
         client = client_for(base_url, key_env, request)
         batch = Batch(budget or shrink_budget(request.body))
-        shrunk = watch(client, batch, lambda: shrink(client, endpoint or request.endpoint, request.body, batch))
+        shrunk = watch(client, batch, lambda: shrink(client, request.request, batch))
         if shrunk.status is None and not shrunk.accepted:
             raise SchemaLabError(shrunk.reason)
         if as_json:

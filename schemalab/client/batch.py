@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import parsedate_to_datetime
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from schemalab import limits
 from schemalab.client.job import Client, Job
-from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Exchange
+from schemalab.conversation.request import Request
 from schemalab.errors import SchemaLabError
 
 Item = TypeVar("Item")
@@ -41,12 +41,12 @@ class Batch:
         self._limits_in_a_row = 0
         self._changed = threading.Condition()
 
-    def send(self, client: Client, endpoint: Endpoint, body: Any) -> Exchange:
+    def send(self, client: Client, request: Request) -> Exchange:
         """Blocks until the exchange ends. Raises Halted instead of sending, or if Stop cuts this one short."""
         with self._changed:
             self._await_turn()
             try:
-                job = client.start(endpoint, body)
+                job = client.start(request)
             except SchemaLabError as error:
                 self.halt_reason = str(error)
                 raise Halted(self.halt_reason) from None

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit, urlunsplit
 
-from schemalab import limits, providers
+from schemalab import limits, providers, wire
 from schemalab.conversation.exchange import Headers
 from schemalab.errors import SchemaLabError
 
@@ -14,7 +14,7 @@ SANDBOX = "sandbox"
 
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|password|credential|signature|^sig$", re.IGNORECASE)
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_ENDPOINT_SUFFIX = re.compile(r"/(?:chat/completions|completions|responses|messages|models)$")
+_OTHER_PATHS = re.compile(r"/(?:completions|models)$")
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,6 @@ class Connection:
         """The key, and the credentials in extra headers without their scheme."""
         return [self.key, *(value.rpartition(" ")[2] for name, value in self.headers if is_secret_name(name))]
 
-    def url(self, path: str) -> str:
-        address, _, query = self.base_url.partition("?")
-        return f"{address}{path}{'&' if '?' in path else '?'}{query}" if query else address + path
-
 
 def is_secret_name(name: str) -> bool:
     """Whether a header or a query parameter of this name is likely to carry a credential."""
@@ -72,10 +68,12 @@ def normalise_base_url(url: str) -> str:
         raise SchemaLabError("The base URL must look like http://localhost:8080/v1 or https://example.com/v1.")
     if "@" in parts.netloc or any(is_secret_name(name) for name, _ in parse_qsl(parts.query)):
         raise SchemaLabError("The base URL holds a credential. URLs are saved, so give it as the key or a header.")
+    if located := wire.read_url(url):
+        parts = urlsplit(located[1].base_url)
     given = parts.path.rstrip("/")
-    path = _ENDPOINT_SUFFIX.sub("", given)
+    path = _OTHER_PATHS.sub("", given)
     # A pasted endpoint shows the base exactly, and a query marks one that is already complete.
-    if not path or (path == given and not parts.query and not re.search(r"/v\d[\w.]*(?:/|$)", path)):
+    if not path or (path == given and not located and not parts.query and not re.search(r"/v\d[\w.]*(?:/|$)", path)):
         path += "/v1"
     return urlunsplit((parts.scheme, parts.netloc, path, parts.query, ""))
 

@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from schemalab import wire
 from schemalab.client.connection import Connection
@@ -12,7 +11,6 @@ from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.turns import Native, Part, Reasoning, Text, Turn
-from schemalab.providers import ENDPOINT_PATHS
 
 _loop_lock = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
@@ -35,18 +33,18 @@ class Job:
         self,
         connection: Connection,
         endpoint: Endpoint,
-        path: str,
+        url: str,
         body: bytes | None,
         on_end: Callable[[Exchange], None] | None = None,
     ) -> None:
         from schemalab.client.transport import Recording
 
-        self._recording = Recording(connection, endpoint, path, body)
+        self._recording = Recording(connection, endpoint, url, body)
         self.id = self._recording.exchange().id
         self._on_end = on_end
         self._ended = threading.Event()
         self._kept = threading.Event()
-        self._decoder = wire.Decoder()
+        self._decoder = wire.Decoder(endpoint)
         self._decoded = 0
         self._final: Reply | None = None
         self._decoding = threading.Lock()
@@ -129,20 +127,22 @@ class Client:
     admit: Callable[[], None] | None = None  # raises SchemaLabError to refuse, as a spent budget does
     record: Callable[[Exchange], None] | None = None
 
-    def start(self, endpoint: Endpoint, body: Any) -> Job:
-        data = wire.serialise(body)
+    def start(self, request: wire.Request) -> Job:
+        url, data = wire.url_of(request, self.connection.base_url), wire.serialise(request.body)
         if self.admit:
             self.admit()
-        return Job(self.connection, endpoint, ENDPOINT_PATHS[endpoint], data, self.record)
+        return Job(self.connection, request.endpoint, url, data, self.record)
 
-    def send(self, endpoint: Endpoint, body: Any) -> Exchange:
-        return self.start(endpoint, body).result()
+    def send(self, request: wire.Request) -> Exchange:
+        return self.start(request).result()
 
 
 def assistant_turn(exchange: Exchange, reply: Reply, server: str, model: str) -> Turn:
     """The reply as a turn of the conversation. `server` and `model` are its origin."""
     parts: list[Part] = [Reasoning(reply.reasoning)] if reply.reasoning else []
-    if text := reply.text or reply.refusal:
+    if text := reply.text or reply.refusal or reply.commentary:
         parts.append(Text(text))
-    native = Native(exchange.endpoint, reply.items, server, model, reply.extras) if reply.items else None
+    native = (
+        Native(reply.endpoint or exchange.endpoint, reply.items, server, model, reply.extras) if reply.items else None
+    )
     return Turn("assistant", (*parts, *reply.calls), native, exchange.id)

@@ -4,14 +4,15 @@ import json
 import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 from schemalab import providers, wire
 from schemalab.client.connection import Connection
 from schemalab.client.job import Job
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Capabilities
 from schemalab.text import jsontext
+from schemalab.wire.listing import ModelList
 from schemalab.wire.shapes import as_count, as_object, as_objects
 
 if TYPE_CHECKING:
@@ -48,26 +49,28 @@ class Listing:
         return next((model for model in self.models if model.id == model_id), None)
 
 
-def fetch_models(connection: Connection) -> Listing:
+def fetch_models(connection: Connection, endpoint: Endpoint | None = None) -> Listing:
     facts = providers.load(connection.provider)
     connection = replace(connection, silence_seconds=min(connection.silence_seconds, _PATIENCE_SECONDS))
     models: dict[str, Model] = {}
-    path = "/models"
+    spec = wire.FORMATS[facts.wire.model_list or endpoint or facts.endpoints[0]]
+    path = spec.model_list.path
     for _ in range(_MOST_PAGES):
         try:
-            page = _fetch_page(connection, path)
+            page = _fetch_page(connection, spec, path)
         except SchemaLabError as error:
             return Listing(tuple(models.values()), str(error))
         before = len(models)
-        models |= {model.id: model for model in read_models(page, facts.wire.listed_id_prefix)}
-        if not (as_object(page).get("has_more") and page.get("last_id") and len(models) > before):
+        models |= {model.id: model for model in read_models(page, spec.model_list, facts.wire.listed_id_prefix)}
+        following = spec.model_list.next_path(as_object(page))
+        if following is None or len(models) == before:
             return Listing(tuple(models.values()))
-        path = f"/models?after_id={quote(str(page['last_id']), safe='')}&limit=1000"
+        path = following
     return Listing(tuple(models.values()), f"The list goes on past {_MOST_PAGES} pages.")
 
 
-def _fetch_page(connection: Connection, path: str) -> Any:
-    job = Job(connection, "chat", path, None)
+def _fetch_page(connection: Connection, spec: wire.Format, path: str) -> Any:
+    job = Job(connection, spec.name, spec.route.url(connection.base_url, path), None)
     if not job.wait(2 * _PATIENCE_SECONDS):
         job.stop()
         raise SchemaLabError("The model list did not finish in time.")
@@ -80,14 +83,13 @@ def _fetch_page(connection: Connection, path: str) -> Any:
         page = json.loads(jsontext.mend(jsontext.compact(json.loads(exchange.response))), parse_constant=str)
     except (ValueError, RecursionError):
         page = None
-    if not isinstance(page, list) and not as_object(page).keys() & {"data", "models"}:
+    if not spec.model_list.is_page(page):
         raise SchemaLabError(f"That is not a model list: {wire.read_error(exchange.response)[:300]}")
     return page
 
 
-def read_models(page: Any, id_prefix: str = "") -> list[Model]:
-    entries = as_objects(page if isinstance(page, list) else page.get("data") or page.get("models"))
-    named = ((entry.get("id") or entry.get("key") or entry.get("name"), entry) for entry in entries)
+def read_models(page: Any, model_list: ModelList, id_prefix: str = "") -> list[Model]:
+    named = ((model_list.id_of(entry), entry) for entry in model_list.entries(page))
     return [_model(name.removeprefix(id_prefix), entry) for name, entry in named if name and isinstance(name, str)]
 
 

@@ -13,7 +13,7 @@ from urllib.parse import quote, urlsplit
 import httpx
 from msgspec.structs import replace
 
-from schemalab import limits, providers
+from schemalab import limits, wire
 from schemalab.client.connection import Connection, is_secret_name
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Chunk, Ending, Exchange, Headers
@@ -25,11 +25,11 @@ _CONNECT_SECONDS = 20.0
 class Recording:
     """One request, and its reply so far. The worker writes it while any thread reads it."""
 
-    def __init__(self, connection: Connection, endpoint: Endpoint, path: str, body: bytes | None) -> None:
+    def __init__(self, connection: Connection, endpoint: Endpoint, url: str, body: bytes | None) -> None:
         self.chunks: list[Chunk] = []
         self._connection = connection
         self._body = body
-        self._url = connection.url(path)
+        self._url = url
         self._headers = _request_headers(connection, endpoint, body is not None)
         self._secrets = _Secrets(connection)
         self._clock = time.perf_counter()
@@ -143,14 +143,7 @@ def _request_headers(connection: Connection, endpoint: Endpoint, has_body: bool)
     headers = {"user-agent": "schemalab", "accept-encoding": "identity"}
     if has_body:
         headers["content-type"] = "application/json"
-    wire = providers.load(connection.provider).wire
-    if endpoint == "messages" or wire.anthropic_auth:
-        headers["anthropic-version"] = "2023-06-01"
-        if connection.key:
-            headers["x-api-key"] = connection.key
-    # Compatible servers differ in which of the two they read on messages.
-    if connection.key and not wire.anthropic_auth:
-        headers["authorization"] = f"Bearer {connection.key}"
+    headers |= wire.auth_for(endpoint, connection.provider).headers(connection.key)
     return headers | {name.lower(): value for name, value in connection.headers}
 
 

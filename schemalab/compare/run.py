@@ -58,9 +58,9 @@ class Comparison(Background[None]):
         self.batch.map(self._send, self.plan.slots())
 
     def _send(self, slot: Slot) -> None:
-        client, target = self.plan.cells[slot.cell]
-        body = self.plan.encode(slot.cell, slot.prompt).body
-        review = Review.of_exchange(self.batch.send(_varied(client, slot.repeat), target.endpoint, body))
+        client, _ = self.plan.cells[slot.cell]
+        request = self.plan.encode(slot.cell, slot.prompt).request
+        review = Review.of_exchange(self.batch.send(_varied(client, slot.repeat), request))
         task = self.plan.task_for("tool") if slot.cell.mode == "tool" else self.plan.task
         self._finished.append(Trial(slot, review, _of_answer(judge(review.exchange, review.reply, task))))
 

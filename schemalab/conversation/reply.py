@@ -4,13 +4,28 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.turns import Call
 
-EventKind = Literal["text", "reasoning", "refusal", "call", "arguments", "stop", "usage", "error", "done"]
+EventKind = Literal[
+    "text", "commentary", "reasoning", "refusal", "call", "arguments", "choice", "stop", "usage", "error", "done"
+]
+StopKind = Literal[
+    "finished",
+    "calls",
+    "token_limit",
+    "refused",  # by the model or by a filter
+    "failed",  # the server disowns what it wrote: no call of it may be run
+    "unfinished",  # paused, queued or cut short by something other than the token limit
+    "unknown",
+]
 
 
 class Event(Struct, frozen=True, gc=False):
-    """One decoded step of a reply. `call` counts the reply's calls from 0; a `call` event's text is the name."""
+    """One decoded step of a reply. `call` counts the reply's calls from 0; a `call` event's text is the name.
+
+    A `choice` event is a piece of a later choice, which `call` then numbers.
+    """
 
     kind: EventKind
     text: str = ""
@@ -34,16 +49,18 @@ class Reply(Struct, frozen=True):
     finished: bool = False  # whether the server marked an end
     items: tuple[Any, ...] = ()  # the turn as it must be echoed
     extras: tuple[str, ...] = ()  # what only `items` holds
+    stop_kind: StopKind = "unfinished"  # what `stop` means
+    commentary: str = ""  # said on the way, and no part of the answer
+    others: tuple["Reply", ...] = ()  # the choices after the first; usage counts them all, and stands on the first
+    endpoint: Endpoint | None = None  # the format that it came in, if any was recognised
+
+    @property
+    def choices(self) -> tuple["Reply", ...]:
+        return (self, *self.others)
 
     @property
     def hit_token_limit(self) -> bool:
-        return self.stop in (
-            "length",
-            "max_tokens",
-            "max_output_tokens",
-            "model_length",
-            "model_context_window_exceeded",
-        )
+        return self.stop_kind == "token_limit"
 
     def as_json(self) -> dict[str, Any]:
         usage = self.usage

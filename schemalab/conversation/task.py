@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.request import Request
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Turn
 
@@ -38,17 +38,10 @@ class Settings(Struct, frozen=True):
     extra: dict[str, Any] = {}
 
 
-class Imported(Struct, frozen=True):
-    """The body that a task was read from. Whatever the user has not changed is sent as it stands here."""
-
-    endpoint: Endpoint
-    body: dict[str, Any]
-
-
 class Task(Struct, frozen=True):
     turns: tuple[Turn, ...]
     output: Output = Output()
     tools: tuple[Tool, ...] = ()
     tool_choice: ToolChoice | None = None
     settings: Settings = Settings()
-    imported: Imported | None = None
+    imported: Request | None = None  # what it was read from; whatever the user has not changed is sent as it stands

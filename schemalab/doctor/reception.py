@@ -7,13 +7,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from schemalab import wire
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.grid import Portability
 from schemalab.doctor.received import Received, receive
 from schemalab.doctor.subjects import Subject, replaced, subjects
 from schemalab.doctor.witness import Witness, add_witnesses
 from schemalab.importers.request_file import RequestFile
-from schemalab.providers import ENDPOINT_PATHS, Target
+from schemalab.providers import Target
 from schemalab.text import jsontext
 from schemalab.text.document import Document
 
@@ -62,10 +63,9 @@ def with_body(request: RequestFile, body: dict[str, Any]) -> str:
     """The text of a pasted request with another body. A curl command keeps its address and its headers."""
     if not request.base_url:
         return jsontext.pretty(body)
-    address, mark, query = request.base_url.partition("?")
     headers = [("content-type", "application/json"), *request.headers]
     lines = [
-        f"curl {shlex.quote(address + ENDPOINT_PATHS[request.endpoint] + mark + query)}",
+        f"curl {shlex.quote(wire.url_of(request.request, request.base_url))}",
         *(f"-H {shlex.quote(f'{name}: {value}')}" for name, value in headers),
         f"-d {shlex.quote(jsontext.pretty(body))}",
     ]

@@ -4,10 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from schemalab import providers
+from schemalab import providers, wire
 from schemalab.client.connection import Connection, is_secret_name
-from schemalab.conversation.endpoint import Endpoint
-from schemalab.providers import ENDPOINT_PATHS
 from schemalab.session.workspace_file import mask
 
 URL_VARIABLE = "LLM_BASE_URL"
@@ -47,20 +45,18 @@ class Access:
         return list(dict.fromkeys(header.variable for header in self.headers if header.variable))
 
 
-def access_to(connection: Connection, endpoint: Endpoint) -> Access:
+def access_to(connection: Connection, request: wire.Request) -> Access:
     facts = providers.load(connection.provider)
     at_preset = connection.base_url == facts.base_url and not connection.simulated
     needs_key = bool(connection.key) or (at_preset and facts.base_url.startswith("https"))
     key = "" if connection.simulated or not needs_key else facts.key_env if at_preset else KEY_VARIABLE
-    key_headers = []
-    if endpoint == "messages" or facts.wire.anthropic_auth:
-        key_headers += [Header("anthropic-version", "2023-06-01"), *([Header("x-api-key", "", key)] if key else [])]
-    if key and not facts.wire.anthropic_auth:
-        key_headers.append(Header("authorization", "Bearer ", key))
+    auth = wire.auth_for(request.endpoint, connection.provider)
+    key_headers = [Header(*header) for header in auth.fixed_headers]
+    key_headers += [Header(name, prefix, key) for name, prefix in auth.key_prefixes.items() if key]
     base_url, _, query = connection.base_url.partition("?")
     return Access(
         base_url=base_url,
-        path=ENDPOINT_PATHS[endpoint],
+        path=wire.path_of(request),
         query=query,
         url_variable="" if at_preset else URL_VARIABLE,
         key_variable=key,

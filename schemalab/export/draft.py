@@ -14,8 +14,7 @@ def export_draft(session: Session, format_key: str, draft: Draft, *, loop: bool)
     code = export(
         format_key,
         connection=session.access.connection(session.workspace.server),
-        endpoint=target.endpoint,
-        body=prepared.encoded.body,
+        request=prepared.encoded.request,
         loop=loop,
         results=tools.saved_results,
         max_rounds=tools.round_limit,

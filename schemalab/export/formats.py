@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from schemalab import wire
 from schemalab.client.connection import Connection
-from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 from schemalab.export import javascript, sdk
 from schemalab.export.access import access_to
@@ -44,21 +43,21 @@ def export(
     format_key: str,
     *,
     connection: Connection,
-    endpoint: Endpoint,
-    body: dict[str, Any],
+    request: wire.Request,
     loop: bool = False,
     results: Mapping[str, str] = MappingProxyType({}),
     max_rounds: int = 8,
     answer_tool: str = "",
 ) -> str:
     """`results` maps a tool's name to its stub's result. `answer_tool` names a tool whose input is the answer."""
+    endpoint, body = request.endpoint, request.body
     if format_key not in FORMATS:
         raise SchemaLabError(f"Unknown export format {format_key!r}; choose from {', '.join(FORMATS)}.")
     if not isinstance(body, dict) or max_rounds < 1:
         raise SchemaLabError("An export needs a request that is a JSON object, and at least one round.")
     body, results = json.loads(mask(wire.serialise([body, dict(results)]), connection.secrets))
     program = program_for(body, endpoint, loop, results, answer_tool)
-    access = access_to(connection, endpoint)
+    access = access_to(connection, request)
     template = _environment().get_template(f"{_TEMPLATES.get(format_key, 'main.py')}.jinja")
     code = template.render(
         vars(program),

@@ -51,7 +51,7 @@ class Program:
 def program_for(
     body: dict[str, Any], endpoint: Endpoint, loop: bool, results: Mapping[str, str], answer_tool: str
 ) -> Program:
-    task = wire.read_request(body, endpoint)
+    task = wire.read_request(wire.Request(endpoint, body))
     entries = enumerate(body["tools"] if isinstance(body.get("tools"), list) else [])
     read = (read_tool(entry, f"/tools/{index}") for index, entry in entries if isinstance(entry, dict))
     tools = {tool.name: tool for tool in read if not tool.built_in}

@@ -1,6 +1,5 @@
 """An exchange, decoded and judged against the drafts that it was made from."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -35,16 +34,16 @@ class Review:
         return Review(exchange, decoder.reply(), decoder.first_delta if decoder.streamed else None, snapshot)
 
     @cached_property
+    def request(self) -> wire.Request:
+        return wire.request_of(self.exchange)
+
+    @property
     def body(self) -> dict[str, Any]:
-        try:
-            body = json.loads(self.exchange.request)
-        except ValueError:  # masking a key that was pasted into it can break it
-            return {}
-        return body if isinstance(body, dict) else {}
+        return self.request.body
 
     @cached_property
     def target(self) -> Target:
-        return Target(self.exchange.provider, str(self.body.get("model", "")), self.exchange.endpoint)
+        return Target(self.exchange.provider, wire.model_of(self.request), self.exchange.endpoint)
 
     @cached_property
     def composed(self) -> Composed:
@@ -56,7 +55,7 @@ class Review:
                 return compose_tools(tools, self.snapshot.server, tools.conversation.turns)
         except SchemaLabError:
             pass
-        task = wire.read_request(self.body, self.exchange.endpoint)
+        task = wire.read_request(self.request)
         return Composed(task)
 
     @cached_property

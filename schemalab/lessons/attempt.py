@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from schemalab import wire
 from schemalab.conversation.task import Mode
 from schemalab.conversation.turns import Result
 from schemalab.doctor.received import receive
@@ -59,7 +60,7 @@ def attempt_of_review(review: Review) -> Attempt:
         mode=task.output.mode,
         schema=task.output.schema,
         strict=task.output.strict,
-        stream=review.body.get("stream") is True,
+        stream=wire.is_streamed(review.request),
         tool_choice=task.tool_choice.kind if task.tool_choice else "auto",
         results=tuple(result for turn in task.turns for result in turn.results),
         calls=tuple(check.call.name for check in verdict.calls),

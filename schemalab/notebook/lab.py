@@ -140,7 +140,7 @@ class Lab:
         connection = self._connection
         if connection.simulated and live.in_jupyter():  # at a model's pace, so that there is a stream to watch
             connection = replace(connection, headers=((sandbox.PACE_HEADER, "1"), *connection.headers))
-        return Client(connection).start(self._target.endpoint, wire.encode(task, self._target, connection.origin).body)
+        return Client(connection).start(wire.encode(task, self._target, connection.origin).request)
 
 
 def _listed(given: Any) -> list[Any]:

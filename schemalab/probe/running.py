@@ -169,7 +169,7 @@ class _Sender:
     def _send(self, task: Task, target: Target, limit: int) -> _Sent:
         temperature = None if target.provider in _FIXED_TEMPERATURE else 0
         task = replace(task, settings=replace(task.settings, max_tokens=limit, temperature=temperature))
-        exchange = self._batch.send(self._client, target.endpoint, wire.encode(task, target).body)
+        exchange = self._batch.send(self._client, wire.encode(task, target).request)
         reply = wire.decode(exchange).reply()
         # Some servers call a reply complete although it reached the limit.
         is_cut = reply.hit_token_limit or ((reply.usage and reply.usage.output_tokens) or 0) >= limit

@@ -12,7 +12,6 @@ from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 
 ENDPOINTS: tuple[Endpoint, ...] = get_args(Endpoint)
-ENDPOINT_PATHS: dict[Endpoint, str] = {"chat": "/chat/completions", "responses": "/responses", "messages": "/messages"}
 
 _FOLDER = Path(__file__).parent
 
@@ -43,7 +42,8 @@ class Wire(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     chat_token_limit: str = "max_tokens"
     asks_stream_usage: bool = False
     schema_as_tool: tuple[Endpoint, ...] = ()
-    anthropic_auth: bool = False  # x-api-key on every path, not on messages alone
+    key_header: str = ""  # the one header that takes the key, where that is not the format's own way
+    model_list: Endpoint | None = None  # whose model list to ask for, whichever endpoint is in use
     listed_id_prefix: str = ""  # on ids in /models, but refused in requests
 
 

@@ -49,7 +49,7 @@ def open_pasted(session: Session, request: "RequestFile", provider: str) -> Page
     """Fill a page with the request, and aim at the server that it names, if any. Nothing is sent."""
     session.checkpoint("open a request")
     aim_at(session, request, provider)
-    page = open_request(session.workspace, request.body, request.endpoint)
+    page = open_request(session.workspace, request.request)
     session.remarks.pop(page, None)
     return page
 
@@ -90,7 +90,7 @@ def reopen(session: Session, review: Review) -> Page:
     snapshot, workspace = review.snapshot, workspace_file.copy_of(session.workspace)
     page: Page = "tools" if snapshot and snapshot.tools else "output"
     if snapshot is None:
-        page = open_request(workspace, review.body, review.exchange.endpoint)
+        page = open_request(workspace, review.request)
     else:
         workspace.server = workspace_file.copy_of(snapshot.server)
         workspace.output = workspace_file.copy_of(snapshot.output or workspace.output)

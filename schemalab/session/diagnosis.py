@@ -52,7 +52,7 @@ def explain_rejection(review: Review, measured: Sequence[Measurement] = ()) -> E
     from schemalab.doctor.request import explain
     from schemalab.importers.request_file import RequestFile
 
-    request = RequestFile.of(review.body, review.exchange.endpoint, review.exchange.provider)
+    request = RequestFile.of(review.request, review.exchange.provider)
     explanation = explain(request, review.target, error_text(review), measured=measured)
     return Explained(explanation, request.document.source_lines)
 

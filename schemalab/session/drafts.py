@@ -10,7 +10,8 @@ from msgspec import Meta, Struct, field
 from schemalab import limits
 from schemalab.client.connection import SANDBOX
 from schemalab.conversation.endpoint import Endpoint
-from schemalab.conversation.task import Imported, Mode, ToolChoice
+from schemalab.conversation.request import Request
+from schemalab.conversation.task import Mode, ToolChoice
 from schemalab.conversation.turns import Conversation, Result, Turn
 
 CUSTOM = "custom"
@@ -58,7 +59,7 @@ class OutputDraft(Struct):
     prompt: str = ""
     schema: SchemaDraft = field(default_factory=SchemaDraft)
     history: tuple[Turn, ...] = ()
-    imported: Imported | None = None
+    imported: Request | None = None
     last_run: str = ""
 
 
@@ -77,7 +78,7 @@ class ToolsDraft(Struct):
     messages: dict[str, str] = {}
     saved_results: dict[str, str] = {}
     round_limit: Annotated[int, Meta(ge=1, le=100)] = 8
-    imported: Imported | None = None
+    imported: Request | None = None
     last_run: str = ""
 
 

@@ -1,9 +1,8 @@
 """Puts a request, or a past run, into the drafts."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from schemalab import wire
-from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.task import Output
 from schemalab.conversation.turns import Conversation
 from schemalab.session.compose import prompts_of
@@ -13,12 +12,12 @@ from schemalab.text import jsontext
 Page = Literal["output", "tools"]
 
 
-def open_request(workspace: Workspace, body: dict[str, Any], endpoint: Endpoint) -> Page:
-    """Fill a page so that Send gives `body` again. The connection is left to the caller."""
-    task = wire.read_request(body, endpoint)
+def open_request(workspace: Workspace, request: wire.Request) -> Page:
+    """Fill a page so that Send gives `request` again. The connection is left to the caller."""
+    task = wire.read_request(request)
     server, settings = workspace.server, task.settings
-    server.model = body["model"] if isinstance(body.get("model"), str) else ""
-    server.endpoint, server.extra = endpoint, ""
+    server.model = wire.model_of(request)
+    server.endpoint, server.extra = request.endpoint, ""
     server.stream, server.temperature, server.max_tokens = settings.stream, settings.temperature, settings.max_tokens
     schema = _schema_draft(task.output)
     if not (task.tools or task.tool_choice or any(turn.calls or turn.results for turn in task.turns)):

@@ -125,7 +125,7 @@ class Session:
                 prepared = self.prepare(draft, from_start=from_start)
                 snapshot = self._snapshot(draft, prepared)
                 client = self.client(scope.partition("/")[0], snapshot=snapshot)
-                job = client.start(prepared.target.endpoint, prepared.encoded.body)
+                job = client.start(prepared.encoded.request)
             except SchemaLabError as error:
                 self.remarks[scope] = f"Not sent. {error}"
                 return

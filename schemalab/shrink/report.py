@@ -2,20 +2,16 @@
 
 import re
 from datetime import date
-from typing import Any
 
-from schemalab import limits
+from schemalab import limits, wire
 from schemalab.client.connection import Connection
-from schemalab.conversation.endpoint import Endpoint
 from schemalab.importers.request_file import remove_keys
-from schemalab.providers import ENDPOINT_PATHS
 from schemalab.text import jsontext
 
 
 def bug_report(
     connection: Connection,
-    endpoint: Endpoint,
-    request: dict[str, Any],
+    request: wire.Request,
     status: int | None,
     error: str,
     guilty: tuple[str, ...],
@@ -24,11 +20,11 @@ def bug_report(
     """`halt` says why the search ended early, if it did."""
     simulated = " (the sandbox: a simulated server)" if connection.simulated else ""
     sections = [
-        f"## HTTP {status} on {endpoint}",
+        f"## HTTP {status} on {request.endpoint}",
         f"Seen on {date.today().isoformat()}{simulated}.",
         "A smaller request may fail too: the search ended early." if halt else "This is the smallest request found.",
-        _fenced(f"POST {connection.url(ENDPOINT_PATHS[endpoint])}", "text"),
-        _fenced(jsontext.pretty(request), "json"),
+        _fenced(f"POST {wire.url_of(request, connection.base_url)}", "text"),
+        _fenced(jsontext.pretty(request.body), "json"),
         "The server answers:",
         _fenced(error, "text"),
     ]

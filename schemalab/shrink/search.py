@@ -8,7 +8,7 @@ from typing import Any
 from schemalab import limits
 from schemalab.client.batch import Batch, Halted
 from schemalab.client.job import Client
-from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.request import Request
 from schemalab.shrink.parts import TOKEN_LIMITS, Parts
 from schemalab.shrink.report import bug_report
 from schemalab.shrink.trials import Outcome, Trials
@@ -40,20 +40,19 @@ def shrink_budget(body: dict[str, Any]) -> int:
 
 def shrink(
     client: Client,
-    endpoint: Endpoint,
-    body: dict[str, Any],
+    request: Request,
     batch: Batch,
     *,
     on_progress: Callable[[Shrunk], None] | None = None,
 ) -> Shrunk:
     """`on_progress` gets the best so far after each request."""
-    before = batch.sent
+    body, before = request.body, batch.sent
 
     def so_far() -> None:
         if on_progress:
             on_progress(Shrunk(trials.best or body, batch.sent - before, trials.error))
 
-    trials = Trials(client, endpoint, batch, so_far)
+    trials = Trials(client, request, batch, so_far)
     search = _Search(Parts(body), trials)
     try:
         trials.establish(body, search.parts.names)
@@ -69,7 +68,7 @@ def shrink(
     guilty, status, sent = search.guilty(), trials.rejection.status, batch.sent - before
     bare = "Even a bare request fails alike, so look at the model, the token limit and the address."
     reason = halt or ("Nothing more can be cut." if search.needed or search.needed_frames else bare)
-    report = bug_report(client.connection, endpoint, trials.best, status, trials.error, guilty, halt)
+    report = bug_report(client.connection, request.with_body(trials.best), status, trials.error, guilty, halt)
     return Shrunk(trials.best, sent, trials.error, status, guilty, not halt, reason, report=report)
 
 

@@ -8,7 +8,6 @@ from typing import Any, Literal
 from schemalab import providers, wire
 from schemalab.client.batch import Batch, Halted
 from schemalab.client.job import Client
-from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.request.kinds import is_refusal_of_request
 from schemalab.shrink.likeness import Rejection
 from schemalab.shrink.parts import TOKEN_LIMITS
@@ -25,13 +24,13 @@ _UNDECIDED_IN_A_ROW = 2
 class Trials:
     """Keeps the smallest candidate that failed alike. Raises Halted when there is no use in going on."""
 
-    def __init__(self, client: Client, endpoint: Endpoint, batch: Batch, on_sent: Callable[[], None]) -> None:
+    def __init__(self, client: Client, request: wire.Request, batch: Batch, on_sent: Callable[[], None]) -> None:
         self.rejection: Rejection | None = None
         self.best: dict[str, Any] | None = None
         self.error = ""
         self.limit_is_guilty = False
         self.undecided = ""  # the last reply that proved nothing, however often it was asked
-        self._client, self._endpoint, self._batch, self._on_sent = client, endpoint, batch, on_sent
+        self._client, self._request, self._batch, self._on_sent = client, request, batch, on_sent
         self._caps = True
         self._best_size = 0
         self._outcomes: dict[bytes, Outcome] = {}
@@ -41,7 +40,7 @@ class Trials:
         """Learn the error. The request goes with its own limit only if the tiny one may have hidden or caused it."""
         sent = capped = self._capped(body)
         status, message = first = self._decided(capped)
-        limit_may_matter = self._endpoint == "messages" or body.keys() & set(TOKEN_LIMITS)
+        limit_may_matter = self._request.endpoint == "messages" or body.keys() & set(TOKEN_LIMITS)
         if capped != body and (limit_may_matter if status < 300 else re.search(r"(?i)token|budget", message)):
             status, message = self._decided(body)
             if not Rejection(status, message, names).matches(*first):
@@ -81,7 +80,7 @@ class Trials:
     def _ask(self, body: dict[str, Any]) -> tuple[int, str] | None:
         """The status and error of an acceptance or a rejection. Anything else is asked again, within the budget."""
         for attempt in range(1, _ATTEMPTS_WHEN_RATE_LIMITED + 1):
-            exchange = self._batch.send(self._client, self._endpoint, body)
+            exchange = self._batch.send(self._client, self._request.with_body(body))
             self._on_sent()
             status, reply = exchange.status or 0, wire.decode(exchange).reply()
             message = reply.error or ""
@@ -102,8 +101,8 @@ class Trials:
         thinking = as_count(as_object(body.get("thinking")).get("budget_tokens")) or 0
         limit = thinking + TINY_LIMIT  # the limit must exceed a thinking budget
         chat_field = providers.load(self._client.connection.provider).wire.chat_token_limit
-        field = {"chat": chat_field, "responses": "max_output_tokens", "messages": "max_tokens"}[self._endpoint]
+        field = {"chat": chat_field, "responses": "max_output_tokens", "messages": "max_tokens"}[self._request.endpoint]
         given = [name for name in TOKEN_LIMITS if body.get(name) is not None]
         lowered = {name: limit for name in given if (as_count(body[name]) or 0) > limit}
-        has_own = field in given or (self._endpoint == "chat" and set(given) - {"max_output_tokens"})
+        has_own = field in given or (self._request.endpoint == "chat" and set(given) - {"max_output_tokens"})
         return body | lowered | ({} if has_own else {field: limit})

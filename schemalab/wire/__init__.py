@@ -1,18 +1,46 @@
-"""The three wire formats: a Task to a request body and back, and reply bytes to Events and a Reply."""
+"""The wire formats: a Task to a request and back, and reply bytes to Events and a Reply."""
 
+from schemalab.conversation.request import Request
+from schemalab.wire.cost import Cost, cost_of, with_token_limit
 from schemalab.wire.decoder import Decoder, Step, decode, decode_body
 from schemalab.wire.errors import read_error
-from schemalab.wire.request import Encoded, detect_endpoint, encode, read_request, serialise
+from schemalab.wire.format import Format
+from schemalab.wire.registry import FORMATS, auth_for, detect_endpoint, read_url, splitter
+from schemalab.wire.request import (
+    Encoded,
+    encode,
+    is_streamed,
+    model_of,
+    path_of,
+    read_request,
+    request_of,
+    serialise,
+    url_of,
+)
 
 __all__ = [
+    "FORMATS",
+    "Cost",
     "Decoder",
     "Encoded",
+    "Format",
+    "Request",
     "Step",
+    "auth_for",
+    "cost_of",
     "decode",
     "decode_body",
     "detect_endpoint",
     "encode",
+    "is_streamed",
+    "model_of",
+    "path_of",
     "read_error",
     "read_request",
+    "read_url",
+    "request_of",
     "serialise",
+    "splitter",
+    "url_of",
+    "with_token_limit",
 ]

@@ -1,18 +1,21 @@
-"""What the three reply readers share: collecting Events into a Reply."""
+"""What the reply readers share: collecting Events into a Reply."""
 
 import json
 import zlib
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from msgspec.structs import replace
 
-from schemalab.conversation.reply import Event, EventKind, Reply, Usage
+from schemalab.conversation.reply import Event, EventKind, Reply, StopKind, Usage
 from schemalab.conversation.turns import Call
 from schemalab.text import jsontext
 from schemalab.wire.errors import error_message
 from schemalab.wire.shapes import as_count, as_object
+
+_MOST_CHOICES = 128
 
 
 @dataclass
@@ -27,7 +30,7 @@ class OpenCall:
 class Assembler(ABC):
     def __init__(self) -> None:
         self.events: list[Event] = []  # since the decoder last took them
-        self.pieces: dict[str, list[str]] = {"text": [], "reasoning": [], "refusal": []}
+        self.pieces: dict[str, list[str]] = {"text": [], "commentary": [], "reasoning": [], "refusal": []}
         self.calls: list[OpenCall] = []
         self.stop: str | None = None
         self.usage: Usage | None = None
@@ -35,6 +38,12 @@ class Assembler(ABC):
         self.finished = False
         self.reply_id = ""
         self.has_broken_text = False
+        self._others: dict[int, Self] = {}
+
+    @staticmethod
+    @abstractmethod
+    def recognises(payload: dict[str, Any]) -> bool:
+        """Whether an event or a whole reply is in this format."""
 
     @abstractmethod
     def read_event(self, payload: dict[str, Any]) -> None:
@@ -52,8 +61,25 @@ class Assembler(ABC):
     def extras(self, items: list[Any]) -> list[str]:
         """What those items hold that no other format can."""
 
-    def close(self) -> None:  # noqa: B027 - only some formats hold anything back
+    def close(self) -> None:
         """The body has ended."""
+        for other in self._others.values():
+            other.close()
+
+    def choice(self, index: int) -> Self:
+        """The assembler of one choice. The first is this one."""
+        if index and index not in self._others:
+            if len(self._others) + 1 >= _MOST_CHOICES:
+                self.error = self.error or f"The reply has more than {_MOST_CHOICES} choices, which is the limit."
+                return type(self)()
+            self._others[index] = type(self)()
+        return self._others.get(index, self)
+
+    def take_events(self) -> list[Event]:
+        events, self.events = self.events, []
+        for index, other in self._others.items():
+            events += [Event("choice", event.text, index) for event in other.take_events()]
+        return events
 
     def say(self, kind: EventKind, text: Any) -> None:
         if text and isinstance(text, str):
@@ -95,14 +121,31 @@ class Assembler(ABC):
         self.events.append(Event("error", message))
 
     def finish(self) -> None:
-        self.finished = True
+        self.mark_finished()
         self.events.append(Event("done"))
 
-    def reply(self) -> Reply:
-        text = {kind: self._joined(pieces) for kind, pieces in self.pieces.items()}
-        error = self.error and jsontext.mend(self.error)
-        stop = self.stop and jsontext.mend(self.stop)
-        reply = Reply(text["text"], text["reasoning"], text["refusal"], (), stop, self.usage, error, self.finished)
+    def mark_finished(self) -> None:
+        self.finished = True
+        for other in self._others.values():
+            other.finished = True
+
+    def reply(self, stop_kinds: Mapping[str, StopKind]) -> Reply:
+        for other in self._others.values():
+            other.has_broken_text, other.reply_id = self.has_broken_text, self.reply_id
+        reply = Reply(
+            text=self._joined(self.pieces["text"]),
+            commentary=self._joined(self.pieces["commentary"]),
+            reasoning=self._joined(self.pieces["reasoning"]),
+            refusal=self._joined(self.pieces["refusal"]),
+            stop=self.stop and jsontext.mend(self.stop),
+            stop_kind=self._stop_kind(stop_kinds),
+            usage=self.usage,
+            error=self.error and jsontext.mend(self.error),
+            finished=self.finished,
+            others=tuple(other.reply(stop_kinds) for _, other in sorted(self._others.items())),
+        )
+        if self.calls and not reply.text:  # in every format, what is said before a call is the turn's text
+            reply = replace(reply, text=reply.commentary, commentary="")
         calls = self._closed_calls(whole=reply.finished and not reply.hit_token_limit)
         if not self.finished:
             return replace(reply, calls=calls)
@@ -110,6 +153,15 @@ class Assembler(ABC):
         if self.has_broken_text:
             items = json.loads(jsontext.mend(jsontext.compact(items)))
         return replace(reply, calls=calls, items=tuple(items), extras=tuple(dict.fromkeys(self.extras(items))))
+
+    def _stop_kind(self, stop_kinds: Mapping[str, StopKind]) -> StopKind:
+        if not self.finished:
+            return "unfinished"
+        # Some servers add a cause, as in "content_filter: OTHER", and some end with no reason at all.
+        kind = stop_kinds.get(self.stop.partition(":")[0].lower(), "unknown") if self.stop else "finished"
+        if kind in ("finished", "calls"):  # calls may end with "stop", so their presence decides
+            return "calls" if self.calls else "finished"
+        return kind
 
     def _joined(self, pieces: list[str]) -> str:
         pieces[:] = ["".join(pieces)]  # a live view asks again and again

@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 import jiter
+from msgspec.structs import replace
 
 from schemalab import limits
 from schemalab.conversation.endpoint import Endpoint
@@ -12,21 +13,15 @@ from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Event, Reply
 from schemalab.errors import SchemaLabError
 from schemalab.text import jsontext
-from schemalab.wire import sse
 from schemalab.wire.assembly import Assembler
-from schemalab.wire.chat.reply import ChatAssembler
 from schemalab.wire.errors import error_message, read_error
-from schemalab.wire.messages.reply import MessagesAssembler
-from schemalab.wire.responses.reply import ResponsesAssembler
+from schemalab.wire.framing import BOM, Frame
+from schemalab.wire.registry import FORMATS, splitter
 
-_ASSEMBLERS: dict[Endpoint, type[Assembler]] = {
-    "chat": ChatAssembler,
-    "responses": ResponsesAssembler,
-    "messages": MessagesAssembler,
-}
-_STREAM_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:data|event|id|retry)?:")
+# Gateways pass on the stop reason of the server behind them, so every format's words count everywhere.
+_STOP_KINDS = {word: kind for each in FORMATS.values() for word, kind in each.stop_kinds.items()}
 _HTTP_HEAD = re.compile(rb"\A(?:HTTP/[\d.]+ (?:[^\r\n]+\r?\n)*+\r?\n)+")
-_DELTA_KINDS = frozenset({"text", "reasoning", "refusal", "call", "arguments"})
+_DELTA_KINDS = frozenset({"text", "commentary", "reasoning", "refusal", "call", "arguments"})
 
 
 class Step(NamedTuple):
@@ -39,51 +34,46 @@ class Step(NamedTuple):
 
 
 class Decoder:
-    """The format is read off the payloads, not off the URL or the content type, which servers get wrong."""
+    """The format that was asked in comes first. Another is taken only for a payload that is not in that one."""
 
-    def __init__(self, *, keep_steps: bool = False) -> None:
+    def __init__(self, expected: Endpoint | None = None, *, keep_steps: bool = False) -> None:
+        self.expected = expected
         self.endpoint: Endpoint | None = None
-        self.streamed = False
         self.has_error_envelope = False  # as opposed to a body that is no reply at all
         self.first_delta: float | None = None
         self.steps: list[Step] = []
         self._keep_steps = keep_steps
-        self._assembler: Assembler = ChatAssembler()  # until a payload shows the format
-        self._parser = sse.Parser()
-        self._body: list[bytes] = []
-        self._sniffed = 0
+        self._assembler: Assembler = next(iter(FORMATS.values())).assembler()  # holds errors until a format shows
+        self._splitter = splitter()
         self._seconds = 0.0
+
+    @property
+    def streamed(self) -> bool:
+        return self._splitter.framing is not None
 
     def feed(self, chunk: bytes, seconds: float = 0.0) -> None:
         self._seconds = seconds
-        if not self.streamed:
-            self._body.append(chunk)
-            if self._sniffed > 256:
-                return
-            self._sniffed += len(chunk)
-            chunk = b"".join(self._body)
-            if not _STREAM_START.match(chunk):
-                return
-            self.streamed, self._body = True, []
-        for frame in self._parser.feed(chunk):
+        for frame in self._splitter.feed(chunk):
             self._read_frame(frame)
 
     def close(self, status: int | None = None, *, whole: bool = True) -> None:
         """The body has ended; `whole` is false where the connection was cut."""
-        for frame in self._parser.close():
+        for frame in self._splitter.close():
             self._read_frame(frame, may_be_cut=True)
         failed = status is not None and status >= 300
-        if body := b"".join(self._body):
+        if body := self._splitter.unframed:
             self._read_body(body, failed, whole)
         if failed and not self._assembler.error:
             self._assembler.fail(f"HTTP {status}, with no message")
+        if self.endpoint is None and self._assembler.finished and not self._assembler.error:
+            self._assembler.fail("The stream ended with no event in any known format.")
         self._assembler.close()
 
     def reply(self) -> Reply:
-        return self._assembler.reply()
+        return replace(self._assembler.reply(_STOP_KINDS), endpoint=self.endpoint)
 
     def _read_body(self, body: bytes, failed: bool, whole: bool) -> None:
-        payload = None if failed else self._parse(body.removeprefix(b"\xef\xbb\xbf"))
+        payload = None if failed else self._parse(body.removeprefix(BOM))
         if isinstance(payload, dict) and self._adopt(payload):
             self._assembler.read_whole(payload)
             if payload.get("error") and not self._assembler.error:
@@ -93,9 +83,11 @@ class Decoder:
             self._assembler.fail(read_error(body) or "The reply is empty.")
         self._end_step(body, "body")
 
-    def _read_frame(self, frame: sse.Frame, may_be_cut: bool = False) -> None:
+    def _read_frame(self, frame: Frame, may_be_cut: bool = False) -> None:
         name = frame.name
-        if frame.data:
+        if frame.fault:
+            self._assembler.fail(frame.fault)
+        elif frame.data:
             payload = self._parse(frame.data)
             if isinstance(payload, dict):
                 name = self._read_payload(payload, name)
@@ -113,7 +105,7 @@ class Decoder:
             self._assembler.fail(payload)
         return name or (kind if isinstance(kind := payload.get("type"), str) else "")
 
-    def _read_other_data(self, frame: sse.Frame, may_be_cut: bool) -> None:
+    def _read_other_data(self, frame: Frame, may_be_cut: bool) -> None:
         data = (frame.data or b"").strip()
         if data == b"[DONE]":
             self._assembler.finish()
@@ -121,7 +113,7 @@ class Decoder:
             self._assembler.fail(read_error(data))
         elif b"\n" in data:  # pasted without the blank lines between events
             for line in data.split(b"\n"):
-                self._read_frame(sse.Frame(b"", "", line), may_be_cut)
+                self._read_frame(Frame(b"", "", line), may_be_cut)
         elif data.startswith(b"{") and not may_be_cut and frame.name != "ping":
             text = data[:300].decode(errors="replace")
             self._assembler.fail(f"The stream holds an event that is not valid JSON: {text}")
@@ -139,35 +131,25 @@ class Decoder:
         return payload if jsontext.measure(payload)[0] <= 200 else None
 
     def _adopt(self, payload: dict[str, Any]) -> bool:
-        self.endpoint = _format_of(payload)
-        if self.endpoint:
-            earlier, self._assembler = self._assembler, _ASSEMBLERS[self.endpoint]()
+        formats = sorted(FORMATS.values(), key=lambda each: each.name != self.expected)
+        if found := next((each for each in formats if each.assembler.recognises(payload)), None):
+            self.endpoint = found.name
+            earlier, self._assembler = self._assembler, found.assembler()
             self._assembler.error, self._assembler.has_broken_text = earlier.error, earlier.has_broken_text
         return self.endpoint is not None
 
     def _end_step(self, raw: bytes, name: str) -> None:
-        events = self._assembler.events
+        if not raw.strip():  # a line of a larger frame, or blank lines after the last
+            return
+        events = self._assembler.take_events()
         if self.first_delta is None and any(event.kind in _DELTA_KINDS for event in events):
             self.first_delta = self._seconds
-        if raw:
-            self._assembler.events = []
-            if self._keep_steps:
-                self.steps.append(Step(self._seconds, raw, name, events))
-
-
-def _format_of(payload: dict[str, Any]) -> Endpoint | None:
-    kind = payload.get("type") if isinstance(payload.get("type"), str) else ""
-    if "choices" in payload:
-        return "chat"
-    if str(kind).startswith("response.") or payload.get("object") == "response" or "output" in payload:
-        return "responses"
-    if str(kind).startswith(("message", "content_block_")) or "stop_reason" in payload:
-        return "messages"
-    return None
+        if self._keep_steps:
+            self.steps.append(Step(self._seconds, raw, name, events))
 
 
 def decode(exchange: Exchange) -> Decoder:
-    decoder = Decoder()
+    decoder = Decoder(exchange.endpoint)
     for chunk in exchange.chunks:
         decoder.feed(chunk.data, chunk.seconds)
     if exchange.ending != "running":

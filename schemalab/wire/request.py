@@ -1,42 +1,44 @@
-"""A Task to a request body, and a request body back to a Task."""
+"""A Task to a request, and a request back to a Task."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
 
 from schemalab import limits
-from schemalab.conversation.endpoint import Endpoint
-from schemalab.conversation.task import Imported, Task
+from schemalab.conversation.exchange import Exchange
+from schemalab.conversation.request import Request
+from schemalab.conversation.task import Task
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.text import jsontext
-from schemalab.wire.chat import request as chat
-from schemalab.wire.messages import request as messages
-from schemalab.wire.responses import request as responses
-from schemalab.wire.shapes import as_object, as_objects, as_text
+from schemalab.wire.address import Address
+from schemalab.wire.registry import FORMATS
+from schemalab.wire.shapes import as_object, as_text
 from schemalab.wire.spelling import Writing
-
-_WRITERS = {"chat": chat.write, "responses": responses.write, "messages": messages.write}
-_READERS = {"chat": chat.read, "responses": responses.read, "messages": messages.read}
 
 
 @dataclass(frozen=True)
 class Encoded:
-    """A request body, the defaults and detours that it took, and what could not come along."""
+    """A request, the defaults and detours that it took, and what could not come along."""
 
-    body: dict[str, Any]
+    request: Request
     notes: tuple[str, ...] = ()
     left_behind: tuple[str, ...] = ()
+
+    @property
+    def body(self) -> dict[str, Any]:
+        return self.request.body
 
 
 def encode(task: Task, target: Target, server: str = "") -> Encoded:
     """`server` is the connection's origin: provider data goes back only to the server and model that gave it."""
-    writing = Writing(target, server)
-    body = _WRITERS[target.endpoint](task, writing)
+    spec, writing = FORMATS[target.endpoint], Writing(target, server)
+    body = spec.write(task, writing)
     if imported := task.imported:
-        as_read = Writing(replace(target, model=as_text(imported.body.get("model")), endpoint=imported.endpoint), "")
-        baseline = _WRITERS[imported.endpoint](read_request(imported.body, imported.endpoint), as_read)
+        as_read = Writing(replace(target, model=model_of(imported), endpoint=imported.endpoint), "")
+        baseline = FORMATS[imported.endpoint].write(read_request(imported), as_read)
         if imported.endpoint == target.endpoint:
             body = _keep_unchanged(imported.body, baseline, body)
             writing.notes = [note for note in writing.notes if note not in as_read.notes]
@@ -46,7 +48,13 @@ def encode(task: Task, target: Target, server: str = "") -> Encoded:
     if any(tool.built_in for tool in task.tools):
         writing.notes.append("A built-in tool is sent as written; it has no spelling in another format.")
     notes, left_behind = tuple(dict.fromkeys(writing.notes)), tuple(dict.fromkeys(writing.left_behind))
-    return Encoded(_overlay(body, task.settings.extra), notes, left_behind)
+    request = Request(
+        target.endpoint,
+        overlay(body, task.settings.extra),
+        url_model=target.model if spec.route.names_model else "",
+        url_stream=task.settings.stream and bool(spec.route.stream_path),
+    )
+    return Encoded(request, notes, left_behind)
 
 
 def serialise(body: Any) -> bytes:
@@ -60,36 +68,40 @@ def serialise(body: Any) -> bytes:
     return data
 
 
-def read_request(body: dict[str, Any], endpoint: Endpoint | None = None) -> Task:
-    """Reads any body, however wrong. Encoded unchanged for the same model and endpoint, it is that body again."""
-    endpoint = endpoint or detect_endpoint(body)
-    return replace(_READERS[endpoint](body), imported=Imported(endpoint, body))
+def read_request(request: Request) -> Task:
+    """Reads any body, however wrong. Encoded unchanged for the same model and endpoint, it is that request again."""
+    task = FORMATS[request.endpoint].read(request.body)
+    return replace(task, settings=replace(task.settings, stream=is_streamed(request)), imported=request)
 
 
-def detect_endpoint(body: dict[str, Any]) -> Endpoint:
-    """The format that a body is most like; a request under repair may mix spellings."""
-    if "messages" not in body and body.keys() & {"input", "instructions", "text", "previous_response_id"}:
-        return "responses"
-    turns, tools = as_objects(body.get("messages")), as_objects(body.get("tools"))
-    block_types = {as_text(block.get("type")) for turn in turns for block in as_objects(turn.get("content"))}
-    is_claude = as_text(body.get("model")).startswith("claude")
-    signs_of_chat = [
-        *(name in body for name in ("response_format", "max_completion_tokens", "stream_options", "n", "seed")),
-        "max_tokens" not in body,
-        any(turn.get("role") in ("system", "developer", "tool") or "tool_calls" in turn for turn in turns),
-        any("function" in tool for tool in tools),
-        isinstance(body.get("tool_choice"), str),
-        "image_url" in block_types,
-    ]
-    signs_of_messages = [
-        *(name in body for name in ("system", "output_config", "output_format", "stop_sequences")),
-        is_claude,
-        any("input_schema" in tool for tool in tools),
-        as_object(body.get("tool_choice")).get("type") in ("auto", "any", "tool"),
-        bool(block_types & {"tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document"}),
-    ]
-    lead = sum(signs_of_messages) - sum(signs_of_chat)
-    return "messages" if lead > 0 or (lead == 0 and is_claude) else "chat"
+def request_of(exchange: Exchange) -> Request:
+    try:
+        body = as_object(json.loads(exchange.request))
+    except ValueError:  # masking a key that was pasted into it can break it
+        body = {}
+    address = FORMATS[exchange.endpoint].route.read(exchange.url) or Address("")
+    return Request(exchange.endpoint, body, address.model, address.stream)
+
+
+def model_of(request: Request) -> str:
+    return request.url_model if FORMATS[request.endpoint].route.names_model else as_text(request.body.get("model"))
+
+
+def is_streamed(request: Request) -> bool:
+    spec = FORMATS[request.endpoint]
+    if spec.route.stream_path:
+        return request.url_stream
+    asked = request.body.get("stream")
+    return spec.streams_by_default if asked is None else asked is True
+
+
+def path_of(request: Request) -> str:
+    """It follows `Route.root`, and may end in a query."""
+    return FORMATS[request.endpoint].route.path_for(request.url_model, request.url_stream)
+
+
+def url_of(request: Request, base_url: str) -> str:
+    return FORMATS[request.endpoint].route.url(base_url, path_of(request))
 
 
 def _keep_unchanged(original: Any, baseline: Any, edited: Any) -> Any:
@@ -115,8 +127,8 @@ def _same(one: Any, other: Any) -> bool:
     return bool(one == other) and jsontext.compact(one) == jsontext.compact(other)
 
 
-def _overlay(body: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
+def overlay(body: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
     return body | {
-        key: _overlay(body[key], value) if isinstance(value, dict) and isinstance(body.get(key), dict) else value
+        key: overlay(body[key], value) if isinstance(value, dict) and isinstance(body.get(key), dict) else value
         for key, value in extra.items()
     }

@@ -42,3 +42,12 @@ def other_part_kinds(content: Any) -> list[str]:
 
 def without_none(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
+
+
+def pointers(paths: str) -> frozenset[str]:
+    """From paths with spaces between them."""
+    return frozenset(f"/{path}" for path in paths.split())
+
+
+def block_types(turns: Any) -> set[str]:
+    return {as_text(block.get("type")) for turn in as_objects(turns) for block in as_objects(turn.get("content"))}

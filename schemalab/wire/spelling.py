@@ -1,4 +1,4 @@
-"""What the three request writers and readers share."""
+"""What the request writers and readers share."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Native, Part, Result, Role, Text, Turn
 from schemalab.providers import Target
 from schemalab.wire.shapes import as_count, as_object, as_text, without_none
+
+UNMISTAKABLE = 100  # the resemblance of a body with a field that one format alone has
 
 
 @dataclass
@@ -107,7 +109,6 @@ def read_choice(choice: Any) -> ToolChoice | None:
 def read_settings(body: dict[str, Any], *limit_fields: str) -> Settings:
     temperature: Any = body.get("temperature")
     return Settings(
-        stream=body.get("stream") is True,
         temperature=temperature if type(temperature) in (int, float) and abs(temperature) <= 1e9 else None,
         max_tokens=next((as_count(body[name]) for name in limit_fields if name in body), None),
     )

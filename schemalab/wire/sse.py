@@ -1,28 +1,33 @@
-"""Server-sent events from bytes, however they are split. Unlike a client library it keeps the raw bytes."""
+"""Server-sent events from bytes. Unlike a client library it keeps the raw bytes."""
 
-from msgspec import Struct
+import re
 
-_BOM = b"\xef\xbb\xbf"
+from schemalab.wire.framing import BOM, Frame, Framing
 
-
-class Frame(Struct, frozen=True, gc=False):
-    raw: bytes
-    name: str
-    data: bytes | None  # None for comments alone
+_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:data|event|id|retry)?:")
 
 
-class Parser:
+class ServerSentEvents(Framing):
     def __init__(self) -> None:
         self._partial: list[bytes] = []
         self._lines: list[bytes] = []
+        self._gap = bytearray()  # line ends that belong to no event
         self._after_cr = False
         self._at_start = True
+
+    @staticmethod
+    def opens(head: bytes) -> bool:
+        return bool(_START.match(head))
 
     def feed(self, chunk: bytes) -> list[Frame]:
         if not chunk:
             return []
-        if self._after_cr and chunk[0] == 10:
+        if self._after_cr and chunk.startswith(b"\n"):
             chunk = chunk[1:]
+            if self._lines:
+                self._lines[-1] += b"\n"
+            else:
+                self._gap += b"\n"
         self._after_cr = chunk.endswith(b"\r")
         # Bytes split at CR, LF and CRLF only; text would also split at U+2028, which is legal in JSON.
         lines = chunk.splitlines(keepends=True)
@@ -38,21 +43,29 @@ class Parser:
                 self._lines.append(line)
             elif self._lines:
                 frames.append(self._frame(line))
+            else:
+                self._gap += line
         return frames
 
     def close(self) -> list[Frame]:
-        """The last event, which may lack its blank line."""
+        """The last event may lack its blank line."""
         if self._partial:
             self._lines.append(b"".join(self._partial))
             self._partial = []
-        return [self._frame(b"")] if self._lines else []
+        return [self._frame(b"")] if self._lines or self._gap else []
+
+    def rewrite(self, frame: Frame, data: bytes) -> bytes:
+        others = (line for line in frame.raw.removeprefix(BOM).splitlines() if line and not line.startswith(b"data:"))
+        return b"\n".join([*others, b"data: " + data]) + b"\n\n"
 
     def _frame(self, blank: bytes) -> Frame:
         lines, self._lines = self._lines, []
-        if self._at_start:
-            lines[0], self._at_start = lines[0].removeprefix(_BOM), False
+        raw = b"".join([self._gap, *lines, blank])
+        self._gap.clear()
+        if self._at_start and lines:
+            lines[0], self._at_start = lines[0].removeprefix(BOM), False
         if len(lines) == 1 and (line := lines[0])[:6] == b"data: ":  # as nearly every event of a chat stream is
-            return Frame(line + blank, "", line[6:].rstrip(b"\r\n"))
+            return Frame(raw, "", line[6:].rstrip(b"\r\n"))
         name, data = b"", []
         for line in lines:
             field, _, value = line.rstrip(b"\r\n").partition(b":")
@@ -60,4 +73,4 @@ class Parser:
                 data.append(value.removeprefix(b" "))
             elif field == b"event":
                 name = value.removeprefix(b" ")
-        return Frame(b"".join(lines) + blank, name.decode(errors="replace"), b"\n".join(data) if data else None)
+        return Frame(raw, name.decode(errors="replace"), b"\n".join(data) if data else None)

@@ -45,6 +45,7 @@ class Timeline:
         return timeline._place_new_steps()
 
     def update(self, exchange: Exchange) -> "Timeline":
+        self._decoder.expected = exchange.endpoint
         for chunk in exchange.chunks[self._chunks_read :]:
             self._decoder.feed(chunk.data, chunk.seconds)
             self._chunks_read += 1
@@ -65,7 +66,7 @@ class Timeline:
             phase = self._phases[event.call] = Phase(f"call {event.call + 1}: {event.text}", event.text)
         elif event.kind == "arguments":
             phase = self._phases[event.call]
-        elif event.kind in ("text", "reasoning", "refusal"):
+        elif event.kind in ("text", "commentary", "reasoning", "refusal"):
             phase = self._phases.setdefault(event.kind, Phase(event.kind))
         else:
             return
@@ -123,8 +124,10 @@ def _describe(event: Event) -> str:
             return f"call {event.call + 1} opens: {event.text}"
         case "arguments":
             return f"call {event.call + 1} arguments {jsontext.excerpt(event.text)}"
-        case "text" | "reasoning" | "refusal":
+        case "text" | "commentary" | "reasoning" | "refusal":
             return f"{event.kind} {jsontext.excerpt(event.text)}"
+        case "choice":
+            return f"choice {event.call + 1} {jsontext.excerpt(event.text)}"
         case "done":
             return "end of stream"
     return f"{event.kind}: {event.text[:300]}"

@@ -4,6 +4,7 @@ from time import time
 
 import pytest
 
+from schemalab import wire
 from schemalab.client.batch import Batch, retry_after
 from schemalab.client.connection import Connection
 from schemalab.client.job import Client
@@ -15,7 +16,7 @@ from tests.sessions import new_session
 
 def run(batch, url, count):
     client = Client(Connection("Test", "generic", url))
-    return batch.map(lambda number: batch.send(client, "chat", {"n": number}), range(count))
+    return batch.map(lambda number: batch.send(client, wire.Request("chat", {"n": number})), range(count))
 
 
 def test_a_batch_past_the_limit_is_refused():

@@ -5,7 +5,7 @@ import threading
 import msgspec
 import pytest
 
-from schemalab import limits
+from schemalab import limits, wire
 from schemalab.client.connection import Connection, normalise_base_url
 from schemalab.client.job import Client
 from schemalab.errors import SchemaLabError
@@ -23,7 +23,7 @@ def client(url, provider="generic", **options):
 
 def review(respond, **options):
     with serve(respond) as server:
-        return Review.of_exchange(client(server.url, **options).send("chat", BODY))
+        return Review.of_exchange(client(server.url, **options).send(wire.Request("chat", BODY)))
 
 
 @pytest.mark.parametrize(
@@ -61,8 +61,8 @@ def test_text_cannot_become_a_header_of_its_own(options):
 
 def test_U7_the_key_goes_in_the_header_that_the_endpoint_reads():
     with serve(lambda request: request.reply(completion("a"))) as server:
-        client(server.url).send("chat", BODY)
-        client(server.url, "anthropic").send("messages", BODY)
+        client(server.url).send(wire.Request("chat", BODY))
+        client(server.url, "anthropic").send(wire.Request("messages", BODY))
     chat, messages = server.requests
     assert (chat.path, chat.headers["authorization"], json.loads(chat.body)) == (
         "/v1/chat/completions",
@@ -96,7 +96,7 @@ def test_an_echoed_key_is_masked_even_across_chunks():
 @pytest.mark.parametrize("status", [429, 500, 529])
 def test_nothing_is_sent_twice(status):
     with serve(lambda request: request.reply({"error": {"message": "busy"}}, status, retry_after="0")) as server:
-        verdict = Review.of_exchange(client(server.url).send("chat", BODY)).verdict
+        verdict = Review.of_exchange(client(server.url).send(wire.Request("chat", BODY))).verdict
     assert (len(server.requests), verdict.kind, verdict.detail) == (1, "unavailable", f"HTTP {status}: busy")
 
 
@@ -111,7 +111,7 @@ def test_an_html_page_is_shown_as_its_words(status):
 
 
 def test_an_unreachable_host():
-    verdict = Review.of_exchange(client(f"http://127.0.0.1:{free_port()}/v1").send("chat", BODY)).verdict
+    verdict = Review.of_exchange(client(f"http://127.0.0.1:{free_port()}/v1").send(wire.Request("chat", BODY))).verdict
     assert (verdict.kind, "connection refused" in verdict.detail) == ("unavailable", True)
 
 
@@ -135,7 +135,7 @@ def test_a_broken_stream_keeps_what_came(headers):
 def test_stop_closes_a_silent_socket():
     arrived = threading.Event()
     with serve(lambda request: (arrived.set(), request.await_hang_up())) as server:
-        job = client(server.url).start("chat", BODY)
+        job = client(server.url).start(wire.Request("chat", BODY))
         assert arrived.wait(20)
         job.stop()
         assert server.hung_up.wait(20)
@@ -152,5 +152,5 @@ def test_a_compressed_reply_is_read():
 
 def test_a_request_past_the_limit_is_not_sent():
     with serve(lambda request: request.reply({})) as server, pytest.raises(SchemaLabError, match="32 MiB"):
-        client(server.url).send("chat", {"input": "x" * limits.REQUEST_BYTES})
+        client(server.url).send(wire.Request("chat", {"input": "x" * limits.REQUEST_BYTES}))
     assert server.requests == []

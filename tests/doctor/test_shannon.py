@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from schemalab import wire
 from schemalab.client.models import read_models
 from schemalab.conversation.task import Output, Task
 from schemalab.doctor.diagnose import diagnose_settings
@@ -237,7 +238,9 @@ def test_U5_names_data_and_boolean_schemas_are_not_keywords():
 
 def test_U6_unknown_fields_of_a_model_are_kept_and_both_error_envelopes_read():
     entry = {"id": "shannon-3", "novel": 1}
-    assert [model.entry for model in read_models({"object": "list", "data": [entry]})] == [entry]
+    assert [
+        model.entry for model in read_models({"object": "list", "data": [entry]}, wire.FORMATS["chat"].model_list)
+    ] == [entry]
     for envelope in ({"error": {"message": "No.", "code": None}}, {"type": "error", "error": {"message": "No."}}):
         assert read_error(json.dumps(envelope).encode()) == "No."
 

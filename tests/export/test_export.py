@@ -47,7 +47,9 @@ def body_for(endpoint, stream=False, tools=(), **settings):
 def code_for(format_key, url, endpoint, body, **options):
     connection = Connection("Sandbox", "shannon", url, headers=((sandbox.SEED_HEADER, "1"),), simulated=True)
     answer_tool = "answer" if endpoint == "messages" else ""
-    return export(format_key, connection=connection, endpoint=endpoint, body=body, answer_tool=answer_tool, **options)
+    return export(
+        format_key, connection=connection, request=wire.Request(endpoint, body), answer_tool=answer_tool, **options
+    )
 
 
 def assert_same_body(format_key, sent, body):
@@ -86,7 +88,7 @@ def test_the_loop_sends_the_second_round_that_the_app_would(format_key, endpoint
         )
     first, second, *_ = server.requests
     assert_same_body(format_key, first.body, body)
-    reply, task = wire.decode_body(first.answered).reply(), wire.read_request(body, endpoint)
+    reply, task = wire.decode_body(first.answered).reply(), wire.read_request(wire.Request(endpoint, body))
     results = Turn("tool", tuple(Result(call.id, RESULTS[call.name]) for call in reply.calls))
     turns = (*task.turns, Turn("assistant", reply.calls, Native(endpoint, reply.items)), results)
     task = msgspec.structs.replace(task, turns=turns, tool_choice=None)
@@ -152,7 +154,7 @@ def test_secrets_come_from_the_environment(format_key, endpoint, sandbox_url, tm
     body = body_for(endpoint) | {"user": f"my key is {KEY}"}
     with proxy(sandbox_url) as server:
         connection = Connection(AWKWARD, "shannon", f"{server.url}?api-version=1", KEY, headers)
-        code = export(format_key, connection=connection, endpoint=endpoint, body=body, answer_tool="answer")
+        code = export(format_key, connection=connection, request=wire.Request(endpoint, body), answer_tool="answer")
         environment = {"LLM_API_KEY": "k1", "LLM_HEADER_X_PROXY_TOKEN": "k2", "OPENAI_API_KEY": "k3"}
         assert not run(format_key, code, tmp_path, **environment).error
     assert not any(text in code for text in (KEY, "proxy-secret-1", "SHANNON_API_KEY"))
@@ -174,7 +176,7 @@ def test_an_sdk_does_not_send_its_vendors_key_to_another_server(endpoint, sandbo
 @pytest.mark.parametrize("format_key", FORMATS)
 def test_a_presets_key_goes_to_its_own_address_alone(format_key):
     connection = Connection("Shannon", "shannon", providers.load("shannon").base_url)
-    code = export(format_key, connection=connection, endpoint="chat", body=body_for("chat"))
+    code = export(format_key, connection=connection, request=wire.Request("chat", body_for("chat")))
     assert "SHANNON_API_KEY" in code
     assert "LLM_BASE_URL" not in code
 

@@ -104,7 +104,7 @@ def test_address_and_headers():
     [("shannon-3", "shannon"), ("o3", "openai"), ("claude-x", "anthropic"), ("gemini-3", "gemini"), ("qwen", None)],
 )
 def test_provider_from_the_model(model, provider):
-    assert read_request_file(json.dumps({"model": model})).provider == provider
+    assert read_request_file(json.dumps({"model": model, "messages": []})).provider == provider
 
 
 @pytest.mark.parametrize(
@@ -203,5 +203,5 @@ def test_a_paste_past_the_limit_is_refused_before_it_is_scanned(character, size,
 
 def test_an_attachment_is_left_whole_and_the_keys_around_it_still_go():
     image = "data:image/png;base64," + "AKIA0123456789ABCDEF+" * 1000
-    body = read_request_file(json.dumps({"api_key": KEY, "image": image, "auth_token": KEY[::-1]})).body
+    body = read_request_file(json.dumps({"input": "", "api_key": KEY, "image": image, "auth_token": KEY[::-1]})).body
     assert body == {"api_key": "REMOVED", "image": image, "auth_token": "REMOVED"}

@@ -73,7 +73,7 @@ def test_save_then_load_gives_the_same_request_bytes(workspace):
 @given(workspaces, st.sampled_from([0, 1]), objects)
 def test_an_opened_request_is_sent_unchanged_even_after_saving(workspace, which, unknown):
     body = json.loads(requests_of(workspace)[which]) | {"model": "m", "unknown": unknown}
-    page = open_request(workspace, body, workspace.server.endpoint)
+    page = open_request(workspace, wire.Request(workspace.server.endpoint, body))
     assert requests_of(workspace_file.from_file(workspace_file.to_file(workspace)))[page == "tools"] == wire.serialise(
         body
     )

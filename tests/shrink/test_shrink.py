@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from schemalab import wire
 from schemalab.client.batch import Batch
 from schemalab.client.connection import Connection
 from schemalab.client.job import Client
@@ -42,7 +43,9 @@ def run(body, judge, endpoint="chat", budget=None, on_progress=None):
     with serve(respond) as server:
         client = Client(Connection("mock", "generic", server.url, KEY))
         batch = Batch(budget or shrink_budget(body))
-        shrunk = shrink(client, endpoint, body, batch, on_progress=on_progress and (lambda _: on_progress(batch)))
+        shrunk = shrink(
+            client, wire.Request(endpoint, body), batch, on_progress=on_progress and (lambda _: on_progress(batch))
+        )
     assert shrunk.sent == len(received) <= batch.budget
     return shrunk, received
 
@@ -227,7 +230,9 @@ def test_the_report_has_the_request_and_the_error_but_no_key():
 
 def test_an_unanchored_pattern_among_50_fields_on_the_real_server(real_server_url):
     body = with_fields(50, f37=STRING | {"pattern": "[A-Z]{3}", "maxLength": 9}) | {"max_tokens": 1}
-    shrunk = shrink(Client(Connection("real", "llamacpp", real_server_url)), "chat", body, Batch(shrink_budget(body)))
+    shrunk = shrink(
+        Client(Connection("real", "llamacpp", real_server_url)), wire.Request("chat", body), Batch(shrink_budget(body))
+    )
     assert fields_of(shrunk.request) == {"f37": STRING | {"pattern": "[A-Z]{3}"}}
     assert shrunk.guilty == (f"{ROOT}/properties/f37/pattern",)
     assert "Pattern must start with" in shrunk.error

@@ -66,7 +66,9 @@ def test_a_read_request_encodes_to_the_same_bytes():
         cases.append(("llamacpp", path.name.split("-")[0], json.loads(path.read_bytes())))
     for provider, endpoint, body in cases:
         target = providers.target(provider, body["model"], endpoint)
-        assert wire.serialise(wire.encode(wire.read_request(body, endpoint), target).body) == wire.serialise(body)
+        assert wire.serialise(
+            wire.encode(wire.read_request(wire.Request(endpoint, body)), target).body
+        ) == wire.serialise(body)
 
 
 def test_the_format_of_a_failing_request_is_found():

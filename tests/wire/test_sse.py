@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemalab import wire
-from schemalab.wire.sse import Parser
+from schemalab.wire.sse import ServerSentEvents
 from schemalab.wire.timeline import Timeline, describe_step
 from tests.servers import sse
 
@@ -21,7 +21,7 @@ def test_frames_agree_with_another_parser_however_they_are_split(stream, newline
     body = "".join(newline.join([*event, "", ""]) for event in stream).encode()
     response = httpx.Response(200, headers={"content-type": "text/event-stream"}, content=body)
     expected = [(event.event, event.data) for event in EventSource(response).iter_sse()]
-    parser, edges = Parser(), [0, *sorted(cuts), len(body) + 200]
+    parser, edges = ServerSentEvents(), [0, *sorted(cuts), len(body) + 200]
     frames = [frame for start, end in pairwise(edges) for frame in parser.feed(body[start:end])]
     assert [(frame.name or "message", frame.data.decode()) for frame in frames + parser.close()] == expected
 

@@ -28,7 +28,9 @@ def setting_findings(layout: Layout, measured: Iterable[Measurement] = ()) -> li
     own = [found for found in layout.formats if found.pointer == FORMAT_PLACES[layout.endpoint]]
     is_read = own and layout.endpoint not in target.facts.wire.schema_as_tool
     body = {key: value for key, value in layout.body.items() if key not in ("messages", "input", "output_format")}
-    task = replace(wire.read_request(body, layout.endpoint), output=own[0].output(target) if is_read else Output())
+    task = replace(
+        wire.read_request(wire.Request(layout.endpoint, body)), output=own[0].output(target) if is_read else Output()
+    )
     return diagnose_settings(task, target, measured=measured)
 
 

@@ -62,7 +62,7 @@ def _foreign_spelling(item: dict[str, Any], endpoint: Endpoint) -> tuple[Endpoin
 
 
 def _translate(layout: Layout, item: dict[str, Any], spelling: Endpoint) -> None:
-    turns = wire.read_request({"input": [item], "messages": [item]}, spelling).turns
+    turns = wire.read_request(wire.Request(spelling, {"input": [item], "messages": [item]})).turns
     written = wire.encode(Task(turns), layout.target).body
     edits.splice(layout.history, item, *written.get("messages", written.get("input", ())))
 

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from schemalab import wire
 from schemalab.conversation.task import Output, ToolChoice
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.fix import Fix, fix, fix_tools
@@ -49,7 +50,7 @@ def repair(request: RequestFile, target: Target, error: str = "") -> Repaired:
     for judge in filter(None, (target, upstream_of(target, explanation.error_message))):
         work.mend_schemas(judge)
     work.give_up_strictness()
-    repaired = RequestFile.of(work.body, target.endpoint)
+    repaired = RequestFile.of(wire.Request(target.endpoint, work.body, request.url_model, request.url_stream))
     remaining = explain(repaired, target, error).findings if work.cause else []
     # The error says something of the new request only if nothing has answered it.
     if not (remaining and work.is_cause(remaining[0]) and remaining[0].rule not in work.mended):

@@ -12,9 +12,8 @@ from schemalab.conversation.exchange import Headers
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file.curl import Curl, read_curl
 from schemalab.importers.request_file.keys import remove_keys
-from schemalab.providers import ENDPOINT_PATHS
 from schemalab.text.document import Document, DocumentError, parse_request
-from schemalab.wire.shapes import as_text
+from schemalab.wire.address import Address
 
 _HEADERS_THAT_MATTER = re.compile(r"anthropic-(?:beta|version)|openai-(?:beta|organization|project)|x-sandbox-[\w-]+")
 _PROVIDER_BY_MODEL = {
@@ -38,12 +37,19 @@ class RequestFile:
     headers: Headers = ()
     had_key: bool = False
     is_curl: bool = False
+    url_model: str = ""
+    url_stream: bool = False
 
     @staticmethod
-    def of(body: dict[str, Any], endpoint: Endpoint | None = None, provider: str | None = None) -> "RequestFile":
-        """For a body that was never pasted, such as one that the app sent."""
-        provider = provider or _provider_of_model(as_text(body.get("model")))
-        return RequestFile(Document.of(body), endpoint or wire.detect_endpoint(body), provider)
+    def of(request: wire.Request, provider: str | None = None) -> "RequestFile":
+        """For a request that was never pasted, such as one that the app sent."""
+        return RequestFile(
+            Document.of(request.body),
+            request.endpoint,
+            provider or _provider_of_model(wire.model_of(request)),
+            url_model=request.url_model,
+            url_stream=request.url_stream,
+        )
 
     @property
     def body(self) -> dict[str, Any]:
@@ -51,12 +57,19 @@ class RequestFile:
         return body
 
     @property
+    def request(self) -> wire.Request:
+        return wire.Request(self.endpoint, self.body, self.url_model, self.url_stream)
+
+    @property
     def model(self) -> str:
-        return as_text(self.body.get("model"))
+        return wire.model_of(self.request)
 
 
-def read_request_file(text: str, *, name: str = "") -> RequestFile:
-    """Read a request body or a curl command. Raises DocumentError."""
+def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = None) -> RequestFile:
+    """Read a request body or a curl command. Raises DocumentError, also where nothing tells its format.
+
+    The format is `endpoint` if that is given, else the URL's, else the one that the body is most like.
+    """
     if len(text) > limits.REQUEST_BYTES or len(text.encode(errors="replace")) > limits.REQUEST_BYTES:
         raise DocumentError(f"larger than the limit of {limits.describe_size(limits.REQUEST_BYTES)}")
     pasted = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -65,29 +78,41 @@ def read_request_file(text: str, *, name: str = "") -> RequestFile:
     document = curl.body() if curl else parse_request(text, name=name)
     if not isinstance(document.value, dict):
         raise DocumentError('expected a request body, such as {"model": ..., "messages": [...]}', document.line(""))
-    base_url, endpoint = _read_url(curl.url) if curl else ("", None)
+    url = _without_credentials(curl.url) if curl else ""
+    url_endpoint, address = wire.read_url(url) or (None, Address(""))
+    endpoint = endpoint or url_endpoint or wire.detect_endpoint(document.value)
+    if endpoint is None:
+        cause = f"the format of this request is unknown; if it is one of {', '.join(wire.FORMATS)}, name the endpoint"
+        raise DocumentError(cause, document.line(""))
+    request = wire.Request(endpoint, document.value, address.model, address.stream)
+    base_url = _base_url(url)
     return RequestFile(
         document=document,
-        endpoint=endpoint or wire.detect_endpoint(document.value),
-        provider=_provider(base_url, as_text(document.value.get("model")), curl),
+        endpoint=endpoint,
+        provider=_provider(base_url, wire.model_of(request), curl),
         base_url=base_url,
         headers=tuple(header for header in curl.headers if _matters(*header)) if curl else (),
         had_key=text != pasted,
         is_curl=curl is not None,
+        url_model=request.url_model,
+        url_stream=request.url_stream,
     )
 
 
-def _read_url(url: str) -> tuple[str, Endpoint | None]:
+def _without_credentials(url: str) -> str:
     address, _, query = url.partition("#")[0].partition("?")
-    address = re.sub(r"^((?:\w+://)?)[^/]*@", r"\1", address).rstrip("/")
-    endpoint = next((name for name, path in ENDPOINT_PATHS.items() if address.endswith(path)), None)
+    address = re.sub(r"^((?:\w+://)?)[^/]*@", r"\1", address)
     query = urlencode([(name, value) for name, value in parse_qsl(query) if not is_secret_name(name)])
-    if not address or re.search(r"[$%{<]", address):
-        return "", endpoint
+    return f"{address}?{query}" if query else address
+
+
+def _base_url(url: str) -> str:
+    """Empty where there is none, or where it holds a variable."""
     try:
-        return normalise_base_url(f"{address}?{query}" if query else address), endpoint
+        base_url = normalise_base_url(url)
     except SchemaLabError:
-        return "", endpoint
+        return ""
+    return "" if re.search(r"[$%{<]", base_url.partition("?")[0]) else base_url
 
 
 def _matters(name: str, value: str) -> bool:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from schemalab.conversation.reply import StopKind
 from schemalab.conversation.turns import Call
 from schemalab.text import jsontext
 from schemalab.wire.assembly import Assembler, OpenCall
@@ -7,6 +8,21 @@ from schemalab.wire.chat.request import name_extras
 from schemalab.wire.chat.think_tags import ThinkTags
 from schemalab.wire.shapes import arguments_text, as_count, as_object, as_objects, as_text, content_text
 
+STOP_KINDS: dict[str, StopKind] = {
+    "stop": "finished",
+    "eos": "finished",
+    "eos_token": "finished",
+    "tool_calls": "calls",
+    "function_call": "calls",
+    "length": "token_limit",
+    "model_length": "token_limit",
+    "content_filter": "refused",
+    "sensitive": "refused",
+    "error": "failed",
+    "function_call_filter": "failed",
+    "abort": "unfinished",
+    "insufficient_system_resource": "unfinished",
+}
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 _SIGNATURE_FIELDS = ("extra_content", "thought_signature", "provider_specific_fields", "thinking_blocks")
 _DETAIL_TEXTS = ("text", "summary")
@@ -24,22 +40,35 @@ class ChatAssembler(Assembler):
         self._by_index: dict[int, OpenCall] = {}
         self._by_id: dict[str, OpenCall] = {}
 
+    @staticmethod
+    def recognises(payload: dict[str, Any]) -> bool:
+        return "choices" in payload and not any(
+            "text" in choice and not choice.keys() & {"delta", "message"} for choice in as_objects(payload["choices"])
+        )
+
     def read_event(self, payload: dict[str, Any]) -> None:
         self.reply_id = self.reply_id or as_text(payload.get("id"))
-        for choice in as_objects(payload.get("choices")):
-            if not choice.get("index"):
-                self._read_message(as_object(choice.get("delta") or choice.get("message")), "message" in choice)
-                self.set_stop(choice.get("finish_reason"))
-                if choice.get("error"):
-                    self.fail(choice["error"])
+        for position, choice in enumerate(as_objects(payload.get("choices"))):
+            index = as_count(choice.get("index")) or (position if "message" in choice else 0)
+            self.choice(index)._read_choice(choice)
         self.set_usage(payload.get("usage") or as_object(payload.get("x_groq")).get("usage"))
 
     def read_whole(self, payload: dict[str, Any]) -> None:
         self.read_event(payload)
-        self.finished = True
+        if as_objects(payload.get("choices")):
+            self.mark_finished()
+        elif not payload.get("error"):
+            self.fail("The reply has no choices.")
 
     def close(self) -> None:
         self._tags.close()
+        super().close()
+
+    def _read_choice(self, choice: dict[str, Any]) -> None:
+        self._read_message(as_object(choice.get("delta") or choice.get("message")), "message" in choice)
+        self.set_stop(choice.get("finish_reason"))
+        if choice.get("error"):
+            self.fail(choice["error"])
 
     def _read_message(self, message: dict[str, Any], whole: bool) -> None:
         content = message.get("content")

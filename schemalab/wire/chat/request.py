@@ -9,6 +9,7 @@ from schemalab.wire.shapes import (
     as_object,
     as_objects,
     as_text,
+    block_types,
     content_text,
     other_part_kinds,
     without_none,
@@ -81,6 +82,20 @@ def _tool(tool: Tool) -> Any:
 
 def _choice(choice: ToolChoice) -> Any:
     return {"type": "function", "function": {"name": choice.name}} if choice.kind == "named" else choice.kind
+
+
+def resemblance(body: dict[str, Any]) -> float:
+    turns = as_objects(body.get("messages"))
+    signs = [
+        *(name in body for name in ("messages", "response_format", "max_completion_tokens", "stream_options")),
+        *("messages" in body and name in body for name in ("n", "seed")),
+        "messages" in body and "max_tokens" not in body,
+        any(turn.get("role") in ("system", "developer", "tool") or "tool_calls" in turn for turn in turns),
+        any("function" in tool for tool in as_objects(body.get("tools"))),
+        isinstance(body.get("tool_choice"), str),
+        "image_url" in block_types(turns),
+    ]
+    return sum(signs)
 
 
 def read(body: dict[str, Any]) -> Task:

@@ -1,1 +1,28 @@
-"""POST /messages."""
+"""Anthropic's Messages."""
+
+from schemalab.wire.address import Auth, Route
+from schemalab.wire.format import Format
+from schemalab.wire.listing import ModelList
+from schemalab.wire.messages import reply, request
+from schemalab.wire.shapes import pointers
+from schemalab.wire.sse import ServerSentEvents
+
+FORMAT = Format(
+    name="messages",
+    label="Anthropic Messages",
+    route=Route("/messages"),
+    # Compatible servers differ in which of the two headers they read.
+    auth=Auth(("x-api-key", "authorization"), (("anthropic-version", "2023-06-01"),)),
+    model_list=ModelList(),
+    resemblance=request.resemblance,
+    read=request.read,
+    write=request.write,
+    token_limits=("/max_tokens",),
+    harmless_fields=pointers(
+        "model system messages output_config/format output_config/effort output_format tools tool_choice stream "
+        "temperature top_p top_k stop_sequences thinking"
+    ),
+    framings=(ServerSentEvents,),
+    assembler=reply.MessagesAssembler,
+    stop_kinds=reply.STOP_KINDS,
+)

@@ -1,12 +1,24 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from schemalab.conversation.reply import StopKind
 from schemalab.conversation.turns import Call
 from schemalab.text import jsontext
 from schemalab.wire.assembly import Assembler, OpenCall
 from schemalab.wire.messages.request import name_extras
 from schemalab.wire.shapes import arguments_text, as_count, as_object, as_objects, as_text
 
+STOP_KINDS: dict[str, StopKind] = {
+    "end_turn": "finished",
+    "stop_sequence": "finished",
+    "tool_use": "calls",
+    "max_tokens": "token_limit",
+    "model_context_window_exceeded": "token_limit",
+    "refusal": "refused",
+    "schema_enforcement_failed": "failed",
+    "pause_turn": "unfinished",
+    "compaction": "unfinished",
+}
 _DELTA_FIELDS = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
 
@@ -23,6 +35,12 @@ class MessagesAssembler(Assembler):
         super().__init__()
         self._blocks: list[_Block] = []
         self._by_index: dict[int | None, _Block] = {}  # blocks may overlap
+
+    @staticmethod
+    def recognises(payload: dict[str, Any]) -> bool:
+        kind = as_text(payload.get("type"))
+        is_whole = "stop_reason" in payload and isinstance(payload.get("content"), list)
+        return is_whole or kind == "message" or kind.startswith(("message_", "content_block_"))
 
     def read_event(self, payload: dict[str, Any]) -> None:
         kind, index = payload.get("type"), as_count(payload.get("index"))

@@ -10,12 +10,14 @@ from schemalab.wire.shapes import (
     as_object,
     as_objects,
     as_text,
+    block_types,
     content_text,
     other_part_kinds,
     without_none,
 )
 
 DEFAULT_MAX_TOKENS = 2048
+_OWN_BLOCKS = {"tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document"}
 
 
 def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
@@ -113,6 +115,18 @@ def _choice(choice: ToolChoice) -> Any:
     if choice.kind == "named":
         return {"type": "tool", "name": choice.name}
     return {"type": "any" if choice.kind == "required" else choice.kind}
+
+
+def resemblance(body: dict[str, Any]) -> float:
+    signs = [
+        *(name in body for name in ("messages", "output_config")),
+        *("messages" in body and name in body for name in ("system", "output_format", "stop_sequences")),
+        any("input_schema" in tool for tool in as_objects(body.get("tools"))),
+        as_object(body.get("tool_choice")).get("type") in ("auto", "any", "tool"),
+        bool(block_types(body.get("messages")) & _OWN_BLOCKS),
+    ]
+    is_claude = any(signs) and as_text(body.get("model")).startswith("claude")
+    return sum(signs) + (1.5 if is_claude else 0)  # the half settles a tie
 
 
 def read(body: dict[str, Any]) -> Task:

@@ -2,12 +2,24 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from schemalab.conversation.reply import EventKind
+from schemalab.conversation.reply import EventKind, StopKind
 from schemalab.conversation.turns import Call
 from schemalab.wire.assembly import Assembler, OpenCall
 from schemalab.wire.responses.request import name_extras, reasoning_text
 from schemalab.wire.shapes import arguments_text, as_count, as_object, as_objects, as_text, content_text
 
+STOP_KINDS: dict[str, StopKind] = {
+    "completed": "finished",
+    "max_output_tokens": "token_limit",
+    "content_filter": "refused",
+    "failed": "failed",
+    "incomplete": "unfinished",
+    "in_progress": "unfinished",
+    "queued": "unfinished",
+    "cancelled": "unfinished",
+    "max_messages": "unfinished",
+    "reasoning_deadline_exceeded": "unfinished",
+}
 _DELTAS: dict[str, tuple[str, EventKind]] = {
     "response.output_text.delta": ("message", "text"),
     "response.refusal.delta": ("message", "refusal"),
@@ -26,6 +38,10 @@ class _Slot:
     said: dict[str, list[str]] = field(default_factory=dict)
     done: bool = False
 
+    @property
+    def text_kind(self) -> EventKind:
+        return "commentary" if self.item.get("phase") == "commentary" else "text"
+
 
 class ResponsesAssembler(Assembler):
     def __init__(self) -> None:
@@ -33,13 +49,21 @@ class ResponsesAssembler(Assembler):
         self._slots: list[_Slot] = []
         self._known: dict[int | str, _Slot] = {}
 
+    @staticmethod
+    def recognises(payload: dict[str, Any]) -> bool:
+        is_whole = payload.get("object") == "response" or any(
+            "type" in item for item in as_objects(payload.get("output"))
+        )
+        return is_whole or as_text(payload.get("type")).startswith("response.")
+
     def read_event(self, payload: dict[str, Any]) -> None:
         kind = as_text(payload.get("type"))
         if kind in _DELTAS:
             item_type, meaning = _DELTAS[kind]
             delta = as_text(payload.get("delta"))
-            self._slot(payload, {"type": item_type}).said.setdefault(meaning, []).append(delta)
-            self.say(meaning, delta)
+            slot = self._slot(payload, {"type": item_type})
+            slot.said.setdefault(meaning, []).append(delta)
+            self.say(slot.text_kind if meaning == "text" else meaning, delta)
         elif kind in ("response.function_call_arguments.delta", "response.function_call_arguments.done"):
             if call := self._slot(payload, {"type": "function_call"}).call:
                 self.add_arguments(call, as_text(payload.get("delta")))
@@ -100,7 +124,7 @@ class ResponsesAssembler(Assembler):
             self.say("reasoning", reasoning_text(item))
         elif item.get("type") == "message":
             refusal = "".join(as_text(part.get("refusal")) for part in as_objects(item.get("content")))
-            self.say("text", _remainder(content_text(item.get("content")), slot.said.get("text", [])))
+            self.say(slot.text_kind, _remainder(content_text(item.get("content")), slot.said.get("text", [])))
             self.say("refusal", _remainder(refusal, slot.said.get("refusal", [])))
 
     def _complete_arguments(self, call: OpenCall, whole: Any) -> None:

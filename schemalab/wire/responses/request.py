@@ -86,6 +86,16 @@ def _choice(choice: ToolChoice) -> Any:
     return {"type": "function", "name": choice.name} if choice.kind == "named" else choice.kind
 
 
+def resemblance(body: dict[str, Any]) -> float:
+    has_own_field = (
+        isinstance(body.get("input"), str | list)
+        or body.keys() & {"instructions", "previous_response_id"}
+        or "format" in as_object(body.get("text"))
+        or "id" in as_object(body.get("prompt"))
+    )
+    return spelling.UNMISTAKABLE if has_own_field and "messages" not in body else 0
+
+
 def read(body: dict[str, Any]) -> Task:
     given = body.get("input")
     turns = (Turn.say("user", given),) if isinstance(given, str) else map(_turn, as_objects(given))

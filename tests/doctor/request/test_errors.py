@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemalab import providers
+from schemalab import providers, wire
 from schemalab.doctor.request import explain, repair, target_for
 from schemalab.importers.request_file import RequestFile, read_request_file
 from schemalab.text import pointer
@@ -139,7 +139,11 @@ ERRORS = [
     st.sampled_from(ERRORS),
 )
 def test_any_damaged_request_is_explained_and_left_as_it_was(body, provider, endpoint, error):
-    before, target, file = json.dumps(body), providers.target(provider, None, endpoint), RequestFile.of(body)
+    before, target, file = (
+        json.dumps(body),
+        providers.target(provider, None, endpoint),
+        RequestFile.of(wire.Request(endpoint, body)),
+    )
     assert all(finding.message for finding in explain(file, target, error).findings)
     repaired = repair(file, target, error)
     assert json.dumps(body) == before

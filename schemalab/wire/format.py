@@ -1,0 +1,40 @@
+"""All that is known about one wire format. Each format's folder exports one of these."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.reply import StopKind
+from schemalab.conversation.task import Task
+from schemalab.wire.address import Auth, Route
+from schemalab.wire.assembly import Assembler
+from schemalab.wire.framing import Framing
+from schemalab.wire.listing import ModelList
+from schemalab.wire.spelling import Writing
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    name: Endpoint
+    label: str
+
+    route: Route
+    auth: Auth
+    model_list: ModelList
+
+    # Requests
+    resemblance: Callable[[dict[str, Any]], float]  # how like this format a body is; 0 for not at all
+    read: Callable[[dict[str, Any]], Task]
+    write: Callable[[Task, Writing], dict[str, Any]]
+    streams_by_default: bool = False
+
+    # What a request may cost, as pointers into its body
+    token_limits: tuple[str, ...]  # every spelling, the usual one first
+    choice_counts: tuple[str, ...] = ()
+    harmless_fields: frozenset[str]  # beside those two: none of them picks a dearer service or reaches stored data
+
+    # Replies
+    framings: tuple[type[Framing], ...]
+    assembler: type[Assembler]
+    stop_kinds: Mapping[str, StopKind]  # by the stop reason, in lower case

@@ -1,0 +1,33 @@
+"""Every format, and which of them a URL or a body is in."""
+
+from dataclasses import replace
+from typing import Any
+
+from schemalab import providers
+from schemalab.conversation.endpoint import Endpoint
+from schemalab.wire import chat, messages, responses
+from schemalab.wire.address import Address, Auth
+from schemalab.wire.format import Format
+from schemalab.wire.framing import Splitter
+
+FORMATS: dict[Endpoint, Format] = {each.name: each for each in (chat.FORMAT, responses.FORMAT, messages.FORMAT)}
+
+
+def detect_endpoint(body: dict[str, Any]) -> Endpoint | None:
+    """The format that a body is most like, or None. A request under repair may mix spellings."""
+    likest = max(FORMATS.values(), key=lambda each: each.resemblance(body))
+    return likest.name if likest.resemblance(body) > 0 else None
+
+
+def read_url(url: str) -> tuple[Endpoint, Address] | None:
+    return next(((each.name, address) for each in FORMATS.values() if (address := each.route.read(url))), None)
+
+
+def auth_for(endpoint: Endpoint, provider: str) -> Auth:
+    auth, header = FORMATS[endpoint].auth, providers.load(provider).wire.key_header
+    return replace(auth, key_headers=(header,)) if header else auth
+
+
+def splitter() -> Splitter:
+    """For a body in any format."""
+    return Splitter(dict.fromkeys(framing for each in FORMATS.values() for framing in each.framings))
