@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from schemalab.sandbox.english import lists, words
+from schemalab.sandbox.english.clues import Clues
+from schemalab.sandbox.english.hints import fields_of
+from schemalab.sandbox.english.meanings import Meaning
 from schemalab.sandbox.prompt import Prompt
 from schemalab.sandbox.request import Function, Request
 from schemalab.sandbox.results import Result
 from schemalab.sandbox.values import Constraint
-from schemalab.schema.sample import ANY, Clues, lists, words
-from schemalab.schema.sample.meanings import Field
-from schemalab.schema.sample.spot import fields_of
+from schemalab.schema.sample import ANY
 
 MAX_TOOLS, MAX_CALLS = 6, 12  # in one round
 _LOOKED_UP = ("code", "uuid", "id", "latitude", "longitude")  # a model would not make these up if a tool can tell it
@@ -33,11 +35,11 @@ class _Option:
         return Constraint({"type": "object"} | self.tool.parameters, self.request, "tool")
 
     @cached_property
-    def fields(self) -> list[tuple[Field, bool]]:
+    def fields(self) -> list[tuple[Meaning, bool]]:
         return fields_of(self.constraint.received.shape, self.tool.name)
 
     @cached_property
-    def required(self) -> list[tuple[Field, bool]]:
+    def required(self) -> list[tuple[Meaning, bool]]:
         return [pair for pair in self.fields if pair[0].name in self.constraint.received.shape.required]
 
     @cached_property
@@ -48,16 +50,16 @@ class _Option:
     def all_words(self) -> set[str]:
         return self.name_words | words.meaningful(self.tool.description[:1000])
 
-    def unknowns(self, clues: Clues) -> list[Field]:
+    def unknowns(self, clues: Clues) -> list[Meaning]:
         """The required arguments that neither the prompt nor a result gives."""
         return [field for field, numeric in self.required if not _is_given(field, numeric, clues)]
 
-    def could_tell(self, field: Field) -> bool:
+    def could_tell(self, field: Meaning) -> bool:
         subject = set(field.stems) - {"id", "number", "code"}
         return bool(subject & self.all_words) and all(own.name != field.name for own, _ in self.required)
 
 
-def _is_given(field: Field, numeric: bool, clues: Clues) -> bool:
+def _is_given(field: Meaning, numeric: bool, clues: Clues) -> bool:
     found = clues.about(field, numeric, set())
     if (field.number_kind if numeric else field.text_kind) not in _LOOKED_UP:
         return any(clue.strength for clue in found)

@@ -8,11 +8,12 @@ from typing import Any
 
 from schemalab.sandbox import calls, prose
 from schemalab.sandbox.answer import Answer, make_id
+from schemalab.sandbox.english.clues import Clues
 from schemalab.sandbox.prompt import Prompt
 from schemalab.sandbox.request import Call, Request
 from schemalab.sandbox.results import Result, recent_results, report
 from schemalab.sandbox.values import Constraint
-from schemalab.schema.sample import ANY, Clues
+from schemalab.schema.sample import ANY
 from schemalab.text import jsontext
 
 

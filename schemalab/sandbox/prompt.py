@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from schemalab import limits
-from schemalab.schema.sample import words
-from schemalab.schema.sample.meanings import Field
+from schemalab.sandbox.english import words
+from schemalab.sandbox.english.meanings import Meaning
 from schemalab.schema.sample.shape import TYPES
 from schemalab.text import jsontext
 
@@ -141,7 +141,7 @@ def _like(example: Any, key: str = "") -> dict[str, Any]:
 
 def guess_schema(key: str, note: str = "") -> dict[str, Any]:
     named = next((_NAMED_TYPES[word] for word in words.split(note) if word in _NAMED_TYPES), None)
-    about = Field(key)
+    about = Meaning(key)
     if named is None and about.stems[:1] in (["is"], ["ha"]):
         named = "boolean"
     elif named is None and about.number_kind != "number" and about.text_kind == "word":

@@ -5,10 +5,13 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
+from schemalab.sandbox.english import words
+from schemalab.sandbox.english.clues import Clues
+from schemalab.sandbox.english.hints import sample_from
 from schemalab.sandbox.prompt import Prompt
 from schemalab.sandbox.request import Call, Request
 from schemalab.sandbox.results import Result, report
-from schemalab.schema.sample import Clues, Sampler, words
+from schemalab.schema.sample import Sampler
 from schemalab.text import jsontext
 
 DRIFT_CHANCE = 0.25
@@ -72,7 +75,7 @@ def loose_json(prompt: Prompt, clues: Clues, results: list[Result], seed: str, f
     elif prompt.demanded and prompt.schema is None and not clues.mentions:
         return prompt.demanded[0]
     else:
-        value = Sampler(schema).sample(seed, with_summary(clues, results)).value
+        value = sample_from(with_summary(clues, results), Sampler(schema), seed).value
     return _drift(value, rng) if schema and (fault == "violation" or rng.random() < DRIFT_CHANCE) else value
 
 

@@ -8,8 +8,10 @@ from typing import Any
 from schemalab import providers
 from schemalab.doctor.finding import Role
 from schemalab.doctor.received import receive
+from schemalab.sandbox.english.clues import Clues
+from schemalab.sandbox.english.hints import sample_from
 from schemalab.sandbox.request import Request
-from schemalab.schema.sample import ANY, Clues, Sampler
+from schemalab.schema.sample import ANY, Sampler
 from schemalab.schema.sample.breach import breaches, put, spots
 
 SLIP_CHANCE = 0.4
@@ -26,7 +28,7 @@ class Constraint:
         self._role = role
 
     def fill(self, seed: str, clues: Clues, wanted: Any = ANY, *, name: str = "", seeded: bool = True) -> Any:
-        drawn = self.received.sample(seed, clues, wanted=wanted, name=name, small=self._role == "tool")
+        drawn = sample_from(clues, self.received, seed, wanted, name=name, small=self._role == "tool")
         rng = Random(seed)
         # With no seed the model is at its most careful, and does not stray from an answer that the prompt gave it.
         is_careful = wanted is not ANY or (drawn.prompted and not seeded)

@@ -3,7 +3,7 @@ from random import Random
 import jsonschema
 import pytest
 
-from schemalab.schema.sample import Clues, Sampler
+from schemalab.schema.sample import Sampler
 from tests.doctor.schema_strategies import random_schema, random_value
 from tests.shared_data import json_lines
 
@@ -46,31 +46,6 @@ def test_narrow_rules_are_met_under_any_seed(rule):
     assert all(Sampler(rule).sample(seed).valid for seed in range(10))
 
 
-@pytest.mark.parametrize(
-    ("prompt", "schema", "answer"),
-    [
-        (
-            "John Smith, 42, is a dentist from Boston. Email: js@example.org",
-            record(email="string", city="string", job="string", age="integer", name="string"),
-            {"email": "js@example.org", "city": "Boston", "job": "dentist", "age": 42, "name": "John Smith"},
-        ),
-        (
-            "2 keyboards at $49.50 and 1 monitor at $200",
-            record(items={"items": record(quantity="integer", price="number")}, total="number"),
-            {"items": [{"quantity": 2, "price": 49.5}, {"quantity": 1, "price": 200}], "total": 299},
-        ),
-        (
-            "Fly from Lyon to Kyoto on 3 March 2027, in business and not economy.",
-            record(destination="string", origin="string", date="string", seat={"enum": ["economy", "business"]}),
-            {"destination": "Kyoto", "origin": "Lyon", "date": "2027-03-03", "seat": "business"},
-        ),
-        ("My zip is 94110.", record(zip="string"), {"zip": "94110"}),
-    ],
-)
-def test_values_come_from_the_prompt(prompt, schema, answer):
-    assert Sampler(schema).sample(0, Clues.of(prompt)).value == answer
-
-
-def test_a_value_in_the_prompt_gives_way_to_the_schema():
-    schema = record(age={"type": "integer", "maximum": 30})
-    assert Sampler(schema).sample(0, Clues.of("Ada is 36 years old.")).value["age"] <= 30
+def test_a_text_is_named_after_its_field_in_any_language():
+    value = Sampler(record(città="string", 名前="string")).sample().value
+    assert [text.split()[0] for text in value.values()] == ["città", "名前"]

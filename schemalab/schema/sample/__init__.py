@@ -1,7 +1,6 @@
-"""Seeded, believable values for any schema, taken from a prompt where it has them."""
+"""Seeded values for any schema. It knows no language: see `guidance` for how a caller can bring one."""
 
-from schemalab.schema.sample.clues import Clues
 from schemalab.schema.sample.sampler import Sampler
 from schemalab.schema.sample.spot import ANY
 
-__all__ = ["ANY", "Clues", "Sampler"]
+__all__ = ["ANY", "Sampler"]

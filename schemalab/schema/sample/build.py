@@ -7,13 +7,11 @@ from random import Random
 from typing import Any
 
 from schemalab.schema.sample.arrays import build_array
-from schemalab.schema.sample.clues import LIKELY, Clue
-from schemalab.schema.sample.meanings import Field
-from schemalab.schema.sample.mentions import Mention
+from schemalab.schema.sample.guidance import GUESSED
 from schemalab.schema.sample.objects import build_object
 from schemalab.schema.sample.scalars import made_up
 from schemalab.schema.sample.shape import Shape, type_of
-from schemalab.schema.sample.spot import ANY, Spot, described
+from schemalab.schema.sample.spot import ANY, Spot
 from schemalab.text import pointer
 
 MAX_CHARACTERS = 500_000
@@ -28,15 +26,13 @@ class Run:
     via: frozenset[str]
     work: int
     failures: Counter[str] = field(default_factory=Counter)
-    used: set[Mention] = field(default_factory=set)
-    said: set[str] = field(default_factory=set)
     values: int = 0
     characters: int = 0
     prompted: bool = False
 
     def attempt(self, shape: Shape, spot: Spot) -> Any:
-        self.used, self.said, self.values, self.characters, self.prompted = set(), set(), 0, 0, False
-        return self.value(shape, spot)
+        self.values, self.characters, self.prompted = 0, 0, False
+        return self.value(shape, replace(spot, hints=spot.hints.afresh(self.spend)))
 
     @property
     def is_spent(self) -> bool:
@@ -59,7 +55,7 @@ class Run:
             spot = replace(spot, failures=spot.failures + own, wanted=_give_way(spot.wanted, own))
         rng = Random(f"{self.seed} {spot.place} {spot.failures} {spot.repeats}")
         shape = self.settle(shape, spot, rng)
-        spot = replace(spot, field=described(spot.field, shape))
+        spot = replace(spot, field=spot.field.described(shape))
         kind = self.kind(shape, spot, rng)
         if shape.choices is None and kind == "object":
             return build_object(self, shape, spot, rng)
@@ -83,7 +79,7 @@ class Run:
         return shape
 
     def appeal(self, shape: Shape, spot: Spot) -> float:
-        """How well a branch suits what is wanted, or else what the prompt says."""
+        """How well a branch suits what is wanted, or else the hints."""
         wanted, is_null = spot.wanted, shape.hinted_type == "null"
         if isinstance(wanted, dict) and "object" in shape.types:
             members = [(shape.member(key), inner, key in shape.names) for key, inner in islice(wanted.items(), 30)]
@@ -93,9 +89,9 @@ class Run:
             return 100 * _could_be(shape, wanted) + (type_of(wanted) in shape.types) - is_null
         if spot.recursion or spot.place.count("/") > _ROOMY_DEPTH or self.values > _ROOMY_VALUES or self.small:
             return -len(shape.required) - (shape.hinted_type in ("object", "array")) - bool(shape.unions)
-        if spot.clues.is_blank:
+        if spot.hints.is_blank:
             return -is_null
-        if is_null:  # null is the honest answer for what a prompt with other facts leaves out
+        if is_null:  # null is the honest answer for what hints with other facts leave out
             return 0.5 if self.prompted and not spot.repeats else -1
         if shape.hinted_type == "object":
             members = [(shape.member(name), self.step(spot, shape, name), False) for name in shape.names[:20]]
@@ -116,47 +112,26 @@ class Run:
             return shape.hinted_type
         if not spot.place:
             return "object"
-        return "number" if spot.field.number_kind != "number" and spot.field.text_kind == "word" else "string"
+        return spot.field.likely_type
 
     def evidence(self, shape: Shape, spot: Spot) -> float:
-        """How surely the clues give this value."""
-        if spot.clues.is_blank:
+        """How surely the hints give this value."""
+        if spot.hints.is_blank:
             return 0
         if shape.unions:
             options = (replace(shape.choosing(option), unions=()) for option in shape.unions[0][:4])
             return max(self.evidence(option, spot) for option in options)
-        clue = self.clue(shape, replace(spot, field=described(spot.field, shape)), shape.hinted_type or "string")
-        return clue.strength if clue else 0
-
-    def clue(self, shape: Shape, spot: Spot, kind: str) -> Clue | None:
-        clues, about = spot.clues, spot.field
-        if clues.is_blank and clues.outer is None:
-            return None
-        self.work -= len(clues.mentions) // 20 + len(clues.records) // 4
-        if shape.choices is not None:
-            picked = clues.pick(about, shape.choices, self.used)
-            fresh = [choice for choice in picked if f"{about.owner}={choice}" not in self.said]
-            return Clue((fresh or picked)[0], LIKELY) if picked else None
-        if kind == "boolean":
-            return None if (truth := clues.truth(about)) is None else Clue(truth, LIKELY)
-        if kind not in ("string", "number", "integer"):
-            return None
-        found = (clue for clue in clues.about(about, kind != "string", self.used)[:12] if clue.strength)
-        plain = (clue for clue in found if not isinstance(clue.value, dict | list))
-        unsaid = (clue for clue in plain if clue.strength > 2 or clue.value not in self.said)
-        return next((clue for clue in unsaid if shape.admits(clue.value)), None)
+        hint = spot.hints.best(spot.field.described(shape), shape, shape.hinted_type or "string")
+        return hint.strength if hint else 0
 
     def scalar(self, shape: Shape, spot: Spot, kind: str, rng: Random) -> Any:
         if spot.wanted is not ANY and not _has_gaps(spot.wanted) and shape.admits(spot.wanted):
             self.prompted = True
             return spot.wanted
-        if not spot.repeats and self.failures[spot.place] < 1 and spot.failures < 4:
-            clue = self.clue(shape, spot, kind)
-            if clue and shape.admits(clue.value):
-                self.prompted = self.prompted or clue.strength > 2
-                self.used.update([clue.mention] if clue.mention else [])
-                self.said.add(f"{spot.field.owner}={clue.value}" if shape.choices else str(clue.value))
-                return clue.value
+        is_early = not spot.repeats and self.failures[spot.place] < 1 and spot.failures < 4
+        if is_early and (hint := spot.hints.best(spot.field, shape, kind, take=True)):
+            self.prompted = self.prompted or hint.strength > GUESSED
+            return hint.value
         if shape.choices is not None:
             return rng.choice([choice for choice in shape.choices if choice is not None or spot.repeats] or [None])
         is_plain = not spot.repeats and not spot.failures and not spot.place.rpartition("/")[2].lstrip("0").isdigit()
@@ -166,9 +141,8 @@ class Run:
 
     def step(self, spot: Spot, shape: Shape, name: str) -> Spot:
         wanted = spot.wanted.get(name, ANY) if isinstance(spot.wanted, dict) else ANY
-        about = Field(name, spot.field.name, tuple(shape.names[:50]))
         place, trail = pointer.child(spot.place, name), (*spot.trail, name)
-        return Spot(place, about, spot.clues, wanted, trail, spot.failures, spot.repeats)
+        return Spot(place, spot.field.member(shape, name), spot.hints, wanted, trail, spot.failures, spot.repeats)
 
 
 def _could_be(shape: Shape, value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Which properties an object gets, and in what order they draw on the prompt."""
+"""Which properties an object gets, and in what order they draw on the hints."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,9 +7,8 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from schemalab.schema.sample import patterns
-from schemalab.schema.sample.clues import CERTAIN, LIKELY
-from schemalab.schema.sample.meanings import Field, invent
-from schemalab.schema.sample.scalars import made_up, total
+from schemalab.schema.sample.guidance import CERTAIN, GUESSED, LIKELY, POSSIBLE
+from schemalab.schema.sample.scalars import made_up
 from schemalab.schema.sample.shape import Shape
 from schemalab.schema.sample.spot import ANY, NUMERIC, Spot
 
@@ -26,9 +25,9 @@ def build_object(run: "Run", shape: Shape, spot: Spot, rng: Random) -> dict[str,
     members = [(name, shape.member(name), run.step(spot, shape, name)) for name in names]
     built: dict[str, Any] = {}
     for name, member, inner in sorted(members, key=lambda entry: _turn(run, *entry[1:])):
-        is_open = inner.field.stems[:1] in (["total"], ["subtotal"]) and inner.wanted is ANY and not inner.failures
-        if is_open and run.evidence(member, inner) < CERTAIN and (bill := total(built)) and member.admits(bill):
-            built[name] = bill
+        computed = inner.field.computed(built) if inner.wanted is ANY and not inner.failures else None
+        if computed is not None and run.evidence(member, inner) < CERTAIN and member.admits(computed):
+            built[name] = computed
         elif not run.is_spent:
             built[name] = run.value(member, inner)
             run.characters += len(name)
@@ -36,11 +35,11 @@ def build_object(run: "Run", shape: Shape, spot: Spot, rng: Random) -> dict[str,
 
 
 def _turn(run: "Run", shape: Shape, spot: Spot) -> float:
-    """Sure fields take their mentions first, then lists, and guesses get what is left."""
+    """Sure fields take their hints first, then lists, and guesses get what is left."""
     if shape.hinted_type in ("object", "array"):
         return 1 - LIKELY
     evidence = run.evidence(shape, spot)
-    could_be_an_items = shape.hinted_type in NUMERIC and spot.field.number_kind in ("money", "count")
+    could_be_an_items = shape.hinted_type in NUMERIC and spot.field.is_usual_in_items
     return -evidence / (2 if could_be_an_items and evidence < CERTAIN - 1 else 1)
 
 
@@ -72,14 +71,14 @@ def _is_worth_adding(run: "Run", shape: Shape, spot: Spot, name: str, rng: Rando
     if run.failures[inner.place] > 2 or spot.failures % 3 == 2 or spot.recursion:
         return False
     member = shape.member(name)
-    if run.evidence(member, inner) > 2 + 8 * run.small:
+    if run.evidence(member, inner) > (POSSIBLE if run.small else GUESSED):
         return True
     if run.is_lean(spot) or inner.recursion > 1:
         return False
     if spot.failures:
         return rng.random() < 0.5
     is_container = member.hinted_type in ("object", "array")
-    return is_container or not (shape.required and spot.clues.mentions) or rng.random() < 0.3
+    return is_container or not (shape.required and spot.hints.has_facts) or rng.random() < 0.3
 
 
 def _new_names(run: "Run", shape: Shape, spot: Spot, rng: Random) -> Iterator[str]:
@@ -88,11 +87,11 @@ def _new_names(run: "Run", shape: Shape, spot: Spot, rng: Random) -> Iterator[st
     yield from (name for name in naming.choices or () if isinstance(name, str))
     for count in range(min(shape.size_range("Properties")[0], 2000) * 2 + 8):
         run.work -= 1
-        name = invent("tag", rng) + (str(count) if count > 5 else "")
+        name = spot.field.key(rng) + (str(count) if count > 5 else "")
         if rules := naming.every("pattern", str) + (shaped and [rng.choice(shaped)]):
             run.work -= 60
             name = patterns.spell(rules, *naming.size_range("Length"), name * (count % 2 == 0), rng) or name
             name += str(count) if count > 5 and naming.admits(f"{name}{count}") else ""  # "^x" is spelt as just "x"
         if not naming.admits(name):
-            name = made_up(naming, Field(format=naming.text("format")), "string", rng, run.spend)
+            name = made_up(naming, type(spot.field)(format=naming.text("format")), "string", rng, run.spend)
         yield name

@@ -6,9 +6,8 @@ from typing import Any
 
 from schemalab.schema.refs import References
 from schemalab.schema.sample.build import Run
-from schemalab.schema.sample.clues import Clues
+from schemalab.schema.sample.guidance import Field, Hints
 from schemalab.schema.sample.judge import judge
-from schemalab.schema.sample.meanings import Field
 from schemalab.schema.sample.shape import Shape
 from schemalab.schema.sample.spot import ANY, Spot
 from schemalab.schema.validation import Validator
@@ -22,7 +21,7 @@ _ATTEMPTS = 16
 class Sample:
     value: Any
     valid: bool  # False also where the schema itself is invalid, and so cannot judge
-    prompted: bool  # whether the clues gave any of it
+    prompted: bool  # whether the hints gave any of it
     work: int
 
 
@@ -38,21 +37,21 @@ class Sampler:
     def sample(
         self,
         seed: object = 0,
-        clues: Clues | None = None,
+        hints: Hints | None = None,
         *,
         wanted: Any = ANY,
         small: bool = False,
-        name: str = "",
+        field: Field | None = None,
         via: frozenset[str] = frozenset(),
         attempts: int = _ATTEMPTS,
         work: int = MAX_WORK,
     ) -> Sample:
         """`wanted` is kept wherever the schema allows it. `small` leaves out the optional parts that nothing asks for.
 
-        `name` says what the whole value is, and `via` holds the pointers of the union branches to take.
+        `field` says what the whole value is, and `via` holds the pointers of the union branches to take.
         """
         run = Run(str(seed), small, via, work)
-        spot = Spot("", Field(name), clues or Clues.of(), wanted)
+        spot = Spot("", field or Field(), hints or Hints(), wanted)
         best: tuple[int, Any, bool] | None = None
         for attempt in range(attempts):
             value = run.attempt(self.shape, spot)
@@ -73,5 +72,5 @@ class Sampler:
     def draw(shape: Shape, *, wanted: Any, small: bool, name: str, work: int) -> Sample:
         """One unvalidated value for a part of a schema."""
         run = Run("", small, frozenset(), work)
-        value = run.attempt(shape, Spot("", Field(name), Clues.of(), wanted))
+        value = run.attempt(shape, Spot("", Field(name), Hints(), wanted))
         return Sample(value, False, run.prompted, work - run.work)

@@ -1,21 +1,16 @@
-"""Values with no parts, where the prompt has none to offer."""
+"""Values with no parts, where the hints have none to offer."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from random import Random
 from typing import Any
 
 from schemalab.schema.sample import patterns
-from schemalab.schema.sample.meanings import Field, invent
+from schemalab.schema.sample.guidance import Field, Spend
 from schemalab.schema.sample.numbers import numbers
 from schemalab.schema.sample.shape import Shape
 
 MAX_STRING = 20_000
-
-_EXAMPLE = re.compile(r"(?:e\.g\.|for example|such as|example:),? *(?:[\"'`]([^\"'`]{1,60})[\"'`]|([\w/.:+-]{1,40}\w))")
-
-
-Spend = Callable[[int], bool]  # charges work, and says whether any is left
 
 
 def made_up(
@@ -36,7 +31,7 @@ def _candidates(
     if examples:
         offered = [value for values in shape.every("examples", list) for value in values] + shape.every("default")
         if kind == "string":
-            offered += [quoted or bare for quoted, bare in _EXAMPLE.findall(field.description[:500])]
+            offered += field.examples
         yield from (value for value in offered[:10] if isinstance(value, str | int | float) and value != "")
     if kind == "string":
         yield from _strings(shape, field, rng, spend, vary)
@@ -49,7 +44,7 @@ def _candidates(
 
 def _strings(shape: Shape, field: Field, rng: Random, spend: Spend, vary: bool) -> Iterator[str]:
     low, high = shape.size_range("Length")
-    text = invent(field.text_kind, rng)
+    text = field.text(rng)
     if vary and not field.format:
         text += f" {rng.randint(2, 9999)}"
     yield text
@@ -66,22 +61,11 @@ def _strings(shape: Shape, field: Field, rng: Random, spend: Spend, vary: bool) 
             if not is_affordable:
                 break
         return
-    yield from (invent(field.text_kind, rng) for _ in range(4))
+    yield from (field.text(rng) for _ in range(4))
     if field.format:
         yield "a" * min(max(low - len(text), 0), MAX_STRING) + text
         yield text + "a" * min(max(low - len(text), 0), MAX_STRING)
-    filler = f" {invent('sentence', rng)}" if field.text_kind == "sentence" else f" {text}"
+    filler = f" {field.padding(text, rng)}"
     text = (text + filler * -(-(min(low, MAX_STRING) - len(text)) // len(filler)))[: max(high, 0)]
     yield text.rpartition(" ")[0] if len(text) == high and " " in text else text
     yield text
-
-
-def total(built: dict[str, Any]) -> float:
-    """The sum over the priced items in an object's lists."""
-
-    def number(item: dict[str, Any], kind: str, usual: float) -> float:
-        found = (value for key, value in item.items() if type(value) in (int, float) and Field(key).number_kind == kind)
-        return float(min(max(next(found, usual), -1e12), 1e12))
-
-    items = [item for value in built.values() if isinstance(value, list) for item in value if isinstance(item, dict)]
-    return round(sum(number(item, "money", 0) * number(item, "count", 1) for item in items), 2)

@@ -9,12 +9,12 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from schemalab.schema.sample import words
-from schemalab.schema.sample.meanings import Field
-from schemalab.schema.sample.mentions import Mention, find_mentions, phrase
+from schemalab.sandbox.english import words
+from schemalab.sandbox.english.meanings import Meaning
+from schemalab.sandbox.english.mentions import Mention, find_mentions, phrase
+from schemalab.schema.sample.guidance import CERTAIN, LIKELY, POSSIBLE, Hint
 
 MAX_PROMPT = 8_000
-CERTAIN, LIKELY, POSSIBLE = 30, 20, 10
 _MAX_RECORDS = 200
 
 # The kinds of mention that can fill a kind of field, the best first.
@@ -64,9 +64,7 @@ _MOODS = {
 
 
 @dataclass(frozen=True)
-class Clue:
-    value: Any
-    strength: float
+class Clue(Hint):
     mention: Mention | None = None
 
 
@@ -112,7 +110,7 @@ class Clues:
     def _places(self, stem: str) -> list[tuple[int, int]]:
         return [place for place in self.prompt.places.get(stem, ()) if self.start <= place[0] < self.end][:10]
 
-    def recorded(self, wanted: Field) -> Iterator[Any]:
+    def recorded(self, wanted: Meaning) -> Iterator[Any]:
         """Values in the results whose key names this field, the closest names first."""
         asked = set(wanted.stems)
         found: list[tuple[int, Any]] = []
@@ -125,7 +123,7 @@ class Clues:
                     found.append((2, value))
         return (value for _, value in sorted(found, key=lambda pair: pair[0]))
 
-    def about(self, wanted: Field, numeric: bool, used: set[Mention]) -> list[Clue]:
+    def about(self, wanted: Meaning, numeric: bool, used: set[Mention]) -> list[Clue]:
         """Values for a field, the best first."""
         kind = wanted.number_kind if numeric else wanted.text_kind
         found = [Clue(value, CERTAIN + 5) for value in self.recorded(wanted)]
@@ -177,7 +175,7 @@ class Clues:
     def _of_kind(self, kind: str) -> set[Any]:
         return {mention.value for mention in self.mentions if mention.kind == kind}
 
-    def _stated(self, wanted: Field, kind: str, used: set[Mention]) -> Iterator[Clue]:
+    def _stated(self, wanted: Meaning, kind: str, used: set[Mention]) -> Iterator[Clue]:
         """Plain words: "colour: dark red", or the gist of the prompt for a summary or a query."""
         for _, end in self._places(wanted.stems[-1]) if wanted.stems else ():
             stated = _STATED.match(self.prompt.text, end, self.end)
@@ -192,7 +190,7 @@ class Clues:
         if kind == "title" and not self.is_entry and (topic := _topic(self.text)):
             yield Clue(topic, POSSIBLE)
 
-    def pick(self, wanted: Field, choices: list[Any], used: set[Mention]) -> list[Any]:
+    def pick(self, wanted: Meaning, choices: list[Any], used: set[Mention]) -> list[Any]:
         """The choices that the results or the prompt name, in the order of the prompt."""
         found = [value for value in self.recorded(wanted) if value in choices]
         labels = [end for stem in _labels(wanted) for _, end in self._places(stem)]
@@ -225,7 +223,7 @@ class Clues:
     def _is_negated(self, start: int) -> bool:
         return _NEGATION.search(self.prompt.text[max(self.start, start - 30) : start]) is not None
 
-    def truth(self, wanted: Field) -> bool | None:
+    def truth(self, wanted: Meaning) -> bool | None:
         for value in self.recorded(wanted):
             if isinstance(value, bool):
                 return value
@@ -240,7 +238,7 @@ class Clues:
         return replace(self, start=0, end=0, records=tuple(islice(_records(record, frozenset()), _MAX_RECORDS)))
 
 
-def _labels(wanted: Field) -> list[str]:
+def _labels(wanted: Meaning) -> list[str]:
     own = [stem for stem in wanted.stems if stem not in words.FUNCTION_WORDS or stem in ("from", "to")]
     return own + [_LABELS[stem] for stem in own if stem in _LABELS]
 

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from schemalab.schema.sample import words
-from schemalab.schema.sample.clues import FILLS, Clues
-from schemalab.schema.sample.meanings import Field
-from schemalab.schema.sample.mentions import Mention
+from schemalab.sandbox.english import words
+from schemalab.sandbox.english.clues import FILLS, Clues
+from schemalab.sandbox.english.meanings import Meaning
+from schemalab.sandbox.english.mentions import Mention
 
 _BREAK = re.compile(r"\n|[;.!?] ", re.I)
 _ENTRY = r"[^\W_][\w'’-]{0,30}(?: [^\W_][\w'’-]{0,30}){0,3}?"
@@ -16,7 +16,7 @@ _AFTER_COLON = re.compile(r"(?<=: )(?:[^,;:.\n]{1,60}[,;] ){1,30}[^,;:.\n]{1,60}
 _BULLET = re.compile(r"^ {0,8}(?:[-*•]|\d\d?[.)]) +(.+)$", re.M)
 
 
-def entries(clues: Clues, fields: list[tuple[Field, bool]], used: set[Mention], *, lone: bool = False) -> list[Clues]:
+def entries(clues: Clues, fields: list[tuple[Meaning, bool]], used: set[Mention], *, lone: bool = False) -> list[Clues]:
     """One set of clues for each of the things that these (field, is numeric) pairs describe together."""
     if clues.records:
         asked = {tuple(wanted.stems) for wanted, _ in fields}
@@ -32,7 +32,7 @@ def entries(clues: Clues, fields: list[tuple[Field, bool]], used: set[Mention], 
     return around(clues, anchors) if anchors[1:] or lone else []
 
 
-def find_anchors(clues: Clues, fields: list[tuple[Field, bool]], used: set[Mention]) -> list[Mention]:
+def find_anchors(clues: Clues, fields: list[tuple[Meaning, bool]], used: set[Mention]) -> list[Mention]:
     """The mentions that tell one thing from the next: those of the first field that the prompt fills twice."""
     kinds = [wanted.number_kind if numeric else wanted.text_kind for wanted, numeric in fields]
     lone: list[Mention] = []

@@ -1,11 +1,13 @@
 """What a field is for, judged by its format, name and description, and believable values for it."""
 
+import re
 import uuid
-from dataclasses import dataclass
 from functools import cached_property
 from random import Random
+from typing import Any
 
-from schemalab.schema.sample import words
+from schemalab.sandbox.english import words
+from schemalab.schema.sample.guidance import Field
 from schemalab.schema.sample.numbers import Number
 
 
@@ -143,16 +145,10 @@ _NAMES_ITS_OWNER = ("person", "city", "country", "company", "thing", "title", "p
 _PERSONAL = {"age", "email", "phone", "job", "occupation", "birthday", "city", "address", "role"}
 _SCHEDULED = {"participants", "attendees", "venue", "start", "ingredients"}
 _FOR_SALE = {"price", "quantity", "qty", "amount", "unit", "sku", "cost"}
+_EXAMPLE = re.compile(r"(?:e\.g\.|for example|such as|example:),? *(?:[\"'`]([^\"'`]{1,60})[\"'`]|([\w/.:+-]{1,40}\w))")
 
 
-@dataclass(frozen=True)
-class Field:
-    name: str = ""
-    owner: str = ""  # the name of the object or array that holds it
-    siblings: tuple[str, ...] = ()
-    format: str = ""
-    description: str = ""
-
+class Meaning(Field):
     @cached_property
     def stems(self) -> list[str]:
         return words.stems(self.name[:100])
@@ -184,6 +180,30 @@ class Field:
     def usual_range(self) -> tuple[Number, Number]:
         return _RANGES.get(self.number_kind, (1, 40))
 
+    @property
+    def likely_type(self) -> str:
+        return "number" if self.number_kind != "number" and self.text_kind == "word" else "string"
+
+    @property
+    def examples(self) -> list[str]:
+        return [quoted or bare for quoted, bare in _EXAMPLE.findall(self.description[:500])]
+
+    @property
+    def is_usual_in_items(self) -> bool:
+        return self.number_kind in ("money", "count")
+
+    def text(self, rng: Random) -> str:
+        return _invent(self.text_kind, rng)
+
+    def padding(self, text: str, rng: Random) -> str:
+        return self.text(rng) if self.text_kind == "sentence" else text
+
+    def key(self, rng: Random) -> str:
+        return _invent("tag", rng)
+
+    def computed(self, siblings: dict[str, Any]) -> Number | None:
+        return (_total(siblings) or None) if self.stems[:1] in (["total"], ["subtotal"]) else None
+
     def _look_up(self, kinds: dict[str, str]) -> str | None:
         described = [stem for stem in words.stems(self.description[:200])[:6] if stem not in ("no", "user", "where")]
         return next((kinds[stem] for stem in [*self.stems[::-1], *described] if stem in kinds), None)
@@ -202,19 +222,30 @@ class Field:
         return "thing" if around & _FOR_SALE else "person" if around & _PERSONAL else "name"
 
 
-def invent(kind: str, rng: Random) -> str:
+def _total(siblings: dict[str, Any]) -> float:
+    """The sum over the priced items in an object's lists."""
+
+    def number(item: dict[str, Any], kind: str, usual: float) -> float:
+        found = (n for key, n in item.items() if type(n) in (int, float) and Meaning(key).number_kind == kind)
+        return float(min(max(next(found, usual), -1e12), 1e12))
+
+    items = [item for value in siblings.values() if isinstance(value, list) for item in value if isinstance(item, dict)]
+    return round(sum(number(item, "money", 0) * number(item, "count", 1) for item in items), 2)
+
+
+def _invent(kind: str, rng: Random) -> str:
     kind = {"name": "person", "end": "city"}.get(kind, kind)
     if kind == "uuid":
         return str(uuid.UUID(int=rng.getrandbits(128), version=4))
     if kind in _LISTED:
         return rng.choice(_LISTED[kind].split("|"))
-    first, last = invent("first_name", rng), invent("last_name", rng)
+    first, last = _invent("first_name", rng), _invent("last_name", rng)
     return _TEMPLATES[kind].format(
         first_name=first,
         last_name=last,
         first=first.lower(),
         last=last.lower(),
-        tag=invent("tag", rng),
+        tag=_invent("tag", rng),
         letter=rng.choice("ABCDEFGH"),
         small=rng.randint(10, 99),
         hundreds=rng.randint(100, 999),

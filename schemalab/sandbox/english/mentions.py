@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab.schema.sample import words
+from schemalab.sandbox.english import words
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTHS)
