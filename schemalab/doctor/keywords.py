@@ -4,32 +4,14 @@ from collections.abc import Callable
 from itertools import repeat
 from typing import Any
 
+from schemalab.schema.vocabulary import CONSTRAINTS, SPEAKS_OF
 from schemalab.schema.walk import declared_types, is_schema
 
-TYPES = ("string", "number", "integer", "boolean", "object", "array", "null")
 UNIONS = ("anyOf", "oneOf")
 GROUPS = (("if", "then", "else"), ("contains", "minContains", "maxContains"))  # each means something only together
 LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 
-_OF_TYPE = {
-    "object": "properties required additionalProperties patternProperties propertyNames minProperties maxProperties "
-    "unevaluatedProperties dependencies dependentRequired dependentSchemas",
-    "array": "items prefixItems additionalItems unevaluatedItems minItems maxItems uniqueItems contains minContains "
-    "maxContains",
-    "string": "minLength maxLength pattern format",
-    "number": "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf",
-}
-SPEAKS_OF = {keyword: name for name, keywords in _OF_TYPE.items() for keyword in keywords.split()}
-CONSTRAINTS = frozenset(SPEAKS_OF).union(
-    ("type", "enum", "const", "allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
-    ("$ref", "$dynamicRef", "$recursiveRef"),
-)
-KNOWN = CONSTRAINTS.union(
-    ("$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "$comment"),
-    ("$defs", "definitions", "title", "description", "default", "examples", "example", "deprecated", "nullable"),
-    ("readOnly", "writeOnly", "contentEncoding", "contentMediaType", "contentSchema", "discriminator"),
-)
 _OPEN_BY_DEFAULT = frozenset(
     {"items", "additionalItems", "unevaluatedItems", "additionalProperties", "unevaluatedProperties", "propertyNames"}
     | {"then", "else"}

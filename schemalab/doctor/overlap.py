@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from schemalab.doctor.keywords import TYPES, identity, listed_values, properties_of, required_of, type_of
+from schemalab.doctor.keywords import identity, listed_values, properties_of, required_of, type_of
+from schemalab.schema.vocabulary import TYPES
 from schemalab.schema.walk import declared_types
 
 Conjuncts = list[dict[str, Any]]  # schemas that all hold of one value

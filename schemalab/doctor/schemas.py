@@ -10,26 +10,8 @@ from schemalab.doctor.keywords import constrains
 from schemalab.doctor.measured import latest, overruled, rule_from
 from schemalab.doctor.scan import Hit, Scan
 from schemalab.doctor.wording import finding_for
+from schemalab.schema.recognise import wrapped_schema
 from schemalab.text import pointer
-
-_WRAPPER_PATHS = ("/response_format", "/text/format", "/output_config/format", "/output_format", "/format", "")
-_WRAPPER_KEYS = frozenset({"type", "name", "strict", "schema", "description"})
-
-
-def wrapped_schema(value: Any) -> str | None:
-    """Where the schema is, if `value` is a whole `response_format` (or a part or a holder of one) instead."""
-    if not isinstance(value, dict) or "properties" in value:
-        return None
-    for path in _WRAPPER_PATHS:
-        for place in (f"{path}/json_schema", path):
-            try:
-                wrapper = pointer.lookup(value, place)
-            except LookupError:
-                continue
-            is_wrapper = isinstance(wrapper, dict) and _WRAPPER_KEYS.issuperset(wrapper)
-            if is_wrapper and isinstance(wrapper.get("schema"), dict) and wrapper.get("type") in (None, "json_schema"):
-                return f"{place}/schema"
-    return None
 
 
 def schema_findings(

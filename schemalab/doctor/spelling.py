@@ -5,7 +5,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from schemalab.doctor.keywords import KNOWN, TAKES, TYPES
+from schemalab.doctor.keywords import TAKES
+from schemalab.schema.vocabulary import KNOWN, TYPES
 
 _MAX_CANDIDATES = 1000
 _OTHER_NAMES = {

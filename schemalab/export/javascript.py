@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from schemalab.errors import SchemaLabError
 from schemalab.export.literals import javascript_reorders
 from schemalab.export.program import Program
-from schemalab.schema.validation import declared_draft
+from schemalab.schema.dialects import declared_draft
 from schemalab.schema.walk import walk
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import jsonschema_rs
 
 from schemalab.errors import SchemaLabError
+from schemalab.schema.dialects import DIALECTS, NEWEST, Reading, readings, subschemas
 from schemalab.schema.effort import Effort
 from schemalab.schema.refs import References
 from schemalab.schema.walk import map_children, walk
@@ -23,13 +24,14 @@ _DRAFTS: dict[str, Any] = {
     "draft-06": jsonschema_rs.Draft6Validator,
     "draft-04": jsonschema_rs.Draft4Validator,
 }
-_DIALECTS = {
-    draft: f"http://json-schema.org/{draft}/schema#"
-    if "draft" in draft
-    else f"https://json-schema.org/draft/{draft}/schema"
-    for draft in _DRAFTS
+_FORMATS = {
+    name: jsonschema_rs.Draft202012Validator({"format": name}, validate_formats=True).is_valid
+    for names in (
+        "date-time date time duration email idn-email hostname idn-hostname ipv4 ipv6 uri uri-reference iri",
+        "iri-reference uuid uri-template json-pointer relative-json-pointer regex",
+    )
+    for name in names.split()
 }
-_REGEX_SYNTAX = jsonschema_rs.Draft202012Validator({"format": "regex"}, validate_formats=True)
 _PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=200_000)
 _PATTERN_TOKEN = re.compile(r"\\[pPu]\{[\w=]+\}|\\.|\[\^\]|(?P<set>\[(?:\\.|[^\]\\])*+\]?)|\{\d+,?\d*\}|[{}\]]")
 
@@ -54,13 +56,8 @@ class Problem:
     line: int | None = None
 
 
-def declared_draft(schema: Any) -> str | None:
-    dialect = schema.get("$schema") if isinstance(schema, dict) else None
-    return next((draft for draft in _DRAFTS if draft in dialect), None) if isinstance(dialect, str) else None
-
-
 class Validator:
-    """A compiled schema. Without a known `$schema`, it is read as the newest draft in which it is valid."""
+    """A compiled schema. Every keyword and format of any draft is checked, whichever draft `$schema` names."""
 
     def __init__(self, schema: Any) -> None:
         if not isinstance(schema, dict | bool):
@@ -70,7 +67,13 @@ class Validator:
         self._effort = Effort(self._references)
         if runaway := self._effort.runaway():
             raise SchemaError(*runaway)
-        self.draft, self._compiled = _compile(schema)
+        self._reading, self._compiled = _compile(schema)
+
+    @property
+    def unknown_formats(self) -> list[str]:
+        """Those that no draft defines, and which are therefore not checked."""
+        names = (node.get("format") for node in subschemas(self.schema).values())
+        return sorted({name for name in names if isinstance(name, str)} - _FORMATS.keys())
 
     def accepts(self, value: Any) -> bool:
         try:
@@ -85,7 +88,8 @@ class Validator:
             if not self._effort.can_explain(value):
                 return [Problem("", "", "", "The value breaks the schema, whose unions nest too deeply to say where")]
             errors = islice(self._compiled.iter_errors(value), MAX_PROBLEMS)
-            return [problem for error in errors for problem in _describe(error, self._references)]
+            problems = (problem for error in errors for problem in _describe(error, self._references))
+            return [replace(each, schema_pointer=self._reading.as_written(each.schema_pointer)) for each in problems]
         except ValueError as error:
             return [Problem("", "", "", f"The value cannot be checked: {error}")]
 
@@ -93,7 +97,7 @@ class Validator:
 def fault_in(schema: Any) -> SchemaError | None:
     """Why a schema is not valid in its draft. It is compiled, which is far slower, only to find the words."""
     try:
-        spellings = (schema | {"$schema": _DIALECTS[draft]} for draft in _drafts_to_try(schema))
+        spellings = (each.schema | {"$schema": DIALECTS[each.draft]} for each in readings(schema))
         if not isinstance(schema, dict) or not any(map(jsonschema_rs.meta.is_valid, spellings)):
             Validator(schema)
     except SchemaError as error:
@@ -105,28 +109,22 @@ def fault_in(schema: Any) -> SchemaError | None:
 
 def is_pattern(text: str) -> bool:
     """Whether it is a regular expression as JavaScript reads them."""
-    return _REGEX_SYNTAX.is_valid(text) or _REGEX_SYNTAX.is_valid(_respell(text))
+    return _FORMATS["regex"](text) or _FORMATS["regex"](_respell(text))
 
 
-def _drafts_to_try(schema: Any) -> list[str]:
-    declared = declared_draft(schema)
-    return [declared] if declared else ["2020-12", "2019-09", "draft-07", "draft-04"]
-
-
-def _compile(schema: Any) -> tuple[str, Any]:
-    # The dialect is chosen here, so that an unknown `$schema` is never looked up.
-    body = {key: value for key, value in schema.items() if key != "$schema"} if isinstance(schema, dict) else schema
-    errors: list[ValueError] = []
-    for candidate in _spellings(body):
-        errors.clear()
-        for draft in _drafts_to_try(schema):
+def _compile(schema: Any) -> tuple[Reading, Any]:
+    failures: list[tuple[Exception, Reading]] = []
+    for reading in readings(schema):
+        formats = None if reading.draft == NEWEST else _FORMATS  # older drafts lack some, such as uuid
+        for spelling in _spellings(reading.schema):
             try:
-                return draft, _DRAFTS[draft](candidate, validate_formats=True, offline=True, pattern_options=_PATTERNS)
-            except ValueError as error:
-                errors.append(error)
-            except jsonschema_rs.ReferencingError as error:
-                errors.append(ValueError(str(error)))
-    raise _schema_error(errors[0], schema)
+                return reading, _DRAFTS[reading.draft](
+                    spelling, formats=formats, validate_formats=True, offline=True, pattern_options=_PATTERNS
+                )
+            except (ValueError, jsonschema_rs.ReferencingError) as error:
+                failures.append((error, reading))
+    failure, reading = failures[-1]  # the most lenient attempt's is the real fault
+    raise _schema_error(failure, schema, reading)
 
 
 def _spellings(schema: Any) -> Iterator[Any]:
@@ -158,7 +156,7 @@ def _respell(pattern: str) -> str:
     return _PATTERN_TOKEN.sub(respell, pattern)
 
 
-def _schema_error(error: ValueError, schema: Any) -> SchemaError:
+def _schema_error(error: Exception, schema: Any, reading: Reading) -> SchemaError:
     if not isinstance(error, jsonschema_rs.ValidationError):
         return SchemaError(str(error))
     if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Referencing):
@@ -170,7 +168,7 @@ def _schema_error(error: ValueError, schema: Any) -> SchemaError:
         return SchemaError(error.message)
     while branches := _branches(error):
         error = max((branch[0] for branch in branches if branch), key=lambda inner: len(inner.instance_path))
-    return SchemaError(_message(error), pointer.join(error.instance_path))
+    return SchemaError(_message(error), reading.as_written(pointer.join(error.instance_path)))
 
 
 def _branches(error: jsonschema_rs.ValidationError) -> list[list[jsonschema_rs.ValidationError]]:

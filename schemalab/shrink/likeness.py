@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from schemalab.doctor.keywords import KNOWN
+from schemalab.schema.vocabulary import KNOWN
 
 _TRACE = re.compile(r"(?i:\b(?:request|trace|correlation|ray|error)[ _-]?id\b\W{0,4}[\w-]+|\b(?:req|trace)[_-]\w+)")
 _QUOTED_OBJECT = re.compile(r"""\{\s*(?:\\?["'][^\n"']{0,200}["']\s*:|\})""")

@@ -2,8 +2,8 @@
 
 import json
 
-from schemalab.doctor.keywords import KNOWN
 from schemalab.schema.validation import Validator
+from schemalab.schema.vocabulary import KNOWN
 from schemalab.schema.walk import walk
 
 NAMES = ["a", "b", "title", "const"]

@@ -5,6 +5,7 @@ import jsonschema
 import pytest
 
 import schemalab
+from schemalab.schema import dialects
 from schemalab.schema.validation import Validator, fault_in
 from tests.doctor.schema_strategies import random_schema, random_value
 from tests.shared_data import data_files, data_path
@@ -75,6 +76,77 @@ def test_the_branch_that_was_meant_explains_a_union():
 )
 def test_dialects_patterns_and_numbers(schema, good, bad):
     assert (judged(schema, good).kind, judged(schema, bad).kind) == ("valid", "invalid")
+
+
+@pytest.mark.parametrize("draft", dialects.DIALECTS.values())
+@pytest.mark.parametrize(
+    ("name", "good"),
+    [
+        ("uuid", "3e4666bf-d5e5-4aa7-b8ce-cefe41c7568a"),
+        ("duration", "P3D"),
+        ("date", "2026-02-28"),
+        ("idn-hostname", "bücher.example"),
+        ("iri", "http://bücher.example/é"),
+        ("iri-reference", "/é"),
+        ("uri-reference", "/a"),
+        ("uri-template", "/{a}"),
+        ("json-pointer", "/a"),
+        ("relative-json-pointer", "1/a"),
+    ],
+)
+def test_every_format_is_checked_under_every_draft(draft, name, good):
+    schema = {"$schema": draft, "format": name}
+    assert (judged(schema, good).kind, judged(schema, 1).kind) == ("valid", "valid")
+    assert [problem.keyword for problem in judged(schema, "not one \\{").problems] == ["format"]
+
+
+NEWER = [
+    ({"const": 1}, 1, 2),
+    ({"contains": {"type": "null"}}, [None], [1]),
+    ({"propertyNames": {"maxLength": 1}}, {"a": 1}, {"ab": 1}),
+    ({"if": {"type": "integer"}, "then": {"minimum": 2}}, 2, 1),
+    ({"prefixItems": [{"type": "null"}]}, [None], [1]),
+    ({"dependentRequired": {"a": ["b"]}}, {}, {"a": 1}),
+    ({"unevaluatedProperties": False}, {}, {"a": 1}),
+    ({"format": "uuid"}, 1, "a"),
+]
+OLDER = [
+    ({"minimum": 0, "exclusiveMinimum": True}, 1, 0),
+    ({"maximum": 0, "exclusiveMaximum": False}, 0, 1),
+    ({"items": [{"type": "null"}], "additionalItems": False}, [None], [None, 1]),
+    ({"items": [{"type": "null"}, {"$ref": "#/properties/old/items/0"}]}, [None, None], [None, 1]),
+    ({"items": {"$ref": "#it"}, "definitions": {"a": {"id": "#it", "type": "null"}}}, [None], [1]),
+    ({"items": {"$ref": "#it"}, "definitions": {"a": {"$id": "#it", "type": "null"}}}, [None], [1]),
+    ({"items": {"$ref": "a.json"}, "definitions": {"a": {"id": "a.json", "type": "null"}}}, [None], [1]),
+    ({"items": {"$recursiveRef": "#"}}, [{}], [1]),
+    ({"dependencies": {"a": ["b"]}}, {}, {"a": 1}),
+]
+
+
+@pytest.mark.parametrize("old", OLDER)
+def test_an_old_spelling_keeps_its_meaning_and_turns_nothing_off(old):
+    beside_reference = ({"$ref": "#/$defs/any", "minimum": 2}, 2, 1)
+    for new in [*NEWER, beside_reference]:
+        schema = {"type": "object", "properties": {"old": old[0], "new": new[0]}, "$defs": {"any": {}}}
+        answers = [{"old": old[1], "new": new[1]}, {"old": old[2], "new": new[1]}, {"old": old[1], "new": new[2]}]
+        assert [judged(schema, answer).kind for answer in answers] == ["valid", "invalid", "invalid"], new
+        assert fault_in(schema) is None
+
+
+@pytest.mark.parametrize("draft", dialects.DIALECTS.values())
+def test_a_keyword_newer_than_the_declared_draft_is_checked(draft):
+    for rule, good, bad in NEWER:
+        inside = {"$ref": "#/parts/a", "parts": {"a": rule}}
+        for schema in (rule, inside):
+            kinds = [judged({"$schema": draft} | schema, value).kind for value in (good, bad)]
+            assert kinds == ["valid", "invalid"], schema
+
+
+def test_problems_and_faults_of_a_mixed_schema_are_placed_as_it_was_written():
+    schema = {"items": [{"items": [{"const": 1}]}], "additionalItems": {"minimum": 0, "exclusiveMinimum": True}}
+    places = {problem.schema_pointer for problem in judged(schema, [[2], 0]).problems}
+    assert places == {"/items/0/items/0/const", "/additionalItems/exclusiveMinimum"}
+    assert fault_in({"items": [{"minLength": -1}]}).pointer == "/items/0/minLength"
 
 
 def test_a_loosely_spelt_pattern_is_no_fault_and_hides_none():

@@ -12,10 +12,10 @@ from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.fix.draft import Draft, Meaning, Namer, plain
 from schemalab.doctor.fix.restore import Restorer
 from schemalab.doctor.fix.rounds import Fix, mend
-from schemalab.doctor.schemas import wrapped_schema
 from schemalab.doctor.subjects import Subject, replaced, subjects, tools_in
 from schemalab.doctor.toolset import toolset_hits
 from schemalab.providers import Target
+from schemalab.schema.recognise import wrapped_schema
 from schemalab.text import pointer
 from schemalab.text.document import Document
 

@@ -6,7 +6,6 @@ from typing import Any
 from schemalab.doctor.fix.draft import Draft, Meaning, Node
 from schemalab.doctor.fix.prose import add_sentence, sentence_for
 from schemalab.doctor.keywords import (
-    CONSTRAINTS,
     GROUPS,
     LOWER_BOUNDS,
     TAKES,
@@ -18,6 +17,7 @@ from schemalab.doctor.keywords import (
     required_of,
 )
 from schemalab.doctor.overlap import possible_types
+from schemalab.schema.vocabulary import CONSTRAINTS
 from schemalab.schema.walk import declared_types
 
 _JOINERS = ("$ref", "allOf")

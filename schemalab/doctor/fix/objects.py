@@ -21,15 +21,10 @@ from schemalab.doctor.fix.prose import add_sentence, move_to_description
 from schemalab.doctor.fix.spelling import modernise
 from schemalab.doctor.fix.unions import split_types
 from schemalab.doctor.fix.untyped import LOOSER, json_string
-from schemalab.doctor.keywords import (
-    CONSTRAINTS,
-    UNIONS,
-    accepts_anything,
-    applies,
-    properties_of,
-    required_of,
-)
-from schemalab.schema.validation import SchemaError, Validator, declared_draft
+from schemalab.doctor.keywords import UNIONS, accepts_anything, applies, properties_of, required_of
+from schemalab.schema.dialects import declared_draft
+from schemalab.schema.validation import SchemaError, Validator
+from schemalab.schema.vocabulary import CONSTRAINTS
 from schemalab.schema.walk import children, declared_types
 
 _CONDITIONAL = ("then", "else", "dependentSchemas", "dependencies")

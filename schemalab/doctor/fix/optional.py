@@ -3,7 +3,8 @@
 from typing import Any
 
 from schemalab.doctor.fix.draft import REQUIRING, Draft, Edit, Node, Outcome, remedy
-from schemalab.doctor.keywords import CONSTRAINTS, SPEAKS_OF, UNIONS, listed_values, members_of, properties_of
+from schemalab.doctor.keywords import UNIONS, listed_values, members_of, properties_of
+from schemalab.schema.vocabulary import CONSTRAINTS, SPEAKS_OF
 from schemalab.schema.walk import declared_types
 
 

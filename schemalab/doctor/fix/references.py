@@ -7,7 +7,8 @@ from schemalab.doctor.fix.draft import MERGING, REFERENCES, Edit, Meaning, Node,
 from schemalab.doctor.fix.merge import Merger
 from schemalab.doctor.fix.prose import add_sentence
 from schemalab.doctor.fix.spelling import has_idle_siblings
-from schemalab.doctor.keywords import CONSTRAINTS, members_of
+from schemalab.doctor.keywords import members_of
+from schemalab.schema.vocabulary import CONSTRAINTS
 from schemalab.text import pointer
 
 _REPEATS = 2  # how often a recursive definition is unrolled inside itself, while the schema is small

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from schemalab.doctor.fix.draft import Draft, Node, Shape
-from schemalab.doctor.keywords import CONSTRAINTS, UNIONS, has_type, members_of, properties_of
+from schemalab.doctor.keywords import UNIONS, has_type, members_of, properties_of
 from schemalab.schema.validation import SchemaError, Validator
+from schemalab.schema.vocabulary import CONSTRAINTS
 from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types
 from schemalab.text import jsontext
 

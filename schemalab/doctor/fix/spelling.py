@@ -1,14 +1,12 @@
 """Remedies for slips, and for the spellings of old drafts."""
 
 from schemalab.doctor.fix.draft import SPELLING, Draft, Edit, Meaning, Node, Outcome, editable, remedy
-from schemalab.doctor.keywords import TYPES, has_constraints_beside, is_number
+from schemalab.doctor.keywords import has_constraints_beside
 from schemalab.doctor.spelling import meant_type
-from schemalab.schema.validation import declared_draft
+from schemalab.schema.dialects import DIALECTS, EXCLUSIVE_BOUNDS, NEWEST, declared_draft, modernise_bounds
+from schemalab.schema.vocabulary import TYPES
 from schemalab.schema.walk import declared_types, walk
 from schemalab.text import pointer
-
-_CURRENT_DRAFT = "https://json-schema.org/draft/2020-12/schema"
-EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
 
 
 @remedy(SPELLING)
@@ -66,7 +64,7 @@ def modernise(draft: Draft) -> Meaning:
     for node in nodes:
         _modernise_node(node)
     if "$schema" in draft.root:
-        draft.root["$schema"] = _CURRENT_DRAFT
+        draft.root["$schema"] = DIALECTS[NEWEST]
     return meaning
 
 
@@ -78,10 +76,9 @@ def has_idle_siblings(draft: Draft, node: Node) -> bool:
 
 
 def _modernise_node(node: Node) -> None:
-    for exclusive, inclusive in EXCLUSIVE_BOUNDS.items():
-        if node.get(exclusive) is True and is_number(node.get(inclusive)):
-            node[exclusive] = node.pop(inclusive)
-        elif isinstance(node.get(exclusive), bool):
+    modernise_bounds(node)
+    for exclusive in EXCLUSIVE_BOUNDS:
+        if node.get(exclusive) is True:  # with no bound beside it
             del node[exclusive]
     if isinstance(positions := node.get("items"), list):
         rest = {"items": node["additionalItems"]} if "additionalItems" in node else {}

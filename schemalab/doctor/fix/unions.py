@@ -7,8 +7,6 @@ from schemalab.doctor.fix.merge import Merger
 from schemalab.doctor.fix.prose import add_sentence, move_to_description, sentence_for
 from schemalab.doctor.fix.references import inline_reference, merge_all_of, merge_in_place
 from schemalab.doctor.keywords import (
-    CONSTRAINTS,
-    SPEAKS_OF,
     UNIONS,
     accepts_anything,
     has_type,
@@ -20,6 +18,7 @@ from schemalab.doctor.keywords import (
     required_of,
 )
 from schemalab.doctor.overlap import are_disjoint
+from schemalab.schema.vocabulary import CONSTRAINTS, SPEAKS_OF
 from schemalab.schema.walk import declared_types, is_schema
 
 _LONGEST_QUOTE = 800

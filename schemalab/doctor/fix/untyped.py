@@ -4,7 +4,8 @@ from typing import Any
 
 from schemalab.doctor.fix.draft import TYPING, Draft, Edit, Meaning, Node, Outcome, Shape, remedy
 from schemalab.doctor.fix.prose import add_sentence, move_to_description
-from schemalab.doctor.keywords import CONSTRAINTS, SPEAKS_OF, constrains, listed_values, type_of
+from schemalab.doctor.keywords import constrains, listed_values, type_of
+from schemalab.schema.vocabulary import CONSTRAINTS, SPEAKS_OF
 from schemalab.schema.walk import declared_types
 
 LOOSER: tuple[str, Meaning] = ("Some of its rules cannot be enforced in the new shape.", "widens")

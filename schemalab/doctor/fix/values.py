@@ -7,10 +7,10 @@ from typing import Any
 from schemalab.doctor import patterns
 from schemalab.doctor.fix.draft import KEYWORDS, TYPING, Edit, Outcome, remedy
 from schemalab.doctor.fix.prose import add_sentence, move_to_description, sentence_for
-from schemalab.doctor.fix.spelling import EXCLUSIVE_BOUNDS
 from schemalab.doctor.fix.unions import union_of
 from schemalab.doctor.fix.untyped import implied_types
 from schemalab.doctor.keywords import GROUPS, has_type, identity, is_number, listed_values, members_of
+from schemalab.schema.dialects import EXCLUSIVE_BOUNDS
 from schemalab.schema.walk import declared_types
 
 _CLASSES = {"d": "0-9", "w": "A-Za-z0-9_", "s": r" \t\r\n"}

@@ -11,7 +11,6 @@ from schemalab import wire
 from schemalab.conversation.task import Output, ToolChoice
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.fix import Fix, fix, fix_tools
-from schemalab.doctor.keywords import KNOWN
 from schemalab.doctor.request import edits
 from schemalab.doctor.request.checks import request_faults, schema_findings, setting_findings
 from schemalab.doctor.request.explanation import Explanation, explain
@@ -21,6 +20,7 @@ from schemalab.doctor.request.pairs import halves_of, members
 from schemalab.doctor.request.target import upstream_of
 from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
+from schemalab.schema.vocabulary import KNOWN
 from schemalab.schema.walk import walk
 from schemalab.text import jsontext, pointer
 from schemalab.text.document import Document

@@ -7,7 +7,6 @@ from typing import Any
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.keywords import (
     LOWER_BOUNDS,
-    TYPES,
     UPPER_BOUNDS,
     accepts_anything,
     identity,
@@ -19,6 +18,7 @@ from schemalab.doctor.keywords import (
 )
 from schemalab.doctor.overlap import Conjuncts, possible_types
 from schemalab.doctor.scan import Hit, Scan, Site, kind
+from schemalab.schema.vocabulary import TYPES
 from schemalab.schema.walk import declared_types
 from schemalab.text.jsontext import excerpt
 

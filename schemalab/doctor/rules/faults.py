@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from schemalab.doctor.facts import Rule
-from schemalab.doctor.keywords import CONSTRAINTS, KNOWN, TAKES, TYPES
+from schemalab.doctor.keywords import TAKES
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.doctor.spelling import closest_keyword, meant_keyword, meant_type
 from schemalab.schema.validation import fault_in, is_pattern
+from schemalab.schema.vocabulary import CONSTRAINTS, KNOWN, TYPES
 from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types, is_schema
 from schemalab.text import pointer
 from schemalab.text.jsontext import excerpt

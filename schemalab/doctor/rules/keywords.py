@@ -5,17 +5,9 @@ from collections.abc import Iterator
 
 from schemalab.doctor import patterns
 from schemalab.doctor.facts import Rule
-from schemalab.doctor.keywords import (
-    CONSTRAINTS,
-    UNIONS,
-    applies,
-    constrains,
-    is_number,
-    listed_values,
-    members_of,
-    type_of,
-)
+from schemalab.doctor.keywords import UNIONS, applies, constrains, is_number, listed_values, members_of, type_of
 from schemalab.doctor.scan import Hit, Scan, Site, kind
+from schemalab.schema.vocabulary import CONSTRAINTS
 from schemalab.schema.walk import declared_types
 from schemalab.text.jsontext import excerpt
 
