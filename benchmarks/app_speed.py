@@ -125,7 +125,8 @@ def fill(home: Path) -> None:
     send(session, workspace.output)
     while stepper.round_count(workspace.tools) < 20:
         if round_ := stepper.round_in_view(workspace.tools):
-            workspace.tools.messages[round_.key] = "" if round_.reply.calls else "And the weather in Rome?"
+            key = stepper.round_key(workspace.tools, round_)
+            workspace.tools.messages[key] = "" if round_.reply.calls else "And the weather in Rome?"
         send(session, workspace.tools)
     small = send(session, examples.output("Person"))
     snapshot = workspace_file.encode_part(small.snapshot)

@@ -83,6 +83,11 @@ class Verdict:
         return self.remedy or _WORDS[self.kind][1]
 
     @property
+    def fault(self) -> str:
+        """What is wrong, in one line."""
+        return self.detail or "; ".join(f"{each.pointer or 'root'}: {each.message}" for each in self.problems[:10])
+
+    @property
     def is_transport_failure(self) -> bool:
         """No whole answer came, for a reason that says nothing about the model or the schema."""
         return self.kind in ("interrupted", "unavailable") or self.status in (401, 402, 403)

@@ -10,7 +10,7 @@ from schemalab import wire
 from schemalab.history.store import Filter, Store
 from schemalab.lessons.course import Course
 from schemalab.lessons.library import load_library
-from schemalab.session import actions, fixing, stepper, workspace_file
+from schemalab.session import actions, fixing, pasted_request, stepper, workspace_file
 from tests.sessions import new_session
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -34,7 +34,14 @@ def test_a_version_1_workspace_opens_whole_as_a_file_a_link_and_saved_drafts(ses
     stored = (SAMPLES / "workspace-1.json").read_bytes()
     link = (SAMPLES / "link-1.txt").read_text().strip()
     for workspace in (workspace_file.from_file(stored), workspace_file.from_link(link), session.workspace):
-        assert holds(json.loads(workspace_file.to_file(workspace)), json.loads(stored))
+        then = json.loads(stored)
+        assert list(workspace.output.conversation.turns) == then["output"].pop("history")
+        assert [stepper.message_for(workspace.tools, stepper.round_in_view(workspace.tools))] == list(
+            then["tools"].pop("messages").values()
+        )
+        target = pasted_request.read(workspace.doctor)[1]
+        assert (target.provider, target.endpoint) == (then["doctor"].pop("provider"), then["doctor"].pop("endpoint"))
+        assert holds(json.loads(workspace_file.to_file(workspace)), then)
         assert (len(workspace.tools.conversation.branches), stepper.round_count(workspace.tools)) == (2, 2)
         assert "const" in fixing.standing(workspace.output.schema)[0].before
 
@@ -43,7 +50,7 @@ def test_version_1_runs_open_and_give_their_request_again(session):
     entries, _ = session.store.find(Filter(source=["output", "tools"]))
     assert [entry.verdict for entry in entries] == ["text", "text", "calls", "valid", "rejected", "invalid"]
     for entry in entries:
-        review = session.store.get(entry.id)
+        review = session.review(entry.id)
         assert review.verdict.kind == entry.verdict
         if actions.reopen(session, review) == "output":
             assert wire.serialise(session.prepare(session.workspace.output).encoded.body) == review.exchange.request

@@ -6,6 +6,7 @@ from schemalab.conversation.exchange import Chunk, Exchange
 from schemalab.conversation.task import ToolChoice
 from schemalab.history.review import Review
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ServerDraft, Snapshot, ToolsDraft
+from schemalab.session.runs import Run
 from schemalab.text import document
 from tests.servers import completion
 
@@ -22,7 +23,7 @@ def verdict_of(payload, **drafts):
     chunks = (Chunk(0, json.dumps(payload).encode()),)
     exchange = Exchange("1", 0, "Test", "shannon", "chat", "", b"{}", status=200, chunks=chunks, ending="complete")
     drafts = drafts or {"output": OutputDraft(schema=SchemaDraft("json_schema", text=SCHEMA))}
-    return Review.of_exchange(exchange, Snapshot(ServerDraft(), **drafts)).verdict
+    return Run.of(Review.of_exchange(exchange), Snapshot(ServerDraft(), **drafts)).verdict
 
 
 @pytest.mark.parametrize(

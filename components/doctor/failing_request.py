@@ -1,7 +1,5 @@
 """The Doctor's view of a failing request: its causes, line by line, and its repair."""
 
-from dataclasses import replace
-
 import streamlit as st
 from markupsafe import Markup
 
@@ -12,11 +10,12 @@ from components.shared.views.basics import NOTHING, count, fold, join, notice, q
 from components.shared.views.findings import causes_view, findings_list
 from components.shared.views.source import diff
 from schemalab import providers
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor import reception
-from schemalab.doctor.request import Explanation, explain, repair, target_for
+from schemalab.doctor.request import Explanation, explain, repair
 from schemalab.errors import SchemaLabError
-from schemalab.importers.request_file import RequestFile, read_request_file, remove_keys
-from schemalab.session import actions
+from schemalab.importers.request_file import RequestFile, remove_keys
+from schemalab.session import actions, pasted_request
 from schemalab.session.drafts import DoctorDraft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
@@ -25,7 +24,7 @@ _VIEWS = ["Causes", "Fix", "Shrink"]
 
 
 def draw(session: Session, draft: DoctorDraft) -> None:
-    inputs = (draft.request, draft.error, draft.provider, draft.endpoint)
+    inputs = (draft.request, draft.error, draft.chosen, draft.known)
     examined = state.memo("request", inputs, lambda: _examine(session, draft))
     left, right = st.columns([2, 3], gap="medium")
     with left:
@@ -42,6 +41,8 @@ def draw(session: Session, draft: DoctorDraft) -> None:
             _examined(session, draft, *examined)
         else:
             show(notice(f"The request cannot be read: {examined}.", "bad"))
+            if pasted_request.lacks_format(draft):
+                _format_picker(draft, None)
 
 
 def _take(field: str, text: str) -> None:
@@ -55,23 +56,28 @@ def _examine(session: Session, draft: DoctorDraft) -> tuple[RequestFile, Explana
     if not draft.request.strip():
         return None
     try:
-        request = read_request_file(draft.request)
-        provider = draft.provider if draft.provider in providers.names() else None
-        target = target_for(request, draft.error, provider, endpoint=draft.endpoint)
+        request, target = pasted_request.read(draft)
     except SchemaLabError as error:
         return error
     measured = session.catalogue.measured_for(session.workspace.server, request.base_url, target)
-    return replace(request, endpoint=target.endpoint), explain(request, target, draft.error, measured=measured)
+    return request, explain(request, target, draft.error, measured=measured)
+
+
+def _format_picker(draft: DoctorDraft, endpoint: Endpoint | None) -> None:
+    key = state.tie("doctor-endpoint", endpoint, lambda name: pasted_request.choose(draft, endpoint=name))
+    st.selectbox("Format", providers.ENDPOINTS, key=key)
 
 
 def _examined(session: Session, draft: DoctorDraft, request: RequestFile, explanation: Explanation) -> None:
     target = explanation.target
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = {facts.name: facts.label for facts in providers.everyone()}
-        key = state.tie("doctor-provider", target.provider, lambda name: setattr(draft, "provider", name))
+        key = state.tie("doctor-provider", target.provider, lambda name: pasted_request.choose(draft, name))
         st.selectbox("Provider rules", list(names), format_func=names.__getitem__, key=key)
-        key = state.tie("doctor-endpoint", target.endpoint, lambda name: setattr(draft, "endpoint", name))
-        st.selectbox("Format", providers.ENDPOINTS, key=key)
+        _format_picker(draft, target.endpoint)
+        if state.memo("readings", (draft.request, draft.chosen, draft.known), lambda: pasted_request.in_force(draft)):
+            hint = "The rules and format were set for this request. This goes back to what its text shows."
+            st.button("Detect again", on_click=state.on_click(pasted_request.detect_again, draft), help=hint)
         open_it = state.on_click(lambda: state.go_to(actions.open_pasted(session, request, target.provider)))
         hint = "Opens it in Structured output or Tools, with its whole history. Nothing is sent."
         st.button("Open and go on", on_click=open_it, icon=":material/arrow_forward:", help=hint)
@@ -90,9 +96,9 @@ def _examined(session: Session, draft: DoctorDraft, request: RequestFile, explan
 def _fix(session: Session, draft: DoctorDraft, request: RequestFile, explanation: Explanation) -> None:
     inputs = (draft.request, draft.error, explanation.target)
     text, view = state.memo("repair", inputs, lambda: _proposal(request, explanation, draft.error))
-    fixed = DoctorDraft("request", text, "", explanation.target.provider, request.endpoint)
+    before = draft.request
     with st.container(horizontal=True):
-        apply = state.on_click(actions.fix_pasted, session, draft.request, fixed)
+        apply = state.on_click(lambda: actions.fix_pasted(session, before, pasted_request.repaired(draft, text)))
         st.button("Apply", type="primary", on_click=apply, disabled=not text)
         st.button("Undo", on_click=state.on_click(session.undo), disabled=session.last_change != actions.FIX_A_REQUEST)
     show(view)

@@ -54,7 +54,7 @@ def _start(session: Session, request: RequestFile, budget: int) -> None:
     def work(batch: Batch) -> Shrunk:
         return shrink(client, request.request, batch, on_progress=lambda best: values.update(smallest=best))
 
-    if session.start_batch("shrink", budget, work):
+    if session.start_batch("shrink", lambda: Background(batch := Batch(budget), lambda: work(batch))):
         values.update(shrunk=request.document.text, smallest=None)
 
 

@@ -11,9 +11,9 @@ from components.shared.views.basics import count, heading, notice, quiet, show
 from components.shared.views.source import diff
 from schemalab import providers
 from schemalab.errors import SchemaLabError
-from schemalab.history.review import Review
 from schemalab.history.store import Entry, Filter
 from schemalab.session import actions
+from schemalab.session.runs import Run
 from schemalab.session.session import Session
 from schemalab.text import jsontext
 from schemalab.verdict import Kind, title_of
@@ -104,7 +104,7 @@ def _footer(session: Session, wanted: Filter, total: int) -> None:
                 st.button("Delete every run", type="primary", on_click=state.on_click(session.delete_runs, None))
 
 
-def _one(session: Session, review: Review) -> None:
+def _one(session: Session, review: Run) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         with st.container(horizontal=True):
@@ -117,7 +117,7 @@ def _one(session: Session, review: Review) -> None:
         inspector.inspector("history", review)
 
 
-def _difference(older: Review, newer: Review) -> None:
+def _difference(older: Run, newer: Run) -> None:
     def view() -> list[Markup]:
         titles = (f"Older: {older.verdict.title}", f"Newer: {newer.verdict.title}")
         return [

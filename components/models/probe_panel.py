@@ -7,11 +7,12 @@ from components.shared.cell_grid import cell_grid
 from components.shared.progress import batch_progress
 from components.shared.views.basics import count, heading, label, notice, quiet, show
 from schemalab import probe, providers
-from schemalab.client.batch import Batch
+from schemalab.client.batch import Background, Batch
 from schemalab.doctor.finding import Measurement
 from schemalab.history.review import Review
 from schemalab.session import workspace_file
 from schemalab.session.drafts import ServerDraft
+from schemalab.session.runs import Run
 from schemalab.session.session import Session
 
 _SIGNS = {"enforced": "✓", "ignored": "!", "rejected": "✕", "inconclusive": "?"}
@@ -61,7 +62,7 @@ def _start(session: Session, plan: probe.Plan, seen: list[probe.Probed]) -> None
         found = probe.run_probe(client, model, plan, batch, seen.append)
         session.catalogue.add_measured(server, (each.measurement for each in found))
 
-    session.start_batch("probe", plan.budget, work)
+    session.start_batch("probe", lambda: Background(batch := Batch(plan.budget), lambda: work(batch)))
 
 
 def _results(session: Session, measurements: list[Measurement], seen: list[probe.Probed]) -> None:
@@ -101,7 +102,7 @@ def _exchanges(session: Session, measurement: Measurement, seen: list[probe.Prob
         return
     show(quiet(probed.reason))
     for number, exchange in enumerate(probed.exchanges, 1):
-        review, scope = Review.of_exchange(exchange), f"probe-{number}"
+        review, scope = Run.of(Review.of_exchange(exchange)), f"probe-{number}"
         with st.container(border=True):
             result.result(session, scope, review)
             inspector.inspector(scope, review, f"Inspect request {number} of {len(probed.exchanges)}")

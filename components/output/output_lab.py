@@ -6,8 +6,8 @@ from components.shared import inspector, request_panel, result, schema_panel, st
 from components.shared.editor import Mark
 from components.shared.views.basics import count, notice, quiet, show
 from components.shared.views.transcript import transcript
-from schemalab.history.review import Review
 from schemalab.session.drafts import OutputDraft, ToolsDraft
+from schemalab.session.runs import Run
 from schemalab.session.session import Session
 
 
@@ -33,8 +33,9 @@ def inputs(session: Session, scope: str, draft: OutputDraft, *, editor_height: i
                 quiet(hint if draft.schema.mode == "json_object" else "No format is asked for. Your schema is kept."),
                 schema_panel.checked_view(schema_panel.Checked(), about_settings),
             )
-        if sum(turn.role != "system" for turn in draft.history) > 1:
-            show(transcript(draft.history, f"Imported conversation ({count(len(draft.history), 'turn')})"))
+        turns = draft.conversation.turns
+        if sum(turn.role != "system" for turn in turns) > 1:
+            show(transcript(turns, f"Imported conversation ({count(len(turns), 'turn')})"))
 
 
 def outputs(session: Session, scope: str, draft: OutputDraft) -> None:
@@ -56,11 +57,11 @@ def outputs(session: Session, scope: str, draft: OutputDraft) -> None:
     request_panel.next_request(session, scope, draft, prepared, is_open=not (flight or review))
 
 
-def _is_as_sent(review: Review, draft: OutputDraft) -> bool:
+def _is_as_sent(review: Run, draft: OutputDraft) -> bool:
     sent = review.snapshot.output if review.snapshot else None
     return sent is not None and sent.schema.text == draft.schema.text
 
 
-def _violations(review: Review | None, draft: OutputDraft) -> list[Mark]:
+def _violations(review: Run | None, draft: OutputDraft) -> list[Mark]:
     problems = review.verdict.problems if review and _is_as_sent(review, draft) else ()
     return [Mark(each.line, "error", f"The last answer broke this: {each.message}") for each in problems if each.line]

@@ -8,8 +8,8 @@ from components.shared.views.answer import answer_view, call_view, figures, live
 from components.shared.views.basics import NOTHING, box, join, quiet, show, stack
 from components.shared.views.findings import causes_view
 from components.shared.views.tree import json_tree
-from schemalab.history.review import Review
 from schemalab.session import actions, diagnosis
+from schemalab.session.runs import Run
 from schemalab.session.session import Flight, Session
 
 
@@ -31,7 +31,7 @@ def live_result(scope: str, flight: Flight) -> None:
     state.watch(job, draw)
 
 
-def result(session: Session, scope: str, review: Review, *, with_calls: bool = True) -> None:
+def result(session: Session, scope: str, review: Run, *, with_calls: bool = True) -> None:
     """The verdict, why it came about, and the answer."""
     html = state.memo(
         f"result {scope}", (review.exchange.id, with_calls), lambda: _result_view(session, review, with_calls)
@@ -46,12 +46,12 @@ def result(session: Session, scope: str, review: Review, *, with_calls: bool = T
         )
 
 
-def _debug(session: Session, review: Review) -> None:
+def _debug(session: Session, review: Run) -> None:
     actions.debug(session, review)
     state.go_to("doctor")
 
 
-def _result_view(session: Session, review: Review, with_calls: bool) -> Markup:
+def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
     verdict, reply = review.verdict, review.reply
     measured = session.catalogue.measured(review.snapshot.server) if review.snapshot else ()
     causes = diagnosis.predictions(review, measured)

@@ -50,7 +50,8 @@ def _address(session: Session) -> None:
         show(quiet(f"{count(access.host.budget.remaining(access.visitor), 'request')} left for you."))
     else:
         own_url = "" if server.preset == CUSTOM else facts.base_url
-        change = _then_list_models(session, lambda url: setattr(server, "base_url", "" if url == own_url else url))
+        move = session.catalogue.move
+        change = _then_list_models(session, lambda url: move(server, server.preset, "" if url == own_url else url))
         key = state.tie("base-url", server.base_url or own_url, change)
         st.text_input("Base URL", key=key, placeholder="http://localhost:8080/v1")
     if server.preset == CUSTOM and not access.host:
@@ -89,6 +90,8 @@ def _model(session: Session) -> None:
         st.text_input("Model", key=state.tie("model-text", model, choose))
     if listing and listing.error:
         show(notice(f"No model list, so type the model's id. {listing.error[:400]}", "warn"))
+    elif listing and listing.models and not listing.find(model):
+        show(quiet("This server does not list that model. Another one may answer in its place."))
     if server.preset != SANDBOX and (listing is None or listing.error):
         waiting = catalogue.is_due(server)
         text = "Loading models…" if waiting else "Load models"

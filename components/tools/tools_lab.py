@@ -6,15 +6,17 @@ from markupsafe import Markup
 from components.output import output_lab
 from components.shared import inspector, request_panel, result, schema_panel, state
 from components.shared.views.answer import call_view, reasoning_view
-from components.shared.views.basics import box, count, heading, label, notice, paragraph, quiet, show
+from components.shared.views.basics import box, clip, count, heading, label, notice, paragraph, quiet, show, stack
 from components.shared.views.transcript import transcript
+from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Task, ToolChoice
 from schemalab.conversation.tools import Tool, read_tools
 from schemalab.conversation.turns import Call, Result
 from schemalab.session import diagnosis, stepper
-from schemalab.session.compose import Composed
 from schemalab.session.drafts import ToolsDraft
 from schemalab.session.session import Prepared, Session
+from schemalab.stepper.loop import ACKNOWLEDGEMENT
+from schemalab.stepper.rounds import Round
 from schemalab.verdict import judge_call
 
 _CALLS_A_PAGE = 20
@@ -93,7 +95,7 @@ def outputs(session: Session, scope: str, draft: ToolsDraft) -> None:
     request_panel.next_request(session, scope, draft, prepared, is_open=not (flight or round_ or draft.last_run))
 
 
-def _buttons(session: Session, scope: str, draft: ToolsDraft, round_: stepper.Round | None) -> None:
+def _buttons(session: Session, scope: str, draft: ToolsDraft, round_: Round | None) -> None:
     is_busy = scope in session.flights
     with st.container(horizontal=True, vertical_alignment="center"):
         text = f"Send round {round_.number + 1}" if round_ else "Send"
@@ -116,7 +118,7 @@ def _failed_attempt(session: Session, scope: str, draft: ToolsDraft) -> None:
         inspector.inspector(f"{scope}-attempt", review, "Inspect the failed request")
 
 
-def _navigation(scope: str, draft: ToolsDraft, round_: stepper.Round) -> None:
+def _navigation(scope: str, draft: ToolsDraft, round_: Round) -> None:
     conversation, rounds = draft.conversation, stepper.round_count(draft)
     if rounds == 1 and len(conversation.branches) == 1:
         return
@@ -139,7 +141,7 @@ def _navigation(scope: str, draft: ToolsDraft, round_: stepper.Round) -> None:
             st.number_input(f"Round, of {rounds}", 1, rounds, key=key, width=150)
 
 
-def _round(session: Session, scope: str, draft: ToolsDraft, round_: stepper.Round, prepared: Prepared | str) -> None:
+def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepared: Prepared | str) -> None:
     reply, review = round_.reply, session.review(round_.reply.exchange_id)
     if round_.number > 1:
         show(transcript(round_.before, f"Before round {round_.number}"))
@@ -156,31 +158,47 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: stepper.Roun
     checks = {check.call.id: check.verdict for check in review.verdict.calls} if review else {}
     causes = diagnosis.predictions(review) if review else {}
     composed = prepared.composed if isinstance(prepared, Prepared) else Composed(Task(()))
-    first = 0
+    first, round_key = 0, stepper.round_key(draft, round_)
     if len(reply.calls) > _CALLS_A_PAGE:
         pages = range(0, len(reply.calls), _CALLS_A_PAGE)
-        first = st.selectbox("Calls", pages, format_func=lambda start: f"from {start + 1}", key=f"calls-{round_.key}")
+        first = st.selectbox("Calls", pages, format_func=lambda start: f"from {start + 1}", key=f"calls-{round_key}")
     for position, call in enumerate(reply.calls[first : first + _CALLS_A_PAGE], first):
         if review and call.id not in checks:
             verdict = review.verdict  # the call that carries the answer
         else:
             verdict = checks.get(call.id) or judge_call(call, composed.task.tools, composed.tools)
-        _card(f"{scope}-{round_.key}-{position}", draft, round_, call, call_view(call, verdict, causes))
+        view = call_view(call, verdict, causes)
+        if round_.carries_answer(call):
+            show(
+                box(
+                    stack(
+                        [view, quiet(f"This call is the answer. A follow-up gives it the result “{ACKNOWLEDGEMENT}”")]
+                    )
+                )
+            )
+        else:
+            _card(f"{scope}-{round_key}-{position}", draft, round_, call, view)
     key = state.tie(
-        f"message-{scope}-{round_.key}",
+        f"message-{scope}-{round_key}",
         stepper.message_for(draft, round_),
-        lambda text: draft.messages.__setitem__(round_.key, text),
+        lambda text: draft.messages.__setitem__(round_key, text),
     )
-    st.text_area("Add a message" + (" (optional)" if reply.calls else ""), key=key, height=68)
+    st.text_area("Add a message" + (" (optional)" if round_.waiting else ""), key=key, height=68)
+    if round_.after and stepper.message_for(draft, round_) != round_.sent_message:
+        show(_unsent(round_.sent_message))
     if round_.number < stepper.round_count(draft):
         show(quiet("Sending from here starts a new branch. The later rounds are kept on this one."))
 
 
-def _card(name: str, draft: ToolsDraft, round_: stepper.Round, call: Call, view: Markup) -> None:
+def _unsent(sent: str) -> Markup:
+    return notice(f"Edited, and not sent yet. On this branch the model got: {clip(sent, 200) or 'nothing'}", "warn")
+
+
+def _card(name: str, draft: ToolsDraft, round_: Round, call: Call, view: Markup) -> None:
     def edit(content: str | None = None, failed: bool | None = None) -> None:
         old = stepper.result_for(draft, round_, call)
         new = Result(call.id, old.content if content is None else content, old.failed if failed is None else failed)
-        draft.edits[round_.call_key(call)] = new
+        draft.edits[stepper.call_key(draft, round_, call)] = new
 
     def save() -> None:
         draft.saved_results[call.name] = stepper.result_for(draft, round_, call).content
@@ -190,6 +208,8 @@ def _card(name: str, draft: ToolsDraft, round_: stepper.Round, call: Call, view:
         show(view)
         key = state.tie(f"code-result-{name}", current.content, edit)
         st.text_area(f"Result of {label(call.name)}", key=key, height=68, placeholder="What the tool returns, as text")
+        if (sent := round_.sent_result(call)) and sent != current:
+            show(_unsent(sent.content))
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.checkbox("The tool failed", key=state.tie(f"failed-{name}", current.failed, lambda on: edit(failed=on)))
             is_saved = draft.saved_results.get(call.name) == current.content

@@ -10,7 +10,6 @@ from schemalab.client.connection import Connection
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
-from schemalab.conversation.turns import Native, Part, Reasoning, Text, Turn
 
 _loop_lock = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
@@ -135,14 +134,3 @@ class Client:
 
     def send(self, request: wire.Request) -> Exchange:
         return self.start(request).result()
-
-
-def assistant_turn(exchange: Exchange, reply: Reply, server: str, model: str) -> Turn:
-    """The reply as a turn of the conversation. `server` and `model` are its origin."""
-    parts: list[Part] = [Reasoning(reply.reasoning)] if reply.reasoning else []
-    if text := reply.text or reply.refusal or reply.commentary:
-        parts.append(Text(text))
-    native = (
-        Native(reply.endpoint or exchange.endpoint, reply.items, server, model, reply.extras) if reply.items else None
-    )
-    return Turn("assistant", (*parts, *reply.calls), native, exchange.id)

@@ -12,7 +12,7 @@ from schemalab.compare.run import Comparison
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 from schemalab.session.compose import compose_output
-from schemalab.session.drafts import CUSTOM
+from schemalab.session.drafts import CUSTOM, Snapshot
 from schemalab.session.session import Session
 
 Choice = tuple[str, str, str, str]  # an entry of CompareDraft.candidates
@@ -69,16 +69,15 @@ def plan_of(session: Session) -> Plan:
 
 
 def start(session: Session) -> None:
-    running = session.batches.get("compare")
-    if running is None or running.done:
-        session.batches["compare"] = Comparison(plan_of(session))
+    session.start_batch("compare", lambda: Comparison(plan_of(session)))
 
 
 def _candidates(session: Session, choice: Choice) -> list[Candidate]:
     preset, base_url, rules, model = choice
     server = replace(session.workspace.server, preset=preset, base_url=base_url, rules=rules or "generic", model=model)
+    schema = replace(session.workspace.output.schema, mode="json_schema", fixes=[])
     try:
-        client = session.client("compare", server)
+        client = session.client("compare", server, Snapshot(server, compared=schema))
     except SchemaLabError as error:
         raise SchemaLabError(f"{name_of(session, choice)}: {error}") from None
     targets = (session.catalogue.target(replace(server, endpoint=endpoint)) for endpoint in endpoints_of(session))

@@ -8,7 +8,7 @@ from schemalab.client.batch import Background, Batch
 from schemalab.client.job import Client
 from schemalab.compare.plan import Plan, Slot
 from schemalab.history.review import Review
-from schemalab.verdict import Verdict, judge
+from schemalab.verdict import Verdict
 
 Outcome = Literal["valid", "invalid", "rejected", "transport"]
 
@@ -17,7 +17,10 @@ Outcome = Literal["valid", "invalid", "rejected", "transport"]
 class Trial:
     slot: Slot
     review: Review
-    verdict: Verdict
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.review.verdict
 
     @property
     def outcome(self) -> Outcome:
@@ -61,8 +64,7 @@ class Comparison(Background[None]):
         client, _ = self.plan.cells[slot.cell]
         request = self.plan.encode(slot.cell, slot.prompt).request
         review = Review.of_exchange(self.batch.send(_varied(client, slot.repeat), request))
-        task = self.plan.task_for("tool") if slot.cell.mode == "tool" else self.plan.task
-        self._finished.append(Trial(slot, review, _of_answer(judge(review.exchange, review.reply, task))))
+        self._finished.append(Trial(slot, review.judged_by(self.plan.task.output)))
 
 
 def _varied(client: Client, repeat: int) -> Client:
@@ -72,10 +74,3 @@ def _varied(client: Client, repeat: int) -> Client:
         return client
     headers = (*connection.headers, (sandbox.SEED_HEADER, str(repeat)))
     return replace(client, connection=replace(connection, headers=headers))
-
-
-def _of_answer(verdict: Verdict) -> Verdict:
-    """A forced tool's arguments are the answer. Of several calls, the first bad one decides."""
-    if verdict.kind not in ("calls", "bad_calls"):
-        return verdict
-    return min((check.verdict for check in verdict.calls), key=lambda each: each.valid)

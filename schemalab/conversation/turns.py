@@ -1,4 +1,4 @@
-"""Immutable turns and parts, and the stepper's pure transitions."""
+"""Immutable turns and parts, and a conversation's branches."""
 
 from typing import Any, Literal
 
@@ -62,6 +62,7 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     parts: tuple[Part, ...]
     native: Native | None = None
     exchange_id: str = ""  # the exchange that gave an assistant turn
+    answer_tool: str = ""  # where the output schema travelled as a tool: a call of this name is the answer
 
     @staticmethod
     def say(role: Role, text: str) -> "Turn":

@@ -1,37 +1,53 @@
-"""An exchange, decoded and judged against the drafts that it was made from."""
+"""An exchange, decoded and judged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import msgspec
+
 from schemalab import wire
 from schemalab.client.job import Job
+from schemalab.conversation.composed import Composed
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
-from schemalab.errors import SchemaLabError
+from schemalab.conversation.task import Output
+from schemalab.conversation.turns import Turn
 from schemalab.providers import Target
-from schemalab.session.compose import Composed, compose_output, compose_tools
-from schemalab.session.drafts import Snapshot
+from schemalab.stepper.rounds import assistant_turn
 from schemalab.text import jsontext
+from schemalab.text.document import Document
 from schemalab.verdict import Verdict, judge
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
+    """`written` is the task as its author wrote it. Without one, the request speaks for itself."""
+
     exchange: Exchange
     reply: Reply
     first_delta: float | None
-    snapshot: Snapshot | None = None
+    written: Composed | None = None
 
     @staticmethod
-    def of_job(job: Job, snapshot: Snapshot | None = None) -> "Review":
+    def of_job(job: Job) -> "Review":
         reply = job.reply()
-        return Review(job.exchange(), reply, job.first_delta, snapshot)
+        return Review(job.exchange(), reply, job.first_delta)
 
     @staticmethod
-    def of_exchange(exchange: Exchange, snapshot: Snapshot | None = None) -> "Review":
+    def of_exchange(exchange: Exchange) -> "Review":
         decoder = wire.decode(exchange)
-        return Review(exchange, decoder.reply(), decoder.first_delta if decoder.streamed else None, snapshot)
+        return Review(exchange, decoder.reply(), decoder.first_delta if decoder.streamed else None)
+
+    def judged_by(self, output: Output, schema: Document | None = None) -> "Review":
+        """Holds the answer to this schema, however the request asked for it: in words, by a JSON mode or as a tool."""
+        sent = self.composed.task
+        if tool := next((tool for tool in sent.tools if tool.name == output.name), None):
+            tool = msgspec.structs.replace(tool, parameters=output.schema, schema_pointer="")
+            written = Composed(msgspec.structs.replace(sent, tools=(tool,)), tools=schema, answer_is_a_call=True)
+        else:
+            written = Composed(msgspec.structs.replace(sent, output=output), schema)
+        return replace(self, written=written)
 
     @cached_property
     def request(self) -> wire.Request:
@@ -47,21 +63,15 @@ class Review:
 
     @cached_property
     def composed(self) -> Composed:
-        """From the editors' texts where there are any, so that problems name the lines that the user sees."""
-        try:
-            if self.snapshot and self.snapshot.output:
-                return compose_output(self.snapshot.output, self.snapshot.server)
-            if self.snapshot and (tools := self.snapshot.tools):
-                return compose_tools(tools, self.snapshot.server, tools.conversation.turns)
-        except SchemaLabError:
-            pass
-        task = wire.read_request(self.request)
-        return Composed(task)
+        return self.written or Composed(wire.read_request(self.request))
 
     @cached_property
     def verdict(self) -> Verdict:
         composed = self.composed
-        return judge(self.exchange, self.reply, composed.task, composed.schema, composed.tools)
+        verdict = judge(self.exchange, self.reply, composed.task, composed.schema, composed.tools)
+        if composed.answer_is_a_call and verdict.kind in ("calls", "bad_calls"):
+            return min((check.verdict for check in verdict.calls), key=lambda each: each.valid)  # the first bad one
+        return verdict
 
     @property
     def gave_a_turn(self) -> bool:
@@ -70,6 +80,13 @@ class Review:
         return (
             reply.finished and not reply.error and bool(reply.text or reply.calls or reply.refusal or reply.reasoning)
         )
+
+    def turn(self, origin: str) -> Turn:
+        """The reply as a turn of the conversation, from the server that `origin` names."""
+        task, called = self.composed.task, {call.name for call in self.reply.calls}
+        name = task.tools[0].name if self.composed.answer_is_a_call else task.output.name
+        is_answer = name in called.difference(check.call.name for check in self.verdict.calls)
+        return assistant_turn(self.exchange, self.reply, origin, self.target.model, name if is_answer else "")
 
     @property
     def answer_text(self) -> str:

@@ -14,7 +14,6 @@ import msgspec
 from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
-from schemalab.session.drafts import Snapshot
 
 VERSION = 1
 _APPLICATION_ID = 0x53434C42
@@ -48,6 +47,11 @@ class Entry(NamedTuple):
     simulated: bool
     seconds: float
     prompt: str
+
+
+class Recorded(NamedTuple):
+    exchange: Exchange
+    snapshot: bytes | None  # as its recorder gave it
 
 
 class Filter(NamedTuple):
@@ -136,13 +140,12 @@ class Store:
                     (self._most_runs, self._most_bytes),
                 )
 
-    def get(self, run_id: str) -> Review | None:
+    def get(self, run_id: str) -> Recorded | None:
         rows = self._read("SELECT exchange, snapshot FROM contents JOIN runs USING (number) WHERE id = ?", run_id)
         if not rows:
             return None
         try:
-            snapshot = msgspec.json.decode(rows[0][1], type=Snapshot) if rows[0][1] else None
-            return Review.of_exchange(msgspec.msgpack.decode(zlib.decompress(rows[0][0]), type=Exchange), snapshot)
+            return Recorded(msgspec.msgpack.decode(zlib.decompress(rows[0][0]), type=Exchange), rows[0][1])
         except (msgspec.DecodeError, zlib.error) as error:
             raise StoreError(f"This run is damaged in the history file: {error}") from None
 

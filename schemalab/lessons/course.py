@@ -1,7 +1,7 @@
 """One student's way through the lessons: their drafts, the steps that they have done, and keeping both."""
 
 import contextlib
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -11,7 +11,7 @@ from schemalab.lessons import setups
 from schemalab.lessons.attempt import Attempt, DecodingDraft, attempt_of_decoding, attempt_of_review
 from schemalab.lessons.checks import unmet
 from schemalab.lessons.model import Lesson
-from schemalab.session import workspace_file
+from schemalab.session import draft_upgrades, workspace_file
 from schemalab.session.drafts import OutputDraft, ToolsDraft
 from schemalab.session.session import Session
 
@@ -53,7 +53,7 @@ class Course:
             self._works[name], self._saved[name] = Progress(_draft(lesson, 0)), None
             try:
                 if data := self.session.store.note(name):
-                    self._works[name] = msgspec.json.decode(data, type=_SHAPES[lesson.plan.exercise])
+                    self._works[name] = _decode(data, lesson.plan.exercise)
                 self._saved[name] = self._encoded(name)
             except (SchemaLabError, msgspec.DecodeError) as error:
                 self.session.store_trouble = f"Your work on {lesson.name} cannot be read, and is left as it is: {error}"
@@ -132,6 +132,13 @@ class Course:
 
     def _encoded(self, name: str) -> bytes:
         return workspace_file.encode_part(self._works[name], self.session.access.secrets())
+
+
+def _decode(data: bytes, exercise: str) -> Work:
+    stored = msgspec.json.decode(data, type=Progress[Any])
+    stored.draft = draft_upgrades.upgraded_section(exercise, stored.draft)
+    work: Work = msgspec.convert(msgspec.structs.asdict(stored), _SHAPES[exercise])
+    return work
 
 
 def _draft(lesson: Lesson, solved: int) -> setups.Draft:

@@ -29,7 +29,7 @@ def draft_for(exercise: Exercise, setup: Setup) -> Draft:
     return ToolsDraft(
         setup.system,
         setup.prompt,
-        as_text(setup.tools),
+        text=as_text(setup.tools),
         choice=choices.get(setup.tool_choice, ToolChoice("named", setup.tool_choice)),
         schema=schema,
         saved_results={name: as_text(result) for name, result in setup.results.items()},

@@ -6,9 +6,10 @@ from schemalab.client.job import Job
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 from schemalab.notebook.live import Paint, follow
-from schemalab.notebook.validation import Verdict, describe_fault
+from schemalab.notebook.validation import Verdict
 from schemalab.notebook.views import render
 from schemalab.session.drafts import Snapshot
+from schemalab.session.runs import Run
 from schemalab.text import jsontext
 
 
@@ -31,7 +32,7 @@ class Answer:
     def parse(self) -> Any:
         """The valid answer, as an instance if the schema was a Pydantic model. Any other raises SchemaLabError."""
         if self.verdict.kind != "valid":
-            raise SchemaLabError(f"No valid JSON answer: {self.verdict.title}. {describe_fault(self.verdict)}".strip())
+            raise SchemaLabError(f"No valid JSON answer: {self.verdict.title}. {self.verdict.fault}".strip())
         if not hasattr(self._schema, "model_validate_json"):
             return self.value
         try:
@@ -50,7 +51,7 @@ class Answer:
 def await_review(job: Job, snapshot: Snapshot, paint: Paint | None) -> Review:
     """Streams the reply into `paint`, and leaves one line there: the Answer draws the rest."""
     follow(job, lambda: render("live", reply=job.reply(), exchange=job.exchange()), paint)
-    review = Review.of_job(job, snapshot)
+    review = Run.of(Review.of_job(job), snapshot)
     if paint:
         label = "Simulated reply" if review.exchange.simulated else "Reply"
         paint(render("note", text=f"{label} after {review.exchange.seconds:.1f} s: {review.verdict.title}"))

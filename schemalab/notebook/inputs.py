@@ -35,7 +35,7 @@ def as_document(given: Any) -> Document:
 def _as_tool(entry: Any) -> Any:
     if not (inspect.isroutine(entry) or hasattr(entry, "model_json_schema")):
         return entry
-    from schemalab.notebook.functions import describe
+    from schemalab.stepper.functions import describe
 
     return describe(entry)
 

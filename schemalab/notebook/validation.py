@@ -18,7 +18,3 @@ def validate(schema: Any, text: str | bytes) -> Verdict:
     """Judge a model's answer against a schema. An invalid answer is a verdict, not an exception."""
     document = as_document(schema)
     return Verdict(**vars(verdict.judge_text(document.value, as_text(text), document)))
-
-
-def describe_fault(judged: verdict.Verdict) -> str:
-    return judged.detail or "; ".join(f"{each.pointer or 'root'}: {each.message}" for each in judged.problems[:10])

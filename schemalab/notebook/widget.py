@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from schemalab.client.job import Job
+from schemalab.conversation.turns import Call
 from schemalab.errors import SchemaLabError
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.views import render
@@ -37,13 +38,14 @@ class Stepper:
         self._rounds.value = self._conversation._repr_html_(with_last_calls=False)
         self._cards.children = [self._card(*numbered) for numbered in enumerate(self._conversation._waiting)]
 
-    def _card(self, index: int, check: CallCheck) -> Any:
-        can_run = check.verdict.valid and check.call.name in self._conversation._functions
+    def _card(self, index: int, call: Call) -> Any:
+        results = self._conversation._results
+        check, can_run = CallCheck(call, results.verdicts[call]), results.can_run(call)
         default = "run the function" if can_run else "" if check.verdict.valid else "tell the model its fault"
         text = widgets.Textarea(placeholder=f"Result, or empty to {default}" if default else "Result", layout=_WIDE)
         failed = widgets.Checkbox(description="Send as a failure", indent=False)
         self._fields.append((text, failed))
-        run = [self._button("Run function", partial(self._fill, index))] if can_run else []
+        run = [self._button("Run function", partial(self._fill, index, call))] if can_run else []
         return widgets.VBox([widgets.HTML(render("call", check=check)), text, widgets.HBox([*run, failed])])
 
     def _button(self, label: str, action: Callable[[], object], **options: Any) -> Any:
@@ -63,9 +65,9 @@ class Stepper:
             self._draw()
             raise SchemaLabError("The conversation went on in another cell. This is where it stands now.")
 
-    def _fill(self, index: int) -> None:
+    def _fill(self, index: int, call: Call) -> None:
         self._catch_up()
-        self._fields[index][0].value = self._conversation._result(index).content
+        self._fields[index][0].value = self._conversation._results.result(call).content
 
     def _send(self) -> None:
         if self._job:

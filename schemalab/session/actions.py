@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING
 
 from schemalab import providers
 from schemalab.client.connection import SANDBOX, provider_at
-from schemalab.client.job import assistant_turn
 from schemalab.errors import SchemaLabError
-from schemalab.history.review import Review
 from schemalab.session import diagnosis, examples, stepper, workspace_file
 from schemalab.session.drafts import CUSTOM, DoctorDraft, OutputDraft
 from schemalab.session.opening import Page, open_request
+from schemalab.session.runs import Run
 from schemalab.session.session import Draft, Session
 from schemalab.text import jsontext
 
@@ -22,9 +21,7 @@ FIX_A_REQUEST = "fix a request"
 def choose_preset(session: Session, preset: str) -> None:
     """Each preset comes back as it was left."""
     server = session.workspace.server
-    session.left_as[server.preset] = (server.base_url, server.model)
-    server.preset = preset if preset in session.access.presets() else SANDBOX
-    server.base_url, server.model = session.left_as.get(server.preset, ("", ""))
+    session.catalogue.switch_preset(server, preset if preset in session.access.presets() else SANDBOX)
     endpoints = session.access.facts(server).endpoints
     if server.endpoint not in endpoints:
         server.endpoint = endpoints[0]
@@ -61,7 +58,7 @@ def aim_at(session: Session, request: "RequestFile", provider: str) -> None:
         return
     preset = provider_at(request.base_url)
     is_preset = preset is not None and providers.load(preset).base_url == request.base_url
-    server.preset, server.base_url = (preset, "") if preset and is_preset else (CUSTOM, request.base_url)
+    session.catalogue.move(server, *((preset, "") if preset and is_preset else (CUSTOM, request.base_url)))
     server.rules = provider
     if request.headers:
         access.headers.setdefault(access.slot(server), "\n".join(f"{name}: {value}" for name, value in request.headers))
@@ -74,33 +71,29 @@ def fix_pasted(session: Session, before: str, fixed: DoctorDraft) -> None:
     session.workspace.doctor = fixed
 
 
-def debug(session: Session, review: Review) -> None:
+def debug(session: Session, review: Run) -> None:
+    from schemalab.session import pasted_request
+
     session.checkpoint("debug a request")
-    session.workspace.doctor = DoctorDraft(
-        "request",
-        jsontext.pretty(review.body),
-        diagnosis.error_text(review),
-        review.exchange.provider,
-        review.exchange.endpoint,
-    )
+    text, error = jsontext.pretty(review.body), diagnosis.error_text(review)
+    session.workspace.doctor = pasted_request.draft_of(text, error, review.target)
 
 
-def reopen(session: Session, review: Review) -> Page:
+def reopen(session: Session, review: Run) -> Page:
     """A past run as a working state, with its conversation and its reply."""
     snapshot, workspace = review.snapshot, workspace_file.copy_of(session.workspace)
     page: Page = "tools" if snapshot and snapshot.tools else "output"
-    if snapshot is None:
-        page = open_request(workspace, review.request)
-    else:
+    if snapshot:
         workspace.server = workspace_file.copy_of(snapshot.server)
         workspace.output = workspace_file.copy_of(snapshot.output or workspace.output)
         workspace.tools = workspace_file.copy_of(snapshot.tools or workspace.tools)
+    if not (snapshot and (snapshot.output or snapshot.tools)):
+        page = open_request(workspace, review.request)
     draft: Draft = workspace.tools if page == "tools" else workspace.output
     draft.last_run = review.exchange.id
     session.open_workspace(workspace, "reopen a run")
     session.remarks.pop(page, None)
-    if not isinstance(draft, OutputDraft) and review.gave_a_turn:
+    if not isinstance(draft, OutputDraft):
         origin = session.catalogue.origin(snapshot.server) if snapshot else review.exchange.url
-        sent = draft.conversation.turns
-        stepper.take_reply(draft, sent, assistant_turn(review.exchange, review.reply, origin, review.target.model))
+        stepper.take_reply(draft, review, origin)
     return page

@@ -23,6 +23,8 @@ class Catalogue:
         self._store = store
         self._listings: dict[str, Listing] = {}
         self._asked: set[str] = set()
+        self._urls: dict[str, str] = {}  # by preset, as it was left
+        self._models: dict[str, tuple[str, str]] = {}  # by origin: the chosen and the detected one, as it was left
         self._measured: dict[str, tuple[Measurement, ...]] = {}
 
     def listing(self, server: ServerDraft) -> Listing | None:
@@ -30,6 +32,19 @@ class Catalogue:
 
     def ask(self, server: ServerDraft) -> None:
         self._asked = {self.origin(server)} - {""}
+
+    def switch_preset(self, server: ServerDraft, preset: str) -> None:
+        """Each preset comes back as it was left."""
+        self._urls[server.preset] = server.base_url
+        self.move(server, preset, self._urls.get(preset, ""))
+
+    def move(self, server: ServerDraft, preset: str, base_url: str) -> None:
+        """A model belongs to its server, so it stays behind. One that was typed before any address comes along."""
+        left, is_same_preset = self.origin(server), preset == server.preset
+        self._models[left] = (server.model, server.detected_model)
+        server.preset, server.base_url = preset, base_url
+        if left or not is_same_preset or not server.model:
+            server.model, server.detected_model = self._models.get(self.origin(server), ("", ""))
 
     def is_due(self, server: ServerDraft) -> bool:
         origin = self.origin(server)
@@ -43,12 +58,12 @@ class Catalogue:
             listing = Listing(error=str(error))
         self._listings[origin] = listing
         self._asked.discard(origin)
-        is_still_chosen = origin == self.origin(server)
-        if is_still_chosen and listing.models and not server.model and not listing.find(self.model(server)):
-            server.model = listing.models[0].id
+        if listing.models and origin == self.origin(server):
+            usual = (server.detected_model, self._access.default_model(server))
+            server.detected_model = next((model for model in usual if listing.find(model)), listing.models[0].id)
 
     def model(self, server: ServerDraft) -> str:
-        return server.model or self._access.default_model(server)
+        return server.model or server.detected_model or self._access.default_model(server)
 
     def model_ids(self, server: ServerDraft) -> list[str]:
         """From the server where it has answered, else from the documentation."""

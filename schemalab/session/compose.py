@@ -1,40 +1,35 @@
 """Drafts -> the Task that is sent."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
+from msgspec import structs
+
+from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Output, Settings, Task
 from schemalab.conversation.tools import Tool, read_tools
 from schemalab.conversation.turns import Turn
 from schemalab.errors import SchemaLabError
-from schemalab.session.drafts import OutputDraft, SchemaDraft, ServerDraft, ToolsDraft
+from schemalab.session.drafts import OutputDraft, PageDraft, SchemaDraft, ServerDraft, ToolsDraft
 from schemalab.text import document
 from schemalab.text.document import Document, DocumentError
 
 
-@dataclass(frozen=True)
-class Composed:
-    """A task, and the documents that its schema and tools were read from."""
-
-    task: Task
-    schema: Document | None = None
-    tools: Document | None = None
-    left_behind: tuple[str, ...] = ()
-
-
 def compose_output(draft: OutputDraft, server: ServerDraft) -> Composed:
     """Raises SchemaLabError, naming the editor, where a text cannot be read."""
-    output, schema = read_output(draft.schema)
-    turns = with_prompts(draft.history, draft.system, draft.prompt, last=True)
-    task = Task(turns, output, settings=read_settings(server), imported=draft.imported)
-    return Composed(task, schema, left_behind=_lost_by_editing(draft.history, turns))
+    return _compose(draft, server, with_prompts(draft.conversation.turns, draft.system, draft.prompt, last=True))
 
 
 def compose_tools(draft: ToolsDraft, server: ServerDraft, turns: tuple[Turn, ...]) -> Composed:
-    output, schema = read_output(draft.schema)
+    composed = _compose(draft, server, turns)
     tools, tools_document = read_tool_list(draft.text)
     choice = draft.choice if tools or draft.imported else None
-    task = Task(turns, output, tools, choice, read_settings(server), draft.imported)
-    return Composed(task, schema, tools_document, _lost_by_editing(draft.conversation.turns, turns))
+    return replace(composed, task=structs.replace(composed.task, tools=tools, tool_choice=choice), tools=tools_document)
+
+
+def _compose(draft: PageDraft, server: ServerDraft, turns: tuple[Turn, ...]) -> Composed:
+    output, schema = read_output(draft.schema)
+    task = Task(turns, output, settings=read_settings(server), imported=draft.imported)
+    return Composed(task, schema, left_behind=_lost_by_editing(draft.conversation.turns, turns))
 
 
 def read_output(draft: SchemaDraft) -> tuple[Output, Document | None]:

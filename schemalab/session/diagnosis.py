@@ -9,6 +9,7 @@ from schemalab.doctor.finding import Finding, Measurement
 from schemalab.history.review import Review
 from schemalab.schema.validation import Problem
 from schemalab.session import fixing
+from schemalab.session.runs import Run
 from schemalab.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def error_text(review: Review) -> str:
     return review.exchange.response[:100_000].decode(errors="replace")
 
 
-def against_originals(review: Review) -> list[tuple[str, Verdict]]:
+def against_originals(review: Run) -> list[tuple[str, Verdict]]:
     """After a fix: (tool name or "", verdict) for each answer, mapped back and judged by the schema before the fix."""
     draft = review.snapshot and (review.snapshot.output or review.snapshot.tools)
     if not draft or not review.snapshot:

@@ -12,7 +12,8 @@ from schemalab.client.connection import SANDBOX
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.request import Request
 from schemalab.conversation.task import Mode, ToolChoice
-from schemalab.conversation.turns import Conversation, Result, Turn
+from schemalab.conversation.turns import Conversation, Result
+from schemalab.session.basis import Basis
 
 CUSTOM = "custom"
 
@@ -23,13 +24,14 @@ class ServerDraft(Struct):
     preset: str = SANDBOX  # or a provider's name, CUSTOM, or the name of a host's connection
     base_url: str = ""  # where it is not the preset's own
     rules: str = "generic"  # the provider whose rules apply to a custom URL
-    model: str = ""
+    model: str = ""  # as the user chose it
     endpoint: Endpoint = "chat"
     stream: bool = True
     temperature: Annotated[int, Meta(ge=-(10**9), le=10**9)] | Annotated[float, Meta(ge=-1e9, le=1e9)] | None = None
     max_tokens: Annotated[int, Meta(ge=0, lt=2**53)] | None = None
     extra: str = ""
     silence_seconds: Annotated[float, Meta(ge=1, le=86_400)] = limits.SILENCE_SECONDS
+    detected_model: str = ""  # taken from this server's list, for as long as none is chosen
 
 
 class FixStep(Struct, frozen=True):
@@ -52,42 +54,49 @@ class SchemaDraft(Struct):
     fixes: list[FixStep] = []
 
 
-class OutputDraft(Struct):
-    """`system` and `prompt` stand for the first system turn and the last user turn of an imported `history`."""
+class PageDraft(Struct):
+    """A conversation and the format of its answers. `system` and `prompt` stand for two of its turns."""
 
     system: str = ""
     prompt: str = ""
     schema: SchemaDraft = field(default_factory=SchemaDraft)
-    history: tuple[Turn, ...] = ()
+    conversation: Conversation = field(default_factory=Conversation)
     imported: Request | None = None
     last_run: str = ""
 
 
-class ToolsDraft(Struct):
-    """`system` and `prompt` open the conversation. `edits` and `messages` are typed but not yet sent."""
+class OutputDraft(PageDraft):
+    """`prompt` is the last user turn, whose answer the page shows."""
 
-    system: str = ""
-    prompt: str = ""
+
+class ToolsDraft(PageDraft, kw_only=True):
+    """`prompt` is the first user turn. `edits` and `messages` are typed but not yet sent."""
+
     text: str = ""
     fixes: list[FixStep] = []
     choice: ToolChoice | None = None
-    schema: SchemaDraft = field(default_factory=SchemaDraft)
-    conversation: Conversation = field(default_factory=Conversation)
     round: Annotated[int, Meta(ge=1)] | None = None  # the one in view; None is the latest
     edits: dict[str, Result] = {}
     messages: dict[str, str] = {}
     saved_results: dict[str, str] = {}
     round_limit: Annotated[int, Meta(ge=1, le=100)] = 8
-    imported: Request | None = None
-    last_run: str = ""
+
+
+class Reading(Struct, frozen=True):
+    """A provider and a format for the pasted requests that fit `basis`. What is empty is detected."""
+
+    basis: Basis
+    provider: str = ""
+    endpoint: Endpoint | None = None
+    model: str = ""  # for a format that names it in the URL alone
 
 
 class DoctorDraft(Struct):
     subject: Literal["schema", "tools", "request"] = "schema"
     request: str = ""
     error: str = ""
-    provider: str = ""  # "" and None: as detected
-    endpoint: Endpoint | None = None
+    chosen: Reading | None = None  # by the user
+    known: Reading | None = None  # from sending or repairing the request
 
 
 class CompareDraft(Struct):
@@ -115,3 +124,4 @@ class Snapshot(Struct, frozen=True):
     server: ServerDraft
     output: OutputDraft | None = None
     tools: ToolsDraft | None = None
+    compared: SchemaDraft | None = None  # what a comparison judged it by

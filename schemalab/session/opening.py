@@ -22,7 +22,7 @@ def open_request(workspace: Workspace, request: wire.Request) -> Page:
     schema = _schema_draft(task.output)
     if not (task.tools or task.tool_choice or any(turn.calls or turn.results for turn in task.turns)):
         system, prompt = prompts_of(task.turns, last=True)
-        workspace.output = OutputDraft(system, prompt, schema, task.turns, task.imported)
+        workspace.output = OutputDraft(system, prompt, schema, Conversation((task.turns,)), task.imported)
         return "output"
     system, prompt = prompts_of(task.turns, last=False)
     workspace.tools = ToolsDraft(

@@ -9,19 +9,21 @@ from typing import Any
 import msgspec
 
 from schemalab import providers, wire
-from schemalab.client.batch import Background, Batch
+from schemalab.client.batch import Background
 from schemalab.client.connection import SANDBOX
-from schemalab.client.job import Client, Job, assistant_turn
+from schemalab.client.job import Client, Job
+from schemalab.conversation.composed import Composed
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.turns import Conversation
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 from schemalab.history.store import Store
-from schemalab.session import examples, stepper, workspace_file
+from schemalab.session import draft_upgrades, examples, stepper, workspace_file
 from schemalab.session.access import Access
 from schemalab.session.catalogue import Catalogue
-from schemalab.session.compose import Composed, compose_output, compose_tools
+from schemalab.session.compose import compose_output, compose_tools
 from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot, ToolsDraft, Workspace
+from schemalab.session.runs import Run, load_run, recorder_for
 
 _REVIEWS_AT_HAND = 4
 _UNDO_DEPTH = 10
@@ -62,10 +64,9 @@ class Session:
         self.flights: dict[str, Flight] = {}
         self.batches: dict[str, Background[Any]] = {}  # the latest of each kind, running or ended
         self.remarks: dict[str, str] = {}  # by scope: why a request was not sent, or a run paused
-        self.left_as: dict[str, tuple[str, str]] = {}  # the base URL and model last used with each preset
         self.store_trouble = ""
         self.undo_stack: deque[tuple[str, Workspace]] = deque(maxlen=_UNDO_DEPTH)
-        self._reviews: OrderedDict[str, Review] = OrderedDict()
+        self._reviews: OrderedDict[str, Run] = OrderedDict()
         self._lock = threading.RLock()  # an interrupted rerun may still be running beside the next
         self._unreadable: set[str] = set()
         self.workspace = self._restore()
@@ -141,28 +142,23 @@ class Session:
 
     def client(self, source: str, server: ServerDraft | None = None, snapshot: Snapshot | None = None) -> Client:
         """A client whose every exchange goes into history, under `source`."""
-        secrets = self.access.secrets()
-        stored = workspace_file.encode_part(msgspec.structs.asdict(snapshot), secrets) if snapshot else None
+        recorder = recorder_for(self.store, source, snapshot, self.access.secrets())
 
         def record(exchange: Exchange) -> None:
-            # Any key in use may have been pasted into a prompt, and what is searched derives from both of these.
-            exchange = msgspec.structs.replace(exchange, request=workspace_file.mask(exchange.request, secrets))
-            masked = msgspec.json.decode(stored, type=Snapshot) if stored else None
             try:
-                self.store.add(Review.of_exchange(exchange, masked), source, stored)
+                recorder.record(exchange)
             except SchemaLabError as error:
                 self.store_trouble = str(error)
 
-        client = self.access.client(server or self.workspace.server, interactive=snapshot is not None)
+        client = self.access.client(server or self.workspace.server, interactive=server is None)
         return replace(client, record=record)
 
-    def start_batch(self, name: str, budget: int, work: Callable[[Batch], object]) -> bool:
+    def start_batch(self, name: str, start: Callable[[], Background[Any]]) -> bool:
         """False while the last one of that name runs, so that a double click spends once."""
         with self._lock:
             if name in self.batches and not self.batches[name].done:
                 return False
-            batch = Batch(budget)
-            self.batches[name] = Background(batch, lambda: work(batch))
+            self.batches[name] = start()
             return True
 
     def close(self) -> None:
@@ -170,10 +166,10 @@ class Session:
         for batch in self.batches.values():
             batch.stop()
 
-    def review(self, run_id: str) -> Review | None:
+    def review(self, run_id: str) -> Run | None:
         with self._lock:
             try:
-                review = self._reviews.get(run_id) or (self.store.get(run_id) if run_id else None)
+                review = self._reviews.get(run_id) or (load_run(self.store, run_id) if run_id else None)
             except SchemaLabError as error:
                 self.store_trouble = str(error)
                 return None
@@ -188,21 +184,19 @@ class Session:
             self.store.delete(run_id)
 
     def _land(self, scope: str, flight: Flight) -> None:
-        review, draft = Review.of_job(flight.job, flight.snapshot), flight.draft
+        review, draft = Run.of(Review.of_job(flight.job), flight.snapshot), flight.draft
         self._keep_at_hand(review)
         draft.last_run = review.exchange.id
         if not isinstance(draft, ToolsDraft):
             return
-        if review.gave_a_turn:
-            turn = assistant_turn(review.exchange, review.reply, flight.origin, flight.prepared.target.model)
-            stepper.take_reply(draft, flight.prepared.composed.task.turns, turn)
+        stepper.take_reply(draft, review, flight.origin)
         if flight.rounds_run:
             if pause := stepper.why_pause(draft, review.verdict, flight.rounds_run):
                 self.remarks[scope] = pause
             else:
                 self.send(scope, draft, rounds_run=flight.rounds_run + 1)
 
-    def _keep_at_hand(self, review: Review) -> None:
+    def _keep_at_hand(self, review: Run) -> None:
         self._reviews[review.exchange.id] = review
         self._reviews.move_to_end(review.exchange.id)
         if len(self._reviews) > _REVIEWS_AT_HAND:
@@ -226,7 +220,8 @@ class Session:
         for name, fresh in sections.items():
             try:
                 if data := self.store.note(f"draft {name}"):
-                    sections[name] = msgspec.json.decode(data, type=type(fresh))
+                    stored = draft_upgrades.upgraded_section(name, msgspec.json.decode(data))
+                    sections[name] = msgspec.convert(stored, type(fresh))
             except (SchemaLabError, msgspec.DecodeError) as error:
                 self._unreadable.add(name)
                 self.store_trouble = f"The saved {name} draft cannot be read, and is left as it is: {error}"

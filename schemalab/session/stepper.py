@@ -1,55 +1,36 @@
-"""Stepping through tool-call rounds: what the next request holds, and where its reply goes."""
-
-from dataclasses import dataclass
+"""The Tools draft in the tool loop: what is typed on its cards, and where a reply goes."""
 
 from schemalab.conversation.turns import Call, Result, Turn
+from schemalab.history.review import Review
 from schemalab.session.compose import prompts_of, with_prompts
 from schemalab.session.drafts import ToolsDraft
+from schemalab.stepper import loop, rounds
+from schemalab.stepper.results import TypedResults
+from schemalab.stepper.rounds import Round
 from schemalab.text import jsontext
 from schemalab.verdict import Verdict
 
 
-@dataclass(frozen=True)
-class Round:
-    """One reply of the model, with what came before it and what was said in answer."""
-
-    number: int
-    before: tuple[Turn, ...]
-    reply: Turn
-    after: tuple[Turn, ...]
-
-    @property
-    def key(self) -> str:
-        return self.reply.exchange_id or f"round-{self.number}"
-
-    def call_key(self, call: Call) -> str:
-        return f"{self.key}/{call.id}"
-
-    def sent_result(self, call: Call) -> Result | None:
-        return next((result for turn in self.after for result in turn.results if result.call_id == call.id), None)
-
-    @property
-    def sent_message(self) -> str:
-        return "\n\n".join(turn.text for turn in self.after if turn.text)
-
-
 def round_count(draft: ToolsDraft) -> int:
-    return sum(turn.role == "assistant" for turn in draft.conversation.turns)
+    return rounds.round_count(draft.conversation.turns)
 
 
 def round_in_view(draft: ToolsDraft) -> Round | None:
-    turns = draft.conversation.turns
-    starts = [index for index, turn in enumerate(turns) if turn.role == "assistant"]
-    if not starts:
-        return None
-    number = min(draft.round or len(starts), len(starts))
-    start, end = starts[number - 1], starts[number] if number < len(starts) else len(turns)
-    return Round(number, turns[:start], turns[start], turns[start + 1 : end])
+    return rounds.round_of(draft.conversation.turns, draft.round)
+
+
+def round_key(draft: ToolsDraft, round_: Round) -> str:
+    """Names what is typed for a round. Branches share their early rounds, but not what is unsent in them."""
+    return f"branch-{draft.conversation.current}/{_reply_key(round_)}"
+
+
+def call_key(draft: ToolsDraft, round_: Round, call: Call) -> str:
+    return f"{round_key(draft, round_)}/{call.id}"
 
 
 def result_for(draft: ToolsDraft, round_: Round, call: Call) -> Result:
     """What a call's card holds: an unsent edit, else what was sent, else the tool's saved result."""
-    known = draft.edits.get(round_.call_key(call)) or round_.sent_result(call)
+    known = draft.edits.get(call_key(draft, round_, call)) or round_.sent_result(call)
     if known or _is_imported(draft, round_):
         return known or Result(call.id, "")
     saved = draft.saved_results.get(call.name, "")
@@ -57,14 +38,12 @@ def result_for(draft: ToolsDraft, round_: Round, call: Call) -> Result:
 
 
 def message_for(draft: ToolsDraft, round_: Round) -> str:
-    return draft.messages.get(round_.key, round_.sent_message)
+    return draft.messages.get(round_key(draft, round_), round_.sent_message)
 
 
 def opening_turns(draft: ToolsDraft) -> tuple[Turn, ...]:
     """The turns of round 1's request."""
-    turns = draft.conversation.turns
-    first_reply = next((index for index, turn in enumerate(turns) if turn.role == "assistant"), len(turns))
-    return with_prompts(turns[:first_reply], draft.system, draft.prompt, last=False)
+    return with_prompts(rounds.opening(draft.conversation.turns), draft.system, draft.prompt, last=False)
 
 
 def next_turns(draft: ToolsDraft) -> tuple[Turn, ...]:
@@ -72,7 +51,10 @@ def next_turns(draft: ToolsDraft) -> tuple[Turn, ...]:
     round_ = round_in_view(draft)
     if round_ is None:
         return opening_turns(draft)
-    turns = (*round_.before, round_.reply, *_answering_turns(draft, round_))
+    if _is_as_sent(draft, round_):
+        turns = (*round_.before, round_.reply, *round_.after)
+    else:
+        turns = loop.turns_after(round_, _cards(draft, round_), message_for(draft, round_))
     return with_prompts(turns, draft.system, draft.prompt, last=False)
 
 
@@ -81,51 +63,53 @@ def why_not_ready(draft: ToolsDraft) -> str:
     round_ = round_in_view(draft)
     if round_ is None or _is_as_sent(draft, round_):
         return ""
-    calls = round_.reply.calls
-    blank = [call.name for call in calls if not (result_for(draft, round_, call).content or round_.sent_result(call))]
-    if blank:
-        return f"Each call needs a result before the next round. Still empty: {', '.join(blank)}."
-    if not calls and not message_for(draft, round_).strip():
-        return "The model has answered and waits for you. Add a message to go on."
-    return ""
+    return loop.why_not_ready(round_, _cards(draft, round_), message_for(draft, round_))
 
 
 def why_pause(draft: ToolsDraft, verdict: Verdict, rounds_run: int) -> str:
     """Why running to the end stops after this verdict, or "" if it may go on with saved results."""
-    if not verdict.calls:
-        return "Ran to the end." if verdict.valid else f"Paused: {verdict.title.lower()}."
     for check in verdict.calls:
         if not check.verdict.valid:
             return f"Paused: the call of {check.call.name} is invalid."
         if not draft.saved_results.get(check.call.name):
             return f"Paused: {check.call.name} has no saved result."
-    return f"Paused at the round limit of {draft.round_limit}." if rounds_run >= draft.round_limit else ""
+    return loop.why_stop(verdict, rounds_run, draft.round_limit)
 
 
-def take_reply(draft: ToolsDraft, sent: tuple[Turn, ...], reply: Turn) -> None:
-    """Add a round. If it differs from what followed before, it starts a branch and the old one is kept."""
-    draft.conversation = draft.conversation.follow((*sent, reply))
+def take_reply(draft: ToolsDraft, review: Review, origin: str) -> None:
+    """Add its round, if it gave one. Where that differs from what followed before, the old branch is kept."""
+    if not review.gave_a_turn:
+        return
+    sent = review.composed.task.turns
+    if answered := rounds.round_of(sent):
+        _forget_sent(draft, answered)
+    draft.conversation = draft.conversation.follow((*sent, review.turn(origin)))
     draft.round = None
-    # The edits are in the conversation now; left here, they would show on the old branch too.
-    count = round_count(draft)
-    if answered := next((turn for turn in reversed(sent) if turn.role == "assistant"), None):
-        key = Round(count - 1, (), answered, ()).key
-        draft.edits = {name: result for name, result in draft.edits.items() if not name.startswith(f"{key}/")}
-        draft.messages.pop(key, None)
 
 
 def switch_branch(draft: ToolsDraft, branch: int) -> None:
-    draft.conversation = draft.conversation.switch(branch)
-    draft.system, draft.prompt = prompts_of(draft.conversation.turns, last=False)
-    draft.round = None
+    """The prompts follow the branch, unless they hold something typed and not yet sent."""
+    old_system, old_prompt = prompts_of(draft.conversation.turns, last=False)
+    draft.conversation, draft.round = draft.conversation.switch(branch), None
+    system, prompt = prompts_of(draft.conversation.turns, last=False)
+    if draft.system == old_system:
+        draft.system = system
+    if draft.prompt == old_prompt:
+        draft.prompt = prompt
 
 
-def _answering_turns(draft: ToolsDraft, round_: Round) -> tuple[Turn, ...]:
-    if _is_as_sent(draft, round_):
-        return round_.after
-    results = tuple(result_for(draft, round_, call) for call in round_.reply.calls)
-    message = message_for(draft, round_)
-    return (*([Turn("tool", results)] if results else []), *([Turn.say("user", message)] if message.strip() else []))
+def _cards(draft: ToolsDraft, round_: Round) -> TypedResults:
+    held = {call: result_for(draft, round_, call) for call in round_.waiting}
+    return TypedResults({call: result for call, result in held.items() if result.content or round_.sent_result(call)})
+
+
+def _forget_sent(draft: ToolsDraft, answered: Round) -> None:
+    """What went out is in the conversation now, and no longer an edit of the branch that it was typed on."""
+    for call in answered.reply.calls:
+        if draft.edits.get(key := call_key(draft, answered, call)) == answered.sent_result(call):
+            draft.edits.pop(key, None)
+    if draft.messages.get(key := round_key(draft, answered), "").strip() == answered.sent_message.strip():
+        draft.messages.pop(key, None)
 
 
 def _is_as_sent(draft: ToolsDraft, round_: Round) -> bool:
@@ -133,13 +117,16 @@ def _is_as_sent(draft: ToolsDraft, round_: Round) -> bool:
     if not round_.after and not _is_imported(draft, round_):
         return False
     return message_for(draft, round_) == round_.sent_message and all(
-        result_for(draft, round_, call) == (round_.sent_result(call) or Result(call.id, ""))
-        for call in round_.reply.calls
+        result_for(draft, round_, call) == (round_.sent_result(call) or Result(call.id, "")) for call in round_.waiting
     )
 
 
 def _is_imported(draft: ToolsDraft, round_: Round) -> bool:
     return bool(draft.imported) and not round_.reply.exchange_id
+
+
+def _reply_key(round_: Round) -> str:
+    return round_.reply.exchange_id or f"round-{round_.number}"
 
 
 def _reads_as_failure(text: str) -> bool:

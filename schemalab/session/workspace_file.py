@@ -10,6 +10,7 @@ import msgspec
 from schemalab import limits
 from schemalab.client.connection import normalise_base_url
 from schemalab.errors import SchemaLabError
+from schemalab.session import draft_upgrades
 from schemalab.session.drafts import ServerDraft, Workspace
 from schemalab.text import document, jsontext
 
@@ -44,7 +45,7 @@ def from_file(data: bytes) -> Workspace:
             f"this one reads up to version {VERSION}. Upgrade to open it."
         )
     try:
-        return msgspec.convert(value, Workspace)
+        return msgspec.convert(draft_upgrades.upgraded(value), Workspace)
     except msgspec.ValidationError as error:
         raise SchemaLabError(f"The workspace is damaged: {error}.") from None
 

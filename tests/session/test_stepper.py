@@ -5,6 +5,7 @@ import pytest
 from schemalab import providers
 from schemalab.conversation.turns import Result
 from schemalab.session import actions, examples, stepper
+from schemalab.session.runs import load_run
 from tests.sessions import new_session, send
 
 
@@ -16,7 +17,7 @@ def session(sandbox_url):
 def answer(draft, *contents, failed=False):
     round_ = stepper.round_in_view(draft)
     for call, content in zip(round_.reply.calls, contents, strict=False):
-        draft.edits[round_.call_key(call)] = Result(call.id, content, failed)
+        draft.edits[stepper.call_key(draft, round_, call)] = Result(call.id, content, failed)
 
 
 @pytest.mark.parametrize("stream", [True, False])
@@ -71,7 +72,7 @@ def test_a_changed_prompt_and_an_added_message_are_sent(session):
     draft = examples.tools("One call")
     send(session, draft)
     draft.prompt = "What is the weather in Oslo?"
-    draft.messages[stepper.round_in_view(draft).key] = "Be brief."
+    draft.messages[stepper.round_key(draft, stepper.round_in_view(draft))] = "Be brief."
     contents = [message["content"] for message in send(session, draft).body["messages"]]
     assert (contents[0], contents[-1], len(draft.conversation.branches)) == (draft.prompt, "Be brief.", 2)
 
@@ -114,6 +115,6 @@ def test_a_reopened_run_has_its_conversation_and_goes_on(session):
     draft = examples.tools("A chain")
     send(session, draft)
     second = send(session, draft)
-    assert actions.reopen(session, session.store.get(second.exchange.id)) == "tools"
+    assert actions.reopen(session, load_run(session.store, second.exchange.id)) == "tools"
     assert session.workspace.tools.conversation.turns == draft.conversation.turns
     assert send(session, session.workspace.tools).verdict.kind == "text"

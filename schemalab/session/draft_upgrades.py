@@ -1,0 +1,68 @@
+"""Drafts as version 1 stored them -> today's shapes. Each step leaves a newer shape as it is."""
+
+from typing import Any, TypeVar
+
+import msgspec
+
+from schemalab.errors import SchemaLabError
+
+Stored = TypeVar("Stored")
+Section = dict[str, Any]
+
+
+def upgraded(sections: Any) -> Any:
+    """`sections` is the plain JSON of a workspace or a snapshot. What is damaged is left for its reader to report."""
+    if not isinstance(sections, dict):
+        return sections
+    return {name: upgraded_section(name, section) for name, section in sections.items()}
+
+
+def upgraded_section(name: str, section: Any) -> Any:
+    step = {"output": _output, "tools": _tools, "doctor": _doctor}.get(name)
+    return step(section) if step and isinstance(section, dict) else section
+
+
+def decode(data: bytes, shape: type[Stored]) -> Stored:
+    return msgspec.convert(upgraded(msgspec.json.decode(data)), shape)
+
+
+def _output(section: Section) -> Section:
+    """Imported turns were a list of their own, and are now a conversation, as on Tools."""
+    if "history" not in section:
+        return section
+    return _without(section, "history") | {"conversation": {"branches": [section["history"]]}}
+
+
+def _tools(section: Section) -> Section:
+    """Unsent results and messages showed on every branch. They go to the one that was in view."""
+    conversation = section.get("conversation")
+    branch = f"branch-{conversation.get('current', 0) if isinstance(conversation, dict) else 0}/"
+    return section | {
+        name: {key if key.startswith("branch-") else branch + key: value for key, value in unsent.items()}
+        for name in ("edits", "messages")
+        if isinstance(unsent := section.get(name), dict)
+    }
+
+
+def _doctor(section: Section) -> Section:
+    """A provider and a format held for every later paste. They now hold for the stored request, if they can be its."""
+    provider, endpoint, text = section.get("provider"), section.get("endpoint"), section.get("request")
+    section = _without(section, "provider", "endpoint")
+    if not (provider or endpoint) or not isinstance(text, str):
+        return section
+    from schemalab.importers.request_file import read_request_file
+    from schemalab.session.pasted_request import identity
+
+    try:
+        request = read_request_file(text)
+    except SchemaLabError:
+        return section
+    disagrees = endpoint not in (None, request.endpoint) or (provider and request.provider not in (None, provider))
+    if request.base_url and disagrees:  # left over from an earlier paste
+        return section
+    basis = msgspec.to_builtins(identity(text))
+    return section | {"known": {"basis": basis, "provider": provider or "", "endpoint": endpoint}}
+
+
+def _without(section: Section, *names: str) -> Section:
+    return {name: value for name, value in section.items() if name not in names}
