@@ -2,6 +2,8 @@
 
 SCHEMA_BYTES = 2_000_000
 SCHEMA_DEPTH = 128
+VALUES = 400_000  # in one document
+LOOSE_VALUES = 120_000  # in any syntax but plain JSON, since the others take far longer to read
 REQUEST_BYTES = 32 * 1024 * 1024
 REQUEST_DEPTH = SCHEMA_DEPTH + 16  # a schema at its limit, inside any envelope
 REPLY_BYTES = 64_000_000

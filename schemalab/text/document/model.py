@@ -19,6 +19,14 @@ class DocumentError(SchemaLabError):
         self.column = column
 
 
+def too_deep(max_depth: int, line: int = 1) -> DocumentError:
+    return DocumentError(f"nested deeper than the limit of {max_depth} levels", line)
+
+
+def too_many_values(limit: int, line: int = 1) -> DocumentError:
+    return DocumentError(f"more values than the limit of {limit:,}", line)
+
+
 @dataclass
 class Places:
     """The line of each pointer, and the earlier line of each key that is written twice."""

@@ -9,7 +9,7 @@ import jiter
 
 from schemalab import limits
 from schemalab.text import jsontext, pointer
-from schemalab.text.document.model import Document, DocumentError
+from schemalab.text.document.model import Document, DocumentError, too_deep, too_many_values
 from schemalab.text.document.scan import TOKEN, json_places, scan_places
 
 _FENCE = re.compile(r"^[ \t]*+(?:```++|~~~++)[ \t]*+([\w+-]*+)[^\n`]*+$", re.MULTILINE)
@@ -19,6 +19,7 @@ _ASSIGNMENT = re.compile(r"\A\s*(?:(?:export|const|let|var)\s+){0,2}\w+(?:\s*:[^
 _YAML_START = re.compile(r"\A(?:[ \t]*(?:#[^\n]*)?\n)*+ *(?:---|%YAML|- |(?:[\w$.-]+|'[\w$.-]+'):(?:\s|\Z))")
 _PLAINLY_PYTHON = re.compile(r"[:,\[]\s*+(?:True|False|None)\b|^[ \t]*+#", re.MULTILINE)
 _CHEAP_AS_PYTHON = 250_000  # characters; a syntax tree takes up to 800 bytes for each
+_STRING = re.compile(r""""[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?|'[^'\\\n]*+(?:\\.[^'\\\n]*+)*+'?""")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _JSON_FAULTS = {
     "Expecting value": "expected a value here: text in quotes, a number, true, false, null, an object or a list",
@@ -58,6 +59,7 @@ def parse(
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    _refuse_many_values(text, limits.VALUES)
     try:
         # Values seldom repeat, so caching them too, as jiter would, makes it twice as slow.
         value = jiter.from_json(text.encode(), catch_duplicate_keys=True, allow_inf_nan=False, cache_mode="keys")
@@ -66,7 +68,7 @@ def parse(
         try:
             document = _parse_loosely(text, name.lower().endswith((".yaml", ".yml")), max_depth)
         except RecursionError:
-            raise _too_deep(max_depth) from None
+            raise too_deep(max_depth) from None
         _refuse_bad_scalars(document, max_depth)
     depth, finite = jsontext.measure(document.value)
     if depth > max_depth or not finite:
@@ -79,6 +81,16 @@ def _utf8(text: str) -> bytes:
         return text.encode()
     except UnicodeEncodeError as error:
         raise _error_at("half of a surrogate pair is not text", text, error.start) from None
+
+
+def _refuse_many_values(text: str, limit: int) -> None:
+    """Counted beforehand, by the commas and opening brackets outside strings: a parser cannot be stopped halfway."""
+    if len(text) > limit and _count_marks(text) > limit and _count_marks(_STRING.sub("", text)) > limit:
+        raise too_many_values(limit)
+
+
+def _count_marks(text: str) -> int:
+    return sum(map(text.count, ",[{"))
 
 
 def _parse_loosely(text: str, named_yaml: bool, max_depth: int) -> Document:
@@ -101,6 +113,7 @@ def _parse_braces(text: str, body: str, max_depth: int) -> Document:
 
     from schemalab.text.document.python import read_python
 
+    _refuse_many_values(body, limits.LOOSE_VALUES)
     try:
         return Document(text, json.loads(body), "JSON", lambda: scan_places(body))
     except json.JSONDecodeError as error:
@@ -113,7 +126,7 @@ def _parse_braces(text: str, body: str, max_depth: int) -> Document:
         _refuse_lost_backslashes(body)
         return Document(text, value, "JSON5", lambda: scan_places(body))
     except pyjson5.Json5NestingTooDeep:
-        raise _too_deep(max_depth) from None
+        raise too_deep(max_depth) from None
     except pyjson5.Json5Exception as error:
         errors.append(_json5_error(str(error.message), body))
     except DocumentError as error:
@@ -177,7 +190,7 @@ def _refuse_bad_scalars(document: Document, max_depth: int) -> None:
         cause = _scalar_fault(value) or (_scalar_fault(path[-1]) if path else "")
         if isinstance(value, dict | list):
             if len(path) >= max_depth:
-                cause = _too_deep(max_depth).cause
+                cause = too_deep(max_depth).cause
             members = value.items() if isinstance(value, dict) else enumerate(value)
             pending += [(member, (*path, key)) for key, member in members]
         if cause:
@@ -192,10 +205,6 @@ def _scalar_fault(value: Any) -> str:
     if isinstance(value, str) and not value.isascii() and re.search("[\ud800-\udfff]", value):
         return "half of a surrogate pair is not text"
     return ""
-
-
-def _too_deep(max_depth: int) -> DocumentError:
-    return DocumentError(f"nested deeper than the limit of {max_depth} levels")
 
 
 def _error_at(cause: str, text: str, offset: int) -> DocumentError:
