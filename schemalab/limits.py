@@ -11,6 +11,7 @@ SILENCE_SECONDS = 600.0
 BATCH_REQUESTS = 500
 BATCH_CONCURRENCY = 4
 SHORTEST_SECRET = 8  # masking a placeholder key such as "none" would blot out ordinary words
+KEYS_REMEMBERED = 100  # for each person; past that, the one that was last used longest ago is forgotten
 
 
 def describe_size(size: int) -> str:

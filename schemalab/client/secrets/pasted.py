@@ -1,0 +1,107 @@
+"""Finds credentials by their place in text that need not parse: a curl command, a log, a URL, half-typed JSON."""
+
+import re
+from collections.abc import Iterator
+
+from schemalab.client.secrets import names
+from schemalab.client.secrets.spans import Span
+from schemalab.client.secrets.strings import strings_in
+from schemalab.client.secrets.values import MASK, SCHEME, is_placeholder, is_plain_word, looks_random
+from schemalab.text.document import DocumentError, parse_request
+
+# A quote as JSON, a shell or cmd may have escaped it. A value leaves its quotes alone, so what is around still parses.
+_QUOTE = r"""(?:[\\^]{0,7}["'])"""
+_QUOTED = r"""(?:[^\n"'\\^]|[\\^](?![\\^]{0,7}["'\n])|'(?=\w))++"""
+_BARE = r"""[^\s"'\\^,;&<>()\[\]{}]++"""
+_VALUE = rf"(?P<value>(?(quote){_QUOTED}|{_BARE}))"
+
+_DATA_STRING = re.compile(
+    rf"""(?P<quote>(?:\^?\\){{0,3}}\^?"{{1,2}})(?:text|{"|".join(map(re.escape, names.DATA_FIELDS))})(?P=quote)"""
+    r"""[ \t]*:[ \t]*(?P=quote)(?P<text>(?:(?!(?P=quote))[\\^]*+.)*+)"""
+)
+_PAIR = re.compile(
+    rf"(?<![\w-])(?P<name>[\w-]{{1,80}}+)(?P<named>{_QUOTE}{{1,2}}\]?)?[ \t]*+[:=](?!//)\s{{0,80}}+"
+    rf"(?P<quote>b?{_QUOTE}{{1,2}})?{SCHEME}{_VALUE}"
+)
+_COOKIES = re.compile(r"""(?i:cookie):[ \t]*+(?P<value>[\w.-]{1,80}=[^\n"'\\^]*+)""")
+_PARAMETER = re.compile(r"""[?&](?P<name>[\w.-]{1,80}+)\^?=(?P<value>[^\s"'\\^&#<>()\[\]{}]++)""")
+_USER = re.compile(r"://(?P<value>[\w.~%!$&*+,;=:-]{1,500}+)@")
+_HEADER_OPTION = re.compile(
+    r"""(?<!\S)(?:-H|--header|--proxy-header)[ \t=]*+(?P<quote>[$^]?["'])?(?P<name>[\w-]++):[ \t]*+"""
+    rf"""(?P<scheme>{SCHEME})(?:["']{{1,2}}(?=[\w$]))?{_VALUE}"""
+)
+_LOGIN_OPTION = re.compile(
+    r"(?<!\S)(?:-[sSkLiv]{0,5}[uUb][ \t]*+|--(?:user|proxy-user|cookie|oauth2-bearer|pass|tlspassword)[ \t=]++)"
+    rf"""(?P<quote>[$^]?["'])?(?P<value>(?(quote){_QUOTED}|[^\s"'\\^]++))"""
+)
+_ASSIGNMENT = re.compile(
+    r"""(?<![^\s"';])(?:\$env:|\$)?(?P<name>[A-Za-z_]\w{0,80}+)(?:=|[ \t]++=[ \t]*+)(?P<quote>["'])?"""
+    rf"""{SCHEME}(?P<value>(?(quote){_QUOTED}|[^\s"'\\;&|]++))"""
+)
+_VARIABLE_NAME = re.compile(r"(?:\$\{?(?:env:)?|%)(\w+)")
+_COMMAND = re.compile(r"\bcurl\b|Invoke-(?:RestMethod|WebRequest)|^[ \t]{0,8}(?:-H|--header)\b", re.MULTILINE)
+_CUES = ("key", "token", "secret", "pass", "auth", "cookie", "credential", "connection", "header", "x-", "env", "curl")
+
+
+def credential_places(text: str) -> Iterator[Span]:
+    lowered = text.lower()
+    has_cue = any(cue in lowered for cue in _CUES)
+    if not (has_cue or "=" in text or "://" in text):
+        return
+    is_json = text.lstrip().startswith(("{", "["))
+    code = _DATA_STRING.sub(lambda data: data[0][: data.start("text") - data.start()].ljust(len(data[0])), text)
+    found = list(_in_urls(code))
+    if has_cue:
+        found += (_in_json if is_json else _in_pairs)(code, text)
+        found += _COOKIES.finditer(code)
+    if not is_json and _COMMAND.search(code):
+        found += _in_command(code)
+    for match in found:
+        value = match["value"].rstrip()
+        if not is_placeholder(value.strip(":")) and not value.startswith(MASK):
+            yield match.start("value"), match.start("value") + len(value)
+
+
+def _in_urls(code: str) -> Iterator[re.Match[str]]:
+    yield from _USER.finditer(code)
+    yield from (each for each in _PARAMETER.finditer(code) if names.is_secret_parameter(each["name"], each["value"]))
+
+
+def _in_json(code: str, text: str) -> Iterator[re.Match[str]]:
+    """Where the text parses, its structure tells a credential from a schema's example."""
+    try:
+        value = parse_request(text).value
+    except DocumentError:
+        return _in_pairs(code, text)
+    secret = {
+        (path[-1], found[:1]) for path, string in strings_in(value) if (found := names.credential_at(path, string))
+    }
+    pairs = _PAIR.finditer(code) if secret else ()
+    return (pair for pair in pairs if (pair["name"], pair["value"][0]) in secret)
+
+
+def _in_pairs(code: str, text: str) -> Iterator[re.Match[str]]:
+    position = 0
+    while pair := _PAIR.search(code, position):
+        name, value = pair["name"], pair["value"]
+        is_header = "-" in name and (name[:2].lower() == "x-" or looks_random(value))
+        is_secret = names.is_secret_field(name, value) or (is_header and names.is_secret_header(name, value))
+        is_code = not pair["quote"] and text[pair.end() : pair.end() + 1] in ("(", "[", "{")
+        # Without quotes, "Authorization: pending" is a sentence.
+        if is_secret and not is_code and (pair["quote"] or not is_plain_word(value)):
+            yield pair
+            position = pair.end()
+        else:
+            position = pair.end("name")  # its value may hold another pair
+
+
+def _in_command(code: str) -> Iterator[re.Match[str]]:
+    options = list(_LOGIN_OPTION.finditer(code))
+    for header in _HEADER_OPTION.finditer(code):
+        if names.is_secret_header(header["name"], header["scheme"] + header["value"]):
+            options.append(header)
+    yield from options
+    used = {name for option in options for name in _VARIABLE_NAME.findall(option["value"])}
+    for assignment in _ASSIGNMENT.finditer(code):
+        if assignment["name"] in used or names.is_secret_name(assignment["name"]):
+            yield assignment
