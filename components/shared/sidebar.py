@@ -11,6 +11,7 @@ from schemalab.client.connection import SANDBOX
 from schemalab.errors import SchemaLabError
 from schemalab.session import actions
 from schemalab.session.drafts import CUSTOM
+from schemalab.session.hosting import Allowance
 from schemalab.session.session import Session
 
 
@@ -46,8 +47,8 @@ def _then_list_models(session: Session, assign: Callable[[str], object]) -> Call
 def _address(session: Session) -> None:
     server, access = session.workspace.server, session.access
     facts, listed = access.facts(server), access.listed(server)
-    if access.host:
-        show(quiet(f"{count(access.host.budget.remaining(access.visitor), 'request')} left for you."))
+    if allowance := access.allowance(server):
+        _allowance(allowance)
     else:
         own_url = "" if server.preset == CUSTOM else facts.base_url
         move = session.catalogue.move
@@ -72,6 +73,14 @@ def _address(session: Session) -> None:
         )
     try:
         access.connection(server)
+    except SchemaLabError as error:
+        show(notice(str(error), "warn"))
+
+
+def _allowance(allowance: Allowance) -> None:
+    try:
+        left = count(allowance.budget.remaining(allowance.visitor), "request")
+        show(quiet(f"{left} left for you, of up to {allowance.token_ceiling:,} tokens each."))
     except SchemaLabError as error:
         show(notice(str(error), "warn"))
 

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from schemalab import wire
 from schemalab.client.connection import Connection
@@ -118,18 +119,40 @@ class Job:
             return self._final or self._decoder.reply()
 
 
+class Gate(Protocol):
+    """What a host puts before a connection. Each method raises SchemaLabError to refuse."""
+
+    @property
+    def token_ceiling(self) -> int: ...
+
+    def check(self, request: wire.Request) -> wire.Request:
+        """The request as it may be sent."""
+
+    def require(self, requests: int) -> None:
+        """That many requests still fit the budget."""
+
+    def spend(self) -> None:
+        """Count one request."""
+
+
 @dataclass(frozen=True)
 class Client:
-    """A connection, with what its owner wants done around each request."""
+    """A connection, with what its owner wants done around each request. Every request passes through `start`."""
 
     connection: Connection
-    admit: Callable[[], None] | None = None  # raises SchemaLabError to refuse, as a spent budget does
+    gate: Gate | None = None
     record: Callable[[Exchange], None] | None = None
 
+    def require(self, requests: int) -> None:
+        """Call before a batch starts. Raises if a host's budget has no room for it."""
+        if self.gate:
+            self.gate.require(requests)
+
     def start(self, request: wire.Request) -> Job:
+        request = self.gate.check(request) if self.gate else request
         url, data = wire.url_of(request, self.connection.base_url), wire.serialise(request.body)
-        if self.admit:
-            self.admit()
+        if self.gate:
+            self.gate.spend()
         return Job(self.connection, request.endpoint, url, data, self.record)
 
     def send(self, request: wire.Request) -> Exchange:

@@ -84,7 +84,17 @@ class Plan:
             connection, target = candidate.client.connection, candidate.target
             name = connection.name if namesakes[connection.name] == 1 else connection.origin
             cells[Cell(name, target.model, target.endpoint, mode)] = candidate
-        return Plan(task, prompts, cells, repeats)
+        plan = Plan(task, prompts, cells, repeats)
+        plan._check_bounds()
+        return plan
+
+    def _check_bounds(self) -> None:
+        """A host refuses the whole comparison now, rather than a part of it later."""
+        gates = {cell: client.gate for cell, (client, _) in self.cells.items() if client.gate}
+        longest = max(range(len(self.prompts)), key=lambda prompt: len(self.prompts[prompt].encode(errors="replace")))
+        for cell, gate in gates.items():
+            gate.require(len(gates) * len(self.prompts) * self.repeats)
+            gate.check(self.encode(cell, longest).request)
 
     @property
     def requests(self) -> int:

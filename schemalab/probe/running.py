@@ -168,6 +168,7 @@ class _Sender:
 
     def _send(self, task: Task, target: Target, limit: int) -> _Sent:
         temperature = None if target.provider in _FIXED_TEMPERATURE else 0
+        limit = min(limit, self._client.gate.token_ceiling) if self._client.gate else limit
         task = replace(task, settings=replace(task.settings, max_tokens=limit, temperature=temperature))
         exchange = self._batch.send(self._client, wire.encode(task, target).request)
         reply = wire.decode(exchange).reply()

@@ -74,6 +74,7 @@ class Target(msgspec.Struct, frozen=True):
     model: str
     endpoint: Endpoint
     reported: Capabilities = Capabilities()
+    token_ceiling: int | None = None  # a host's; it is sent where no token limit is given
 
     @property
     def facts(self) -> Provider:

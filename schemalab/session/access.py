@@ -3,7 +3,6 @@
 import contextlib
 import os
 from dataclasses import dataclass, field
-from functools import partial
 from urllib.parse import urlsplit
 
 from schemalab import providers, sandbox
@@ -11,7 +10,7 @@ from schemalab.client.connection import SANDBOX, Connection, normalise_base_url,
 from schemalab.client.job import Client
 from schemalab.errors import SchemaLabError
 from schemalab.session.drafts import CUSTOM, ServerDraft
-from schemalab.session.hosting import Host, Listed
+from schemalab.session.hosting import Allowance, Host, Listed
 
 
 @dataclass
@@ -42,7 +41,7 @@ class Access:
 
     def default_model(self, server: ServerDraft) -> str:
         listed = self.listed(server)
-        return (listed and listed.model) or self.facts(server).default_model
+        return next(iter(listed.named_models if listed else ()), "") or self.facts(server).default_model
 
     def base_url(self, server: ServerDraft) -> str:
         if listed := self.listed(server):
@@ -89,9 +88,11 @@ class Access:
         return Connection(name, self.facts(server).name, url, key, extra, silence_seconds=server.silence_seconds)
 
     def client(self, server: ServerDraft, *, interactive: bool = False) -> Client:
-        connection = self.connection(server, interactive=interactive)
-        admit = partial(self.host.budget.spend, self.visitor) if self.host and not connection.simulated else None
-        return Client(connection, admit)
+        return Client(self.connection(server, interactive=interactive), self.allowance(server))
+
+    def allowance(self, server: ServerDraft) -> Allowance | None:
+        listed = self.listed(server)
+        return Allowance(listed, self.host.budget, self.visitor) if self.host and listed else None
 
     def secrets(self) -> list[str]:
         """Every credential in use, so that one pasted into a draft is not saved with it."""

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable
+from dataclasses import replace
 
 import msgspec
 
@@ -13,6 +14,7 @@ from schemalab.history.store import Store
 from schemalab.providers import Capabilities, Target
 from schemalab.session.access import Access
 from schemalab.session.drafts import ServerDraft
+from schemalab.session.hosting.config import ANY_MODEL
 
 
 class Catalogue:
@@ -56,6 +58,8 @@ class Catalogue:
             listing = fetch_models(self._access.connection(server))
         except SchemaLabError as error:
             listing = Listing(error=str(error))
+        if listed := self._access.listed(server):
+            listing = replace(listing, models=tuple(model for model in listing.models if listed.offers(model.id)))
         self._listings[origin] = listing
         self._asked.discard(origin)
         if listing.models and origin == self.origin(server):
@@ -66,7 +70,9 @@ class Catalogue:
         return server.model or server.detected_model or self._access.default_model(server)
 
     def model_ids(self, server: ServerDraft) -> list[str]:
-        """From the server where it has answered, else from the documentation."""
+        """From the server where it has answered, else from the documentation. A host may offer fewer."""
+        if (listed := self._access.listed(server)) and not listed.offers(ANY_MODEL):
+            return listed.named_models
         if listing := self.listing(server):
             return [model.id for model in listing.models]
         return [model for family in self._access.facts(server).families for model in family.models]
@@ -75,7 +81,9 @@ class Catalogue:
         listing, model = self.listing(server), self.model(server)
         listed = listing.find(model) if listing else None
         reported = listed.reported if listed else Capabilities()
-        return Target(self._access.facts(server).name, model, server.endpoint, reported)
+        allowance = self._access.allowance(server)
+        ceiling = allowance.token_ceiling if allowance else None
+        return Target(self._access.facts(server).name, model, server.endpoint, reported, ceiling)
 
     def measured(self, server: ServerDraft) -> tuple[Measurement, ...]:
         name = self._note_name(server)

@@ -1,7 +1,7 @@
 """The wire formats: a Task to a request and back, and reply bytes to Events and a Reply."""
 
 from schemalab.conversation.request import Request
-from schemalab.wire.cost import Cost, cost_of, with_token_limit
+from schemalab.wire.cost import Cost, cost_of, missing_token_limit, with_token_limit
 from schemalab.wire.decoder import Decoder, Step, decode, decode_body
 from schemalab.wire.errors import read_error
 from schemalab.wire.format import Format
@@ -33,6 +33,7 @@ __all__ = [
     "detect_endpoint",
     "encode",
     "is_streamed",
+    "missing_token_limit",
     "model_of",
     "path_of",
     "read_error",

@@ -10,7 +10,7 @@ from schemalab.conversation.task import Settings, Task
 from schemalab.text import pointer
 from schemalab.wire.registry import FORMATS
 from schemalab.wire.request import encode, model_of, overlay
-from schemalab.wire.shapes import as_object
+from schemalab.wire.shapes import values_at
 
 
 @dataclass(frozen=True)
@@ -20,26 +20,28 @@ class Cost:
     model: str
     token_limits: dict[str, Any]
     choice_counts: dict[str, Any]
-    other_fields: tuple[str, ...]  # not known to be harmless
+    other_fields: tuple[str, ...]  # not known to be harmless, written as `Format.harmless_fields` are
 
 
 def cost_of(request: Request) -> Cost:
     spec, body = FORMATS[request.endpoint], request.body
-    known = spec.harmless_fields.union(spec.token_limits, spec.choice_counts)
-    return Cost(
-        model_of(request),
-        _values_at(body, spec.token_limits),
-        _values_at(body, spec.choice_counts),
-        tuple(_fields_outside(known, body, "")),
-    )
+    limits, counts = values_at(body, spec.token_limits), values_at(body, spec.choice_counts)
+    others = _fields_outside(spec.harmless_fields.union(limits, counts), body)
+    return Cost(model_of(request), limits, counts, tuple(dict.fromkeys(others)))
+
+
+def missing_token_limit(request: Request, provider: str) -> str:
+    """Where the body has only a limit that this provider may ignore, the pointer of the one that it reads."""
+    spec = FORMATS[request.endpoint]
+    given = values_at(request.body, spec.token_limits).keys()
+    if not given or not given <= set(spec.optional_token_limits):
+        return ""
+    return next((place for place in _usual_token_limits(request, provider) if place not in given), "")
 
 
 def with_token_limit(request: Request, limit: int, provider: str) -> Request:
     """Sets every limit that the body has, or else adds one as this provider spells it."""
-    places = list(cost_of(request).token_limits)
-    if not places:
-        target = providers.Target(provider, model_of(request), request.endpoint)
-        places = list(cost_of(encode(Task((), settings=Settings(max_tokens=limit)), target).request).token_limits)
+    places = list(cost_of(request).token_limits) or _usual_token_limits(request, provider)
     body = request.body
     for place in places:
         field: Any = limit
@@ -49,23 +51,24 @@ def with_token_limit(request: Request, limit: int, provider: str) -> Request:
     return request.with_body(body)
 
 
-def _values_at(body: dict[str, Any], places: tuple[str, ...]) -> dict[str, Any]:
-    found = {}
-    for place in places:
-        value: Any = body
-        for name in place.split("/")[1:]:
-            value = as_object(value).get(name)
-        if value is not None:
-            found[place] = value
-    return found
+def _usual_token_limits(request: Request, provider: str) -> list[str]:
+    target = providers.Target(provider, model_of(request), request.endpoint)
+    return list(cost_of(encode(Task((), settings=Settings(max_tokens=1)), target).request).token_limits)
 
 
-def _fields_outside(known: frozenset[str], holder: dict[str, Any], at: str) -> Iterator[str]:
-    for name, value in holder.items():
-        place = pointer.child(at, name)
-        if place in known:
+def _fields_outside(known: frozenset[str], body: dict[str, Any]) -> Iterator[str]:
+    """Null and an empty list ask for nothing, and text may stand for a list of parts."""
+    holders = {field[:end] for field in known for end, mark in enumerate(field) if mark == "/"}
+    tags = {field.partition("=")[0] for field in known if "=" in field}
+    pending: list[tuple[str, Any]] = [("", body)]
+    for place, value in pending:
+        if place in known or value is None or value == []:
             continue
-        if isinstance(value, dict) and any(field.startswith(f"{place}/") for field in known):
-            yield from _fields_outside(known, value, place)
-        else:
+        if place in tags:
+            yield from {f"{place}={value}"} - known
+        elif place not in holders:
             yield place
+        elif isinstance(value, list):
+            pending += [(place, item) for item in value]
+        elif isinstance(value, dict):
+            pending += [(pointer.child(place, name), member) for name, member in value.items()]

@@ -31,8 +31,11 @@ class Format:
 
     # What a request may cost, as pointers into its body
     token_limits: tuple[str, ...]  # every spelling, the usual one first
+    optional_token_limits: tuple[str, ...] = ()  # those of them that some servers ignore
     choice_counts: tuple[str, ...] = ()
-    harmless_fields: frozenset[str]  # beside those two: none of them picks a dearer service or reaches stored data
+    # None of these picks a dearer service or reaches stored data. List indexes are left out, a field stands for all
+    # that it holds, and "/tools/type=function" stands for that one value.
+    harmless_fields: frozenset[str]
 
     # Replies
     framings: tuple[type[Framing], ...]

@@ -15,7 +15,7 @@ from schemalab.providers import Target
 from schemalab.text import jsontext
 from schemalab.wire.address import Address
 from schemalab.wire.registry import FORMATS
-from schemalab.wire.shapes import as_object, as_text
+from schemalab.wire.shapes import as_object, as_text, values_at
 from schemalab.wire.spelling import Writing
 
 
@@ -35,7 +35,7 @@ class Encoded:
 def encode(task: Task, target: Target, server: str = "") -> Encoded:
     """`server` is the connection's origin: provider data goes back only to the server and model that gave it."""
     spec, writing = FORMATS[target.endpoint], Writing(target, server)
-    body = spec.write(task, writing)
+    body = spec.write(_with_ceiling(task, writing), writing)
     if imported := task.imported:
         as_read = Writing(replace(target, model=model_of(imported), endpoint=imported.endpoint), "")
         baseline = FORMATS[imported.endpoint].write(read_request(imported), as_read)
@@ -55,6 +55,15 @@ def encode(task: Task, target: Target, server: str = "") -> Encoded:
         url_stream=task.settings.stream and bool(spec.route.stream_path),
     )
     return Encoded(request, notes, left_behind)
+
+
+def _with_ceiling(task: Task, writing: Writing) -> Task:
+    ceiling, settings = writing.target.token_ceiling, task.settings
+    in_extra = values_at(settings.extra, FORMATS[writing.target.endpoint].token_limits)
+    if ceiling is None or settings.max_tokens is not None or in_extra:
+        return task
+    writing.notes.append(f"No token limit is set, so the host's ceiling of {ceiling} is sent.")
+    return replace(task, settings=replace(settings, max_tokens=ceiling))
 
 
 def serialise(body: Any) -> bytes:

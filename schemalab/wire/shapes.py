@@ -1,5 +1,6 @@
 """Lenient readers for payloads and pasted requests, where any field may be missing or of the wrong type."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from schemalab.text import jsontext
@@ -42,6 +43,23 @@ def other_part_kinds(content: Any) -> list[str]:
 
 def without_none(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
+
+
+def values_at(body: dict[str, Any], places: Iterable[str]) -> dict[str, Any]:
+    """By pointer, those of the places that hold a value."""
+    found = {}
+    for place in places:
+        value: Any = body
+        for name in place.split("/")[1:]:
+            value = as_object(value).get(name)
+        if value is not None:
+            found[place] = value
+    return found
+
+
+def fields_of(holder: str, names: str) -> str:
+    """For `pointers`: several paths that start alike."""
+    return "".join(f" {holder}/{name} " for name in names.split())
 
 
 def pointers(paths: str) -> frozenset[str]:

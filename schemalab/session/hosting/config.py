@@ -45,6 +45,10 @@ class Listed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return named
         return (providers.load(self.provider).default_model if self.key_env else ANY_MODEL,)
 
+    @property
+    def named_models(self) -> list[str]:
+        return [model for model in self.offered_models if model != ANY_MODEL]
+
     def offers(self, model: str) -> bool:
         return model in self.offered_models or ANY_MODEL in self.offered_models
 

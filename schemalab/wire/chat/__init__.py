@@ -4,7 +4,7 @@ from schemalab.wire.address import Auth, Route
 from schemalab.wire.chat import reply, request
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
-from schemalab.wire.shapes import pointers
+from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
 
 FORMAT = Format(
@@ -17,10 +17,17 @@ FORMAT = Format(
     read=request.read,
     write=request.write,
     token_limits=("/max_tokens", "/max_completion_tokens"),
+    optional_token_limits=("/max_completion_tokens",),
     choice_counts=("/n",),
     harmless_fields=pointers(
-        "model messages response_format tools tool_choice parallel_tool_calls stream stream_options temperature top_p "
-        "top_k min_p seed stop presence_penalty frequency_penalty logprobs top_logprobs reasoning_effort verbosity"
+        "model response_format tool_choice parallel_tool_calls stream stream_options temperature top_p top_k min_p "
+        "seed stop presence_penalty frequency_penalty logprobs top_logprobs reasoning_effort verbosity "
+        "reasoning/effort random_seed store service_tier=auto service_tier=default"
+        + fields_of("tools", "type=function function")
+        + fields_of("messages", "role name tool_calls tool_call_id refusal annotations reasoning reasoning_content")
+        + fields_of("messages", "reasoning_details thinking_blocks extra_content thought_signature")
+        + fields_of("messages", "provider_specific_fields")
+        + fields_of("messages/content", "type text refusal thinking signature closed")
     ),
     framings=(ServerSentEvents,),
     assembler=reply.ChatAssembler,

@@ -4,7 +4,7 @@ from schemalab.wire.address import Auth, Route
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
 from schemalab.wire.messages import reply, request
-from schemalab.wire.shapes import pointers
+from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
 
 FORMAT = Format(
@@ -19,8 +19,11 @@ FORMAT = Format(
     write=request.write,
     token_limits=("/max_tokens",),
     harmless_fields=pointers(
-        "model system messages output_config/format output_config/effort output_format tools tool_choice stream "
-        "temperature top_p top_k stop_sequences thinking"
+        "model output_config/format output_config/effort output_format tool_choice stream temperature top_p top_k "
+        "stop_sequences thinking system/type system/text messages/role"
+        + fields_of("tools", "type=custom name description input_schema strict")
+        + fields_of("messages/content", "type text citations thinking signature data")
+        + fields_of("messages/content", "id name input caller tool_use_id is_error content/type content/text")
     ),
     framings=(ServerSentEvents,),
     assembler=reply.MessagesAssembler,

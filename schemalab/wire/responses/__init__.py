@@ -4,7 +4,7 @@ from schemalab.wire.address import Auth, Route
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
 from schemalab.wire.responses import reply, request
-from schemalab.wire.shapes import pointers
+from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
 
 FORMAT = Format(
@@ -18,8 +18,13 @@ FORMAT = Format(
     write=request.write,
     token_limits=("/max_output_tokens",),
     harmless_fields=pointers(
-        "model instructions input text tools tool_choice parallel_tool_calls stream temperature top_p top_logprobs "
-        "reasoning/effort reasoning/summary include store"
+        "model instructions text tool_choice parallel_tool_calls stream temperature top_p top_logprobs "
+        "reasoning/effort reasoning/summary include store service_tier=auto service_tier=default"
+        + fields_of("tools", "type=function name description parameters strict")
+        + fields_of("input", "type=message type=function_call type=function_call_output type=reasoning")
+        + fields_of("input", "id role status phase name call_id arguments summary encrypted_content signature format")
+        + fields_of("input/content", "type text refusal annotations logprobs")
+        + fields_of("input/output", "type text")
     ),
     framings=(ServerSentEvents,),
     assembler=reply.ResponsesAssembler,
