@@ -5,13 +5,17 @@ from typing import Any
 
 import click
 
-from schemalab.cli.console import Failure
+from schemalab.cli.console import Failure, write_utf8
 from schemalab.errors import SchemaLabError
 
 _COMMANDS = ("sandbox", "send", "replay", "check", "fix", "explain", "shrink", "probe")
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        write_utf8()
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 

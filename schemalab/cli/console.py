@@ -1,5 +1,6 @@
 """What every command shares: reading files, printing, and the exit status."""
 
+import io
 import json
 import re
 import sys
@@ -23,6 +24,13 @@ class Failure(click.ClickException):
 
     def format_message(self) -> str:
         return printable(self.message)
+
+
+def write_utf8() -> None:
+    """A pipe on Windows would get a legacy code page, which lacks most letters and which we do not read back."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def printable(text: str) -> str:
