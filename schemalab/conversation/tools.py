@@ -9,6 +9,7 @@ from schemalab.text.document import Document, DocumentError
 Spelling = Literal["chat", "responses", "messages", "other"]
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
+_BARE_TOOL_KEYS = frozenset({"name", "title", "description", "strict", "annotations", "cache_control", "outputSchema"})
 
 
 class Tool(Struct, frozen=True):
@@ -25,12 +26,20 @@ class Tool(Struct, frozen=True):
     name_pointer: str = ""
     schema_pointer: str = ""
 
+    @property
+    def is_data(self) -> bool:
+        """Whether it is some other record that happens to stand in a list: no schema, and fields that no tool has."""
+        is_bare = self.parameters is None and self.spelling == "other" and not self.built_in
+        return is_bare and not _BARE_TOOL_KEYS.issuperset(self.written or ())
+
 
 def read_tool(entry: dict[str, Any], place: str = "") -> Tool:
     nested = isinstance(entry.get("function"), dict)
     fields, inner = (entry["function"], f"{place}/function") if nested else (entry, place)
     schema_key = next((key for key in _SCHEMA_KEYS if key in fields), None)
     kind = entry.get("type")
+    if isinstance(kind, str) and ":" in kind:  # a router's own tool, whose `parameters` are settings
+        schema_key = None
     spelling: Spelling = "other"
     if nested and schema_key in (None, "parameters"):
         spelling = "chat"

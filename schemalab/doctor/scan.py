@@ -139,6 +139,8 @@ class Scan:
     def run(self, *, for_fixing: bool = False) -> list[tuple[Rule, Hit]]:
         pending = [Site(self.schema, "")]
         self._apply("root", pending[0])
+        if no_schema := [(rule, hit) for rule, hit in self.hits if rule.kind == "not_a_schema"]:
+            return no_schema  # what the other rules would say, or mend, holds only of a schema
         while pending:
             site = pending.pop()
             if isinstance(site.node, dict):

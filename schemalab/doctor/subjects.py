@@ -27,7 +27,10 @@ class Subject(Struct, frozen=True):
 
 def tools_in(document: Document, role: Role | None, at: str = "") -> tuple[Tool, ...] | None:
     """The document's tools, unless it is to be read as one schema."""
-    return read_tools(document) if not at and role != "output" and find_tools(document.value) else None
+    if at or role == "output" or not find_tools(document.value):
+        return None
+    tools = read_tools(document)
+    return None if tools and all(tool.is_data for tool in tools) else tools
 
 
 def subjects(document: Document, role: Role | None, strict: bool | None, at: str = "") -> list[Subject]:

@@ -7,6 +7,7 @@ from schemalab.doctor.facts import Rule
 from schemalab.doctor.keywords import TAKES
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.doctor.spelling import closest_keyword, meant_keyword, meant_type
+from schemalab.schema.recognise import why_no_schema
 from schemalab.schema.validation import fault_in, is_pattern
 from schemalab.schema.vocabulary import CONSTRAINTS, KNOWN, TYPES
 from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types, is_schema
@@ -18,8 +19,13 @@ _INVALIDITIES = frozenset({"not_a_schema", "wrong_value", "unknown_type", "broke
 
 @kind("root")
 def not_a_schema(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
-    if not is_schema(site.node):
-        yield Hit("", value=excerpt(site.node, 40))
+    if (reason := why_no_schema(site.node)) and not _is_only_misspelt(site.node):
+        yield Hit("", cause=reason.cause, advice=reason.remedy)
+
+
+def _is_only_misspelt(value: Any) -> bool:
+    strays = value.keys() - KNOWN if isinstance(value, dict) else ()
+    return bool(strays) and all(meant_keyword(key, value) for key in strays)
 
 
 def _may_be_wrong(outline: dict[str, Any], keyword: str) -> bool:
