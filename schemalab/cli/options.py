@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice
 from typing import Any, TypeVar
 
 import click
@@ -19,13 +20,28 @@ def _stack(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+def _only_one(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Click would take the last in silence."""
+    if len(set(values)) > 1:
+        raise click.BadParameter("this command takes only one.")
+    return values[0] if values else None
+
+
+_PROVIDER: dict[str, Any] = {"type": click.Choice(providers.names()), "multiple": True}
+_ENDPOINT: dict[str, Any] = {"type": click.Choice(providers.ENDPOINTS), "multiple": True}
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, and nothing else.")
-endpoint_option = click.option("--endpoint", type=click.Choice(providers.ENDPOINTS), help="The wire format.")
+endpoint_option = click.option("--endpoint", **_ENDPOINT, callback=_only_one, help="The wire format.")
 
 target_options = _stack(
-    click.option("--provider", type=click.Choice(providers.names()), help="Whose rules apply. [default: shannon]"),
-    click.option("--model", help="Model id. [default: a typical one]"),
+    click.option("--provider", **_PROVIDER, callback=_only_one, help="Whose rules apply. [default: shannon]"),
+    click.option("--model", multiple=True, callback=_only_one, help="Model id. [default: a typical one]"),
     endpoint_option,
+)
+targets_options = _stack(
+    click.option("--provider", "providers", **_PROVIDER, help="Whose rules apply; may be repeated. [default: shannon]"),
+    click.option("--model", "models", multiple=True, help="One for all, or one for each. [default: a typical one]"),
+    click.option("--endpoint", "endpoints", **_ENDPOINT, help="The wire format: one for all, or one for each."),
 )
 role_options = _stack(
     click.option(
@@ -38,3 +54,13 @@ server_options = _stack(
     endpoint_option,
     click.option("--key-env", metavar="NAME", help="Environment variable that holds the key. [default: no key]"),
 )
+
+
+def targets_from(names: Sequence[str], models: Sequence[str], endpoints: Sequence[str]) -> list[providers.Target]:
+    """An option that is given once holds for every target. Those that are repeated pair up in their order."""
+    columns = [names or ["shannon"], models or [""], endpoints or [""]]
+    count = max(map(len, columns))
+    if any(len(column) not in (1, count) for column in columns):
+        raise click.UsageError(f"Give each of --provider, --model and --endpoint once for all, or {count} times.")
+    rows = zip(*(islice(cycle(column), count) for column in columns), strict=True)
+    return list(dict.fromkeys(providers.target(*row) for row in rows))

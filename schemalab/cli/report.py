@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from schemalab.cli.console import printable, say
+from schemalab.cli.console import FAULT_FOUND, FINE, printable, say
 from schemalab.doctor.diagnose import group
 from schemalab.doctor.finding import EFFECTS, Finding
+from schemalab.providers import Target
 from schemalab.text import jsontext, pointer
 from schemalab.text.document import Document
 
@@ -56,6 +57,32 @@ def print_findings(
         lines.append((summary, "summary"))
     for text, style in lines:
         say(one_line(text), err=err, **_STYLES[style])
+
+
+def findings_as_json(
+    found: Mapping[Target, list[Finding]], witnesses: "Mapping[Target, Mapping[Finding, Witness]] | None" = None
+) -> list[dict[str, Any]]:
+    """Worst first. Of several targets, each finding names its own."""
+    listed = []
+    for target, findings in found.items():
+        named = {"target": target_name(target, found)} if len(found) > 1 else {}
+        proofs = witnesses[target] if witnesses else {}
+        listed += [
+            finding.as_json() | named | ({"witness": proofs[finding].value} if finding in proofs else {})
+            for finding in findings
+        ]
+    return sorted(listed, key=lambda fields: EFFECTS.index(fields["effect"]))
+
+
+def target_name(target: Target, among: Iterable[Target]) -> str:
+    """The provider as it was typed, with the model and endpoint where it stands for more than one target."""
+    is_shared = any(other.provider == target.provider and other != target for other in among)
+    return f"{target.provider} {target.model} {target.endpoint}" if is_shared else target.provider
+
+
+def status_of(found: Mapping[Target, list[Finding]]) -> int:
+    is_rejected = any(finding.effect == "rejected" for findings in found.values() for finding in findings)
+    return FAULT_FOUND if is_rejected else FINE
 
 
 def print_json(value: Any) -> None:

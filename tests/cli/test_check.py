@@ -61,6 +61,31 @@ def test_options_choose_the_rules(options, rules):
     assert [finding["rule"] for finding in check_json(json.loads(ORDER), *options.split())["findings"]] == rules
 
 
+@pytest.mark.parametrize("providers", [("openai", "shannon"), ("shannon", "openai")])
+def test_every_provider_is_checked_and_each_finding_names_its_own(providers):
+    options = [word for provider in providers for word in ("--provider", provider)]
+    result = check("-", "--json", "--received", "--witness", *options, text=ORDER)
+    line = json.loads(result.stdout)
+    assert [(each["target"], each["effect"], "witness" in each) for each in line["findings"]] == [
+        ("openai", "rejected", False),
+        ("openai", "rejected", False),
+        ("shannon", "ignored", True),
+    ]
+    assert line["received"] == {"openai": json.loads(ORDER), "shannon": record(qty={"type": "integer"})}
+    text = check("-", *options, text=ORDER)
+    assert (result.exit_code, text.exit_code) == (1, 1)
+    assert ("2 rejected for OpenAI" in text.stdout, "1 ignored for Shannon" in text.stdout) == (True, True)
+
+
+def test_repeated_models_and_endpoints_pair_up_or_are_refused():
+    line = check_json(json.loads(ORDER), "--endpoint", "chat", "--endpoint", "responses")
+    assert [finding["target"] for finding in line["findings"]] == ["shannon shannon-3 chat"]
+    uneven = "--provider openai --provider gemini --model a --model b --model c"
+    assert check("-", *uneven.split(), text=ORDER).exit_code == 2
+    lone = CliRunner().invoke(main, ["explain", "-", "--provider", "openai", "--provider", "gemini"], input="{}")
+    assert (lone.exit_code, "only one" in lone.stderr) == (2, True)
+
+
 def test_received_and_witness_come_when_asked():
     line = check_json(json.loads(ORDER), "--received", "--witness")
     assert line["received"] == record(qty={"type": "integer"})

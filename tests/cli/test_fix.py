@@ -34,6 +34,25 @@ def test_a_rejection_that_remains_exits_1():
     assert "names nothing" in result.stderr
 
 
+def test_several_providers_get_one_schema_that_each_takes():
+    schema = record(kind={"const": "a"}, tags={"type": "object", "additionalProperties": {"minimum": 1}})
+    options = ["--provider", "openai", "--provider", "anthropic", "--provider", "shannon"]
+    result = fix("-", "--json", *options, text=json.dumps(schema))
+    line = json.loads(result.stdout)
+    assert (result.exit_code, [each for each in line["findings"] if each["effect"] == "rejected"]) == (0, [])
+    assert line["schema"]["required"] == ["kind", "tags"]
+    assert "/properties/tags/additionalProperties/minimum" in [each["pointer"] for each in line["fixes"]]
+    for provider in options[1::2]:
+        assert "0 fixes" in fix("-", "--provider", provider, text=json.dumps(line["schema"])).stderr
+
+
+def test_what_remains_for_any_provider_is_named_and_exits_1():
+    many = json.dumps(closed(a={"type": "integer", "enum": list(range(1001))}))
+    result = fix("-", "--json", "--provider", "openai", "--provider", "vllm", text=many)
+    rejected = [each["target"] for each in json.loads(result.stdout)["findings"] if each["effect"] == "rejected"]
+    assert (result.exit_code, rejected) == (1, ["openai"])
+
+
 def test_unreadable_text_exits_2():
     result = fix("-", "--json", text="{")
     assert (result.exit_code, list(json.loads(result.stdout))) == (2, ["file", "error"])

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from schemalab.conversation.tools import Tool, read_tool
 from schemalab.doctor.diagnose import diagnose, diagnose_tools
 from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Finding, Role
-from schemalab.doctor.fix.draft import Draft, Meaning, Namer, plain
-from schemalab.doctor.fix.restore import Restorer
+from schemalab.doctor.fix.draft import Draft, Meaning, Namer, Node, plain
+from schemalab.doctor.fix.restore import Restored, Restorer
 from schemalab.doctor.fix.rounds import Fix, mend
 from schemalab.doctor.subjects import Subject, replaced, subjects, tools_in
 from schemalab.doctor.toolset import toolset_hits
+from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.schema.recognise import wrapped_schema
+from schemalab.schema.walk import walk
 from schemalab.text import pointer
 from schemalab.text.document import Document
 
@@ -31,12 +34,37 @@ class Fixed:
     fixes: list[Fix]
     findings: list[Finding]  # what remains; their lines are those of `jsontext.pretty(value)`
     renamed_tools: dict[str, str] = field(default_factory=dict)  # new name -> old
-    _drafts: dict[str, Draft] = field(default_factory=dict, repr=False, compare=False)
+    _drafts: dict[str, Draft] = field(default_factory=dict, repr=False, compare=False)  # by the name of their tool
+    _roots: dict[str, tuple[str, Draft]] = field(default_factory=dict, repr=False, compare=False)  # new place -> old
 
-    def restore(self, answer: Any, tool: str = "") -> Any:
+    def map_back(self, answer: Any, tool: str = "") -> Restored:
         """A parsed answer, or the arguments of a call to `tool`, in the shape of the schema as written."""
         draft = self._drafts.get(tool) or self._drafts.get("")
-        return Restorer(draft).restore(answer) if draft else answer
+        return Restorer(draft).restore(answer) if draft else Restored(answer)
+
+    def restore(self, answer: Any, tool: str = "") -> Any:
+        """The value of `map_back`. Raises SchemaLabError where its fault would not show in the value."""
+        restored = self.map_back(answer, tool)
+        if restored.is_deceptive:
+            raise SchemaLabError(f"The answer cannot be mapped back. {restored.problems[0].message}.")
+        return restored.value
+
+    def origin_of(self, place: str) -> str:
+        """The pointer into the input that a pointer into `value` comes from."""
+        origins = self._origins
+        holder = place
+        while holder and holder not in origins:
+            holder = pointer.parent(holder)
+        return origins.get(holder, "") + place.removeprefix(holder)
+
+    @cached_property
+    def _origins(self) -> dict[str, str]:
+        return {
+            place: old_place + node.origin
+            for new_place, (old_place, draft) in self._roots.items()
+            for place, node in walk(draft.root, new_place)
+            if isinstance(node, Node)
+        }
 
 
 def can_fix(finding: Finding) -> bool:
@@ -89,28 +117,36 @@ def _mended(
     renamed = {changes[tool.name_pointer]: tool.name for tool in tools if tool.name_pointer in changes}
     new_names = {tool.schema_pointer: changes.get(tool.name_pointer) for tool in tools}
     drafts: dict[str, Draft] = {}
+    roots: dict[str, tuple[str, Draft]] = {}
     for subject in schemas:
         schema, own_fixes, draft = _fix_schema(subject, target, chosen)
+        roots[subject.pointer + _inside(schema)] = subject.pointer + _inside(subject.schema), draft
         drafts.setdefault(new_names.get(subject.pointer) or subject.tool, draft)
         drafts.setdefault(subject.tool, draft)
         changes |= {subject.pointer: schema} if own_fixes else {}
         fixes += own_fixes
     fixes.sort(key=lambda made: document.line(made.pointer))
-    return Fixed(replaced(document.value, changes), fixes, [], renamed, drafts)
+    return Fixed(replaced(document.value, changes), fixes, [], renamed, drafts, roots)
 
 
 def _fix_schema(subject: Subject, target: Target, only: _Only) -> tuple[Any, list[Fix], Draft]:
     schema, at, fixes = subject.schema, subject.pointer, []
     situation = Situation.of(target, subject.role, subject.strict)
-    inner = ""
-    while (step := wrapped_schema(pointer.lookup(schema, inner))) is not None:
-        inner += step
+    inner = _inside(schema)
     draft = Draft(pointer.lookup(schema, inner), situation)
     if inner and only in (None, ("wrapper", at)):
         fixes.append(Fix("wrapper", at, "Took the schema out of the response format around it.", "keeps"))
     is_unwrapped = bool(fixes)
     fixes += mend(draft, at + inner, only)
     return plain(draft.root) if is_unwrapped else replaced(schema, {inner: plain(draft.root)}), fixes, draft
+
+
+def _inside(value: Any) -> str:
+    """The pointer of the schema, within any response formats around it."""
+    inner = ""
+    while (step := wrapped_schema(pointer.lookup(value, inner))) is not None:
+        inner += step
+    return inner
 
 
 def _new_names(

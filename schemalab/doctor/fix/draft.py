@@ -73,6 +73,7 @@ class Outcome(NamedTuple):
 
 class Draft:
     def __init__(self, schema: Any, situation: Situation) -> None:
+        self.written = schema
         self.root = editable(schema)
         self.situation = situation
         self._room = _SPARE_NODES + 2 * _weight(schema)

@@ -11,6 +11,7 @@ from schemalab.doctor.fix.draft import (
     TYPING,
     Draft,
     Edit,
+    Meaning,
     Namer,
     Node,
     Outcome,
@@ -29,6 +30,7 @@ from schemalab.schema.walk import children, declared_types
 
 _CONDITIONAL = ("then", "else", "dependentSchemas", "dependencies")
 _MAP_KEYWORDS = ("properties", "required", "additionalProperties", "patternProperties", "propertyNames")
+_REPEATABLE: tuple[str, Meaning] = ("Nothing enforces that the keys are distinct.", "widens")
 _SIZES = {"minProperties": "minItems", "maxProperties": "maxItems"}
 _LOST_IN_PAIRS = CONSTRAINTS.union(("default", "examples")).difference(("type", *_MAP_KEYWORDS, *_SIZES))
 
@@ -139,7 +141,7 @@ def _close_with_extras(draft: Draft, node: Node) -> Outcome:
     node.shape = replace(node.shape, extras=name)
     _close(node)
     summary = f"Closed the object; undeclared keys travel as key-value pairs in `{name}`."
-    return Outcome(summary, "reshapes", LOOSER if is_patterned or "anyOf" in extras["items"] else None)
+    return Outcome(summary, "reshapes", LOOSER if is_patterned or "anyOf" in extras["items"] else _REPEATABLE)
 
 
 def _to_pairs(draft: Draft, node: Node) -> Outcome:
@@ -153,7 +155,7 @@ def _to_pairs(draft: Draft, node: Node) -> Outcome:
     is_looser = any(mattered) or bool(required_of(node)) or "anyOf" in pairs["items"]
     node.swap([key for key in node if key in CONSTRAINTS], pairs)
     node.shape = Shape("pairs")
-    return Outcome("Turned the map into a list of key-value pairs.", "reshapes", LOOSER if is_looser else None)
+    return Outcome("Turned the map into a list of key-value pairs.", "reshapes", LOOSER if is_looser else _REPEATABLE)
 
 
 def _pair_schema(draft: Draft, node: Node) -> Node:

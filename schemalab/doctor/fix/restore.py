@@ -1,17 +1,24 @@
 """An answer to the fixed schema -> the answer to the schema as written that it stands for."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from schemalab.doctor.fix.draft import Draft, Node, Shape
 from schemalab.doctor.keywords import UNIONS, has_type, members_of, properties_of
-from schemalab.schema.validation import SchemaError, Validator
+from schemalab.schema.validation import Problem, SchemaError, Validator
 from schemalab.schema.vocabulary import CONSTRAINTS
 from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types
-from schemalab.text import jsontext
+from schemalab.text import jsontext, pointer
 
 _OWN_RULES = CONSTRAINTS - HOLDS_ONE - HOLDS_LIST - HOLDS_MAP - {"$ref", "$dynamicRef", "$recursiveRef"}
 _WRONG_TYPE = 1_000_000
+
+
+class Restored(NamedTuple):
+    value: Any
+    problems: tuple[Problem, ...] = ()  # a key that is given twice, which no value in the original shape can show
+    is_deceptive: bool = False  # the schema as written accepts the value, despite those
 
 
 class Restorer:
@@ -20,22 +27,27 @@ class Restorer:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._validators: dict[int, Validator | None] = {}
+        self._problems: list[Problem] = []
         self._misfits: dict[tuple[int, int], tuple[int, Any]] = {}
 
-    def restore(self, answer: Any) -> Any:
+    def restore(self, answer: Any) -> Restored:
         try:
-            return self._restored(self._draft.root, answer, set())
+            value = self._restored(self._draft.root, answer, "", set())
         except RecursionError:
-            return answer
+            return Restored(answer)
+        return Restored(value, tuple(self._problems), bool(self._problems) and _accepts(self._draft.written, value))
 
-    def _restored(self, node: Any, value: Any, seen: set[int]) -> Any:
+    def _restored(self, node: Any, value: Any, place: str, seen: set[int]) -> Any:
         """`seen` holds the nodes that have already had their say on this value."""
         if not isinstance(node, Node) or id(node) in seen:
             return value
         seen.add(id(node))
         branches = [self._branch(members, value) for keyword in UNIONS if (members := members_of(node, keyword))]
         if isinstance(value, dict | list):
-            parts = {key: self._restored(sub, value[key], set()) for key, sub in _parts(node, value)}
+            parts = {
+                key: self._restored(sub, value[key], pointer.child(place, str(key)), set())
+                for key, sub in _parts(node, value)
+            }
             # Absence is decided on the answer as given: a decoded "null" is a real null.
             absent = {name for name in node.shape.absent if isinstance(value, dict) and value.get(name, 0) is None}
             if isinstance(value, dict):
@@ -43,7 +55,11 @@ class Restorer:
             else:
                 value = [parts.get(index, member) for index, member in enumerate(value)]
         for other in (*self._conjuncts(node), *branches):
-            value = self._restored(other, value, seen)
+            value = self._restored(other, value, place, seen)
+        if repeats := _repeats(_keys_of(node.shape, value)):
+            messages = (f"The key {jsontext.excerpt(key)} is given more than once" for key in repeats)
+            self._problems += [Problem(place, node.origin, "distinct keys", message) for message in messages]
+            return value
         return _unshaped(node.shape, value)
 
     def _conjuncts(self, node: Node) -> list[Any]:
@@ -99,6 +115,28 @@ def _parts(node: Node, value: Any) -> Iterator[tuple[Any, Any]]:
         yield from ((at, positions[at] if at < len(positions) else node.get(tail)) for at in range(len(value)))
 
 
+def _keys_of(shape: Shape, value: Any) -> list[str]:
+    """The keys of the object that the value stands for."""
+    if shape.form == "pairs" and isinstance(value, list):
+        return [pair["key"] for pair in value if _is_pair(pair)]
+    if not isinstance(value, dict):
+        return []
+    extras = value.get(shape.extras) if shape.extras else None
+    keys = [*(key for key in value if key != shape.extras), *extras] if isinstance(extras, dict) else value
+    return [shape.renamed.get(key, key) for key in keys]
+
+
+def _repeats(keys: Iterable[str]) -> list[str]:
+    return [key for key, count in Counter(keys).items() if count > 1]
+
+
+def _accepts(schema: Any, value: Any) -> bool:
+    try:
+        return Validator(schema).accepts(value)
+    except SchemaError:
+        return False
+
+
 def _unshaped(shape: Shape, value: Any) -> Any:
     if shape.form == "json" and isinstance(value, str):
         try:
@@ -114,7 +152,7 @@ def _unshaped(shape: Shape, value: Any) -> Any:
         return value.get("value", value)
     if shape.extras and isinstance(extras := value.get(shape.extras), dict):
         declared = {key: member for key, member in value.items() if key != shape.extras}
-        value = declared | {key: member for key, member in extras.items() if key not in declared}
+        value = declared | extras
     return {shape.renamed.get(key, key): member for key, member in value.items()} if shape.renamed else value
 
 

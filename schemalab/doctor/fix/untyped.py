@@ -9,6 +9,7 @@ from schemalab.schema.vocabulary import CONSTRAINTS, SPEAKS_OF
 from schemalab.schema.walk import declared_types
 
 LOOSER: tuple[str, Meaning] = ("Some of its rules cannot be enforced in the new shape.", "widens")
+_ANY_TEXT: tuple[str, Meaning] = ("Nothing enforces that the string holds JSON of the right type.", "widens")
 
 
 @remedy(TYPING)
@@ -52,8 +53,11 @@ def add_encoded_items(edit: Edit) -> Outcome | None:
 def json_string(edit: Edit) -> Outcome | None:
     if edit.node.shape.form:
         return None
-    is_looser = _encode(edit.draft, edit.node)
-    return Outcome("Carried the value as a JSON-encoded string.", "reshapes", LOOSER if is_looser else None)
+    lost_rules = _encode(edit.draft, edit.node)
+    types = edit.node.shape.encodes
+    lost_type = bool(types) and "string" not in types  # text that does not decode is mapped back as a string
+    loss = LOOSER if lost_rules else _ANY_TEXT if lost_type else None
+    return Outcome("Carried the value as a JSON-encoded string.", "reshapes", loss)
 
 
 def implied_types(values: list[Any]) -> list[str]:

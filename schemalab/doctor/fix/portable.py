@@ -1,0 +1,60 @@
+"""One schema for several targets: the fixes of each in turn, until none has any left to make."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+from typing import Any
+
+from schemalab.doctor.diagnose import diagnose
+from schemalab.doctor.finding import EFFECTS, Finding, Role
+from schemalab.doctor.fix import Fix, Fixed, fix
+from schemalab.providers import Target
+from schemalab.text.document import Document
+
+_MAX_TURNS = 4  # of each target; where that is too few, one undoes the work of another
+
+
+@dataclass(frozen=True)
+class Portable:
+    value: Any
+    steps: tuple[Fixed, ...]  # each starts from the value of the one before
+    findings: dict[Target, list[Finding]]  # what remains
+
+    @property
+    def fixes(self) -> list[Fix]:
+        """They all point into the input as written."""
+        fixes: list[Fix] = []
+        for step in reversed(self.steps):
+            fixes = step.fixes + [replace(later, pointer=step.origin_of(later.pointer)) for later in fixes]
+        return fixes
+
+    def restore(self, answer: Any, tool: str = "") -> Any:
+        for step in reversed(self.steps):
+            answer, tool = step.restore(answer, tool), step.renamed_tools.get(tool, tool)
+        return answer
+
+
+def fix_for_all(
+    document: Document, targets: Sequence[Target], *, role: Role | None = None, strict: bool | None = None
+) -> Portable:
+    """Where targets want opposite things, it stops at the step that leaves the least wrong for them all."""
+
+    def after(steps: list[Fixed]) -> Portable:
+        result = Document.of(steps[-1].value)
+        findings = {target: diagnose(result, target, role=role, strict=strict).findings for target in targets}
+        return Portable(result.value, tuple(steps), findings)
+
+    steps = [fix(document, targets[0], role=role, strict=strict)]
+    content = 1  # how many targets in a row have nothing more to change
+    for target in islice(cycle(targets), 1, _MAX_TURNS * len(targets)):
+        if content == len(targets):
+            return after(steps)
+        step = fix(Document.of(steps[-1].value), target, role=role, strict=strict)
+        steps += [step] if step.fixes else []
+        content = 1 if step.fixes else content + 1
+    return min((after(steps[: count + 1]) for count in range(len(steps))), key=_harm)
+
+
+def _harm(portable: Portable) -> list[int]:
+    effects = [finding.effect for findings in portable.findings.values() for finding in findings]
+    return [effects.count(effect) for effect in EFFECTS]
