@@ -112,7 +112,7 @@ class Facts(Struct, frozen=True, forbid_unknown_fields=True):
 @cache
 def facts_of(provider: str) -> Facts:
     facts = providers.load(provider)
-    return _load(facts.doctor, facts.source, facts.checked)
+    return _load(providers.doctor_table(provider), facts.source, facts.checked)
 
 
 @cache

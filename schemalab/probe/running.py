@@ -26,7 +26,6 @@ from schemalab.providers import Target
 TOKEN_LIMIT = 96
 REASONING_TOKEN_LIMIT = 2048
 
-_FIXED_TEMPERATURE = ("openai", "anthropic")  # their reasoning models refuse the field
 _HOPELESS = ("bad-key", "no-credit", "unknown-model")
 
 
@@ -167,7 +166,7 @@ class _Sender:
         return sent
 
     def _send(self, task: Task, target: Target, limit: int) -> _Sent:
-        temperature = None if target.provider in _FIXED_TEMPERATURE else 0
+        temperature = None if target.facts.wire.fixed_temperature else 0
         limit = min(limit, self._client.gate.token_ceiling) if self._client.gate else limit
         task = replace(task, settings=replace(task.settings, max_tokens=limit, temperature=temperature))
         exchange = self._batch.send(self._client, wire.encode(task, target).request)

@@ -7,13 +7,18 @@ from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 
 ENDPOINTS: tuple[Endpoint, ...] = get_args(Endpoint)
 
+DEFAULT = "shannon"  # the first target
+GENERIC = "generic"  # stands for any server that we have no file for
+
 _FOLDER = Path(__file__).parent
+_RULES_START = re.compile(r"^\[+doctor\b", re.MULTILINE)
 
 
 class Capabilities(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -33,6 +38,7 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     match: str | None = None
     capabilities: Capabilities = Capabilities()
     traits: frozenset[str] = frozenset()  # free labels that rules select on
+    assumed: bool = False  # newer than we know: the rules that its traits bring are only notes
     in_grid: bool = False  # it has a row of its own in the portability grid, for its first model
 
 
@@ -42,9 +48,22 @@ class Wire(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     chat_token_limit: str = "max_tokens"
     asks_stream_usage: bool = False
     schema_as_tool: tuple[Endpoint, ...] = ()
+    strict_by_default: bool = False  # an output schema that leaves `strict` out is strict
+    fixed_temperature: bool = False  # some of its models refuse `temperature`, so we send none of our own
     key_header: str = ""  # the one header that takes the key, where that is not the format's own way
     model_list: Endpoint | None = None  # whose model list to ask for, whichever endpoint is in use
     listed_id_prefix: str = ""  # on ids in /models, but refused in requests
+
+
+class Signs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What shows that a request or an error is this provider's. The first four are regular expressions."""
+
+    hosts: str = ""  # the whole host, beside that of `base_url`
+    models: str = ""  # the start of a model's id
+    errors: str = ""  # words that only its errors have
+    envelope: str = ""  # what a gateway writes around the error of the provider behind it
+    headers: tuple[str, ...] = ()
+    upstreams: dict[str, str] = {}  # a gateway's prefix of model ids -> the provider that it sends those to
 
 
 class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -57,9 +76,10 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     checked: str
     base_url: str = ""
     key_env: str = ""
+    builds_on: str = ""  # a provider whose families and rules hold here, under this file's own
     wire: Wire = Wire()
+    signs: Signs = Signs()
     families: tuple[Family, ...] = ()
-    doctor: dict[str, Any] = {}  # read by the doctor
 
     def family(self, model: str) -> Family | None:
         listed = (family for family in self.families if model in family.models)
@@ -104,17 +124,33 @@ def names() -> tuple[str, ...]:
 
 @cache
 def load(name: str) -> Provider:
+    """All of the file but its rules, which are most of it and which few callers need."""
+    facts = msgspec.convert({"name": name, **tomllib.loads(_parts(name)[0])}, Provider)
+    inherited = load(facts.builds_on).families if facts.builds_on else ()
+    return replace(facts, families=facts.families + inherited)
+
+
+def doctor_table(name: str) -> dict[str, Any]:
+    tables = tomllib.loads(_parts(name)[1])
+    if strays := tables.keys() - {"doctor"}:
+        raise SchemaLabError(f"In {name}.toml, {min(strays)} has to stand above the doctor's tables.")
+    table: dict[str, Any] = tables.get("doctor", {})
+    return table
+
+
+def _parts(name: str) -> tuple[str, str]:
     if name not in names():
         raise SchemaLabError(f"Unknown provider {name!r}; choose from {', '.join(names())}.")
-    facts = tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
-    return msgspec.convert({"name": name, **facts}, Provider)
+    text = (_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
+    cut = start.start() if (start := _RULES_START.search(text)) else len(text)
+    return text[:cut], text[cut:]
 
 
 def everyone() -> list[Provider]:
     return sorted(map(load, names()), key=lambda provider: provider.order)
 
 
-def target(provider: str = "shannon", model: str | None = None, endpoint: str | None = None) -> Target:
+def target(provider: str = DEFAULT, model: str | None = None, endpoint: str | None = None) -> Target:
     """A target, with the provider's typical model and usual endpoint where none is given."""
     facts = load(provider)
     chosen = endpoint or facts.endpoints[0]

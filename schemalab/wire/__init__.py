@@ -1,11 +1,13 @@
 """The wire formats: a Task to a request and back, and reply bytes to Events and a Reply."""
 
 from schemalab.conversation.request import Request
+from schemalab.wire.body.layout import Layout
+from schemalab.wire.body.pairing import Pairing
 from schemalab.wire.cost import Cost, cost_of, missing_token_limit, with_token_limit
 from schemalab.wire.decoder import Decoder, Step, decode, decode_body
 from schemalab.wire.errors import read_error
 from schemalab.wire.format import Format
-from schemalab.wire.registry import FORMATS, auth_for, detect_endpoint, read_url, splitter
+from schemalab.wire.registry import FORMATS, auth_for, detect_endpoint, layout_of, read_url, splitter
 from schemalab.wire.request import (
     Encoded,
     encode,
@@ -24,6 +26,8 @@ __all__ = [
     "Decoder",
     "Encoded",
     "Format",
+    "Layout",
+    "Pairing",
     "Request",
     "Step",
     "auth_for",
@@ -33,6 +37,7 @@ __all__ = [
     "detect_endpoint",
     "encode",
     "is_streamed",
+    "layout_of",
     "missing_token_limit",
     "model_of",
     "path_of",

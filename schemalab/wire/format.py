@@ -9,6 +9,7 @@ from schemalab.conversation.reply import StopKind
 from schemalab.conversation.task import Task
 from schemalab.wire.address import Auth, Route
 from schemalab.wire.assembly import Assembler
+from schemalab.wire.body.layout import Layout
 from schemalab.wire.framing import Framing
 from schemalab.wire.listing import ModelList
 from schemalab.wire.spelling import Writing
@@ -27,6 +28,7 @@ class Format:
     resemblance: Callable[[dict[str, Any]], float]  # how like this format a body is; 0 for not at all
     read: Callable[[dict[str, Any]], Task]
     write: Callable[[Task, Writing], dict[str, Any]]
+    layout: type[Layout]
     streams_by_default: bool = False
 
     # What a request may cost, as pointers into its body

@@ -7,6 +7,7 @@ from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.wire import chat, messages, responses
 from schemalab.wire.address import Address, Auth
+from schemalab.wire.body.layout import Layout
 from schemalab.wire.format import Format
 from schemalab.wire.framing import Splitter
 
@@ -26,6 +27,10 @@ def read_url(url: str) -> tuple[Endpoint, Address] | None:
 def auth_for(endpoint: Endpoint, provider: str) -> Auth:
     auth, header = FORMATS[endpoint].auth, providers.load(provider).wire.key_header
     return replace(auth, key_headers=(header,)) if header else auth
+
+
+def layout_of(body: dict[str, Any], target: providers.Target) -> Layout:
+    return FORMATS[target.endpoint].layout(body, target)
 
 
 def splitter() -> Splitter:

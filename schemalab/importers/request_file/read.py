@@ -5,25 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from schemalab import limits, providers, wire
+from schemalab import limits, wire
 from schemalab.client.connection import is_secret_name, normalise_base_url, provider_at
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Headers
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file.curl import Curl, read_curl
 from schemalab.importers.request_file.keys import remove_keys
+from schemalab.providers.recognise import provider_of_headers, provider_of_host, provider_of_model
 from schemalab.text.document import Document, DocumentError, parse_request
 from schemalab.wire.address import Address
 
 _HEADERS_THAT_MATTER = re.compile(r"anthropic-(?:beta|version)|openai-(?:beta|organization|project)|x-sandbox-[\w-]+")
-_PROVIDER_BY_MODEL = {
-    r"shannon-|.*-REAP$": "shannon",
-    r"gpt-(?!oss)|chatgpt-|o\d(?:-|$)|ft:|codex-": "openai",
-    r"claude-": "anthropic",
-    r"(?:models/)?gemini-": "gemini",
-    r"(?:openai/(?!gpt-oss)|anthropic/|google/gemini|x-ai/|openrouter/)": "openrouter",
-    r".*\.gguf$": "llamacpp",
-}
 
 
 @dataclass(frozen=True)
@@ -46,7 +39,7 @@ class RequestFile:
         return RequestFile(
             Document.of(request.body),
             request.endpoint,
-            provider or _provider_of_model(wire.model_of(request)),
+            provider or provider_of_model(wire.model_of(request)),
             url_model=request.url_model,
             url_stream=request.url_stream,
         )
@@ -120,17 +113,6 @@ def _matters(name: str, value: str) -> bool:
 
 
 def _provider(base_url: str, model: str, curl: Curl | None) -> str | None:
-    """The address knows best. Anthropic's headers come last, since every messages endpoint takes them."""
-    known = provider_at(base_url) or ("openai" if ".openai.azure.com" in base_url else _provider_of_model(model))
-    if known or curl is None:
-        return known
-    headers = dict(curl.headers)
-    values = " ".join(headers.values())
-    by_variable = (facts.name for facts in providers.everyone() if facts.key_env and facts.key_env in values)
-    signs = {"anthropic-beta": "anthropic", "anthropic-version": "anthropic", "x-goog-api-key": "gemini"}
-    signs |= dict.fromkeys(("openai-organization", "openai-project", "openai-beta"), "openai")
-    return next(by_variable, None) or next((signs[name] for name in headers if name in signs), None)
-
-
-def _provider_of_model(model: str) -> str | None:
-    return next((name for pattern, name in _PROVIDER_BY_MODEL.items() if re.match(pattern, model[:200])), None)
+    """The address knows best, and the headers least."""
+    known = provider_at(base_url) or provider_of_host(base_url) or provider_of_model(model)
+    return known or (provider_of_headers(dict(curl.headers)) if curl else None)

@@ -2,6 +2,7 @@
 
 from schemalab.wire.address import Auth, Route
 from schemalab.wire.chat import reply, request
+from schemalab.wire.chat.layout import ChatLayout
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
 from schemalab.wire.shapes import fields_of, pointers
@@ -16,6 +17,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    layout=ChatLayout,
     token_limits=("/max_tokens", "/max_completion_tokens"),
     optional_token_limits=("/max_completion_tokens",),
     choice_counts=("/n",),

@@ -4,6 +4,7 @@ from schemalab.wire.address import Auth, Route
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
 from schemalab.wire.messages import reply, request
+from schemalab.wire.messages.layout import MessagesLayout
 from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
 
@@ -17,6 +18,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    layout=MessagesLayout,
     token_limits=("/max_tokens",),
     harmless_fields=pointers(
         "model output_config/format output_config/effort output_format tool_choice stream temperature top_p top_k "

@@ -4,6 +4,7 @@ from schemalab.wire.address import Auth, Route
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
 from schemalab.wire.responses import reply, request
+from schemalab.wire.responses.layout import ResponsesLayout
 from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
 
@@ -16,6 +17,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    layout=ResponsesLayout,
     token_limits=("/max_output_tokens",),
     harmless_fields=pointers(
         "model instructions text tool_choice parallel_tool_calls stream temperature top_p top_logprobs "

@@ -1,0 +1,69 @@
+"""The older dialect of Google's API: a subset of OpenAPI 3.0's schemas, read as protobuf reads JSON."""
+
+import re
+from typing import Any, Literal
+
+from schemalab.schema.vocabulary import KNOWN, TYPES
+from schemalab.schema.walk import declared_types, map_children, walk
+
+Dialect = Literal["json-schema", "openapi"]
+
+_COUNTS = frozenset({"minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties"})
+_OWN_KEYWORDS = {"propertyOrdering": "propertyOrdering", "ref": "$ref", "defs": "$defs"}
+
+
+def camel_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z])_([a-z])", lambda letter: letter[1].upper(), name)
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"[A-Z]", lambda letter: f"_{letter[0].lower()}", name)
+
+
+def has_capital_types(schema: Any) -> bool:
+    """The one sure sign of the dialect, in a schema that stands alone."""
+    return any(_is_capital(name) for _, node in walk(schema) for name in declared_types(node))
+
+
+def respelt(schema: Any) -> Any:
+    """With JSON Schema's spelling of each type, keyword and count. Nothing is added or taken away."""
+    if not isinstance(schema, dict):
+        return schema
+    node = {keyword_for(key): value for key, value in schema.items()}
+    for keyword, value in node.items():
+        if keyword == "type" and isinstance(value, str | list):
+            node[keyword] = _lower(value) if isinstance(value, str) else list(map(_lower, value))
+        elif keyword in _COUNTS and isinstance(value, str) and re.fullmatch(r"[0-9]{1,18}", value):
+            node[keyword] = int(value)
+        elif keyword == "$ref" and isinstance(value, str):
+            node[keyword] = value.replace("#/defs/", "#/$defs/", 1)
+    return map_children(node, respelt)
+
+
+def keyword_for(key: str) -> str:
+    name = camel_case(key)
+    return name if name in KNOWN else _OWN_KEYWORDS.get(name, key)
+
+
+def as_json_schema(schema: Any) -> Any:
+    """The JSON Schema that accepts the same values."""
+    return _with_nulls(respelt(schema))
+
+
+def _with_nulls(schema: Any) -> Any:
+    if not isinstance(schema, dict):
+        return schema
+    node = map_children(schema, _with_nulls)
+    if node.pop("nullable", None) is not True:
+        return node
+    if not node.keys().isdisjoint(("enum", "const", "anyOf", "$ref")):
+        return {"anyOf": [node, {"type": "null"}]}
+    return node | {"type": list(dict.fromkeys([*declared_types(node), "null"]))} if "type" in node else node
+
+
+def _is_capital(name: Any) -> bool:
+    return isinstance(name, str) and name.isupper() and name.lower() in TYPES
+
+
+def _lower(name: Any) -> Any:
+    return name.lower() if isinstance(name, str) and name.lower() in TYPES else name

@@ -1,0 +1,80 @@
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from msgspec.structs import replace
+
+from schemalab.conversation.task import Output, ToolChoice
+from schemalab.conversation.tools import Tool, read_tool
+from schemalab.text import jsontext
+from schemalab.wire.body.layout import Half, Layout, OutputField
+from schemalab.wire.shapes import as_object, as_text
+
+_DETAILS = "/outputConfig/textFormat/structure/jsonSchema"
+_SCHEMA_TEXT = f"{_DETAILS}/schema"
+
+
+class ConverseLayout(Layout):
+    output_place = "/outputConfig/textFormat"
+    tools_place = "/toolConfig/tools"
+    choice_place = "/toolConfig/toolChoice"
+    results_are_parts = True
+
+    @cached_property
+    def outputs(self) -> list[OutputField]:
+        if not isinstance(details := self.get(_DETAILS), dict):
+            return self.typed_outputs(self.output_place, strict=True)
+        name = as_text(details.get("name")) or Output().name
+        output = Output("json_schema", details.get("schema"), name, schema_pointer=_SCHEMA_TEXT)
+        return [OutputField(self.output_place, self.get(self.output_place), output, details, _DETAILS)]
+
+    def schema_at(self, place: str) -> Any:
+        written = super().schema_at(place)
+        if place == _SCHEMA_TEXT and isinstance(written, str):
+            with suppress(ValueError):
+                return jsontext.parse_strict(written)
+        return written
+
+    def put_schema(self, place: str, schema: Any) -> None:
+        super().put_schema(place, jsontext.compact(schema) if place == _SCHEMA_TEXT else schema)
+
+    @cached_property
+    def tools(self) -> list[Tool]:
+        entries = self.members(as_object(self.body.get("toolConfig")), "tools", "/toolConfig")
+        return [_tool(entry, place) for place, entry in entries]
+
+    @property
+    def choice(self) -> ToolChoice | None:
+        choice = as_object(self.get(self.choice_place))
+        if name := as_text(as_object(choice.get("tool")).get("name")):
+            return ToolChoice("named", name)
+        return ToolChoice("required") if "any" in choice else ToolChoice("auto") if "auto" in choice else None
+
+    def halves(self, turn: dict[str, Any], place: str) -> Iterator[Half]:
+        for at, block in self.members(turn, "content", place):
+            for key in ("toolUse", "toolResult"):
+                # One with a `type` belongs to a tool that the server runs.
+                if isinstance(value := block.get(key), dict) and "type" not in value:
+                    yield Half(at, key == "toolUse", turn, block, value, f"{at}/{key}", "toolUseId")
+
+    def result_for(self, call: Half, failure: str) -> dict[str, Any]:
+        return {"toolResult": {"toolUseId": call.id, "content": [self.text_part(failure)]}}
+
+    def text_part(self, text: str) -> dict[str, Any]:
+        return {"text": text}
+
+    def add_instruction(self, text: str) -> None:
+        given = self.body.get("system")
+        parts = [self.text_part(each) for each in (as_text(given), text) if each]
+        self.body["system"] = [*given, *parts] if isinstance(given, list) else parts
+
+
+def _tool(entry: dict[str, Any], place: str) -> Tool:
+    if not isinstance(spec := entry.get("toolSpec"), dict):
+        tool = read_tool(entry, place)  # another format's spelling, or else a cache point or a built-in tool
+        return replace(tool, built_in=not tool.name)
+    tool = replace(read_tool(spec, f"{place}/toolSpec"), written=entry, pointer=place)
+    if "json" not in as_object(wrapper := spec.get("inputSchema")):
+        return tool
+    return replace(tool, parameters=as_object(wrapper)["json"], schema_pointer=f"{place}/toolSpec/inputSchema/json")
