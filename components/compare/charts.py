@@ -23,7 +23,8 @@ from components.shared.views.basics import (
 )
 from schemalab.compare import tables
 from schemalab.compare.plan import MODES, Cell
-from schemalab.compare.run import Comparison, Trial
+from schemalab.compare.results import Results, Trial
+from schemalab.compare.run import Comparison
 from schemalab.text import jsontext
 
 STYLE = Markup("""<style>
@@ -71,13 +72,13 @@ def progress(comparison: Comparison) -> Markup:
     )
 
 
-def rows(comparison: Comparison) -> dict[Cell, Markup]:
-    rates = {_cell_of(rate): rate for rate in tables.pass_rates(tables.requests_table(comparison)).to_dict("records")}
+def rows(results: Results) -> dict[Cell, Markup]:
+    rates = {_cell_of(rate): rate for rate in tables.pass_rates(tables.requests_table(results)).to_dict("records")}
     slowest = max((rate["median_seconds"] for rate in rates.values() if _has_answers(rate)), default=0) or 1
     drawn = {}
-    for cell, candidate in comparison.plan.cells.items():
+    for cell, _, simulated in results.grid.rows:
         rate = rates.get(cell)
-        parts = [_name(cell, rate["simulated"] if rate else candidate.client.connection.simulated)]
+        parts = [_name(cell, simulated)]
         if rate and _has_answers(rate):
             parts += [_share(rate), _times(rate, slowest), _tokens(rate)]
         else:
@@ -91,8 +92,8 @@ def side_by_side(trials: Sequence[Trial]) -> Markup:
     return Markup('<div class="cards">{}</div>').format(cards) if cards else quiet("None of these requests finished.")
 
 
-def failures(comparison: Comparison) -> Markup:
-    records, parts = tables.failures_table(comparison).to_dict("records"), []
+def failures(results: Results) -> Markup:
+    records, parts = tables.failures_table(results).to_dict("records"), []
     for outcome, title in _FAILURE_TITLES.items():
         if own := [record for record in records if record["outcome"] == outcome]:
             parts += [heading(title), table(_FAILURE_COLUMNS, map(_failure, own[:_MOST_FAILURES]))]

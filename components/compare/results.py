@@ -9,12 +9,15 @@ from markupsafe import Markup
 
 from components.compare import charts as views
 from components.shared import inspector, state
+from components.shared.staleness import stale_label
 from components.shared.views.answer import answer_view, figures, verdict_view
 from components.shared.views.basics import clip, notice, quiet, show
-from schemalab.compare import tables
+from schemalab.compare import drafting, saving, tables
 from schemalab.compare.plan import Cell
-from schemalab.compare.run import Comparison, Trial
+from schemalab.compare.results import Results, Trial
+from schemalab.compare.run import Comparison
 from schemalab.session import workspace_file
+from schemalab.session.basis import Basis
 from schemalab.session.session import Session
 from schemalab.text import spreadsheet
 
@@ -22,54 +25,61 @@ _VIEWS = ["Pass rates", "Answers", "Failures", "Exchanges"]
 
 
 def draw(session: Session) -> None:
-    comparison = session.batches.get("compare")
-    if not isinstance(comparison, Comparison):
-        show(notice("Press Send. Every answer is judged by the same schema, however it was asked for."))
-    elif comparison.done:
-        with st.container(gap="xsmall"):
-            _finished(session, comparison)
+    comparison, store = drafting.latest(session), session.store
+    if comparison:
+        latest: tuple[Results, Basis] | None = comparison.results, comparison.basis
     else:
+        latest = state.memo("saved comparison", saving.revision(store), lambda: saving.load(store))
+    if latest is None:
+        show(notice("Press Send. Every answer is judged by the same schema, however it was asked for."))
+        return
+    results, basis = latest
+    stale_label(basis.staleness(drafting.basis_now(session), "this comparison"))
+    if comparison and not comparison.done:
         _live(comparison)
+    else:
+        with st.container(gap="xsmall"):
+            _finished(session, results)
 
 
-def _live(comparison: Comparison) -> None:
+def _live(running: Comparison) -> None:
     slot, drawn = st.empty(), [-1]
 
     def redraw() -> None:
-        if drawn[0] != (finished := len(comparison.trials)):
+        if drawn[0] != (finished := len(running.results.finished)):
             drawn[0] = finished
-            show(views.progress(comparison), views.HEADER, *views.rows(comparison).values(), into=slot)
+            show(views.progress(running), views.HEADER, *views.rows(running.results).values(), into=slot)
 
-    state.watch(comparison, redraw)
+    state.watch(running, redraw)
 
 
-def _finished(session: Session, comparison: Comparison) -> None:
+def _finished(session: Session, results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         key = state.kept("compare-view", _VIEWS[0])
         view = st.segmented_control("View", _VIEWS, required=True, key=key, label_visibility="collapsed")
-        _downloads(session, comparison)
-    if comparison.cut_short:
-        show(notice(comparison.cut_short, "warn"))
+        _downloads(session, results)
+    if results.cut_short:
+        show(notice(results.cut_short, "warn"))
     if view == "Pass rates":
-        _chart(state.memo("compare rows", comparison, lambda: views.rows(comparison)))
+        _chart(state.memo("compare rows", results, lambda: views.rows(results)))
     elif view == "Answers":
-        show(views.side_by_side(_one_round(comparison)))
+        show(views.side_by_side(_one_round(results)))
     elif view == "Failures":
-        show(state.memo("compare failures", comparison, lambda: views.failures(comparison)))
+        show(state.memo("compare failures", results, lambda: views.failures(results)))
     else:
-        _exchanges(comparison)
+        _exchanges(results)
 
 
-def _downloads(session: Session, comparison: Comparison) -> None:
+def _downloads(session: Session, results: Results) -> None:
     def as_csv(table: Callable[[], pd.DataFrame]) -> bytes:
         return workspace_file.mask(spreadsheet.to_csv(table()), session.access.secrets())
 
     files = {
-        "Requests": lambda: tables.requests_table(comparison),
-        "Pass rates": lambda: tables.pass_rates(tables.requests_table(comparison)),
-        "Failures": lambda: tables.failures_table(comparison),
+        "Requests": lambda: tables.requests_table(results),
+        "Pass rates": lambda: tables.pass_rates(tables.requests_table(results)),
+        "Failures": lambda: tables.failures_table(results),
     }
-    label = "-simulated" if any(trial.review.exchange.simulated for trial in comparison.trials) else ""
+    label = "-simulated" if any(trial.review.exchange.simulated for trial in results.trials) else ""
     with st.container(horizontal=True, width="content", gap="xsmall"):
         for title, table in files.items():
             name = f"{title.lower().replace(' ', '-')}{label}.csv"
@@ -99,19 +109,19 @@ def _pick(title: str, options: list[str], width: int) -> int:
     return options.index(st.selectbox(title, options, key=state.kept(key, options[0]), width=width))
 
 
-def _one_round(comparison: Comparison) -> list[Trial]:
-    plan = comparison.plan
+def _one_round(results: Results) -> list[Trial]:
+    grid = results.grid
     with st.container(horizontal=True):
-        prompt = _pick("Prompt", [f"{number}. {clip(text, 200)}" for number, text in enumerate(plan.prompts, 1)], 560)
-        repeat = _pick("Repeat", [str(number + 1) for number in range(plan.repeats)], 110) + 1
-    return [trial for trial in comparison.trials if (trial.slot.prompt, trial.slot.repeat) == (prompt, repeat)]
+        prompt = _pick("Prompt", [f"{number}. {clip(text, 200)}" for number, text in enumerate(grid.prompts, 1)], 560)
+        repeat = _pick("Repeat", [str(number + 1) for number in range(grid.repeats)], 110) + 1
+    return [trial for trial in results.trials if (trial.slot.prompt, trial.slot.repeat) == (prompt, repeat)]
 
 
-def _exchanges(comparison: Comparison) -> None:
-    cells = list(comparison.plan.cells)
+def _exchanges(results: Results) -> None:
+    cells = results.grid.cells
     with st.container(horizontal=True):
         cell = cells[_pick("Cell", [str(cell) for cell in cells], 480)]
-        trials = sorted((each for each in comparison.trials if each.slot.cell == cell), key=lambda t: t.verdict.valid)
+        trials = sorted((each for each in results.trials if each.slot.cell == cell), key=lambda t: t.verdict.valid)
         names = [f"{each.verdict.title}: prompt {each.slot.prompt + 1}, repeat {each.slot.repeat}" for each in trials]
         trial = trials[_pick("Exchange", names, 400)] if trials else None
     if trial is None:

@@ -15,6 +15,7 @@ from schemalab.doctor import reception
 from schemalab.doctor.request import Explanation, explain, repair
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file import RequestFile, remove_keys
+from schemalab.providers import Target
 from schemalab.session import actions, pasted_request
 from schemalab.session.drafts import DoctorDraft
 from schemalab.session.session import Session
@@ -25,7 +26,7 @@ _VIEWS = ["Causes", "Fix", "Shrink"]
 
 def draw(session: Session, draft: DoctorDraft) -> None:
     inputs = (draft.request, draft.error, draft.chosen, draft.known)
-    examined = state.memo("request", inputs, lambda: _examine(session, draft))
+    examined = _explained(session, draft, state.memo("request", inputs, lambda: _read(draft)))
     left, right = st.columns([2, 3], gap="medium")
     with left:
         marks = marks_for(examined[1].findings) if isinstance(examined, tuple) else marks_for((), examined)
@@ -52,15 +53,22 @@ def _take(field: str, text: str) -> None:
         state.tell("A key was removed from what you pasted. It is not stored anywhere.")
 
 
-def _examine(session: Session, draft: DoctorDraft) -> tuple[RequestFile, Explanation] | SchemaLabError | None:
-    if not draft.request.strip():
-        return None
+def _read(draft: DoctorDraft) -> tuple[RequestFile, Target] | SchemaLabError | None:
     try:
-        request, target = pasted_request.read(draft)
+        return pasted_request.read(draft) if draft.request.strip() else None
     except SchemaLabError as error:
         return error
+
+
+def _explained(
+    session: Session, draft: DoctorDraft, read: tuple[RequestFile, Target] | SchemaLabError | None
+) -> tuple[RequestFile, Explanation] | SchemaLabError | None:
+    if not isinstance(read, tuple):
+        return read
+    request, target = read
     measured = session.catalogue.measured_for(session.workspace.server, request.base_url, target)
-    return request, explain(request, target, draft.error, measured=measured)
+    inputs = (draft.request, draft.error, target, measured)
+    return request, state.memo("explanation", inputs, lambda: explain(request, target, draft.error, measured=measured))
 
 
 def _format_picker(draft: DoctorDraft, endpoint: Endpoint | None) -> None:

@@ -2,27 +2,28 @@
 
 import streamlit as st
 from markupsafe import Markup
-from msgspec.structs import replace
 
 from components.shared import state
 from components.shared.progress import batch_progress
+from components.shared.staleness import stale_label
 from components.shared.views.basics import NOTHING, count, heading, label, notice, quiet, show
 from components.shared.views.code import code
 from components.shared.views.source import marked_lines
 from schemalab import limits
-from schemalab.client.batch import Background, Batch
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file import RequestFile
 from schemalab.session import actions
 from schemalab.session.session import Session
-from schemalab.shrink import Shrunk, shrink, shrink_budget
+from schemalab.shrink import Shrunk, drafting, shrink_budget
 from schemalab.text import jsontext
 
 
 def draw(session: Session, request: RequestFile, provider: str) -> None:
-    running, values = session.batches.get("shrink"), state.screen().values
-    if running and not running.done:
-        batch_progress("shrink", running, lambda: _size(values.get("smallest")))
+    latest = drafting.latest(session)
+    staleness = latest.basis.staleness(drafting.basis_now(session, request), "the shrinking below") if latest else ""
+    if latest and not latest.done:
+        stale_label(staleness)
+        batch_progress("shrink", latest, lambda: _size(latest.smallest))
         return
     server = session.workspace.server
     try:
@@ -41,28 +42,18 @@ def draw(session: Session, request: RequestFile, provider: str) -> None:
             f"Shrink: at most {count(budget, 'request')} to {label(connection.name)}",
             key="primary-shrink",
             type="primary",
-            on_click=state.on_click(_start, session, request, budget),
+            on_click=state.on_click(drafting.start, session, request, budget),
         )
-    if running and values.get("shrunk") == request.document.text:
-        _outcome(request, running)
-
-
-def _start(session: Session, request: RequestFile, budget: int) -> None:
-    values = state.screen().values
-    client = session.client("shrink", replace(session.workspace.server, endpoint=request.endpoint))
-
-    def work(batch: Batch) -> Shrunk:
-        return shrink(client, request.request, batch, on_progress=lambda best: values.update(smallest=best))
-
-    if session.start_batch("shrink", lambda: Background(batch := Batch(budget), lambda: work(batch))):
-        values.update(shrunk=request.document.text, smallest=None)
+    if latest:
+        stale_label(staleness)
+        _outcome(latest)
 
 
 def _size(best: Shrunk | None) -> Markup:
     return quiet(f"Smallest so far: {count(len(jsontext.compact(best.request)), 'character')}.") if best else NOTHING
 
 
-def _outcome(request: RequestFile, ended: Background[Shrunk]) -> None:
+def _outcome(ended: drafting.Shrinking) -> None:
     shrunk = ended.outcome
     if shrunk is None:
         show(notice(ended.error, "bad"))
@@ -70,7 +61,7 @@ def _outcome(request: RequestFile, ended: Background[Shrunk]) -> None:
     show(notice(f"{shrunk.reason} Sent {count(shrunk.sent, 'request')}.", "good" if shrunk.complete else "warn"))
     if shrunk.status is None:
         return
-    document = request.document
+    document = ended.request.document
     show(notice(f"HTTP {shrunk.status}: {shrunk.error}", "bad"))
     if shrunk.guilty:
         guilty = {document.line(place) for place in shrunk.guilty}

@@ -5,12 +5,13 @@ import streamlit as st
 from components.shared import inspector, result, state
 from components.shared.cell_grid import cell_grid
 from components.shared.progress import batch_progress
+from components.shared.staleness import stale_label
 from components.shared.views.basics import count, heading, label, notice, quiet, show
 from schemalab import probe, providers
-from schemalab.client.batch import Background, Batch
+from schemalab.client.connection import SANDBOX
 from schemalab.doctor.finding import Measurement
 from schemalab.history.review import Review
-from schemalab.session import workspace_file
+from schemalab.probe import drafting
 from schemalab.session.drafts import ServerDraft
 from schemalab.session.runs import Run
 from schemalab.session.session import Session
@@ -19,25 +20,26 @@ _SIGNS = {"enforced": "✓", "ignored": "!", "rejected": "✕", "inconclusive": 
 
 
 def draw(session: Session) -> None:
-    server, catalogue = session.workspace.server, session.catalogue
-    model, running = catalogue.model(server), session.batches.get("probe")
-    # Kept by server and model, since a probe goes on whatever the sidebar changes to.
-    seen: list[probe.Probed] = state.screen().values.setdefault(f"probed {catalogue.origin(server)} {model}", [])
+    latest, current = drafting.latest(session), drafting.current(session)
     show(
-        heading(f"Probe {model}"),
+        heading(f"Probe {session.catalogue.model(session.workspace.server)}"),
         quiet("Small requests whose prompt pulls against a constraint. The results become the doctor's evidence."),
     )
-    if running and not running.done:
-        batch_progress("probe", running)
+    staleness = latest.basis.staleness(drafting.basis_now(session), "the last probe") if latest else ""
+    stale_label(staleness and f"{staleness} Its results are not shown here.")
+    if latest and not latest.done:
+        batch_progress("probe", latest)
         return
-    _controls(session, server, seen)
-    if running and (trouble := running.error or running.batch.halt_reason):
+    _controls(session, session.workspace.server)
+    if current and not current.is_evidence:
+        show(notice("This probe ran with an injected fault, so its results are not kept as evidence.", "warn"))
+    if current and (trouble := current.error or current.batch.halt_reason):
         show(notice(f"{trouble} What finished is kept.", "warn"))
-    if measurements := [*catalogue.measured(server), *(each.measurement for each in seen)]:
-        _results(session, measurements, seen)
+    if measurements := drafting.measurements(session):
+        _results(session, measurements, current.seen if current else [])
 
 
-def _controls(session: Session, server: ServerDraft, seen: list[probe.Probed]) -> None:
+def _controls(session: Session, server: ServerDraft) -> None:
     offered = session.access.facts(server).endpoints
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = state.kept(f"probe-endpoints-{'-'.join(offered)}", list(offered))
@@ -49,25 +51,13 @@ def _controls(session: Session, server: ServerDraft, seen: list[probe.Probed]) -
             f"Probe: at most {count(plan.budget, 'request')} to {label(session.access.presets()[server.preset])}",
             key="start-probe",
             type="primary",
-            on_click=state.on_click(_start, session, plan, seen),
+            on_click=state.on_click(drafting.start, session, plan),
             disabled=not plan.budget,
         )
 
 
-def _start(session: Session, plan: probe.Plan, seen: list[probe.Probed]) -> None:
-    server = workspace_file.copy_of(session.workspace.server)
-    client, model = session.client("probe", server), session.catalogue.model(server)
-
-    def work(batch: Batch) -> None:
-        found = probe.run_probe(client, model, plan, batch, seen.append)
-        session.catalogue.add_measured(server, (each.measurement for each in found))
-
-    session.start_batch("probe", lambda: Background(batch := Batch(plan.budget), lambda: work(batch)))
-
-
-def _results(session: Session, measurements: list[Measurement], seen: list[probe.Probed]) -> None:
+def _results(session: Session, latest: dict[tuple[str, str], Measurement], seen: list[probe.Probed]) -> None:
     target = session.catalogue.target(session.workspace.server)
-    latest = {(each.feature, each.endpoint): each for each in measurements}
     found = probe.grid(target.provider, target.model, target.reported, list(latest.values()))
     rows = {(row.feature, row.endpoint): row for row in found}
     features = [feature for feature in probe.FEATURES if any(feature == measured for measured, _ in latest)]
@@ -79,7 +69,7 @@ def _results(session: Session, measurements: list[Measurement], seen: list[probe
         own = [rows.get((feature, endpoint)) for endpoint in endpoints]
         advertised = next((row.advertised for row in own if row and row.advertised), "")
         table.append([probe.label(feature), advertised, *(text for row in own for text in _texts(row))])
-    is_simulated = any(exchange.simulated for each in seen for exchange in each.exchanges)
+    is_simulated = session.workspace.server.preset == SANDBOX
     disagreements = f"≠ marks {count(sum(row.disagrees for row in found), 'disagreement')} with what is claimed."
     show(quiet(f"{'Simulated. ' if is_simulated else ''}{disagreements} Click a cell to open its exchanges."))
     picked = cell_grid("probe-grid", header, table)

@@ -4,8 +4,10 @@ import streamlit as st
 
 from components.shared import inspector, request_panel, result, schema_panel, state
 from components.shared.editor import Mark
+from components.shared.staleness import stale_label
 from components.shared.views.basics import count, notice, quiet, show
 from components.shared.views.transcript import transcript
+from schemalab.session import freshness
 from schemalab.session.drafts import OutputDraft, ToolsDraft
 from schemalab.session.runs import Run
 from schemalab.session.session import Session
@@ -48,8 +50,7 @@ def outputs(session: Session, scope: str, draft: OutputDraft) -> None:
         result.live_result(scope, flight)
     elif review:
         with st.container():
-            if draft.schema.mode == "json_schema" and not _is_as_sent(review, draft):
-                show(quiet("The schema has changed since this answer, which is judged by the one that was sent."))
+            stale_label(freshness.answer_staleness(session, review, draft))
             result.result(session, scope, review)
         inspector.inspector(scope, review)
     else:

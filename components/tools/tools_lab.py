@@ -5,6 +5,7 @@ from markupsafe import Markup
 
 from components.output import output_lab
 from components.shared import inspector, request_panel, result, schema_panel, state
+from components.shared.staleness import stale_label
 from components.shared.views.answer import call_view, reasoning_view
 from components.shared.views.basics import box, clip, count, heading, label, notice, paragraph, quiet, show, stack
 from components.shared.views.transcript import transcript
@@ -12,7 +13,7 @@ from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Task, ToolChoice
 from schemalab.conversation.tools import Tool, read_tools
 from schemalab.conversation.turns import Call, Result
-from schemalab.session import diagnosis, stepper
+from schemalab.session import diagnosis, freshness, stepper
 from schemalab.session.drafts import ToolsDraft
 from schemalab.session.session import Prepared, Session
 from schemalab.stepper.loop import ACKNOWLEDGEMENT
@@ -114,6 +115,7 @@ def _failed_attempt(session: Session, scope: str, draft: ToolsDraft) -> None:
     """A request that gave no turn leaves the conversation as it was."""
     review = session.review(draft.last_run)
     if review and not review.gave_a_turn:
+        stale_label(freshness.answer_staleness(session, review, draft))
         result.result(session, f"{scope}-attempt", review)
         inspector.inspector(f"{scope}-attempt", review, "Inspect the failed request")
 
@@ -146,6 +148,7 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
     if round_.number > 1:
         show(transcript(round_.before, f"Before round {round_.number}"))
     if review:
+        stale_label(freshness.answer_staleness(session, review, draft))
         result.result(session, scope, review, with_calls=False)
     else:
         said = [box(paragraph(reply.text))] if reply.text else []

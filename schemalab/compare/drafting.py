@@ -1,4 +1,4 @@
-"""A session's drafts -> a plan."""
+"""A session's drafts -> a plan, and its comparison."""
 
 import contextlib
 import re
@@ -7,12 +7,15 @@ from msgspec.structs import replace
 
 from schemalab import limits
 from schemalab.client.connection import SANDBOX
+from schemalab.compare import saving
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.compare.run import Comparison
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
+from schemalab.session import freshness, workspace_file
+from schemalab.session.basis import Basis
 from schemalab.session.compose import compose_output
-from schemalab.session.drafts import CUSTOM, Snapshot
+from schemalab.session.drafts import CUSTOM, SchemaDraft, ServerDraft, Snapshot
 from schemalab.session.session import Session
 
 Choice = tuple[str, str, str, str]  # an entry of CompareDraft.candidates
@@ -58,27 +61,73 @@ def endpoints_of(session: Session) -> list[Endpoint]:
 
 def plan_of(session: Session) -> Plan:
     workspace = session.workspace
-    draft, output = workspace.compare, workspace.output
-    task = compose_output(replace(output, schema=replace(output.schema, mode="json_schema")), workspace.server).task
-    typed = re.split(r"\r\n?|\n", draft.prompts) if draft.one_per_line else [draft.prompts]
-    prompts = [prompt for prompt in typed if prompt.strip()] or [output.prompt]
+    draft = workspace.compare
+    task = compose_output(replace(workspace.output, schema=_schema(session)), workspace.server).task
     if len(chosen(session)) > limits.BATCH_REQUESTS:
         raise SchemaLabError(f"That is more models than the limit of {limits.BATCH_REQUESTS} requests allows.")
     candidates = [each for choice in chosen(session) for each in _candidates(session, choice)]
-    return Plan.of(task, prompts, candidates, draft.modes or USUAL_MODES, draft.repeats)
+    return Plan.of(task, _prompts(session), candidates, draft.modes or USUAL_MODES, draft.repeats)
+
+
+def basis_now(session: Session) -> Basis:
+    """Modes, endpoints and repeats are left out: each row of the results names its own."""
+    workspace = session.workspace
+    try:
+        servers = [_server(session, choice) for choice in chosen(session)]
+    except SchemaLabError:  # the sidebar's address is no URL
+        servers = [workspace.server]
+    inputs = {
+        "a prompt": (workspace.output.system, _prompts(session)),
+        "the schema": freshness.schema_of(_schema(session)),
+        "a setting": freshness.settings_of(workspace.server),
+    }
+    return freshness.basis_of(session, servers, inputs)
+
+
+class SavedComparison(Comparison):
+    """The page's comparison: it knows what it came from, and outlives the app."""
+
+    def __init__(self, session: Session) -> None:
+        def keep(name: str, value: object) -> None:
+            session.keep_note(name, workspace_file.encode_part(value, session.access.secrets()))
+
+        self.basis = basis_now(session)
+        super().__init__(plan_of(session), on_change=saving.Saver(keep, self.basis).save)
 
 
 def start(session: Session) -> None:
-    session.start_batch("compare", lambda: Comparison(plan_of(session)))
+    session.start_batch("compare", lambda: SavedComparison(session))
+
+
+def latest(session: Session) -> SavedComparison | None:
+    """The one that was started since the app was."""
+    found = session.batches.get("compare")
+    return found if isinstance(found, SavedComparison) else None
+
+
+def _schema(session: Session) -> SchemaDraft:
+    return replace(session.workspace.output.schema, mode="json_schema", fixes=[])
+
+
+def _prompts(session: Session) -> list[str]:
+    draft = session.workspace.compare
+    typed = re.split(r"\r\n?|\n", draft.prompts) if draft.one_per_line else [draft.prompts]
+    return [prompt for prompt in typed if prompt.strip()] or [session.workspace.output.prompt]
+
+
+def _server(session: Session, choice: Choice) -> ServerDraft:
+    preset, base_url, rules, model = choice
+    sidebar = replace(session.workspace.server, detected_model="")
+    return replace(sidebar, preset=preset, base_url=base_url, rules=rules or "generic", model=model)
 
 
 def _candidates(session: Session, choice: Choice) -> list[Candidate]:
-    preset, base_url, rules, model = choice
-    server = replace(session.workspace.server, preset=preset, base_url=base_url, rules=rules or "generic", model=model)
-    schema = replace(session.workspace.output.schema, mode="json_schema", fixes=[])
-    try:
-        client = session.client("compare", server, Snapshot(server, compared=schema))
-    except SchemaLabError as error:
-        raise SchemaLabError(f"{name_of(session, choice)}: {error}") from None
-    targets = (session.catalogue.target(replace(server, endpoint=endpoint)) for endpoint in endpoints_of(session))
-    return [Candidate(client, target) for target in targets]
+    candidates = []
+    for endpoint in endpoints_of(session):
+        server = replace(_server(session, choice), endpoint=endpoint)
+        try:
+            client = session.client("compare", server, Snapshot(server, compared=_schema(session)))
+        except SchemaLabError as error:
+            raise SchemaLabError(f"{name_of(session, choice)}: {error}") from None
+        candidates.append(Candidate(client, session.catalogue.target(server)))
+    return candidates

@@ -12,14 +12,12 @@ from schemalab import wire
 from schemalab.client.job import Client
 from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.tools import Tool
-from schemalab.doctor.diagnose import diagnose, diagnose_settings
-from schemalab.doctor.finding import Finding, Role
+from schemalab.doctor.diagnose import diagnose_settings
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.schema.validation import Validator
 from schemalab.session.compose import prompts_of, with_prompts
 from schemalab.text import jsontext
-from schemalab.text.document import Document
 
 Mode = Literal["prompt", "json_object", "json_schema", "tool"]
 MODES: dict[Mode, str] = {
@@ -131,11 +129,3 @@ class Plan:
             for finding in diagnose_settings(tasks[cell.mode], candidate.target)
             if finding.effect == "rejected"
         }
-
-    def findings(self, cell: Cell) -> list[Finding]:
-        """What the doctor says of the schema, in the cells whose mode is meant to enforce it."""
-        if cell.mode not in ("json_schema", "tool"):
-            return []
-        output = self.task.output
-        role: Role = "tool" if cell.mode == "tool" else "output"
-        return diagnose(Document.of(output.schema), self.cells[cell].target, role=role, strict=output.strict).findings

@@ -10,7 +10,7 @@ from typing import get_args
 import pandas as pd
 
 from schemalab.compare.plan import Cell
-from schemalab.compare.run import Comparison, Outcome, Trial
+from schemalab.compare.results import Outcome, Results, Trial
 from schemalab.conversation.reply import Usage
 from schemalab.doctor.diagnose import predicting
 from schemalab.errors import SchemaLabError
@@ -31,13 +31,13 @@ def wilson(valid: int, answers: int) -> tuple[float, float]:
     return (centre - spread) / weight if valid else 0.0, (centre + spread) / weight if valid < answers else 1.0
 
 
-def requests_table(comparison: Comparison) -> pd.DataFrame:
+def requests_table(results: Results) -> pd.DataFrame:
     """A row for each finished request."""
     rows = []
-    for trial in comparison.trials:
+    for trial in results.trials:
         slot, review, usage = trial.slot, trial.review, trial.review.reply.usage or Usage()
         failures = "; ".join(f"{cause} at {path}" if path else cause for path, cause in _failures(trial))
-        about = (review.exchange.simulated, comparison.plan.prompts[slot.prompt], slot.repeat, trial.outcome)
+        about = (review.exchange.simulated, results.grid.prompts[slot.prompt], slot.repeat, trial.outcome)
         figures = (review.first_delta, review.exchange.seconds, usage.input_tokens, usage.output_tokens)
         rows.append((*slot.cell, *about, failures, trial.answer, *figures))
     return pd.DataFrame(rows, columns=[*Cell._fields, *_ABOUT_A_TRIAL, *_FIGURES]).astype(_FIGURES).round(4)
@@ -67,20 +67,20 @@ def pass_rates(results: pd.DataFrame, by: str | Sequence[str] = Cell._fields) ->
     return table.join([times, tokens]).round(4).reset_index()
 
 
-def failures_table(comparison: Comparison) -> pd.DataFrame:
+def failures_table(results: Results) -> pd.DataFrame:
     """For each cell, how many requests failed at each schema path for each cause, commonest first.
 
     `predicted` is the doctor's finding that the broken rule would not be enforced there.
     """
-    plan, findings_for = comparison.plan, cache(comparison.plan.findings)
+    schema, findings_for = results.grid.output.schema, cache(results.grid.findings)
     counts: Counter[tuple[object, ...]] = Counter()
     examples: dict[tuple[object, ...], tuple[str, str]] = {}
-    for trial in comparison.trials:
+    for trial in results.trials:
         for failure, problem in _failures(trial).items():
             key = (*trial.slot.cell, trial.review.exchange.simulated, trial.outcome, *failure)
             counts[key] += 1
             if key not in examples:
-                cause = problem.keyword and predicting(findings_for(trial.slot.cell), problem, plan.task.output.schema)
+                cause = problem.keyword and predicting(findings_for(trial.slot.cell), problem, schema)
                 examples[key] = f"{problem.pointer} {problem.message}".strip(), cause.message if cause else ""
     rows = [(*key, count, *examples[key]) for key, count in counts.most_common()]
     columns = [*Cell._fields, "simulated", "outcome", "schema_path", "cause", "requests", "example", "predicted"]

@@ -15,9 +15,10 @@ from schemalab.notebook.views import render
 
 def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
     comparison, paint = Comparison(plan, concurrency), live.cell_output()
+    results = comparison.results
 
     def view() -> str:
-        table = requests_table(comparison)
+        table = requests_table(results)
         status = f"{len(table)} of {plan.requests} requests. Lines are 95% intervals."
         return render("rates", status=status, rows=pass_rates(table).to_dict("records"))
 
@@ -25,8 +26,8 @@ def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
         live.follow(comparison, view, paint)
     if paint:
         paint(view())
-    if not comparison.trials:
-        raise SchemaLabError(comparison.error or comparison.batch.halt_reason)
-    if comparison.cut_short:
-        warnings.warn(comparison.cut_short, stacklevel=3)
-    return requests_table(comparison)
+    if not results.finished:
+        raise SchemaLabError(results.halt)
+    if results.cut_short:
+        warnings.warn(results.cut_short, stacklevel=3)
+    return requests_table(results)

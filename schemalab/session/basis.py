@@ -25,12 +25,12 @@ class Basis(msgspec.Struct, frozen=True):
 
     def staleness(self, now: "Basis", result: str) -> str:
         """The label for a `result` such as "this answer", or "" while its inputs stand."""
-        names = [f"the {name}" for name in self.changes(now)]
+        names = self.changes(now)
         if not names:
             return ""
         changed = f"{', '.join(names[:-1])} and {names[-1]} have" if names[1:] else f"{names[0]} has"
         source = f", which came from {self.source}" if self.source != now.source else ""
-        return f"Out of date: {changed} changed since {result}{source}."
+        return f"{changed[0].upper()}{changed[1:]} changed since {result}{source}."
 
 
 def _digest(value: Any) -> str:

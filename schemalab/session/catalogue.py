@@ -1,6 +1,5 @@
 """What a session has learnt about its servers: their model lists, and what probes measured."""
 
-import contextlib
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from schemalab.doctor.finding import Measurement
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import Store
 from schemalab.providers import Capabilities, Target
+from schemalab.session import evidence
 from schemalab.session.access import Access
 from schemalab.session.drafts import ServerDraft
 from schemalab.session.hosting.config import ANY_MODEL
@@ -27,7 +27,7 @@ class Catalogue:
         self._asked: set[str] = set()
         self._urls: dict[str, str] = {}  # by preset, as it was left
         self._models: dict[str, tuple[str, str]] = {}  # by origin: the chosen and the detected one, as it was left
-        self._measured: dict[str, tuple[Measurement, ...]] = {}
+        self._last_model = ""  # in use at the server before this one
 
     def listing(self, server: ServerDraft) -> Listing | None:
         return self._listings.get(self.origin(server))
@@ -44,6 +44,7 @@ class Catalogue:
         """A model belongs to its server, so it stays behind. One that was typed before any address comes along."""
         left, is_same_preset = self.origin(server), preset == server.preset
         self._models[left] = (server.model, server.detected_model)
+        self._last_model = self.model(server) or self._last_model
         server.preset, server.base_url = preset, base_url
         if left or not is_same_preset or not server.model:
             server.model, server.detected_model = self._models.get(self.origin(server), ("", ""))
@@ -63,8 +64,10 @@ class Catalogue:
         self._listings[origin] = listing
         self._asked.discard(origin)
         if listing.models and origin == self.origin(server):
-            usual = (server.detected_model, self._access.default_model(server))
-            server.detected_model = next((model for model in usual if listing.find(model)), listing.models[0].id)
+            default = self._access.default_model(server)
+            usual = (server.detected_model, self._last_model, default)
+            found = next((model for model in usual if listing.find(model)), listing.models[0].id)
+            server.detected_model = "" if found == default else found
 
     def model(self, server: ServerDraft) -> str:
         return server.model or server.detected_model or self._access.default_model(server)
@@ -86,14 +89,7 @@ class Catalogue:
         return Target(self._access.facts(server).name, model, server.endpoint, reported, ceiling)
 
     def measured(self, server: ServerDraft) -> tuple[Measurement, ...]:
-        name = self._note_name(server)
-        if name not in self._measured:
-            self._measured[name] = ()
-            with contextlib.suppress(SchemaLabError, msgspec.DecodeError):
-                self._measured[name] = msgspec.json.decode(
-                    self._store.note(name) or b"[]", type=tuple[Measurement, ...]
-                )
-        return self._measured[name]
+        return evidence.measured(self._store, self.origin(server), self.model(server))
 
     def measured_for(self, server: ServerDraft, base_url: str, target: Target) -> tuple[Measurement, ...]:
         """For a pasted request, which the sidebar's measurements describe only if it goes to the same place."""
@@ -101,14 +97,7 @@ class Catalogue:
         return self.measured(msgspec.structs.replace(server, model=target.model)) if is_here else ()
 
     def add_measured(self, server: ServerDraft, measurements: Iterable[Measurement]) -> None:
-        """The newest conclusive result for each feature and endpoint stands."""
-        every = (*self.measured(server), *(new for new in measurements if new.result != "inconclusive"))
-        name = self._note_name(server)
-        self._measured[name] = tuple({(each.feature, each.endpoint): each for each in every}.values())
-        self._store.keep_note(name, msgspec.json.encode(self._measured[name]))
-
-    def _note_name(self, server: ServerDraft) -> str:
-        return f"measured {self.origin(server)} {self.model(server)}"
+        evidence.add_measured(self._store, self.origin(server), self.model(server), measurements)
 
     def origin(self, server: ServerDraft) -> str:
         try:

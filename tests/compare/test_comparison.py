@@ -80,8 +80,8 @@ def test_the_stated_number_is_sent_and_all_of_it_is_in_history():
     assert (plan.prompts, plan.requests, session.store.revision()[0]) == (["Ada is 36.", "Bo is 7."], 48, 0)
     comparison = finished(session)
     entries, total = session.store.find(Filter())
-    assert (total, {entry.source for entry in entries}, comparison.cut_short) == (48, {"compare"}, "")
-    rates = pass_rates(requests_table(comparison))
+    assert (total, {entry.source for entry in entries}, comparison.results.cut_short) == (48, {"compare"}, "")
+    rates = pass_rates(requests_table(comparison.results))
     assert list(rates["mode"]) == list(MODES) * 3
     assert list(rates[rates["mode"].isin(["json_schema", "tool"])]["valid"]) == [4] * 6
     assert rates["median_first_delta"].le(rates["median_seconds"]).all()
@@ -106,11 +106,11 @@ def test_failures_are_grouped_and_what_is_no_answer_is_counted_apart():
     wrong = ADA.replace("36", '"36"')
     with in_turn(ADA, wrong, f"```json\n{wrong}\n```", "Sure!", "{}", ADA[:9], 429, 500, 401, 400) as server:
         comparison = finished(session_with(server.url, modes=["prompt"], repeats=10), concurrency=1)
-    [rate] = pass_rates(requests_table(comparison)).to_dict("records")
+    [rate] = pass_rates(requests_table(comparison.results)).to_dict("records")
     assert [rate[name] for name in ("valid", "invalid", "rejected", "transport")] == [1, 5, 1, 3]
     assert (rate["share"], rate["low"], rate["high"]) == pytest.approx((1 / 6, *wilson(1, 6)), abs=1e-4)
     assert not rate["simulated"]
-    assert failures_table(comparison)[["outcome", "schema_path", "cause", "requests"]].to_numpy().tolist() == [
+    assert failures_table(comparison.results)[["outcome", "schema_path", "cause", "requests"]].to_numpy().tolist() == [
         ["invalid", "/properties/age/type", "type", 2],
         ["invalid", "", "JSON in a code fence", 1],
         ["invalid", "", "Not JSON", 1],
@@ -130,12 +130,12 @@ def test_a_forced_tool_is_judged_by_its_arguments():
 
     with in_turn(calling(ADA), calling(ADA, "{}"), calling(ADA, name="other"), ADA) as server:
         comparison = finished(session_with(server.url, modes=["tool"], repeats=4), concurrency=1)
-    assert [trial.verdict.kind for trial in comparison.trials] == ["valid", "invalid", "no_call", "no_call"]
+    assert [trial.verdict.kind for trial in comparison.results.trials] == ["valid", "invalid", "no_call", "no_call"]
 
 
 def test_the_sandbox_varies_is_labelled_and_its_slips_are_predicted():
     comparison = finished(session_with(modes=["json_schema"], repeats=20))
-    results, failures = requests_table(comparison), failures_table(comparison)
+    results, failures = requests_table(comparison.results), failures_table(comparison.results)
     assert set(results["outcome"]) == {"valid", "invalid"}
     assert "additionalProperties" in failures["predicted"].item()
     for table in (results, pass_rates(results), failures):
@@ -158,8 +158,11 @@ def test_stop_keeps_what_finished_and_has_sampled_every_cell():
         comparison.stop()
         assert comparison.wait(20)
         assert server.hung_up.wait(20)
-    assert list(pass_rates(requests_table(comparison))["valid"]) == [1, 1, 1]
-    assert (len(server.requests), comparison.cut_short) == (4, "Stopped. 3 of 15 requests finished, and are kept.")
+    assert list(pass_rates(requests_table(comparison.results))["valid"]) == [1, 1, 1]
+    assert (len(server.requests), comparison.results.cut_short) == (
+        4,
+        "Stopped. 3 of 15 requests finished, and are kept.",
+    )
 
 
 def test_a_second_start_while_one_runs_sends_nothing():
@@ -173,8 +176,8 @@ def test_a_second_start_while_one_runs_sends_nothing():
             time.sleep(0.01)
         session.close()
         assert first.wait(20)
-    assert pass_rates(requests_table(first)).empty
-    assert failures_table(first).empty
+    assert pass_rates(requests_table(first.results)).empty
+    assert failures_table(first.results).empty
 
 
 def test_a_chosen_model_keeps_its_connection_and_a_key_stays_at_its_own_address(monkeypatch):
@@ -184,7 +187,7 @@ def test_a_chosen_model_keeps_its_connection_and_a_key_stays_at_its_own_address(
         session.workspace.compare.candidates = [drafting.choice_of(session, "m"), ("openai", other.url, "", "m")]
         session.workspace.server.preset = "sandbox"
         session.workspace = workspace_file.from_file(workspace_file.to_file(session.workspace))
-        assert len(finished(session).trials) == 2
+        assert len(finished(session).results.trials) == 2
     assert [server.requests[0].headers["authorization"] for server in (own, other)] == ["Bearer sk-typed-key", None]
 
 
@@ -197,7 +200,7 @@ def test_shared_mode_keeps_to_the_hosts_list_and_budget():
         session.workspace.compare.candidates = [("Class", "", "", "m")]
         comparison = finished(session)
     assert len(listed.requests) == 2
-    assert "2 of 15 requests finished" in comparison.cut_short
+    assert "2 of 15 requests finished" in comparison.results.cut_short
 
 
 def test_what_cannot_be_measured_is_refused_before_anything_is_sent():
@@ -211,6 +214,6 @@ def test_what_cannot_be_measured_is_refused_before_anything_is_sent():
 
 def test_an_expected_rejection_is_named_and_still_sent():
     comparison = finished(session_with(candidates=[("sandbox", "", "", "inkling-W4A16-AUTOROUND-REAP")], repeats=1))
-    rejected = [trial.slot.cell for trial in comparison.trials if trial.outcome == "rejected"]
+    rejected = [trial.slot.cell for trial in comparison.results.trials if trial.outcome == "rejected"]
     assert [cell.mode for cell in rejected] == ["json_schema"]
     assert list(comparison.plan.expected_rejections()) == rejected

@@ -4,6 +4,10 @@ import sys
 
 import pytest
 
+from schemalab.client.connection import Connection
+from schemalab.client.job import Client
+from schemalab.conversation.request import Request
+from schemalab.history.recorder import Recorder
 from schemalab.history.store import VERSION, Filter, Store, StoreError
 from tests.servers import completion, serve
 from tests.sessions import new_session, send
@@ -58,6 +62,22 @@ def test_runs_are_kept_searched_filtered_and_deleted(path):
     assert not is_on_disk("ölçü")
     store.delete(None)
     assert found() == []
+
+
+def test_a_recorder_takes_an_exchange_that_no_draft_made():
+    schema = {"type": "object", "required": ["age"]}
+    body = {
+        "model": "m",
+        "messages": [{"role": "user", "content": "How old?"}],
+        "response_format": {"type": "json_schema", "json_schema": {"name": "a", "schema": schema}},
+    }
+    store = Store.in_memory()
+    with serve(lambda request: request.reply(completion("{}"))) as server:
+        client = Client(Connection("Test", "generic", server.url), record=Recorder(store, "proxy").record)
+        exchange = client.send(Request("chat", body))
+    (entry,), _ = store.find(Filter(source=["proxy"]))
+    assert (entry.id, entry.model, entry.prompt, entry.verdict) == (exchange.id, "m", "How old?", "invalid")
+    assert new_session(store).review(exchange.id).verdict.kind == "invalid"
 
 
 def test_drafts_survive_a_restart_and_two_tabs_keep_each_others_pages(path):

@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+import schemalab
 from schemalab import providers
 from schemalab.conversation.turns import Result
 from schemalab.session import actions, examples, stepper
+from schemalab.session.drafts import SchemaDraft, ToolsDraft
 from schemalab.session.runs import load_run
 from tests.sessions import new_session, send
 
@@ -66,6 +68,45 @@ def test_going_back_keeps_the_old_branch(session):
     draft.round = 1
     round_ = stepper.round_in_view(draft)
     assert "cloudy" in stepper.result_for(draft, round_, round_.reply.calls[0]).content
+
+
+def test_what_is_unsent_stays_on_its_branch_and_a_typed_prompt_outlasts_a_switch(session):
+    draft = examples.tools("One call")
+    send(session, draft, rounds_run=1)
+    draft.round = 1
+    answer(draft, "hail")
+    send(session, draft)
+    draft.round, draft.prompt = 1, "Typed"
+    answer(draft, "never sent")
+    for branch, content in ((0, "cloudy"), (1, "never sent")):
+        stepper.switch_branch(draft, branch)
+        draft.round = 1
+        assert content in stepper.next_turns(draft)[-1].results[0].content
+    assert draft.prompt == "Typed"
+
+
+@pytest.mark.parametrize("then", ["messages", "chat"])
+def test_a_follow_up_after_a_schema_that_travelled_as_a_tool_is_the_notebooks(session, sandbox_url, then):
+    schema = examples.first_workspace().output.schema
+    draft = ToolsDraft(prompt="Ada is 36.", schema=SchemaDraft("json_schema", text=schema.text))
+    server = session.workspace.server
+    server.endpoint, server.model = "messages", "Kimi-K3-3BIT-REAP"
+    assert send(session, draft).reply.calls
+    assert "Add a message" in stepper.why_not_ready(draft)
+    draft.messages[stepper.round_key(draft, stepper.round_in_view(draft))] = "And Bo is 7."
+    server.endpoint = then
+    followed = send(session, draft)
+    assert (followed.verdict.parsed, stepper.round_count(draft)) == (True, 2)
+
+    lab = schemalab.connect(sandbox_url, provider="shannon", endpoint="messages", model=server.model)
+    chat = lab.conversation("Ada is 36.", schema=schema.text)
+    chat.step()
+    in_notebook = chat.step(message="And Bo is 7.")._review
+
+    def said(review):
+        return [(turn.role, turn.text, [each.content for each in turn.results]) for turn in review.composed.task.turns]
+
+    assert said(followed) == said(in_notebook)
 
 
 def test_a_changed_prompt_and_an_added_message_are_sent(session):

@@ -1,0 +1,75 @@
+import pytest
+from pandas.testing import assert_frame_equal
+
+from schemalab.compare import drafting, saving
+from schemalab.compare.plan import MODES
+from schemalab.compare.tables import failures_table, requests_table
+from schemalab.history.store import Filter, Store
+from schemalab.session import actions, freshness
+from tests.servers import completion, serve
+from tests.sessions import new_session
+
+
+def compared(session, **grid):
+    for name, value in grid.items():
+        setattr(session.workspace.compare, name, value)
+    drafting.start(session)
+    comparison = drafting.latest(session)
+    assert comparison.wait(60)
+    return comparison
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "history.sqlite3"
+
+
+def test_a_comparison_is_the_same_after_a_restart_and_knows_its_input(path):
+    session = new_session(Store.open(path))
+    live = compared(session, modes=list(MODES), repeats=2).results
+    session.save()
+    later = new_session(Store.open(path))
+    results, basis = saving.load(later.store)
+    assert_frame_equal(requests_table(results), requests_table(live))
+    assert_frame_equal(failures_table(results), failures_table(live))
+    assert (results.cut_short, basis.changes(drafting.basis_now(later))) == ("", [])
+    later.workspace.output.schema.text = "{}"
+    assert basis.changes(drafting.basis_now(later)) == ["the schema"]
+
+    later.store.delete(results.trials[0].review.exchange.id)
+    assert saving.load(later.store)[0].cut_short.startswith("Some of its runs are no longer in History. 7 of 8")
+    later.store.delete(None)
+    assert saving.load(later.store) is None
+
+
+def test_what_had_finished_is_stored_while_the_rest_still_runs(path):
+    def respond(handler):
+        return handler.reply(completion("{}")) if handler is handler.server.requests[0] else handler.await_hang_up()
+
+    with serve(respond) as server:
+        session = new_session(Store.open(path), server.url)
+        drafting.start(session)
+        comparison = drafting.latest(session)
+        while not (stored := saving.load(Store.open(path))):
+            assert not comparison.wait(0.02)
+        comparison.stop()
+        assert comparison.wait(20)
+    assert stored[0].cut_short.startswith("The app ended while this comparison ran. 1 of 15")
+    assert saving.load(session.store)[0].cut_short.startswith("Stopped. 1 of 15")
+
+
+@pytest.mark.parametrize("fault", ["", "violation", "bad_arguments"])
+def test_history_gives_each_run_the_comparisons_verdict_also_when_reopened(fault):
+    session = new_session()
+    session.access.fault = fault
+    results = compared(session, modes=list(MODES), endpoints=["chat", "messages"], repeats=1).results
+    listed = {entry.id: entry.verdict for entry in session.store.find(Filter())[0]}
+    assert listed == {trial.review.exchange.id: trial.verdict.kind for trial in results.trials}
+    assert ("invalid" if fault == "violation" else "valid") in listed.values()
+    for run_id, kind in listed.items():
+        run = session.review(run_id)
+        page = actions.reopen(session, run)
+        draft = getattr(session.workspace, page)
+        assert session.review(draft.last_run).verdict.kind == kind
+        assert session.prepare(draft, from_start=True).encoded.body == run.body
+        assert freshness.answer_staleness(session, run, draft) == ""
