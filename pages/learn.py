@@ -3,11 +3,11 @@ from components.shared import state
 from schemalab.lessons.course import Course
 from schemalab.lessons.library import load_library
 
-course = state.memo("course", None, lambda: Course(state.session()))
+course = Course(state.session())
 library = load_library()
 
 lesson = menu.current(course, library)
 unmet = course.assess(lesson)
-course.save()
+course.session.save()
 menu.draw(course, library, lesson)
 lesson_view.draw(course, lesson, unmet, following=menu.neighbour(library, lesson, 1))

@@ -10,6 +10,10 @@ REPLY_BYTES = 64_000_000
 SILENCE_SECONDS = 600.0
 BATCH_REQUESTS = 500
 BATCH_CONCURRENCY = 4
+UNDO_STEPS = 50
+VERSIONS = 100  # left by actions, and as many by typing; the bounds in bytes hold for each kind too
+VERSION_BYTES = 25_000_000
+VERSION_BYTES_IN_MEMORY = 1_000_000
 SHORTEST_SECRET = 8  # masking a placeholder key such as "none" would blot out ordinary words
 KEYS_REMEMBERED = 100  # for each person; past that, the one that was last used longest ago is forgotten
 

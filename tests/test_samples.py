@@ -11,7 +11,7 @@ from schemalab.history.store import Filter, Store
 from schemalab.lessons.course import Course
 from schemalab.lessons.library import load_library
 from schemalab.session import actions, fixing, pasted_request, stepper, workspace_file
-from tests.sessions import new_session
+from tests.sessions import file_of, new_session
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -33,7 +33,11 @@ def session(tmp_path):
 def test_a_version_1_workspace_opens_whole_as_a_file_a_link_and_saved_drafts(session):
     stored = (SAMPLES / "workspace-1.json").read_bytes()
     link = (SAMPLES / "link-1.txt").read_text().strip()
-    for workspace in (workspace_file.from_file(stored), workspace_file.from_link(link), session.workspace):
+    for workspace in (
+        workspace_file.from_file(stored).workspace,
+        workspace_file.from_link(link).workspace,
+        session.workspace,
+    ):
         then = json.loads(stored)
         assert list(workspace.output.conversation.turns) == then["output"].pop("history")
         assert [stepper.message_for(workspace.tools, stepper.round_in_view(workspace.tools))] == list(
@@ -41,7 +45,7 @@ def test_a_version_1_workspace_opens_whole_as_a_file_a_link_and_saved_drafts(ses
         )
         target = pasted_request.read(workspace.doctor)[1]
         assert (target.provider, target.endpoint) == (then["doctor"].pop("provider"), then["doctor"].pop("endpoint"))
-        assert holds(json.loads(workspace_file.to_file(workspace)), then)
+        assert holds(json.loads(file_of(workspace)), then)
         assert (len(workspace.tools.conversation.branches), stepper.round_count(workspace.tools)) == (2, 2)
         assert "const" in fixing.standing(workspace.output.schema)[0].before
 
@@ -61,4 +65,4 @@ def test_version_1_runs_open_and_give_their_request_again(session):
 def test_version_1_notes_open(session):
     (measured,) = session.catalogue.measured(session.workspace.server)
     assert (measured.feature, measured.result) == ("keyword:const", "ignored")
-    assert Course(session).work(load_library().lessons["asking-for-json"]).done == [0]
+    assert Course(session).done(load_library().lessons["asking-for-json"]) == [0]

@@ -28,7 +28,7 @@ from schemalab.doctor.fix import Fix, can_fix
 from schemalab.doctor.witness import Witness
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
-from schemalab.session import fixing
+from schemalab.session import actions, fixing
 from schemalab.session.drafts import FixStep, SchemaDraft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
@@ -129,8 +129,9 @@ def _fix(draft: fixing.Fixable, target: Target, strict: bool | None, findings: l
         key = f"fix-choice-{hash(tuple(choices))}"
         only = choices[st.selectbox("What to fix", list(choices), key=key, label_visibility="collapsed")]
         step, view = state.memo("fix", (draft.text, target, strict, only), lambda: _proposal(draft, target, only))
-        st.button("Apply", type="primary", on_click=state.on_click(fixing.apply, draft, step), disabled=step is None)
-        st.button("Undo", on_click=state.on_click(fixing.undo, draft), disabled=not fixing.standing(draft))
+        apply = state.on_click(actions.apply_fix, state.session(), draft, step)
+        st.button("Apply", type="primary", on_click=apply, disabled=step is None)
+        st.button("Undo", on_click=state.on_click(actions.undo_fix, state.session(), draft), disabled=not draft.fixes)
     applied = "Fixed. Answers are now also mapped back and judged against your original."
     show(*([notice(applied, "good")] if fixing.standing(draft) else []), view)
 

@@ -108,7 +108,8 @@ def _fix(session: Session, draft: DoctorDraft, request: RequestFile, explanation
     with st.container(horizontal=True):
         apply = state.on_click(lambda: actions.fix_pasted(session, before, pasted_request.repaired(draft, text)))
         st.button("Apply", type="primary", on_click=apply, disabled=not text)
-        st.button("Undo", on_click=state.on_click(session.undo), disabled=session.last_change != actions.FIX_A_REQUEST)
+        undo = state.on_click(session.drafts.undo, actions.FIX_A_REQUEST)
+        st.button("Undo", on_click=undo, disabled=not session.drafts.can_undo(actions.FIX_A_REQUEST))
     show(view)
 
 

@@ -1,6 +1,5 @@
 """Past exchanges: finding them, opening one, comparing two, deleting."""
 
-from datetime import UTC, datetime, timedelta, timezone
 from typing import get_args
 
 import streamlit as st
@@ -64,10 +63,8 @@ def _filters(session: Session, revision: tuple[int, int]) -> Filter:
 
 
 def _table(entries: list[Entry]) -> list[Entry]:
-    offset = st.context.timezone_offset
-    zone = timezone(-timedelta(minutes=offset)) if isinstance(offset, int) and abs(offset) < 1440 else UTC
     columns = {
-        "When": [datetime.fromtimestamp(entry.started, zone).strftime("%Y-%m-%d %H:%M:%S") for entry in entries],
+        "When": [state.local_time(entry.started).strftime("%Y-%m-%d %H:%M:%S") for entry in entries],
         "Verdict": [_VERDICTS.get(entry.verdict, entry.verdict) for entry in entries],
         "Prompt": [entry.prompt for entry in entries],
         "Model": [entry.model for entry in entries],
@@ -101,7 +98,9 @@ def _footer(session: Session, wanted: Filter, total: int) -> None:
         if panel.open:
             with panel:
                 show(quiet("This deletes every run, not only those listed, and cannot be undone."))
-                st.button("Delete every run", type="primary", on_click=state.on_click(session.delete_runs, None))
+                st.button(
+                    "Delete every run", type="primary", on_click=state.on_click(session.visitor.delete_runs, None)
+                )
 
 
 def _one(session: Session, review: Run) -> None:
@@ -111,10 +110,18 @@ def _one(session: Session, review: Run) -> None:
             st.button(
                 "Reopen", type="primary", on_click=state.on_click(lambda: state.go_to(actions.reopen(session, review)))
             )
-            st.button("Delete", on_click=state.on_click(session.delete_runs, review.exchange.id))
+            _delete(session, review.exchange.id)
         result.result(session, "history", review)
     with right:
         inspector.inspector("history", review)
+
+
+def _delete(session: Session, run_id: str) -> None:
+    """The keys name the run, so the second half of a double click cannot reach the run that takes its place."""
+    with st.popover("Delete", key=f"delete-{run_id}"):
+        show(quiet("This cannot be undone."))
+        confirm = state.on_click(session.visitor.delete_runs, run_id)
+        st.button("Delete this run", type="primary", key=f"confirm-delete-{run_id}", on_click=confirm)
 
 
 def _difference(older: Run, newer: Run) -> None:

@@ -11,8 +11,9 @@ from components.shared import schema_panel, state
 from components.shared.views.answer import verdict_view
 from components.shared.views.basics import NOTHING, box, count, join, label, notice, quiet, show
 from schemalab.errors import SchemaLabError
-from schemalab.lessons.attempt import DecodingDraft
+from schemalab.lessons.attempt import enforced_schema
 from schemalab.lessons.decoding import MAX_ANSWER, Grammar, Position, Vocabulary, byte_vocabulary, load_vocabulary
+from schemalab.session.drafts import DecodingDraft
 from schemalab.session.session import Session
 from schemalab.text import document
 from schemalab.verdict import judge_text
@@ -95,7 +96,7 @@ def outputs(session: Session, scope: str, draft: DecodingDraft) -> None:
 def _grammar(session: Session, draft: DecodingDraft) -> Grammar:
     target, vocabulary = session.catalogue.target(session.workspace.server), _vocabulary()
     inputs = (draft.schema.text, target, vocabulary)
-    return state.memo(f"grammar {draft.mask}", inputs, lambda: Grammar(draft.enforced(target), vocabulary))
+    return state.memo(f"grammar {draft.mask}", inputs, lambda: Grammar(enforced_schema(draft, target), vocabulary))
 
 
 def _opened(session: Session, draft: DecodingDraft, position: Position) -> frozenset[int]:

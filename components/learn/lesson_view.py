@@ -63,7 +63,7 @@ def markdown(text: str) -> str:
 
 
 def _steps(course: Course, lesson: Lesson) -> None:
-    done, current = course.work(lesson).done, course.open_step(lesson)
+    done, current = course.done(lesson), course.open_step(lesson)
     for index, step in enumerate(lesson.plan.steps):
         mark = f":green[**✓ {index + 1}.**]" if index in done else f"**{index + 1}.**"
         aside = "" if course.is_due(lesson, index) else " *Optional here: only the sandbox is sure to show this.*"
@@ -85,9 +85,9 @@ def _buttons(course: Course, lesson: Lesson) -> None:
                     _solution(course, lesson, index, step)
         reset = state.on_click(lambda: state.tell(course.reset(lesson)))
         st.button("Reset lesson", on_click=reset, size="small", type="tertiary")
-        if lesson.name in course.replaced:
+        if course.can_go_back(lesson):
             st.button(
-                "Back to my own work", on_click=state.on_click(course.undo, lesson), size="small", type="tertiary"
+                "Back to my own work", on_click=state.on_click(course.go_back, lesson), size="small", type="tertiary"
             )
 
 
@@ -139,7 +139,7 @@ def _feedback(course: Course, lesson: Lesson, unmet: list[str], following: Lesso
 
 
 def _exercise(course: Course, lesson: Lesson) -> None:
-    session, scope, draft = course.session, scope_of(lesson), course.work(lesson).draft
+    session, scope, draft = course.session, scope_of(lesson), course.draft(lesson)
     left, right = st.columns(2, gap="medium")
     lab: Any
     if isinstance(draft, OutputDraft | ToolsDraft):

@@ -5,7 +5,8 @@ import streamlit as st
 from components.shared import state
 from schemalab.session import actions, examples
 from schemalab.session.opening import Page
-from schemalab.session.session import Draft, Session
+from schemalab.session.sending import Draft
+from schemalab.session.session import Session
 
 
 def example_picker(session: Session, page: Page, draft: Draft) -> None:

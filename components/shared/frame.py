@@ -1,6 +1,7 @@
 """What happens around every page."""
 
 import time
+import uuid
 from functools import cache
 from pathlib import Path
 
@@ -35,13 +36,12 @@ def run_page(page: StreamlitPage) -> None:
     state.begin_run(page.title)
     workspace_menu.open_link()
     session = screen.session
-    session.save()
     if destination := screen.destination:
         screen.destination = None
         st.switch_page(_PAGES / f"{destination}.py")
     with st.container(key="top", gap=None):
         st.html(_chrome(), unsafe_allow_javascript=True)
-        messages = [("warn", session.store_trouble), *screen.messages]
+        messages = dict.fromkeys([("warn", session.visitor.trouble), *screen.messages])
         if shown := join(notice(text, tone) for tone, text in messages if text):
             show(shown)
     with st.sidebar:
@@ -50,7 +50,20 @@ def run_page(page: StreamlitPage) -> None:
         page.run()
     except SchemaLabError as error:
         show(notice(str(error), "bad"))
+    _catch_up_button(screen)
     _finish_run(screen)
+
+
+def _catch_up_button(screen: state.Screen) -> None:
+    """Hidden. catch_up.js clicks it for a run, and knows by its new key that the page has been drawn again."""
+
+    def renew() -> None:
+        screen.caught_up = uuid.uuid4().hex
+
+    if not screen.caught_up:
+        renew()
+        screen.caught_up += "-new" if screen.session.visitor.drafts.is_new else ""
+    st.button("Catch up", key=f"catch-up-{screen.caught_up}", on_click=renew)
 
 
 def _finish_run(screen: state.Screen) -> None:
@@ -74,5 +87,6 @@ def _finish_run(screen: state.Screen) -> None:
 
 @cache
 def _chrome() -> str:
-    style, script = ((_ASSETS / name).read_text(encoding="utf-8") for name in ("style.css", "page.js"))
-    return f"<span hidden></span><style>{style}</style><script>{script}</script>"
+    names = ("style.css", "catch_up.js", "page.js")
+    style, *scripts = ((_ASSETS / name).read_text(encoding="utf-8") for name in names)
+    return f"<span hidden></span><style>{style}</style><script>{''.join(scripts)}</script>"

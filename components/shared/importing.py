@@ -42,8 +42,8 @@ def _take_tools(session: Session, draft: ToolsDraft, text: str, file: str) -> No
     from schemalab.importers.recognise import tools_from
 
     imported = tools_from(text, file)
-    session.checkpoint("import tools")
-    draft.text, draft.fixes = jsontext.pretty(imported.tools), []
+    with session.replacing("import tools"):
+        draft.text, draft.fixes = jsontext.pretty(imported.tools), []
     state.tell(" ".join([f"Read {count(len(imported.tools), 'tool')} from {imported.kind}.", *imported.notes]), "good")
 
 
@@ -60,5 +60,5 @@ def _take_schema(session: Session, draft: SchemaDraft, text: str, file: str) -> 
 
 
 def _replace_schema(session: Session, draft: SchemaDraft, text: str) -> None:
-    session.checkpoint("import a schema")
-    draft.text, draft.mode, draft.fixes = text, "json_schema", []
+    with session.replacing("import a schema"):
+        draft.text, draft.mode, draft.fixes = text, "json_schema", []

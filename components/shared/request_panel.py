@@ -15,7 +15,8 @@ from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
 from schemalab.session import actions
 from schemalab.session.drafts import ToolsDraft
-from schemalab.session.session import Draft, Prepared, Session
+from schemalab.session.sending import Draft, Prepared
+from schemalab.session.session import Session
 from schemalab.text import jsontext
 
 
@@ -41,7 +42,7 @@ def send_buttons(session: Session, scope: str, text: str, send: Callable[[], Non
         text, key=f"primary-{scope}", type="primary", on_click=send, disabled=bool(flight), icon=":material/send:"
     )
     if flight:
-        st.button("Stop", key=f"stop-{scope}", on_click=flight.job.stop, icon=":material/stop:")
+        st.button("Stop", key=f"stop-{scope}", on_click=session.visitor.stop, args=(scope,), icon=":material/stop:")
     else:
         show(quiet("Ctrl/Cmd+Enter"))
 

@@ -10,7 +10,8 @@ from components.shared.views.findings import causes_view
 from components.shared.views.tree import json_tree
 from schemalab.session import actions, diagnosis
 from schemalab.session.runs import Run
-from schemalab.session.session import Flight, Session
+from schemalab.session.session import Session
+from schemalab.session.visitor import Flight
 
 
 def live_result(scope: str, flight: Flight) -> None:

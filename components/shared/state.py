@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta, timezone
 from typing import Any, Protocol, TypeVar
 
 import streamlit as st
@@ -20,6 +21,7 @@ Value = TypeVar("Value")
 
 # Ace reports its text 200 ms after the last key.
 _EDITOR_DELAY = 0.3
+_MOST_MESSAGES = 4
 
 
 class Watched(Protocol):
@@ -47,16 +49,12 @@ class Screen:
     messages: list[tuple[str, str]] = field(default_factory=list)
     page: str = ""
     destination: str | None = None
-
-
-@st.cache_resource(scope="session", on_release=Session.close, show_spinner=False)
-def _session_of_this_tab() -> Session:
-    return visitor.open_session()
+    caught_up: str = ""  # changes each time that the page asks to catch up
 
 
 def screen() -> Screen:
     if "screen" not in st.session_state:
-        st.session_state["screen"] = Screen(_session_of_this_tab())
+        st.session_state["screen"] = Screen(visitor.open_session())
     current: Screen = st.session_state["screen"]
     return current
 
@@ -66,7 +64,7 @@ def session() -> Session:
 
 
 def begin_run(page: str) -> None:
-    """Take in what the user changed, then do what they clicked."""
+    """Take in what the user changed, do what they clicked, and only then take in what changed elsewhere."""
     current = screen()
     current.watching = None
     if page != current.page:
@@ -78,7 +76,6 @@ def begin_run(page: str) -> None:
         elif (value := st.session_state[key]) != tied.seen and not (tied.is_editor and value is None):
             tied.seen = value
             _attempt(current, lambda tied=tied, value=value: tied.assign(value))  # type: ignore[misc]
-    current.session.settle()
     if current.due:
         time.sleep(max(0.0, current.due[0][0] - time.monotonic()))
         allow_interruption()  # by the editor's late report, whose run then sends the fresh text
@@ -87,6 +84,10 @@ def begin_run(page: str) -> None:
     while current.actions:
         current.messages.clear()
         _attempt(current, current.actions.popleft())
+    current.session.sync()
+    while current.session.drafts.notices:
+        current.messages.append(("warn", current.session.drafts.notices.popleft()))
+    del current.messages[:-_MOST_MESSAGES]
 
 
 def _attempt(current: Screen, action: Callable[[], object]) -> None:
@@ -150,6 +151,13 @@ def tell(text: str, tone: str = "info") -> None:
     """A message at the top of the page, until the next action or another page."""
     if text:
         screen().messages.append((tone, text))
+
+
+def local_time(moment: float) -> datetime:
+    """A Unix time on the browser's clock."""
+    offset = st.context.timezone_offset
+    zone = timezone(-timedelta(minutes=offset)) if isinstance(offset, int) and abs(offset) < 1440 else UTC
+    return datetime.fromtimestamp(moment, zone)
 
 
 def go_to(page: str) -> None:

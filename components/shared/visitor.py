@@ -15,6 +15,7 @@ from schemalab.history.store import Store, data_folder
 from schemalab.session import hosting
 from schemalab.session.access import Access
 from schemalab.session.session import Session
+from schemalab.session.visitor import Visitor
 
 _opening = threading.Lock()
 
@@ -27,14 +28,10 @@ def is_shared() -> bool:
 def open_session() -> Session:
     with _opening:
         if is_shared():
-            host, trouble = serving.host(), ""
-            visitor = _visitor(host.config.visitor_header)
-            session = Session(host.store(visitor), Access(host, visitor))
-        else:
-            store, trouble = _local_store(data_folder() / "history.sqlite3")
-            session = Session(store, Access())
-    session.store_trouble = trouble or session.store_trouble
-    return session
+            host = serving.host()
+            name = _visitor(host.config.visitor_header)
+            return Session(host.visitor(name), Access(host, name))
+        return Session(_owner(data_folder() / "history.sqlite3"), Access())
 
 
 def _bound_address() -> str | None:
@@ -50,8 +47,9 @@ def _visitor(header: str) -> str:
 
 
 @cache
-def _local_store(path: Path) -> tuple[Store, str]:
+def _owner(path: Path) -> Visitor:
     try:
-        return Store.open(path), ""
+        return Visitor(Store.open(path))
     except SchemaLabError as error:
-        return Store.in_memory(), f"{error}. The file is left alone, and nothing is saved until it can be opened."
+        trouble = f"{error}. The file is left alone, and nothing is saved until it can be opened."
+        return Visitor(Store.in_memory(), trouble)

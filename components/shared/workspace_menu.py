@@ -1,17 +1,19 @@
-"""Carrying the whole workspace in and out, and undoing whatever replaced it."""
+"""Carrying the whole workspace in and out."""
 
 from collections.abc import Callable
+from functools import partial
 from urllib.parse import urlsplit
 
 import streamlit as st
 
-from components.shared import state
-from components.shared.views.basics import label, notice, quiet, show
+from components.shared import state, versions
+from components.shared.views.basics import notice, quiet, show
 from components.shared.views.code import code
 from schemalab.errors import SchemaLabError
-from schemalab.session import workspace_file
-from schemalab.session.drafts import Workspace
+from schemalab.session import transfer, workspace_file
+from schemalab.session.saving import fields
 from schemalab.session.session import Session
+from schemalab.session.workspace_file import Contents
 
 
 def draw(session: Session) -> None:
@@ -19,8 +21,8 @@ def draw(session: Session) -> None:
     if panel.open:
         with panel:
             _transfer(session)
-    if change := label(session.last_change):
-        st.button(f"Undo: {change}", icon=":material/undo:", on_click=state.on_click(session.undo), size="small")
+    versions.undo_buttons(session)
+    versions.draw(session)
 
 
 def upload(title: str, name: str, take: Callable[[bytes, str], object]) -> None:
@@ -45,25 +47,21 @@ def open_link() -> None:
         del st.query_params["w"]  # else a reload would open it over the user's later work
 
 
-def _open(workspace: Workspace) -> None:
-    changed = state.session().open_workspace(workspace, "open a workspace")
+def _open(contents: Contents) -> None:
+    changed = transfer.open_contents(state.session(), contents)
     state.tell(f"Opened the workspace. Nothing was sent. {changed}", "good")
 
 
 def _transfer(session: Session) -> None:
-    workspace, secrets = session.workspace, session.access.secrets()
-    st.download_button(
-        "Download",
-        lambda: workspace_file.to_file(workspace, secrets),
-        "workspace.json",
-        "application/json",
-        width="stretch",
-    )
+    data = partial(transfer.as_file, session)
+    st.download_button("Download", data, "workspace.json", "application/json", on_click="ignore", width="stretch")
     upload("Open a workspace", "workspace-file", lambda data, _: _open(workspace_file.from_file(data)))
+    inputs = (fields.split(session.workspace), session.visitor.keyring.revision, session.store.revision())
     try:
-        page = urlsplit(str(st.context.url or ""))._replace(query="", fragment="").geturl()
-        link = f"{page}?w={workspace_file.to_link(workspace, secrets)}"
+        token, left_out = state.memo("link", inputs, lambda: transfer.as_link(session))
     except SchemaLabError as error:
         show(notice(str(error), "warn"))
         return
-    show(quiet("Or copy a link. Neither holds a key."), code(link, "text"))
+    page = urlsplit(str(st.context.url or ""))._replace(query="", fragment="").geturl()
+    lacks = f"To fit, the link leaves out {left_out}." if left_out else ""
+    show(quiet("Or copy a link. Neither holds a key."), code(f"{page}?w={token}", "text"), quiet(lacks))

@@ -13,9 +13,10 @@ from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Task, ToolChoice
 from schemalab.conversation.tools import Tool, read_tools
 from schemalab.conversation.turns import Call, Result
-from schemalab.session import diagnosis, freshness, stepper
+from schemalab.session import actions, diagnosis, freshness, stepper
 from schemalab.session.drafts import ToolsDraft
-from schemalab.session.session import Prepared, Session
+from schemalab.session.sending import Prepared
+from schemalab.session.session import Session
 from schemalab.stepper.loop import ACKNOWLEDGEMENT
 from schemalab.stepper.rounds import Round
 from schemalab.verdict import judge_call
@@ -133,7 +134,7 @@ def _navigation(scope: str, draft: ToolsDraft, round_: Round) -> None:
             key = state.tie(
                 f"branch-{scope}-{hash(tuple(names))}",
                 conversation.current,
-                lambda branch: stepper.switch_branch(draft, branch),
+                lambda branch: actions.switch_branch(state.session(), draft, branch),
             )
             st.selectbox("Branch", range(len(names)), format_func=names.__getitem__, key=key, width=190)
         key = state.tie(f"round-{scope}-{rounds}", round_.number, lambda number: setattr(draft, "round", number))

@@ -3,7 +3,8 @@
 from schemalab.export.formats import export
 from schemalab.session import workspace_file
 from schemalab.session.drafts import ToolsDraft
-from schemalab.session.session import Draft, Session
+from schemalab.session.sending import Draft
+from schemalab.session.session import Session
 
 
 def export_draft(session: Session, format_key: str, draft: Draft, *, loop: bool) -> str:

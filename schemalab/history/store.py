@@ -1,4 +1,4 @@
-"""Every exchange, the drafts and small notes, in SQLite. docs/formats.md describes the file."""
+"""The SQLite file: its versions, every exchange, and small notes. docs/formats.md describes the file."""
 
 import contextlib
 import os
@@ -15,21 +15,31 @@ from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 
-VERSION = 1
 _APPLICATION_ID = 0x53434C42
 _SEARCHED_CHARACTERS = 4000
-_TABLES = (
-    # The list's columns stand apart from the bulky ones, so that listing never reads past a blob.
-    """CREATE TABLE runs (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, started REAL NOT NULL,
-        source TEXT NOT NULL, connection TEXT NOT NULL, model TEXT NOT NULL, endpoint TEXT NOT NULL,
-        verdict TEXT NOT NULL, simulated INTEGER NOT NULL, seconds REAL NOT NULL, prompt TEXT NOT NULL,
-        size INTEGER NOT NULL)""",
-    """CREATE TABLE contents (
-        number INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
-        search TEXT NOT NULL, snapshot BLOB, exchange BLOB NOT NULL)""",
-    "CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
+# Each step takes the database to the next version, the first from an empty file.
+_MIGRATIONS = (
+    (
+        # The list's columns stand apart from the bulky ones, so that listing never reads past a blob.
+        """CREATE TABLE runs (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, started REAL NOT NULL,
+            source TEXT NOT NULL, connection TEXT NOT NULL, model TEXT NOT NULL, endpoint TEXT NOT NULL,
+            verdict TEXT NOT NULL, simulated INTEGER NOT NULL, seconds REAL NOT NULL, prompt TEXT NOT NULL,
+            size INTEGER NOT NULL)""",
+        """CREATE TABLE contents (
+            number INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+            search TEXT NOT NULL, snapshot BLOB, exchange BLOB NOT NULL)""",
+        "CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
+        f"PRAGMA application_id = {_APPLICATION_ID}",
+    ),
+    (
+        "CREATE TABLE fields (path TEXT PRIMARY KEY, value BLOB NOT NULL)",
+        """CREATE TABLE versions (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, made REAL NOT NULL, why TEXT NOT NULL, typed INTEGER NOT NULL,
+            digest BLOB NOT NULL UNIQUE, size INTEGER NOT NULL, fields BLOB NOT NULL)""",
+    ),
 )
+VERSION = len(_MIGRATIONS)
 
 
 class StoreError(SchemaLabError):
@@ -79,6 +89,7 @@ class Store:
         self._database = database
         self._lock = threading.Lock()
         self._most_runs, self._most_bytes = most_runs, most_bytes
+        self.is_in_memory = bool(most_runs)
 
     @staticmethod
     def open(path: Path) -> "Store":
@@ -118,7 +129,7 @@ class Store:
         search = "\n".join(text[:_SEARCHED_CHARACTERS] for text in searched).casefold()
         packed = zlib.compress(msgspec.msgpack.encode(exchange), 1)  # a stream repeats its envelope in every event
         row = (exchange.id, exchange.started, source, exchange.connection, review.target.model, exchange.endpoint)
-        with self._writing() as database:
+        with self.writing() as database:
             number = database.execute(
                 "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
@@ -141,7 +152,7 @@ class Store:
                 )
 
     def get(self, run_id: str) -> Recorded | None:
-        rows = self._read("SELECT exchange, snapshot FROM contents JOIN runs USING (number) WHERE id = ?", run_id)
+        rows = self.read("SELECT exchange, snapshot FROM contents JOIN runs USING (number) WHERE id = ?", run_id)
         if not rows:
             return None
         try:
@@ -159,36 +170,43 @@ class Store:
                 values += chosen
         source = f"FROM runs {'JOIN contents USING (number)' if words else ''} WHERE {' AND '.join(tests) or 1}"
         page = f"SELECT {', '.join(Entry._fields)} {source} ORDER BY number DESC LIMIT ? OFFSET ?"
-        entries = [Entry(*row) for row in self._read(page, *values, limit, offset)]
-        return entries, self._read(f"SELECT count(*) {source}", *values)[0][0]
+        entries = [Entry(*row) for row in self.read(page, *values, limit, offset)]
+        return entries, self.read(f"SELECT count(*) {source}", *values)[0][0]
 
     def revision(self) -> tuple[int, int]:
         """Changes whenever a run is added or deleted, by any process."""
-        count, newest = self._read("SELECT (SELECT count(*) FROM runs), (SELECT max(number) FROM runs)")[0]
+        count, newest = self.read("SELECT (SELECT count(*) FROM runs), (SELECT max(number) FROM runs)")[0]
         return count, newest or 0
 
     def models(self) -> list[str]:
-        return [row[0] for row in self._read("SELECT DISTINCT model FROM runs ORDER BY model")]
+        return [row[0] for row in self.read("SELECT DISTINCT model FROM runs ORDER BY model")]
 
     def delete(self, run_id: str | None) -> None:
         """One run, or with None all of them. Their bytes are overwritten."""
-        with self._writing() as database:
+        with self.writing() as database:
             database.execute("DELETE FROM runs WHERE ?1 IS NULL OR id = ?1", (run_id,))
-        self._read("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.wipe_log()
+
+    def wipe_log(self) -> None:
+        """What was deleted or overwritten lingers in the write-ahead log until then."""
+        self.read("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def note_names(self) -> list[str]:
+        return [row[0] for row in self.read("SELECT name FROM notes")]
 
     def note(self, name: str) -> bytes | None:
-        rows = self._read("SELECT value FROM notes WHERE name = ?", name)
+        rows = self.read("SELECT value FROM notes WHERE name = ?", name)
         return bytes(rows[0][0]) if rows else None
 
     def keep_note(self, name: str, value: bytes) -> None:
-        with self._writing() as database:
+        with self.writing() as database:
             database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
 
     def close(self) -> None:
         with self._lock:
             self._database.close()
 
-    def _read(self, query: str, *values: Any) -> list[Any]:
+    def read(self, query: str, *values: Any) -> list[Any]:
         try:
             with self._lock:
                 return self._database.execute(query, values).fetchall()
@@ -196,7 +214,7 @@ class Store:
             raise StoreError(f"History cannot be read: {error}") from None
 
     @contextlib.contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._lock, self._database:
                 self._database.execute("BEGIN IMMEDIATE")
@@ -218,16 +236,12 @@ def _prepare(database: sqlite3.Connection) -> None:
         owner, version, tables = database.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
-        if not tables:
-            for statement in (
-                *_TABLES,
-                f"PRAGMA application_id = {_APPLICATION_ID}",
-                f"PRAGMA user_version = {VERSION}",
-            ):
-                database.execute(statement)
-        elif owner != _APPLICATION_ID:
+        if tables and owner != _APPLICATION_ID:
             raise StoreError("it is some other program's database")
-        elif version > VERSION:
+        if version > VERSION:
             raise StoreError(
                 f"it has format version {version}, from a newer Schema Lab; this one reads up to version {VERSION}"
             )
+        for number, statements in enumerate(_MIGRATIONS[version:], version + 1):
+            for statement in (*statements, f"PRAGMA user_version = {number}"):
+                database.execute(statement)

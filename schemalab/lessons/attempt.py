@@ -4,8 +4,6 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
-from msgspec import Struct, field
-
 from schemalab import wire
 from schemalab.conversation.task import Mode
 from schemalab.conversation.turns import Result
@@ -13,22 +11,15 @@ from schemalab.doctor.received import receive
 from schemalab.history.review import Review
 from schemalab.lessons.model import Mask, Outcome
 from schemalab.providers import Target
-from schemalab.session.drafts import SchemaDraft
+from schemalab.session.drafts import DecodingDraft
 from schemalab.text import document
 from schemalab.verdict import judge_text
 
 
-class DecodingDraft(Struct):
-    """Stored with a student's progress."""
-
-    schema: SchemaDraft = field(default_factory=SchemaDraft)
-    answer: str = ""
-    mask: Mask = "written"
-
-    def enforced(self, target: Target) -> Any:
-        """The schema that makes the mask. Raises DocumentError."""
-        written = document.parse(self.schema.text).value
-        return written if self.mask == "written" else receive(written, target, strict=self.schema.strict).enforced
+def enforced_schema(draft: DecodingDraft, target: Target) -> Any:
+    """The schema that makes the mask. Raises DocumentError."""
+    written = document.parse(draft.schema.text).value
+    return written if draft.mask == "written" else receive(written, target, strict=draft.schema.strict).enforced
 
 
 @dataclass(frozen=True)
@@ -71,7 +62,7 @@ def attempt_of_decoding(draft: DecodingDraft, target: Target, simulated: bool) -
     """None while the answer is legal and unfinished. Raises SchemaLabError where the schema gives no mask."""
     from schemalab.lessons.decoding import Grammar, byte_vocabulary
 
-    position = Grammar(draft.enforced(target), byte_vocabulary()).after(draft.answer)
+    position = Grammar(enforced_schema(draft, target), byte_vocabulary()).after(draft.answer)
     if not position.refused and not position.may_end:
         return None
     written = document.parse(draft.schema.text).value

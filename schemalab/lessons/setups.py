@@ -5,13 +5,10 @@ from typing import Any
 from schemalab import sandbox
 from schemalab.client.connection import SANDBOX
 from schemalab.conversation.task import ToolChoice
-from schemalab.lessons.attempt import DecodingDraft
 from schemalab.lessons.model import Exercise, Setup
-from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft
+from schemalab.session.drafts import DecodingDraft, LessonDraft, OutputDraft, SchemaDraft, ToolsDraft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
-
-Draft = OutputDraft | ToolsDraft | DecodingDraft
 
 
 def as_text(value: Any) -> str:
@@ -19,7 +16,7 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else jsontext.pretty(value)
 
 
-def draft_for(exercise: Exercise, setup: Setup) -> Draft:
+def draft_for(exercise: Exercise, setup: Setup) -> LessonDraft:
     schema = SchemaDraft(setup.mode or ("json_schema" if setup.schema else "text"), text=as_text(setup.schema))
     if exercise == "decoding":
         return DecodingDraft(schema, setup.answer, setup.mask)
@@ -37,7 +34,7 @@ def draft_for(exercise: Exercise, setup: Setup) -> Draft:
 
 
 def set_sidebar(session: Session, setup: Setup) -> str:
-    """Says what it changed. A real connection is the student's own, and is left alone."""
+    """Within `replacing`. Says what it changed. A real connection is the student's own, and is left alone."""
     server, access = session.workspace.server, session.access
     if server.preset != SANDBOX:
         return ""
@@ -51,7 +48,6 @@ def set_sidebar(session: Session, setup: Setup) -> str:
     }
     if not any(changes.values()):
         return ""
-    session.checkpoint("set the sidebar for a lesson")
     server.model, server.endpoint, server.stream, server.max_tokens = model, setup.endpoint, setup.stream, limit
     access.fault = setup.fault
     return f"The sidebar is set for this lesson: {', '.join(change for change, is_new in changes.items() if is_new)}."

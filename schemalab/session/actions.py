@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 from schemalab import providers
 from schemalab.client.connection import SANDBOX, provider_at
 from schemalab.errors import SchemaLabError
-from schemalab.session import diagnosis, examples, stepper, workspace_file
-from schemalab.session.drafts import CUSTOM, DoctorDraft, OutputDraft
+from schemalab.session import diagnosis, examples, fixing, stepper, workspace_file
+from schemalab.session.drafts import CUSTOM, DoctorDraft, FixStep, ToolsDraft
 from schemalab.session.opening import Page, open_request
 from schemalab.session.runs import Run
-from schemalab.session.session import Draft, Session
+from schemalab.session.saving import fields
+from schemalab.session.sending import Draft
+from schemalab.session.session import Session
 from schemalab.text import jsontext
 
 if TYPE_CHECKING:
@@ -29,24 +31,41 @@ def choose_preset(session: Session, preset: str) -> None:
 
 
 def load_example(session: Session, page: Page, name: str) -> None:
-    session.checkpoint("load an example")
+    with session.replacing("load an example"):
+        example = examples.output(name) if page == "output" else examples.tools(name)
+        fields.overwrite(getattr(session.workspace, page), example)
     session.remarks.pop(page, None)
-    if page == "output":
-        session.workspace.output = examples.output(name)
-    else:
-        session.workspace.tools = examples.tools(name)
 
 
 def drop_import(session: Session, draft: Draft) -> None:
-    session.checkpoint("drop imported fields")
-    draft.imported = None
+    with session.replacing("drop imported fields"):
+        draft.imported = None
+
+
+def switch_branch(session: Session, draft: ToolsDraft, branch: int) -> None:
+    with session.replacing("switch branch"):
+        if branch < len(draft.conversation.branches):  # another tab may have replaced the conversation
+            stepper.switch_branch(draft, branch)
+
+
+def apply_fix(session: Session, draft: fixing.Fixable, step: FixStep) -> None:
+    with session.replacing("fix the tools" if isinstance(draft, ToolsDraft) else "fix the schema"):
+        fixing.apply(draft, step)
+
+
+def undo_fix(session: Session, draft: fixing.Fixable) -> None:
+    """It works after a reload, and after edits, which become a version."""
+    with session.replacing("take back a fix"):
+        fixing.undo(draft)
 
 
 def open_pasted(session: Session, request: "RequestFile", provider: str) -> Page:
     """Fill a page with the request, and aim at the server that it names, if any. Nothing is sent."""
-    session.checkpoint("open a request")
-    aim_at(session, request, provider)
-    page = open_request(session.workspace, request.request)
+    with session.replacing("open a request"):
+        aim_at(session, request, provider)
+        workspace = workspace_file.copy_of(session.workspace)
+        page = open_request(workspace, request.request)
+        fields.overwrite(session.workspace, workspace)
     session.remarks.pop(page, None)
     return page
 
@@ -65,35 +84,37 @@ def aim_at(session: Session, request: "RequestFile", provider: str) -> None:
 
 
 def fix_pasted(session: Session, before: str, fixed: DoctorDraft) -> None:
-    if session.workspace.doctor.request != before:
-        raise SchemaLabError("The request has changed since that fix was previewed, so it was not applied.")
-    session.checkpoint(FIX_A_REQUEST)
-    session.workspace.doctor = fixed
+    with session.replacing(FIX_A_REQUEST):
+        if session.workspace.doctor.request != before:
+            raise SchemaLabError("The request has changed since that fix was previewed, so it was not applied.")
+        fields.overwrite(session.workspace.doctor, fixed)
 
 
 def debug(session: Session, review: Run) -> None:
     from schemalab.session import pasted_request
 
-    session.checkpoint("debug a request")
     text, error = jsontext.pretty(review.body), diagnosis.error_text(review)
-    session.workspace.doctor = pasted_request.draft_of(text, error, review.target)
+    with session.replacing("debug a request"):
+        fields.overwrite(session.workspace.doctor, pasted_request.draft_of(text, error, review.target))
 
 
 def reopen(session: Session, review: Run) -> Page:
     """A past run as a working state, with its conversation and its reply."""
-    snapshot, workspace = review.snapshot, workspace_file.copy_of(session.workspace)
+    snapshot = review.snapshot
     page: Page = "tools" if snapshot and snapshot.tools else "output"
-    if snapshot:
-        workspace.server = workspace_file.copy_of(snapshot.server)
-        workspace.output = workspace_file.copy_of(snapshot.output or workspace.output)
-        workspace.tools = workspace_file.copy_of(snapshot.tools or workspace.tools)
-    if not (snapshot and (snapshot.output or snapshot.tools)):
-        page = open_request(workspace, review.request)
-    draft: Draft = workspace.tools if page == "tools" else workspace.output
-    draft.last_run = review.exchange.id
-    session.open_workspace(workspace, "reopen a run")
+    with session.replacing("reopen a run"):
+        workspace = workspace_file.copy_of(session.workspace)
+        if snapshot:
+            workspace.server = workspace_file.copy_of(snapshot.server)
+            workspace.output = workspace_file.copy_of(snapshot.output or workspace.output)
+            workspace.tools = workspace_file.copy_of(snapshot.tools or workspace.tools)
+        if not (snapshot and (snapshot.output or snapshot.tools)):
+            page = open_request(workspace, review.request)
+        getattr(workspace, page).last_run = review.exchange.id
+        if page == "tools":
+            origin = session.catalogue.origin(snapshot.server) if snapshot else review.exchange.url
+            stepper.take_reply(workspace.tools, review, origin)
+        fields.overwrite(session.workspace, workspace)
+        session.hold_to_offer()
     session.remarks.pop(page, None)
-    if not isinstance(draft, OutputDraft):
-        origin = session.catalogue.origin(snapshot.server) if snapshot else review.exchange.url
-        stepper.take_reply(draft, review, origin)
     return page

@@ -3,9 +3,10 @@
 These fields and their defaults are a stored format: see docs/formats.md before changing them.
 """
 
+import hashlib
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, json
 
 from schemalab import limits
 from schemalab.client.connection import SANDBOX
@@ -110,12 +111,53 @@ class CompareDraft(Struct):
     repeats: Annotated[int, Meta(ge=1, le=limits.BATCH_REQUESTS)] = 5
 
 
+class DecodingDraft(Struct):
+    """A lesson's answer, written piece by piece under a mask."""
+
+    schema: SchemaDraft = field(default_factory=SchemaDraft)
+    answer: str = ""
+    mask: Literal["written", "received"] = "written"
+
+
+LessonDraft = OutputDraft | ToolsDraft | DecodingDraft
+
+
+class LessonWork(Struct, omit_defaults=True):
+    """One lesson's draft, in the field that its exercise names, and its ticks."""
+
+    output: OutputDraft | None = None
+    tools: ToolsDraft | None = None
+    decoding: DecodingDraft | None = None
+    start: str = ""  # the digest of the draft that the lesson gave
+    done: dict[int, str] = {}  # by step, counted from 0: the attempt that did it
+    attempt: str = ""  # the last one that was checked
+
+    @property
+    def draft(self) -> LessonDraft | None:
+        return self.output or self.tools or self.decoding
+
+    @property
+    def is_edited(self) -> bool:
+        return self.draft is not None and digest_of(self.draft) != self.start
+
+    @property
+    def gained(self) -> list[int]:
+        """The steps that the last attempt did."""
+        return sorted(step for step, attempt in self.done.items() if attempt and attempt == self.attempt)
+
+
+def digest_of(draft: LessonDraft) -> str:
+    return hashlib.sha256(json.encode(draft, order="sorted")).hexdigest()[:16]
+
+
 class Workspace(Struct):
     server: ServerDraft = field(default_factory=ServerDraft)
     output: OutputDraft = field(default_factory=OutputDraft)
     tools: ToolsDraft = field(default_factory=ToolsDraft)
     doctor: DoctorDraft = field(default_factory=DoctorDraft)
     compare: CompareDraft = field(default_factory=CompareDraft)
+    lessons: dict[str, LessonWork] = {}  # by "EXERCISE NAME"
+    last_lesson: str = ""
 
 
 class Snapshot(Struct, frozen=True):

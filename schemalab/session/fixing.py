@@ -46,7 +46,8 @@ def apply(draft: Fixable, step: FixStep) -> None:
 
 
 def undo(draft: Fixable) -> None:
-    if standing(draft):
+    """Back to the text before the last fix, whatever was typed since."""
+    if draft.fixes:
         draft.text = draft.fixes.pop().before
 
 

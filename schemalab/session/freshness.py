@@ -9,7 +9,8 @@ from schemalab.session.basis import Basis
 from schemalab.session.drafts import PageDraft, SchemaDraft, ServerDraft, ToolsDraft
 from schemalab.session.evidence import injected_fault
 from schemalab.session.runs import Run
-from schemalab.session.session import Draft, Session
+from schemalab.session.sending import Draft
+from schemalab.session.session import Session
 
 _MOST_SOURCES_NAMED = 3
 

@@ -3,32 +3,53 @@
 import base64
 import zlib
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from schemalab import limits
 from schemalab.client.connection import normalise_base_url
+from schemalab.client.secrets import Keyring
+from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
 from schemalab.session import draft_upgrades
-from schemalab.session.drafts import ServerDraft, Workspace
+from schemalab.session.drafts import ServerDraft, Snapshot, Workspace
 from schemalab.text import document, jsontext
 
 Stored = TypeVar("Stored")
 
 FORMAT = "schemalab-workspace"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = limits.REPLY_BYTES
 MAX_LINK_CHARACTERS = 7000  # common proxies refuse a request line past 8 KB
 _MAX_LINK_CONTENT = limits.SCHEMA_BYTES
 _MAX_DEPTH = 190
 
 
-def to_file(workspace: Workspace, secrets: Iterable[str] = ()) -> bytes:
-    return msgspec.json.format(_encode(workspace, secrets), indent=2) + b"\n"
+class Answer(msgspec.Struct, frozen=True):
+    """An exchange that a page shows, and the drafts by which it is judged."""
+
+    exchange: Exchange
+    drafts: Snapshot | None = None
 
 
-def from_file(data: bytes) -> Workspace:
+class Contents(NamedTuple):
+    workspace: Workspace
+    answers: tuple[Answer, ...] = ()
+
+
+class TooLarge(SchemaLabError):
+    """It could not be opened again."""
+
+
+def to_file(contents: Contents, keyring: Keyring) -> bytes:
+    data = msgspec.json.format(_encode(contents, keyring), indent=2) + b"\n"
+    if len(data) > MAX_BYTES and contents.answers:
+        raise TooLarge(f"The workspace is larger than the limit of {limits.describe_size(MAX_BYTES)}.")
+    return data
+
+
+def from_file(data: bytes) -> Contents:
     if len(data) > MAX_BYTES:
         raise SchemaLabError(f"The workspace is larger than the limit of {limits.describe_size(MAX_BYTES)}.")
     try:
@@ -45,23 +66,24 @@ def from_file(data: bytes) -> Workspace:
             f"this one reads up to version {VERSION}. Upgrade to open it."
         )
     try:
-        return msgspec.convert(draft_upgrades.upgraded(value), Workspace)
+        workspace = msgspec.convert(draft_upgrades.upgraded(value), Workspace)
+        return Contents(workspace, msgspec.convert(value.get("answers", ()), tuple[Answer, ...]))
     except msgspec.ValidationError as error:
         raise SchemaLabError(f"The workspace is damaged: {error}.") from None
 
 
-def to_link(workspace: Workspace, secrets: Iterable[str] = ()) -> str:
+def to_link(contents: Contents, keyring: Keyring) -> str:
     """The value of the `w` query parameter."""
-    content = _encode(workspace, secrets)
+    content = _encode(contents, keyring)
     token = base64.urlsafe_b64encode(zlib.compress(content[: _MAX_LINK_CONTENT + 1], 9)).rstrip(b"=").decode()
     if len(token) > MAX_LINK_CHARACTERS or len(content) > _MAX_LINK_CONTENT:
-        raise SchemaLabError(
+        raise TooLarge(
             f"This workspace is past the limit of {MAX_LINK_CHARACTERS:,} characters for a link. Download it instead."
         )
     return token
 
 
-def from_link(token: str) -> Workspace:
+def from_link(token: str) -> Contents:
     if len(token) > MAX_LINK_CHARACTERS:
         raise SchemaLabError(f"The link is longer than the limit of {MAX_LINK_CHARACTERS:,} characters.")
     inflater = zlib.decompressobj()
@@ -93,8 +115,10 @@ def copy_of(part: Stored) -> Stored:
     return copied
 
 
-def _encode(workspace: Workspace, secrets: Iterable[str]) -> bytes:
-    return encode_part({"format": FORMAT, "version": VERSION, **msgspec.structs.asdict(workspace)}, secrets)
+def _encode(contents: Contents, keyring: Keyring) -> bytes:
+    sections = msgspec.structs.asdict(keyring.hide(contents.workspace))
+    answers = [Answer(keyring.hide(answer.exchange), keyring.hide(answer.drafts)) for answer in contents.answers]
+    return msgspec.json.encode({"format": FORMAT, "version": VERSION, **sections, "answers": answers})
 
 
 def _without_credentials(part: Any) -> Any:

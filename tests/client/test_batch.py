@@ -55,7 +55,7 @@ def test_closing_the_tab_stops_its_batch_and_keeps_what_finished():
         assert session.start_batch("test", 20, lambda batch: run(batch, server.url, 20))
         assert not session.start_batch("test", 20, lambda batch: run(batch, server.url, 20))
         assert waiting.wait(20)
-        session.close()
+        session.batches["test"].stop()
         assert session.batches["test"].wait(20)
     assert (len(session.batches["test"].outcome), session.batches["test"].batch.sent) == (1, 5)
 

@@ -14,11 +14,10 @@ from schemalab.compare.run import Comparison
 from schemalab.compare.tables import failures_table, pass_rates, requests_table, wilson
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import Filter
-from schemalab.session import workspace_file
 from schemalab.session.hosting import Host, HostConfig, Listed
 from schemalab.text import spreadsheet
 from tests.servers import completion, serve
-from tests.sessions import new_session
+from tests.sessions import new_session, through_a_file
 
 ADA = '{"name": "Ada", "age": 36, "city": "London"}'
 HOSTED = "Kimi-K3-3BIT-REAP"
@@ -174,7 +173,7 @@ def test_a_second_start_while_one_runs_sends_nothing():
         assert session.batches["compare"] is first
         while len(server.requests) < 4:  # concurrently, since none of them is answered
             time.sleep(0.01)
-        session.close()
+        first.stop()
         assert first.wait(20)
     assert pass_rates(requests_table(first.results)).empty
     assert failures_table(first.results).empty
@@ -186,7 +185,7 @@ def test_a_chosen_model_keeps_its_connection_and_a_key_stays_at_its_own_address(
         session = session_with(own.url, "sk-typed-key", modes=["json_schema"], repeats=1)
         session.workspace.compare.candidates = [drafting.choice_of(session, "m"), ("openai", other.url, "", "m")]
         session.workspace.server.preset = "sandbox"
-        session.workspace = workspace_file.from_file(workspace_file.to_file(session.workspace))
+        session.workspace = through_a_file(session.workspace)
         assert len(finished(session).results.trials) == 2
     assert [server.requests[0].headers["authorization"] for server in (own, other)] == ["Bearer sk-typed-key", None]
 

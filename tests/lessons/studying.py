@@ -18,7 +18,7 @@ def attempt(course, lesson):
     if lesson.plan.exercise != "decoding":
         send(course.session, course.work(lesson).draft)
     unmet = course.assess(lesson)
-    course.save()
+    course.session.save()
     return unmet
 
 

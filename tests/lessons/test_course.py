@@ -62,14 +62,14 @@ def test_progress_and_drafts_outlive_the_session_and_stay_in_its_store():
     course = begin(LOOP, store := Store.in_memory())
     solve(course, LOOP, 2)
     course.work(LOOP).draft.prompt = "half-typed"
-    course.save()
+    course.session.save()
     again = begin(LOOP, store)
     assert again.work(LOOP) == course.work(LOOP)
     assert (again.open_step(LOOP), again.last_opened) == (2, LOOP.name)
     assert begin(LOOP).open_step(LOOP) == 0
 
 
-def test_progress_as_it_is_stored_today_opens():
+def test_progress_as_version_1_stored_it_opens():
     store = Store.in_memory()
     store.keep_note(
         "lesson output asking-for-json", b'{"draft":{"prompt":"Mine"},"done":[0,1,2],"attempt":"","gained":[]}'
@@ -83,16 +83,16 @@ def test_progress_that_cannot_be_read_is_reported_and_not_written_over():
     store.keep_note("lesson output asking-for-json", b"{damaged")
     course = begin(FIRST, store)
     attempt(course, FIRST)
-    assert "cannot be read" in course.session.store_trouble
+    assert "cannot be read" in course.session.visitor.trouble
     assert store.note("lesson output asking-for-json") == b"{damaged"
 
 
 def test_a_key_pasted_into_an_exercise_is_not_stored():
     with serve(lambda request: request.reply(completion("Hi"))) as server:
-        course = begin(FIRST, url=server.url, key="secret-key-0123")
-        course.work(FIRST).draft.prompt = "My key is secret-key-0123"
-        course.save()
-    assert b"My key is [hidden]" in course.session.store.note("lesson output asking-for-json")
+        course = begin(FIRST, url=server.url, key="plain0123456789key")
+        course.work(FIRST).draft.prompt = "My key is plain0123456789key"
+        course.session.save()
+    assert begin(FIRST, course.session.store).draft(FIRST).prompt == "My key is [hidden]"
 
 
 def test_a_solution_or_a_reset_can_be_taken_back():
@@ -101,9 +101,9 @@ def test_a_solution_or_a_reset_can_be_taken_back():
     course.work(FIRST).draft.prompt = "My own words"
     for replace, done in ((lambda: course.solve(FIRST, 1), [0]), (lambda: course.reset(FIRST), [])):
         replace()
-        assert (course.work(FIRST).draft.prompt, course.work(FIRST).done) == (FIRST.plan.start.prompt, done)
-        course.undo(FIRST)
-        assert (course.work(FIRST).draft.prompt, course.work(FIRST).done) == ("My own words", [0])
+        assert (course.work(FIRST).draft.prompt, course.done(FIRST)) == (FIRST.plan.start.prompt, done)
+        course.go_back(FIRST)
+        assert (course.work(FIRST).draft.prompt, course.done(FIRST)) == ("My own words", [0])
 
 
 def test_a_draft_is_not_replaced_under_its_running_request():
@@ -115,7 +115,7 @@ def test_a_draft_is_not_replaced_under_its_running_request():
 
 def test_the_sidebar_is_set_once_and_can_be_undone():
     course, lesson = begin(FIRST, model="shannon-2-pro"), LESSONS["reading-a-rejection"]
-    course.session.undo()
+    course.session.drafts.undo()
     assert course.session.workspace.server.model == "shannon-2-pro"
     assert "inkling" in course.open(lesson)
     course.session.workspace.server.model = "shannon-3"
@@ -144,4 +144,4 @@ def test_a_real_model_passes_with_the_solution(real_server_url):
     course = begin(FIRST, url=real_server_url, rules="llamacpp", model="smollm2-360m", max_tokens=60, temperature=0)
     course.solve(FIRST, 2)
     attempt(course, FIRST)
-    assert course.work(FIRST).done == [2]
+    assert course.done(FIRST) == [2]

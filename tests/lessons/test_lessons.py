@@ -34,7 +34,7 @@ def test_the_starting_state_fails(lesson):
     course = begin(lesson)
     attempt_every_round(course, lesson)
     assert not course.is_passed(lesson)
-    assert course.work(lesson).done == ([] if lesson.plan.steps[0].solution else [0])
+    assert course.done(lesson) == ([] if lesson.plan.steps[0].solution else [0])
 
 
 @each_lesson
@@ -46,7 +46,7 @@ def test_each_solution_does_its_own_step_and_no_later_one(lesson):
         assert not course.is_passed(lesson)
         course.solve(lesson, index)
         attempt_every_round(course, lesson)
-        assert course.work(lesson).done == list(range(index + 1))
+        assert course.done(lesson) == list(range(index + 1))
     assert course.is_passed(lesson)
 
 
@@ -57,7 +57,7 @@ def test_settings_left_by_another_lesson_do_not_get_in_the_way(lesson):
     server.model, server.endpoint, server.max_tokens, course.session.access.fault = "none", "messages", 1, "dropped"
     assert "no fault" in course.open(lesson)
     attempt(course, lesson)
-    assert course.work(lesson).done == ([] if lesson.plan.steps[0].solution else [0])
+    assert course.done(lesson) == ([] if lesson.plan.steps[0].solution else [0])
 
 
 def last_review(name, steps):

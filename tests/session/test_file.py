@@ -11,7 +11,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.session import examples, workspace_file
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ServerDraft, ToolsDraft, Workspace
 from schemalab.session.opening import open_request
-from tests.sessions import new_session
+from tests.sessions import file_of, link_of, new_session, through_a_file
 
 texts = st.text(max_size=12)
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | texts
@@ -63,8 +63,8 @@ def requests_of(workspace):
 @given(workspaces)
 def test_save_then_load_gives_the_same_request_bytes(workspace):
     for loaded in (
-        workspace_file.from_file(workspace_file.to_file(workspace)),
-        workspace_file.from_link(workspace_file.to_link(workspace)),
+        through_a_file(workspace),
+        workspace_file.from_link(link_of(workspace)).workspace,
     ):
         assert loaded == workspace
         assert requests_of(loaded) == requests_of(workspace)
@@ -74,17 +74,15 @@ def test_save_then_load_gives_the_same_request_bytes(workspace):
 def test_an_opened_request_is_sent_unchanged_even_after_saving(workspace, which, unknown):
     body = json.loads(requests_of(workspace)[which]) | {"model": "m", "unknown": unknown}
     page = open_request(workspace, wire.Request(workspace.server.endpoint, body))
-    assert requests_of(workspace_file.from_file(workspace_file.to_file(workspace)))[page == "tools"] == wire.serialise(
-        body
-    )
+    assert requests_of(through_a_file(workspace))[page == "tools"] == wire.serialise(body)
 
 
 @given(st.data())
 def test_a_damaged_file_or_link_opens_or_gives_a_message(data):
     workspace = examples.first_workspace()
     for text, read in (
-        (workspace_file.to_file(workspace), workspace_file.from_file),
-        (workspace_file.to_link(workspace), workspace_file.from_link),
+        (file_of(workspace), workspace_file.from_file),
+        (link_of(workspace), workspace_file.from_link),
     ):
         start = data.draw(st.integers(0, len(text)))
         noise = data.draw(st.binary(max_size=3) if isinstance(text, bytes) else texts)
@@ -92,14 +90,14 @@ def test_a_damaged_file_or_link_opens_or_gives_a_message(data):
             outcome = read(text[:start] + noise + text[start + data.draw(st.integers(0, 40)) :])
         except SchemaLabError as error:
             outcome = str(error)
-        assert isinstance(outcome, Workspace) or "workspace" in outcome or "link" in outcome
+        assert isinstance(outcome, workspace_file.Contents) or "workspace" in outcome or "link" in outcome
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_that_an_editor_saved_again(encoding):
     workspace = examples.first_workspace()
     assert (
-        workspace_file.from_file(workspace_file.to_file(workspace).decode().replace("\n", "\r\n").encode(encoding))
+        workspace_file.from_file(file_of(workspace).decode().replace("\n", "\r\n").encode(encoding)).workspace
         == workspace
     )
 
@@ -115,6 +113,4 @@ def test_a_newer_version_and_a_foreign_file_are_named():
 
 def test_a_large_workspace_has_no_link():
     with pytest.raises(SchemaLabError, match="Download it instead"):
-        workspace_file.to_link(
-            Workspace(output=OutputDraft(prompt=str(7**4000) * 2 + str(3**8000) + str(11**4000) + str(13**3500)))
-        )
+        link_of(Workspace(output=OutputDraft(prompt=str(7**4000) * 2 + str(3**8000) + str(11**4000) + str(13**3500))))

@@ -1,8 +1,7 @@
 import pytest
 
 from schemalab.errors import SchemaLabError
-from schemalab.history.store import Store
-from schemalab.session import hosting, workspace_file
+from schemalab.session import hosting, transfer, workspace_file
 from schemalab.session.access import Access
 from schemalab.session.drafts import ServerDraft, Workspace
 from schemalab.session.session import Session
@@ -65,7 +64,7 @@ def test_budgets_hold_for_each_visitor_and_for_all_until_the_period_ends():
         host = hosting.Host(config, lambda: now[0])
 
         def attempt(visitor):
-            session = Session(host.store(visitor), Access(host, visitor))
+            session = Session(host.visitor(visitor), Access(host, visitor))
             session.workspace.server.preset = "Class"
             send(session, session.workspace.output)
             return session.remarks.get("test", "")
@@ -76,7 +75,7 @@ def test_budgets_hold_for_each_visitor_and_for_all_until_the_period_ends():
         assert len(server.requests) == 3
         now[0] = 3600
         assert attempt("a") == ""
-    assert [host.store(visitor).revision()[0] for visitor in "abc"] == [3, 1, 0]
+    assert [host.visitor(visitor).store.revision()[0] for visitor in "abc"] == [3, 1, 0]
 
 
 @pytest.mark.parametrize("preset", ["custom", "shannon", "Class"])
@@ -84,8 +83,8 @@ def test_a_workspace_cannot_aim_the_host_elsewhere(monkeypatch, preset):
     monkeypatch.setenv("SHANNON_API_KEY", "the-hosts-own-key")
     with serve(lambda request: request.reply({})) as listed, serve(lambda request: request.reply({})) as elsewhere:
         host = hosting.Host(hosting.HostConfig((hosting.Listed("Class", base_url=listed.url),)))
-        session = Session(Store.in_memory(), Access(host, "a"))
-        session.open_workspace(workspace_file.copy_of(Workspace(ServerDraft(preset, elsewhere.url))), "open")
+        session = Session(host.visitor("a"), Access(host, "a"))
+        transfer.open_contents(session, workspace_file.Contents(Workspace(ServerDraft(preset, elsewhere.url))))
         assert send(session, session.workspace.output).exchange.simulated == (preset != "Class")
     assert elsewhere.requests == []
     assert not any(request.headers["authorization"] for request in listed.requests)

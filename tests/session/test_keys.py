@@ -8,9 +8,9 @@ from schemalab import providers
 from schemalab.export import FORMATS, export_draft
 from schemalab.history.store import Store
 from schemalab.importers.request_file import read_request_file
-from schemalab.session import actions, examples, workspace_file
+from schemalab.session import actions, examples, transfer, workspace_file
 from tests.servers import serve
-from tests.sessions import new_session, send
+from tests.sessions import link_of, new_session, send
 
 KEY = "plain0123456789key"
 OTHER_KEY = "other0123456789key"
@@ -24,11 +24,11 @@ def test_a_key_is_in_no_database_workspace_link_export_or_log(tmp_path, caplog, 
         session.access.keys["another preset"] = OTHER_KEY
         run = send(session, session.workspace.output).exchange.id
     session.save()
-    workspace, secrets = session.workspace, session.access.secrets()
+    workspace = session.workspace
     kept = [path.read_bytes() for path in tmp_path.glob("db*")]
     kept += [repr(session.store.get(run).exchange).encode()]  # it is compressed on disk
-    kept += [workspace_file.to_file(workspace, secrets)]
-    kept += [zlib.decompress(base64.urlsafe_b64decode(workspace_file.to_link(workspace, secrets) + "=="))]
+    kept += [transfer.as_file(session)]
+    kept += [zlib.decompress(base64.urlsafe_b64decode(transfer.as_link(session)[0] + "=="))]
     kept += [export_draft(session, name, workspace.output, loop=False).encode() for name in FORMATS]
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
     assert sum(b"Pasted by mistake" in data for data in kept) >= len(FORMATS) + 3
@@ -56,7 +56,7 @@ def test_opening_something_sends_nothing_and_aims_no_key(route):
         if route == "workspace":
             foreign = examples.first_workspace()
             foreign.server = replace(session.workspace.server, base_url=elsewhere.url)
-            session.open_workspace(workspace_file.from_link(workspace_file.to_link(foreign)), "open")
+            transfer.open_contents(session, workspace_file.from_link(link_of(foreign)))
         else:
             command = f"""curl {elsewhere.url}/chat/completions -d '{{"model": "m", "messages": []}}'"""
             actions.open_pasted(session, read_request_file(command), "generic")

@@ -49,8 +49,14 @@
       'parent.postMessage({isStreamlitMessage: true, type: "streamlit:setComponentValue", value, dataType: "json"}, "*")',
     );
     let changedAt = 0;
-    editor.on("change", () => { changedAt = Date.now(); });
-    editor.on("blur", () => { if (500 > Date.now() - changedAt) report(editor.getValue()); });
+    editor.on("change", () => {
+      changedAt = Date.now();
+      window.schemalabCatchUp.typed(frame);
+    });
+    editor.on("blur", () => {
+      if (500 > Date.now() - changedAt) report(editor.getValue());
+      window.schemalabCatchUp.left(frame);
+    });
   };
   const adoptAll = () => document.querySelectorAll('iframe[title*="streamlit_ace"]').forEach(adopt);
   window.addEventListener("message", adoptAll);

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from schemalab.history.store import Store
 from schemalab.session.hosting.budget import Budget
 from schemalab.session.hosting.config import HostConfig
+from schemalab.session.visitor import Visitor
 
 _MOST_VISITORS = 300
 
@@ -21,13 +22,14 @@ class Host:
         if config.connections:
             self.budget.check_file()
         self._lock = threading.Lock()
-        self._stores: OrderedDict[str, Store] = OrderedDict()
+        self._visitors: OrderedDict[str, Visitor] = OrderedDict()
 
-    def store(self, visitor: str) -> Store:
+    def visitor(self, name: str) -> Visitor:
         with self._lock:
-            if visitor not in self._stores:
-                self._stores[visitor] = Store.in_memory()
-            self._stores.move_to_end(visitor)
-            if len(self._stores) > _MOST_VISITORS:
-                self._stores.popitem(last=False)
-            return self._stores[visitor]
+            if name not in self._visitors:
+                self._visitors[name] = Visitor(Store.in_memory())
+            self._visitors.move_to_end(name)
+            if len(self._visitors) > _MOST_VISITORS:
+                idle = (each for each, visitor in self._visitors.items() if each != name and not visitor.is_busy)
+                del self._visitors[next(idle, next(iter(self._visitors)))]
+            return self._visitors[name]

@@ -1,0 +1,77 @@
+"""Carrying a session's work out as a file or a link, and in again."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from schemalab.client.secrets import Keyring
+from schemalab.history.store import Store, StoreError
+from schemalab.session import draft_upgrades, workspace_file
+from schemalab.session.drafts import LessonWork, PageDraft, Snapshot, Workspace
+from schemalab.session.runs import recorder_for
+from schemalab.session.saving import fields
+from schemalab.session.session import Session
+from schemalab.session.workspace_file import Answer, Contents, TooLarge
+
+Packed = TypeVar("Packed")
+
+
+def as_file(session: Session) -> bytes:
+    return _fullest(session, workspace_file.to_file)[0]
+
+
+def as_link(session: Session) -> tuple[str, str]:
+    """The value of the `w` query parameter, and what had to be left out of it."""
+    return _fullest(session, workspace_file.to_link)
+
+
+def open_contents(session: Session, contents: Contents) -> str:
+    """Returns what had to be changed to fit this app, if anything. It takes away no tick."""
+    for answer in contents.answers:
+        if session.store.get(answer.exchange.id) is None:
+            recorder = recorder_for(session.store, "workspace", answer.drafts, session.access.secrets())
+            session.visitor.record(recorder, answer.exchange)
+    opened, own = workspace_file.copy_of(contents.workspace), session.workspace
+    with session.replacing("open a workspace"):
+        lessons = dict(own.lessons)
+        for name, work in opened.lessons.items():
+            mine = lessons.get(name, LessonWork())
+            lessons[name] = replace(work if work.draft else mine, done=work.done | mine.done)
+        fields.overwrite(own, replace(opened, lessons=lessons, last_lesson=own.last_lesson))
+        session.remarks.clear()
+        return session.hold_to_offer()
+
+
+def _fullest(session: Session, pack: Callable[[Contents, Keyring], Packed]) -> tuple[Packed, str]:
+    with session.visitor.lock:
+        workspace = workspace_file.copy_of(session.workspace)
+    ticks = {name: LessonWork(done=work.done) for name, work in workspace.lessons.items() if work.done}
+    workspace.lessons = ticks | {name: work for name, work in workspace.lessons.items() if work.is_edited}
+    choices = {
+        "": Contents(workspace, tuple(_answers(session.store, workspace))),
+        "the answers": Contents(workspace),
+    }
+    for left_out, contents in choices.items():
+        try:
+            return pack(contents, session.visitor.keyring), left_out
+        except TooLarge:
+            continue
+    bare = Contents(replace(workspace, lessons=ticks))
+    return pack(bare, session.visitor.keyring), "the answers and the lessons' drafts"
+
+
+def _answers(store: Store, workspace: Workspace) -> Iterator[Answer]:
+    """The exchanges that some page shows: each draft's last one, and every round of every branch."""
+    run_ids: list[str] = []
+    for draft in (workspace.output, workspace.tools, *(work.draft for work in workspace.lessons.values())):
+        if isinstance(draft, PageDraft):
+            run_ids += [*(turn.exchange_id for turns in draft.conversation.branches for turn in turns), draft.last_run]
+    for run_id in filter(None, dict.fromkeys(run_ids)):
+        try:
+            if recorded := store.get(run_id):
+                drafts = draft_upgrades.decode(recorded.snapshot, Snapshot) if recorded.snapshot else None
+                yield Answer(recorded.exchange, drafts)
+        except (StoreError, msgspec.DecodeError):  # a damaged run must not keep the drafts from being carried out
+            continue
