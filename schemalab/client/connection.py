@@ -4,15 +4,17 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import parse_qsl, urlsplit, urlunsplit
+from urllib.parse import unquote, urlsplit, urlunsplit
 
 from schemalab import limits, providers, wire
+from schemalab.client.secrets import Keyring, credentials_in, is_secret_header, left_out
+from schemalab.client.secrets.values import without_scheme
 from schemalab.conversation.exchange import Headers
 from schemalab.errors import SchemaLabError
 
 SANDBOX = "sandbox"
 
-_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|password|credential|signature|^sig$", re.IGNORECASE)
+_AROUND_A_KEY = re.compile(r"""^["']?(?:[\w-]+:\s+)?|["']$""")  # as copied from a header or a shell
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _OTHER_PATHS = re.compile(r"/(?:completions|models)$")
 
@@ -23,34 +25,49 @@ class Connection:
 
     name: str
     provider: str
-    base_url: str
+    base_url: str = field(repr=False)
     key: str = field(default="", repr=False)
     headers: Headers = field(default=(), repr=False)
     simulated: bool = False
     silence_seconds: float = limits.SILENCE_SECONDS
+    keyring: Keyring = field(default_factory=Keyring, repr=False, compare=False)  # of the person who uses it
+    key_is_lent: bool = False  # by a host, to visitors who must never learn it
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "key", self.key.strip().removeprefix("Bearer "))
+        object.__setattr__(self, "key", bare_key(self.key))
         if not re.fullmatch(r"[!-~]*", self.key):
             raise SchemaLabError("The key holds a space or a character that no key has; paste it again.")
         for number, (name, value) in enumerate(self.headers, 1):
             if not _HEADER_NAME.fullmatch(name) or not re.fullmatch(r"[ -~\t]*", value):
                 raise SchemaLabError(f"Extra header {number} must be 'Name: value', in plain ASCII.")
+        if left_out([self.base_url]):
+            raise SchemaLabError("The base URL was saved without its credential. Paste the whole URL again.")
+        self.keyring.add(self.secrets)
 
     @property
     def origin(self) -> str:
         """Who issued a reply's signatures. The sandbox's port changes from launch to launch, but it does not."""
-        return SANDBOX if self.simulated else self.base_url
+        return SANDBOX if self.simulated else Keyring().hide(self.base_url)
 
     @property
     def secrets(self) -> list[str]:
-        """The key, and the credentials in extra headers without their scheme."""
-        return [self.key, *(value.rpartition(" ")[2] for name, value in self.headers if is_secret_name(name))]
+        """The user's own credentials, in the key, the extra headers and the URL."""
+        in_url = credentials_in(self.base_url)
+        return [
+            *([] if self.key_is_lent else [self.key]),
+            *header_secrets(self.headers),
+            *in_url,
+            *map(unquote, in_url),
+        ]
 
 
-def is_secret_name(name: str) -> bool:
-    """Whether a header or a query parameter of this name is likely to carry a credential."""
-    return bool(_SECRET_NAME.search(name)) and "ratelimit" not in name.lower()
+def bare_key(typed: str) -> str:
+    """People paste `Bearer KEY`, a whole header, or a key in quotes."""
+    return without_scheme(_AROUND_A_KEY.sub("", typed.strip()))
+
+
+def header_secrets(headers: Headers) -> list[str]:
+    return [without_scheme(value) for name, value in headers if is_secret_header(name, value)]
 
 
 def normalise_base_url(url: str) -> str:
@@ -66,8 +83,8 @@ def normalise_base_url(url: str) -> str:
         usable = False
     if not usable:
         raise SchemaLabError("The base URL must look like http://localhost:8080/v1 or https://example.com/v1.")
-    if "@" in parts.netloc or any(is_secret_name(name) for name, _ in parse_qsl(parts.query)):
-        raise SchemaLabError("The base URL holds a credential. URLs are saved, so give it as the key or a header.")
+    if "@" in parts.netloc:
+        raise SchemaLabError("The base URL holds a user name or a password. Give it as an Authorization header.")
     if located := wire.read_url(url):
         parts = urlsplit(located[1].base_url)
     given = parts.path.rstrip("/")

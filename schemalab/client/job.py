@@ -8,9 +8,11 @@ from typing import Protocol
 
 from schemalab import wire
 from schemalab.client.connection import Connection
+from schemalab.client.secrets import left_out
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
+from schemalab.errors import SchemaLabError
 
 _loop_lock = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
@@ -150,6 +152,8 @@ class Client:
 
     def start(self, request: wire.Request) -> Job:
         request = self.gate.check(request) if self.gate else request
+        if places := left_out(request.body):
+            raise SchemaLabError(f"The key in {'.'.join(places[0])} was left out when it was saved. Type it again.")
         url, data = wire.url_of(request, self.connection.base_url), wire.serialise(request.body)
         if self.gate:
             self.gate.spend()

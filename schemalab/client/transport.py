@@ -6,19 +6,19 @@ import ssl
 import time
 import uuid
 import zlib
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator
 from functools import cache
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import httpx
 from msgspec.structs import replace
 
 from schemalab import limits, wire
-from schemalab.client.connection import Connection, is_secret_name
+from schemalab.client.connection import Connection
+from schemalab.client.masking import Masking
 from schemalab.conversation.endpoint import Endpoint
-from schemalab.conversation.exchange import Chunk, Ending, Exchange, Headers
+from schemalab.conversation.exchange import Chunk, Ending, Exchange
 
-MASK = "[hidden]"
 _CONNECT_SECONDS = 20.0
 
 
@@ -31,7 +31,8 @@ class Recording:
         self._body = body
         self._url = url
         self._headers = _request_headers(connection, endpoint, body is not None)
-        self._secrets = _Secrets(connection)
+        self._masking = Masking(connection, body or b"")
+        self._keyring = self._masking.keyring
         self._clock = time.perf_counter()
         self._head = Exchange(
             id=uuid.uuid4().hex,
@@ -39,9 +40,9 @@ class Recording:
             connection=connection.name,
             provider=connection.provider,
             endpoint=endpoint,
-            url=self._url,
-            request=self._secrets.mask(body or b""),
-            request_headers=self._secrets.mask_headers(self._headers.items()),
+            url=self._keyring.hide(url),
+            request=self._masking.request,
+            request_headers=self._masking.request_headers(self._headers),
             simulated=connection.simulated,
         )
 
@@ -52,9 +53,9 @@ class Recording:
 
     def end(self, ending: Ending, failure: str = "") -> None:
         if self._head.ending == "running":
-            self._append(self._secrets.flush())
-            failure = self._secrets.mask_text(failure)
-            self._head = replace(self._head, ending=ending, failure=failure, seconds=self._elapsed())
+            self.chunks += self._masking.close()
+            ended = replace(self._head, ending=ending, failure=self._keyring.hide(failure), seconds=self._elapsed())
+            self._head = replace(ended, original=self._masking.original(ended))
 
     async def run(self) -> None:
         """Cancelling it closes the socket at once, even in silence."""
@@ -76,67 +77,19 @@ class Recording:
 
     async def _read(self, response: httpx.Response) -> None:
         simulated = self._head.simulated or response.headers.get("x-sandbox") == "simulated"
-        headers = self._secrets.mask_headers(response.headers.multi_items())
+        headers = self._keyring.hide_headers(response.headers.multi_items())
         self._head = replace(self._head, status=response.status_code, response_headers=headers, simulated=simulated)
         room = limits.REPLY_BYTES
         async for data in _decompressed(response):
-            self._append(self._secrets.feed(data[:room]))
+            self.chunks += self._masking.feed(Chunk(self._elapsed(), data[:room]))
             room -= len(data)
             if room < 0:
                 self.end("too_large", f"The reply passed the limit of {limits.describe_size(limits.REPLY_BYTES)}.")
                 return
         self.end("complete")
 
-    def _append(self, data: bytes) -> None:
-        if data:
-            self.chunks.append(Chunk(self._elapsed(), data))
-
     def _elapsed(self) -> float:
         return time.perf_counter() - self._clock
-
-
-class _Secrets:
-    """Masks a connection's credentials wherever a server may echo them."""
-
-    def __init__(self, connection: Connection) -> None:
-        spellings = {
-            spelling.encode()
-            for value in connection.secrets
-            if len(value) >= limits.SHORTEST_SECRET
-            for spelling in (value, value.replace("/", "\\/"), quote(value, safe=""))
-        }
-        self._values = sorted(spellings, key=len, reverse=True)
-        self._held = b""
-
-    def mask(self, data: bytes) -> bytes:
-        for value in self._values:
-            data = data.replace(value, MASK.encode())
-        return data
-
-    def mask_text(self, text: str) -> str:
-        return self.mask(text.encode(errors="replace")).decode()
-
-    def mask_headers(self, headers: Iterable[tuple[str, str]]) -> Headers:
-        return tuple((name, MASK if is_secret_name(name) else self.mask_text(value)) for name, value in headers)
-
-    def feed(self, data: bytes) -> bytes:
-        """Holds back an ending that may be the start of a secret."""
-        if not self._values:
-            return data
-        data = self.mask(self._held + data)
-        held = max(self._unfinished(data), default=0)
-        self._held = data[len(data) - held :]
-        return data[: len(data) - held]
-
-    def _unfinished(self, data: bytes) -> Iterator[int]:
-        if data.endswith(b"\n"):  # the usual end of a chunk, and part of no secret
-            return
-        for value in self._values:
-            yield from (size for size in range(1, len(value)) if data.endswith(value[:size]))
-
-    def flush(self) -> bytes:
-        held, self._held = self._held, b""
-        return MASK.encode() if len(held) >= limits.SHORTEST_SECRET else held
 
 
 def _request_headers(connection: Connection, endpoint: Endpoint, has_body: bool) -> dict[str, str]:

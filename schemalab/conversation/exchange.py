@@ -1,6 +1,6 @@
 """The exact request and the timed raw reply: the one stored truth. It never holds a key."""
 
-from typing import Literal
+from typing import Literal, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -8,11 +8,29 @@ from schemalab.conversation.endpoint import Endpoint
 
 Ending = Literal["running", "complete", "stopped", "unreachable", "timeout", "dropped", "too_large"]
 Headers = tuple[tuple[str, str], ...]
+Value = TypeVar("Value")
 
 
 class Chunk(Struct, frozen=True, array_like=True, gc=False):
     seconds: float  # since the request left
     data: bytes
+
+
+class Masker(Protocol):
+    def hide_known(self, value: Value) -> Value: ...
+
+    def hide_echoes(self, exchange: "Exchange") -> "Exchange": ...
+
+
+class Original:
+    """An exchange from before its keys were masked, so that it can be judged and answered as it was.
+
+    It is no Struct, so that it can be neither encoded nor printed. `shown` masks what is derived from it for display.
+    `withheld` masks only the keys that its author did not write into the request.
+    """
+
+    def __init__(self, exchange: "Exchange", shown: Masker, withheld: Masker) -> None:
+        self.exchange, self.shown, self.withheld = exchange, shown, withheld
 
 
 class Exchange(Struct, frozen=True):
@@ -31,6 +49,8 @@ class Exchange(Struct, frozen=True):
     seconds: float = 0.0
     ending: Ending = "running"
     failure: str = ""  # a plain sentence, for every ending but "running" and "complete"
+    original: Original | None = None  # where a key was masked; in memory only
+    verdict: bytes = b""  # what History keeps in place of that: the verdict on the original, as JSON
 
     @property
     def response(self) -> bytes:

@@ -1,10 +1,9 @@
 """The one way into History."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from msgspec.structs import replace
-
+from schemalab.client.secrets import MASK, Keyring
 from schemalab.conversation.exchange import Exchange
 from schemalab.history.review import Review
 from schemalab.history.store import Store
@@ -14,17 +13,17 @@ from schemalab.history.store import Store
 class Recorder:
     """Keeps any exchange, under the name of its `source`. By default it is judged by its own request.
 
-    A source that knows more gives a `snapshot`, which History stores unread, and the `review` that goes with it.
+    A source that knows more gives a masked `snapshot`, which History stores unread, and the `review` of the real one.
     """
 
     store: Store
     source: str
-    mask: Callable[[bytes], bytes] = lambda data: data
+    keyring: Keyring = field(default_factory=Keyring)
     snapshot: bytes | None = None
     review: Callable[[Exchange], Review] = Review.of_exchange
 
     def record(self, exchange: Exchange) -> None:
         """Raises StoreError."""
-        # A key may have been pasted into a prompt, and what is searched derives from the request.
-        kept = replace(exchange, request=self.mask(exchange.request))
-        self.store.add(self.review(kept), self.source, self.snapshot)
+        review = self.review(exchange)
+        kept = review.kept(self.keyring, was_masked=MASK.encode() in (self.snapshot or b""))
+        self.store.add(review if kept == exchange else Review.of_exchange(kept), self.source, self.snapshot)

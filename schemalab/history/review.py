@@ -1,5 +1,6 @@
 """An exchange, decoded and judged."""
 
+import contextlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,8 +9,9 @@ import msgspec
 
 from schemalab import wire
 from schemalab.client.job import Job
+from schemalab.client.secrets import Keyring
 from schemalab.conversation.composed import Composed
-from schemalab.conversation.exchange import Exchange
+from schemalab.conversation.exchange import Exchange, Original
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.task import Output
 from schemalab.conversation.turns import Turn
@@ -66,12 +68,36 @@ class Review:
         return self.written or Composed(wire.read_request(self.request))
 
     @cached_property
+    def for_author(self) -> "Review":
+        """With the keys that the author wrote into the request unmasked, for the next turn and for their code."""
+        if not (original := self.exchange.original):
+            return self
+        mine = Original(original.exchange, original.withheld, original.withheld)
+        return self._about(msgspec.structs.replace(original.withheld.hide_echoes(original.exchange), original=mine))
+
+    def _about(self, exchange: Exchange) -> "Review":
+        return replace(self, exchange=exchange, reply=wire.decode(exchange).reply())
+
+    @cached_property
     def verdict(self) -> Verdict:
+        """On the reply as it came: a mask may break a pattern or an enum that the key obeyed."""
+        if original := self.exchange.original:
+            return original.shown.hide_known(self._about(original.exchange).verdict)
+        if self.exchange.verdict:
+            with contextlib.suppress(msgspec.DecodeError):
+                return msgspec.json.decode(self.exchange.verdict, type=Verdict)
         composed = self.composed
         verdict = judge(self.exchange, self.reply, composed.task, composed.schema, composed.tools)
         if composed.answer_is_a_call and verdict.kind in ("calls", "bad_calls"):
             return min((check.verdict for check in verdict.calls), key=lambda each: each.valid)  # the first bad one
         return verdict
+
+    def kept(self, keyring: Keyring, *, was_masked: bool = False) -> Exchange:
+        """The exchange as it may be stored. Once it is masked, or its task `was_masked`, it takes its verdict along."""
+        hidden = keyring.hide(self.exchange)
+        if hidden == self.exchange and not was_masked:
+            return self.exchange
+        return msgspec.structs.replace(hidden, verdict=msgspec.json.encode(keyring.hide_known(self.verdict)))
 
     @property
     def gave_a_turn(self) -> bool:
@@ -86,7 +112,9 @@ class Review:
         task, called = self.composed.task, {call.name for call in self.reply.calls}
         name = task.tools[0].name if self.composed.answer_is_a_call else task.output.name
         is_answer = name in called.difference(check.call.name for check in self.verdict.calls)
-        return assistant_turn(self.exchange, self.reply, origin, self.target.model, name if is_answer else "")
+        return assistant_turn(
+            self.exchange, self.for_author.reply, origin, self.target.model, name if is_answer else ""
+        )
 
     @property
     def answer_text(self) -> str:

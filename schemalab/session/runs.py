@@ -1,15 +1,15 @@
 """An exchange together with the drafts that it was made from."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import msgspec
 
+from schemalab.client.secrets import Keyring
 from schemalab.errors import SchemaLabError
 from schemalab.history.recorder import Recorder
 from schemalab.history.review import Review
 from schemalab.history.store import Recorded, Store, StoreError
-from schemalab.session import draft_upgrades, workspace_file
+from schemalab.session import draft_upgrades
 from schemalab.session.compose import compose_output, compose_tools, read_output
 from schemalab.session.drafts import Snapshot
 
@@ -42,10 +42,10 @@ def load_run(store: Store, run_id: str) -> Run | None:
 
 
 def recorder_for(store: Store, source: str, snapshot: Snapshot | None, secrets: list[str]) -> Recorder:
-    """What it lists for a run is what `load_run` gives later."""
-    stored = workspace_file.encode_part(msgspec.structs.asdict(snapshot), secrets) if snapshot else None
-    mask = partial(workspace_file.mask, secrets=secrets)
-    return Recorder(store, source, mask, stored, lambda exchange: Run.of_recorded(Recorded(exchange, stored)))
+    keyring = Keyring()
+    keyring.add(secrets)
+    stored = msgspec.json.encode(keyring.hide(snapshot)) if snapshot else None
+    return Recorder(store, source, keyring, stored, lambda exchange: Run.of(Review.of_exchange(exchange), snapshot))
 
 
 def _as_written(review: Review, snapshot: Snapshot) -> Review:

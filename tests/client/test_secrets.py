@@ -124,10 +124,13 @@ def test_a_placeholder_key_is_not_a_secret(word):
     assert ring(word).hide([draft, f"Do not invent {word}."]) == [draft, f"Do not invent {word}."]
 
 
+@pytest.mark.parametrize("key", ["test-key-0123456789", "my-secret-key", "correct horse battery"])
+def test_a_weak_key_is_still_a_key(key):
+    assert ring(key).hide(f"It is {key}") == f"It is {MASK}"
+
+
 def test_a_word_is_masked_when_it_is_the_hosts_key():
-    keyring = Keyring()
-    keyring.add(["swordfish"], even_words=True)
-    assert keyring.hide("It is swordfish") == f"It is {MASK}"
+    assert Keyring().including("swordfish").hide("It is swordfish") == f"It is {MASK}"
 
 
 @pytest.mark.parametrize(

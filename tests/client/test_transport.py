@@ -46,7 +46,7 @@ def test_a_versioned_path_is_left_alone(url):
     assert normalise_base_url(url + "/") == url
 
 
-@pytest.mark.parametrize("typed", ["", "ftp://a", "http://", "http://a:b", "http://u:pw@a", "http://a?api_key=pw"])
+@pytest.mark.parametrize("typed", ["", "ftp://a", "http://", "http://a:b", "http://u:pw@a"])
 def test_a_bad_base_url_is_refused_without_repeating_it(typed):
     with pytest.raises(SchemaLabError) as refusal:
         normalise_base_url(typed)

@@ -1,7 +1,7 @@
 """Masks the keys that a server echoes, while the reply arrives. A key may be split over any number of deltas.
 
-The bytes are edited in place, so this knows no format: in all of them a delta is a JSON string on one line. What may
-be the beginning of a key is held back until the next delta of its kind settles it.
+This knows no format: in all of them a delta is a JSON string in a frame, and it is edited in place. What may be the
+beginning of a key is held back until the next delta of its kind settles it.
 """
 
 import re
@@ -9,28 +9,40 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from schemalab.client.secrets.blocks import Block, Splitter
+from schemalab import wire
 from schemalab.client.secrets.search import KeySearch
-from schemalab.client.secrets.spans import Span
+from schemalab.client.secrets.spans import Span, masked
 from schemalab.conversation.exchange import Chunk
+from schemalab.wire.framing import Frame
 
-_DELTA = re.compile(
-    r'"(content|text|delta|refusal|reasoning|reasoning_content|thinking|summary|arguments|partial_json|input|token'
-    r'|response|transcript|signature)"[ \t]*:[ \t]*"((?:[^"\\\n]++|\\.?)*+)'
+_DELTA_FIELDS = (
+    *("content", "text", "delta", "refusal", "transcript", "token", "arguments", "partial_json", "input"),
+    *("reasoning", "reasoning_content", "thinking", "summary", "signature"),
 )
+_DELTA = re.compile(rf'"({"|".join(_DELTA_FIELDS)})"\s*:\s*"((?:[^"\\\n]++|\\.?)*+)')
 _STRUCTURE = re.compile(r'"(\w*[iI]ndex|thought)"[ \t]*:[ \t]*(\d+|true)|"(?:[^"\\\n]++|\\.)*+"|[{}]')
 
 # Reasoning may well end in "s". So little of a key gives nothing away, and holds the stream for a few deltas only.
 _HARMLESS_CHARACTERS = 7
 _PATIENCE = 16
-# A reply that ends with more than this of a key was cut in the middle of it. "sk-proj-" is only a prefix.
-_PREFIX_CHARACTERS = 8
 
 Channel = tuple[str, ...]
 
 
+@dataclass(eq=False)
+class _Block:
+    """A frame, or a body that is no stream. `text` is its payload as Latin-1, so that every other byte survives."""
+
+    seconds: float
+    frame: Frame
+    text: str
+    masks: list[Span]
+    drops: list[Span] = field(default_factory=list)
+    is_held: bool = True
+
+
 class _Piece(NamedTuple):
-    block: Block
+    block: _Block
     start: int
     end: int
 
@@ -49,54 +61,71 @@ class EchoMasker:
     def __init__(self, search: KeySearch) -> None:
         self.found = False
         self._search = search
-        self._splitter = Splitter()
-        self._held: deque[Block] = deque()
+        self._splitter = wire.splitter()
+        self._seconds = 0.0
+        self._held: deque[_Block] = deque()
         self._tails: dict[Channel, _Tail] = {}
         self._holding: dict[Channel, _Tail] = {}
         self._deltas = 0
 
     def feed(self, chunk: Chunk) -> list[Chunk]:
-        """What may be shown by now. Each chunk keeps the time at which it arrived."""
+        """What may be shown by now. Each frame keeps the time at which it arrived."""
         if not self._search:
             return [chunk]
-        for block in self._splitter.feed(chunk):
-            self._read(block)
+        self._seconds = chunk.seconds
+        for frame in self._splitter.feed(chunk.data):
+            self._read(frame)
         self._holding = {channel: tail for channel, tail in self._holding.items() if self._is_awaited(tail)}
         return self._release({tail.pieces[0].block for tail in self._holding.values()})
 
     def close(self) -> list[Chunk]:
-        for block in self._splitter.close():
-            self._read(block)
+        """The body may have been cut in the middle of a key."""
+        body = self._splitter.unframed
+        for frame in [Frame(body, "", None)] if body else self._splitter.close():
+            block = self._read(frame)
             self._extend(("end",), _Piece(block, 0, len(block.text)))
         for tail in self._tails.values():
-            if tail.characters > _PREFIX_CHARACTERS:
+            if self._search.is_given_away_by(tail.text):
                 _mask(tail.pieces, (0, len(tail.text)))
         return self._release(set())
 
     def _is_awaited(self, tail: _Tail) -> bool:
         return tail.characters > _HARMLESS_CHARACTERS or self._deltas - tail.seen < _PATIENCE
 
-    def _release(self, awaited: set[Block]) -> list[Chunk]:
+    def _release(self, awaited: set[_Block]) -> list[Chunk]:
         chunks = []
         while self._held and self._held[0] not in awaited:
             block = self._held.popleft()
-            self.found |= bool(block.masks or block.drops)
-            chunks.append(block.release())
+            block.is_held = False
+            chunks.append(Chunk(block.seconds, data := self._written(block)))
+            self.found |= data != block.frame.raw
         return chunks
 
-    def _read(self, block: Block) -> None:
+    def _written(self, block: _Block) -> bytes:
+        frame, framing = block.frame, self._splitter.framing
+        payload = masked(block.text, block.masks, block.drops)
+        if not (frame.data and framing):
+            return payload.encode("latin-1")
+        raw = frame.raw
+        if payload is not block.text:
+            raw = framing.rewrite(frame, b" ".join(payload.encode("latin-1").splitlines()))
+        around = raw.decode("latin-1")  # a comment, or an event's name
+        return masked(around, spans).encode("latin-1") if (spans := self._search.spans(around)) else raw
+
+    def _read(self, frame: Frame) -> _Block:
         """A delta may go on from the last one of its name, or, as calls interleave, from the last at its indexes."""
+        text = (frame.data or frame.raw).decode("latin-1")
+        block = _Block(self._seconds, frame, text, self._search.spans(text))
         self._held.append(block)
-        block.masks += self._search.spans(block.text)
-        indexes = _Indexes(block.text)
-        for delta in _DELTA.finditer(block.text):
-            if not delta[2]:
-                continue
-            self._deltas += 1
-            piece = _Piece(block, *delta.span(2))
-            if self._tails or self._search.unfinished(delta[2])[0] < len(delta[2]):
+        indexes: dict[int, Channel] = {}
+        for delta in _DELTA.finditer(text):
+            self._deltas += bool(delta[2])
+            if delta[2] and (self._tails or self._search.unfinished(delta[2])[0] < len(delta[2])):
+                indexes = indexes or _indexes(text)
+                piece = _Piece(block, *delta.span(2))
                 self._extend((delta[1],), piece)
-                self._extend((delta[1], "at", *indexes.of(delta.start())), piece)
+                self._extend((delta[1], "at", *indexes.get(delta.start(), ())), piece)
+        return block
 
     def _extend(self, channel: Channel, piece: _Piece) -> None:
         tail = self._tails.pop(channel, None) or _Tail()
@@ -129,30 +158,17 @@ def _mask(pieces: list[_Piece], span: Span) -> None:
         (block.drops if position else block.masks).append((start, end))
 
 
-class _Indexes:
-    """The `index` fields of the objects around a delta, which tell one choice or call from another."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._read_to = 0
-        self._around: dict[int, tuple[list[str], ...]] = {}
-
-    def of(self, offset: int) -> list[str]:
-        if offset >= self._read_to:
-            self._read_line(offset)
-        return [index for indexes in self._around.get(offset, ()) for index in indexes]
-
-    def _read_line(self, offset: int) -> None:
-        start, end = self._text.rfind("\n", 0, offset) + 1, self._text.find("\n", offset)
-        self._read_to = len(self._text) if end < 0 else end
-        self._around = {}
-        objects: tuple[list[str], ...] = ([],)
-        for token in _STRUCTURE.finditer(self._text, start, self._read_to):
-            if token[1]:
-                objects[-1].append(token[2])
-            elif token[0] == "{":
-                objects = (*objects[-16:], [])
-            elif token[0] == "}":
-                objects = objects[:-1] or ([],)
-            else:
-                self._around[token.start()] = objects
+def _indexes(text: str) -> dict[int, Channel]:
+    """For the offset of each field, the `index` fields of the objects around it, which name its choice or call."""
+    around: dict[int, tuple[list[str], ...]] = {-1: ()}
+    objects: tuple[list[str], ...] = ([],)
+    for token in _STRUCTURE.finditer(text):
+        if token[1]:
+            objects[-1].append(token[2])
+        elif token[0] == "{":
+            objects = (*objects[-16:], [])
+        elif token[0] == "}":
+            objects = objects[:-1] or ([],)
+        elif token[0][1:-1] in _DELTA_FIELDS:
+            around[token.start()] = objects
+    return {offset: tuple(index for own in objects for index in own) for offset, objects in around.items()}

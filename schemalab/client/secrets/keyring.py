@@ -1,5 +1,6 @@
 """One person's keys, and the one way to mask them."""
 
+import re
 import threading
 from collections.abc import Iterable
 from typing import Any, TypeVar
@@ -15,10 +16,12 @@ from schemalab.client.secrets.search import KeySearch
 from schemalab.client.secrets.shapes import key_shapes
 from schemalab.client.secrets.spans import Span, masked
 from schemalab.client.secrets.strings import map_strings, strings_in
-from schemalab.client.secrets.values import MASK, is_distinctive, is_placeholder, without_scheme
+from schemalab.client.secrets.values import MASK, MASKS, is_distinctive, is_placeholder, without_scheme
 from schemalab.conversation.exchange import Exchange, Headers
 
 Value = TypeVar("Value")
+
+_MASK_IN_A_URL = re.compile(rf"(?:[?&][\w.-]{{1,80}}=|://)(?:{'|'.join(map(re.escape, MASKS))})")
 
 
 class Keyring:
@@ -30,10 +33,17 @@ class Keyring:
         self._keys: dict[str, None] = {}
         self._lock = threading.Lock()
 
-    def add(self, credentials: Iterable[str], *, even_words: bool = False) -> None:
-        """A plain word is masked only with `even_words`, which is for a key that the reader must never learn."""
-        keys = [without_scheme(credential) for credential in credentials]
-        keys = [key for key in keys if is_distinctive(key) or (even_words and not is_placeholder(key))]
+    def add(self, credentials: Iterable[str]) -> None:
+        self._remember([key for key in map(without_scheme, credentials) if is_distinctive(key)])
+
+    def including(self, key: str) -> "Keyring":
+        """A copy that also masks a key which the reader must never learn, even if it is a plain word."""
+        copy = Keyring()
+        with self._lock:
+            copy._remember([*self._keys, *([] if is_placeholder(key) else [key])])
+        return copy
+
+    def _remember(self, keys: list[str]) -> None:
         with self._lock:
             is_new = any(key not in self._keys for key in keys)
             for key in keys:  # the ones in use go to the end, which is forgotten last
@@ -62,7 +72,13 @@ class Keyring:
     def hide_known(self, value: Value) -> Value:
         """For what a model wrote or what we derived: an invented key in an answer is no credential."""
         search = self.search
-        return map_strings(value, lambda _, text: search.mask(text)) if search else value
+        hidden: Value = map_strings(value, lambda _, text: search.mask(text)) if search else value
+        return hidden
+
+    def hide_echoes(self, exchange: Exchange) -> Exchange:
+        masker = EchoMasker(self.search)
+        chunks = (*(shown for chunk in exchange.chunks for shown in masker.feed(chunk)), *masker.close())
+        return msgspec.structs.replace(exchange, chunks=chunks) if masker.found else exchange
 
     def _hide_strings(self, value: Value, path: Path) -> Value:
         search = self.search
@@ -79,33 +95,63 @@ class Keyring:
         return map_strings(value, lambda _, text: repeats.mask(text)) if repeats else value
 
     def _hide_json(self, data: bytes, path: Path) -> bytes:
-        try:
-            value = msgspec.json.decode(data)
-        except (ValueError, msgspec.DecodeError, RecursionError):
-            return self._hide_strings(data.decode("latin-1"), path).encode("latin-1")
+        value = _decoded(data)
         hidden = self._hide_strings(value, path)
-        return data if hidden is value else msgspec.json.encode(hidden)
+        if hidden is value:
+            return data
+        return hidden.encode("latin-1") if isinstance(value, _NotJson) else msgspec.json.encode(hidden)
+
+    def hide_request(self, body: bytes) -> bytes:
+        """A body that is sent puts its credentials in use: from now on they are masked wherever they come back."""
+        hidden = self.hide(body)
+        if hidden is not body:
+            self.add(credentials_in(_decoded(body)))
+        return hidden
 
     def _hide_exchange(self, exchange: Exchange) -> Exchange:
-        masker = EchoMasker(self.search)
-        chunks = (*(shown for chunk in exchange.chunks for shown in masker.feed(chunk)), *masker.close())
+        self.add(value for name, value in exchange.request_headers if names.is_secret_header(name, value))
+        request = self.hide_request(exchange.request)
         return msgspec.structs.replace(
-            exchange,
+            self.hide_echoes(exchange),
             url=self.hide(exchange.url),
-            request=self.hide(exchange.request),
+            request=request,
             request_headers=self.hide_headers(exchange.request_headers),
             response_headers=self.hide_headers(exchange.response_headers),
-            chunks=chunks if masker.found else exchange.chunks,
             failure=self.hide(exchange.failure),
+            verdict=self.hide_known(exchange.verdict.decode(errors="replace")).encode(),
+            original=None,
         )
 
     def hide_headers(self, headers: Iterable[tuple[str, str]]) -> Headers:
         return tuple((name, MASK if names.is_secret_name(name) else self.hide(value)) for name, value in headers)
 
 
+class _NotJson(str):
+    """Bytes as Latin-1."""
+
+
+def _decoded(data: bytes) -> Any:
+    try:
+        return msgspec.json.decode(data)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return _NotJson(data.decode("latin-1"))
+
+
 def credentials_in(value: Any) -> list[str]:
     """Those that a request's body, a URL or a paste holds by place or by shape."""
     return [text[start:end] for path, text in strings_in(value) for start, end in _credential_spans(path, text)]
+
+
+def left_out(value: Any) -> list[Path]:
+    """The places of credentials that hold a mask, because the value was saved and has been opened again."""
+    settings = ((path, text) for path, text in strings_in(value) if not names.is_data(path))
+    return [
+        path
+        for path, text in settings
+        if _MASK_IN_A_URL.search(text)
+        or without_scheme(text) == MASK
+        or (without_scheme(text) in MASKS and names.is_secret_place(path, text))
+    ]
 
 
 def _credential_spans(path: Path, text: str) -> list[Span]:

@@ -11,6 +11,7 @@ from schemalab.client.secrets.spans import Span, masked, merged
 _ESCAPE = re.compile(r"\\\\{0,6}(?:u00([2-7][0-9a-fA-F])|/)|%([2-7][0-9a-fA-F])")
 _CUT_ESCAPE = re.compile(r"(?:\\{1,7}(?:u(?:0(?:0[2-7]?)?)?)?|%[2-7]?)\Z")
 _LONGEST_ESCAPE = 12
+_ELLIPSIS = re.compile(r"\.\.\.+|…")
 
 
 class KeySearch:
@@ -23,7 +24,19 @@ class KeySearch:
         return bool(self._spellings)
 
     def mask(self, text: str) -> str:
-        return masked(text, self.spans(text))
+        """Also where a message has cut a long value short."""
+        spans = self.spans(text)
+        if "…" in text or "..." in text:
+            for ellipsis in _ELLIPSIS.finditer(text):
+                before = text[max(0, ellipsis.start() - self._longest) : ellipsis.start()]
+                if self.is_given_away_by(beginning := before[self.unfinished(before)[0] :]):
+                    spans.append((ellipsis.start() - len(beginning), ellipsis.start()))
+        return masked(text, spans)
+
+    def is_given_away_by(self, beginning: str) -> bool:
+        """Whether this is much of a key. Were less masked, a reader could guess a key one character after another."""
+        plain = _Unescaped(beginning).text
+        return any(plain.startswith(spelling[: max(9, min(20, len(spelling) // 2))]) for spelling in self._spellings)
 
     def spans(self, text: str) -> list[Span]:
         found = list(self._occurrences(text))

@@ -13,15 +13,15 @@ _VARIABLE = re.compile(
     r"\$(?:env:\w+|[A-Z_][A-Z0-9_]*|[a-z]+(?:_?[A-Za-z]+)*|[{(].*)|%\w+%|\{\{.*|\{\w+\}"
     r"|<[\w .-]+>|os\.\w+.*|process\.env.*"
 )
+# A placeholder is made of these words alone. With a number or "secret" among them, it may be somebody's weak key.
 _PLACEHOLDER_WORDS = frozenset(
-    """a access admin any anything api apikey auth bar bearer blah change changeme cpp default demo dev does doesnt
-    dummy empty example fake foo goes here ignore ignored insert irrelevant is it key litellm llama llamacpp llm lm
-    lmstudio local localai localhost master matter me mock model my n na need needed no nokey none not nothing null
-    ollama openai optional password paste placeholder proj put redacted replace required sample secret server sk some
-    something string studio test testing the todo token undefined unused used user value vllm whatever your
-    abc abc123 xyz""".split()  # noqa: SIM905 - a list literal would take a line a word
+    """a any anything api apikey bar bearer blah change changeme cpp default demo does doesnt dummy empty example fake
+    foo goes here ignore ignored insert irrelevant is it key llama llamacpp llm lm lmstudio local localai localhost
+    matter me model my n na need needed no nokey none not nothing null ollama openai optional paste placeholder proj
+    put redacted replace required sample server sk some something string studio test the todo token undefined unused
+    used vllm whatever your""".split()  # noqa: SIM905 - a list literal would take a line a word
 )
-_FILLER = re.compile(r"x+|0+|1+|0?1(?:2(?:3(?:4(?:5(?:6(?:7(?:89?)?)?)?)?)?)?)?")
+_STOCK_VALUES = re.compile(r"(?:user(?:name)?:)?password|secret|sk-1234|token-abc123|12345678")
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,13}")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
@@ -33,10 +33,9 @@ def without_scheme(value: str) -> str:
 
 def is_placeholder(value: str) -> bool:
     """Whether it only stands where a key would: `lm-studio`, `your-api-key`, `$API_KEY`, or our own mask."""
-    if value in MASKS or _VARIABLE.fullmatch(value):
+    if value in MASKS or _VARIABLE.fullmatch(value) or _STOCK_VALUES.fullmatch(value):
         return True
-    words = re.findall(r"[^\W_]+", value.lower())
-    return all(word in _PLACEHOLDER_WORDS or _FILLER.fullmatch(word) for word in words)
+    return all(word in _PLACEHOLDER_WORDS or not word.strip("x") for word in re.findall(r"[^\W_]+", value.lower()))
 
 
 def is_plain_word(value: str) -> bool:

@@ -54,7 +54,8 @@ class Listed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def connect(self, typed_key: str = "") -> Connection:
         base_url = normalise_base_url(self.base_url or providers.load(self.provider).base_url)
-        return Connection(self.name, self.provider, base_url, os.environ[self.key_env] if self.key_env else typed_key)
+        key = os.environ[self.key_env] if self.key_env else typed_key
+        return Connection(self.name, self.provider, base_url, key, key_is_lent=bool(self.key_env))
 
 
 class HostConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
