@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from schemalab import providers, wire
-from schemalab.client.connection import Connection, is_secret_name
-from schemalab.session.workspace_file import mask
+from schemalab.client.connection import Connection
+from schemalab.client.secrets import is_secret_header
 
 URL_VARIABLE = "LLM_BASE_URL"
 KEY_VARIABLE = "LLM_API_KEY"
@@ -71,8 +71,7 @@ def _extra_headers(connection: Connection) -> list[Header]:
     for name, value in {name.lower(): value for name, value in connection.headers}.items():
         if name.startswith("x-sandbox-"):
             continue
-        holds_secret = mask(value.encode(), connection.secrets) != value.encode()
-        if is_secret_name(name) or holds_secret or re.match(r"(?i)(?:bearer|basic) ", value):
+        if is_secret_header(name, value) or connection.keyring.hide(value) != value:
             headers.append(Header(name, variable="LLM_HEADER_" + re.sub(r"\W", "_", name).upper()))
         else:
             headers.append(Header(name, value))

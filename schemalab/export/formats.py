@@ -16,7 +16,6 @@ from schemalab.export import javascript, sdk
 from schemalab.export.access import access_to
 from schemalab.export.literals import literal, subscripts
 from schemalab.export.program import program_for
-from schemalab.session.workspace_file import mask
 
 if TYPE_CHECKING:
     import jinja2
@@ -55,7 +54,7 @@ def export(
         raise SchemaLabError(f"Unknown export format {format_key!r}; choose from {', '.join(FORMATS)}.")
     if not isinstance(body, dict) or max_rounds < 1:
         raise SchemaLabError("An export needs a request that is a JSON object, and at least one round.")
-    body, results = json.loads(mask(wire.serialise([body, dict(results)]), connection.secrets))
+    body, results = connection.keyring.hide(body), connection.keyring.hide(dict(results), ("content",))
     program = program_for(body, endpoint, loop, results, answer_tool)
     access = access_to(connection, request)
     template = _environment().get_template(f"{_TEMPLATES.get(format_key, 'main.py')}.jinja")

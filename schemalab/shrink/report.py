@@ -5,7 +5,6 @@ from datetime import date
 
 from schemalab import limits, wire
 from schemalab.client.connection import Connection
-from schemalab.importers.request_file import remove_keys
 from schemalab.text import jsontext
 
 
@@ -19,12 +18,13 @@ def bug_report(
 ) -> str:
     """`halt` says why the search ended early, if it did."""
     simulated = " (the sandbox: a simulated server)" if connection.simulated else ""
+    url, body, error = connection.keyring.hide((wire.url_of(request, connection.base_url), request.body, error))
     sections = [
         f"## HTTP {status} on {request.endpoint}",
         f"Seen on {date.today().isoformat()}{simulated}.",
         "A smaller request may fail too: the search ended early." if halt else "This is the smallest request found.",
-        _fenced(f"POST {wire.url_of(request, connection.base_url)}", "text"),
-        _fenced(jsontext.pretty(request.body), "json"),
+        _fenced(f"POST {url}", "text"),
+        _fenced(jsontext.pretty(body), "json"),
         "The server answers:",
         _fenced(error, "text"),
     ]
@@ -33,8 +33,7 @@ def bug_report(
             "What the error depends on, as places in the original request:",
             _fenced("\n".join(guilty), "text"),
         ]
-    report = remove_keys("\n\n".join(sections) + "\n")
-    return report.replace(connection.key, "REMOVED") if len(connection.key) >= limits.SHORTEST_SECRET else report
+    return "\n\n".join(sections) + "\n"
 
 
 def _fenced(text: str, language: str) -> str:

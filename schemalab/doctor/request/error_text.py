@@ -7,7 +7,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab.importers.request_file import remove_keys
+from schemalab.client.secrets import Keyring
 from schemalab.text import jsontext
 from schemalab.wire.errors import error_message, read_error
 
@@ -36,7 +36,7 @@ class ProviderError:
 def read_error_text(text: str) -> ProviderError:
     if len(text) > _LONGEST_TEXT:  # a log ends with its error, and a body starts with it
         text = f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}"
-    text = remove_keys(_COLOUR.sub("", jsontext.mend(text))).lstrip("\ufeff").strip()
+    text = Keyring().hide(_COLOUR.sub("", jsontext.mend(text))).lstrip("\ufeff").strip()
     message = text
     for _ in range(_MOST_WRAPPERS):
         if not (inner := _unwrapped(message)) or inner == message:

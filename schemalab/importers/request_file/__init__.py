@@ -1,4 +1,4 @@
-"""A request as people paste it, a body or a curl command, with its keys taken out. Nothing is ever executed."""
+"""A request as people paste it, a body or a curl command. Nothing is ever executed."""
 
 from schemalab.importers.request_file.keys import remove_keys
 from schemalab.importers.request_file.read import RequestFile, read_request_file

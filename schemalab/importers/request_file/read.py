@@ -1,17 +1,17 @@
 """Finds the body, the format and the provider of a pasted request."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from schemalab import limits, wire
-from schemalab.client.connection import is_secret_name, normalise_base_url, provider_at
+from schemalab.client.connection import normalise_base_url, provider_at
+from schemalab.client.secrets import Keyring, is_secret_parameter
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Headers
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file.curl import Curl, read_curl
-from schemalab.importers.request_file.keys import remove_keys
 from schemalab.providers.recognise import provider_of_headers, provider_of_host, provider_of_model
 from schemalab.text.document import Document, DocumentError, parse_request
 from schemalab.wire.address import Address
@@ -21,14 +21,13 @@ _HEADERS_THAT_MATTER = re.compile(r"anthropic-(?:beta|version)|openai-(?:beta|or
 
 @dataclass(frozen=True)
 class RequestFile:
-    """`document.text` is the whole paste without its keys, and the document's lines are lines of that text."""
+    """`document.text` is the whole paste with its keys masked, for display. The body is as it was written."""
 
     document: Document
     endpoint: Endpoint
     provider: str | None = None
     base_url: str = ""
     headers: Headers = ()
-    had_key: bool = False
     is_curl: bool = False
     url_model: str = ""
     url_stream: bool = False
@@ -65,8 +64,7 @@ def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = 
     """
     if len(text) > limits.REQUEST_BYTES or len(text.encode(errors="replace")) > limits.REQUEST_BYTES:
         raise DocumentError(f"larger than the limit of {limits.describe_size(limits.REQUEST_BYTES)}")
-    pasted = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    text = remove_keys(pasted)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     curl = read_curl(text)
     document = curl.body() if curl else parse_request(text, name=name)
     if not isinstance(document.value, dict):
@@ -80,12 +78,11 @@ def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = 
     request = wire.Request(endpoint, document.value, address.model, address.stream)
     base_url = _base_url(url)
     return RequestFile(
-        document=document,
+        document=replace(document, text=Keyring().hide(text)),
         endpoint=endpoint,
         provider=_provider(base_url, wire.model_of(request), curl),
         base_url=base_url,
         headers=tuple(header for header in curl.headers if _matters(*header)) if curl else (),
-        had_key=text != pasted,
         is_curl=curl is not None,
         url_model=request.url_model,
         url_stream=request.url_stream,
@@ -95,7 +92,7 @@ def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = 
 def _without_credentials(url: str) -> str:
     address, _, query = url.partition("#")[0].partition("?")
     address = re.sub(r"^((?:\w+://)?)[^/]*@", r"\1", address)
-    query = urlencode([(name, value) for name, value in parse_qsl(query) if not is_secret_name(name)])
+    query = urlencode([(name, value) for name, value in parse_qsl(query) if not is_secret_parameter(name, value)])
     return f"{address}?{query}" if query else address
 
 
@@ -109,7 +106,7 @@ def _base_url(url: str) -> str:
 
 
 def _matters(name: str, value: str) -> bool:
-    return bool(_HEADERS_THAT_MATTER.fullmatch(name) and re.fullmatch(r"[ -#&-~]+", value)) and not is_secret_name(name)
+    return bool(_HEADERS_THAT_MATTER.fullmatch(name) and re.fullmatch(r"[ -#&-~]+", value))
 
 
 def _provider(base_url: str, model: str, curl: Curl | None) -> str | None:
