@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from schemalab import limits, wire
+from schemalab import wire
 from schemalab.client.connection import Connection
 from schemalab.text import jsontext
 
