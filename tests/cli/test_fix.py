@@ -42,8 +42,9 @@ def test_several_providers_get_one_schema_that_each_takes():
     assert (result.exit_code, [each for each in line["findings"] if each["effect"] == "rejected"]) == (0, [])
     assert line["schema"]["required"] == ["kind", "tags"]
     assert "/properties/tags/additionalProperties/minimum" in [each["pointer"] for each in line["fixes"]]
-    for provider in options[1::2]:
-        assert "0 fixes" in fix("-", "--provider", provider, text=json.dumps(line["schema"])).stderr
+    assert line["schema"]["additionalProperties"] is False  # which Shannon ignores, and the others need
+    assert "description" not in line["schema"]
+    assert "0 fixes" in fix("-", *options, text=json.dumps(line["schema"])).stderr
 
 
 def test_what_remains_for_any_provider_is_named_and_exits_1():

@@ -12,7 +12,7 @@ from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.fix.draft import Draft, Meaning, Namer, Node, plain
 from schemalab.doctor.fix.restore import Restored, Restorer
-from schemalab.doctor.fix.rounds import Fix, mend
+from schemalab.doctor.fix.rounds import Choice, Fix, mend
 from schemalab.doctor.subjects import Subject, replaced, subjects, tools_in
 from schemalab.doctor.toolset import toolset_hits
 from schemalab.errors import SchemaLabError
@@ -24,7 +24,6 @@ from schemalab.text.document import Document
 
 __all__ = ["Fix", "Fixed", "Meaning", "can_fix", "fix", "fix_tools"]
 
-_Only = tuple[str, str] | None
 _LONGEST_NAME = 58  # leaves room for a number, within the 64 that every provider takes
 
 
@@ -79,11 +78,14 @@ def fix(
     strict: bool | None = None,
     at: str = "",
     only: Finding | None = None,
+    spared: frozenset[tuple[str, str]] = frozenset(),
 ) -> Fixed:
-    """Mend every finding that has a remedy, or the one with the rule and pointer of `only`."""
-    fixed = _mended(
-        document, tools_in(document, role, at) or (), subjects(document, role, strict, at), target, strict, only
-    )
+    """Mend every finding that has a remedy, or the one with the rule and pointer of `only`.
+
+    A finding with a rule and keyword in `spared` is left, unless it is a rejection.
+    """
+    tools, schemas = tools_in(document, role, at) or (), subjects(document, role, strict, at)
+    fixed = _mended(document, tools, schemas, target, strict, _choice(only, spared))
     fixes = fixed.fixes + _dropped_duplicates(document, at) if fixed.fixes or not only else []
     remaining = diagnose(Document.of(fixed.value), target, role=role, strict=strict, at=at).findings
     return replace(fixed, fixes=fixes, findings=remaining)
@@ -99,9 +101,13 @@ def fix_tools(
 ) -> Fixed:
     """`fix`, for the tools of a document that holds more than tools."""
     schemas = [Subject.of(tool, strict) for tool in tools if tool.parameters is not None]
-    fixed = _mended(document, tools, schemas, target, strict, only)
+    fixed = _mended(document, tools, schemas, target, strict, _choice(only))
     new_tools = [read_tool(pointer.lookup(fixed.value, tool.pointer), tool.pointer) for tool in tools]
     return replace(fixed, findings=diagnose_tools(Document.of(fixed.value), new_tools, target, strict=strict).findings)
+
+
+def _choice(only: Finding | None, spared: frozenset[tuple[str, str]] = frozenset()) -> Choice:
+    return Choice((only.rule, only.pointer) if only else None, spared)
 
 
 def _mended(
@@ -110,9 +116,8 @@ def _mended(
     schemas: list[Subject],
     target: Target,
     strict: bool | None,
-    only: Finding | None,
+    chosen: Choice,
 ) -> Fixed:
-    chosen = (only.rule, only.pointer) if only else None
     changes, fixes = _new_names(tools, target, strict, chosen)
     renamed = {changes[tool.name_pointer]: tool.name for tool in tools if tool.name_pointer in changes}
     new_names = {tool.schema_pointer: changes.get(tool.name_pointer) for tool in tools}
@@ -129,15 +134,15 @@ def _mended(
     return Fixed(replaced(document.value, changes), fixes, [], renamed, drafts, roots)
 
 
-def _fix_schema(subject: Subject, target: Target, only: _Only) -> tuple[Any, list[Fix], Draft]:
+def _fix_schema(subject: Subject, target: Target, chosen: Choice) -> tuple[Any, list[Fix], Draft]:
     schema, at, fixes = subject.schema, subject.pointer, []
     situation = Situation.of(target, subject.role, subject.strict)
     inner = _inside(schema)
     draft = Draft(pointer.lookup(schema, inner), situation)
-    if inner and only in (None, ("wrapper", at)):
+    if inner and chosen.takes("wrapper", at):
         fixes.append(Fix("wrapper", at, "Took the schema out of the response format around it.", "keeps"))
     is_unwrapped = bool(fixes)
-    fixes += mend(draft, at + inner, only)
+    fixes += mend(draft, at + inner, chosen)
     return plain(draft.root) if is_unwrapped else replaced(schema, {inner: plain(draft.root)}), fixes, draft
 
 
@@ -150,14 +155,14 @@ def _inside(value: Any) -> str:
 
 
 def _new_names(
-    tools: Sequence[Tool], target: Target, strict: bool | None, only: _Only
+    tools: Sequence[Tool], target: Target, strict: bool | None, chosen: Choice
 ) -> tuple[dict[str, Any], list[Fix]]:
     names = {tool.name_pointer: tool.name for tool in tools}
     namer = Namer(names.values())
     changes: dict[str, Any] = {}
     fixes = []
     for rule, hit in toolset_hits(tools, target, strict):
-        if rule.remedy == "rename_tool" and hit.pointer not in changes and only in (None, (rule.id, hit.pointer)):
+        if rule.remedy == "rename_tool" and hit.pointer not in changes and chosen.takes(rule.id, hit.pointer):
             old = names[hit.pointer]
             allowed = re.sub(r"^(?=[0-9-])", "_", re.sub(r"[^a-zA-Z0-9_-]", "_", old))[:_LONGEST_NAME]
             changes[hit.pointer] = new = namer.unused(allowed)

@@ -9,6 +9,7 @@ from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import EFFECTS, Finding, Role
 from schemalab.doctor.fix import Fix, Fixed, fix
 from schemalab.providers import Target
+from schemalab.text import pointer
 from schemalab.text.document import Document
 
 _MAX_TURNS = 4  # of each target; where that is too few, one undoes the work of another
@@ -37,22 +38,30 @@ class Portable:
 def fix_for_all(
     document: Document, targets: Sequence[Target], *, role: Role | None = None, strict: bool | None = None
 ) -> Portable:
-    """Where targets want opposite things, it stops at the step that leaves the least wrong for them all."""
+    """A keyword that one target needs is kept, though another ignores it."""
+
+    def take_turns(spared: frozenset[tuple[str, str]]) -> tuple[list[Fixed], bool]:
+        """The steps, and whether they came to rest."""
+        steps = [fix(document, targets[0], role=role, strict=strict, spared=spared)]
+        content = 1  # how many targets in a row have nothing more to change
+        for target in islice(cycle(targets), 1, _MAX_TURNS * len(targets)):
+            if content == len(targets):
+                break
+            steps.append(fix(Document.of(steps[-1].value), target, role=role, strict=strict, spared=spared))
+            content = 1 if steps[-1].fixes else content + 1
+        return steps, content == len(targets)
 
     def after(steps: list[Fixed]) -> Portable:
         result = Document.of(steps[-1].value)
         findings = {target: diagnose(result, target, role=role, strict=strict).findings for target in targets}
-        return Portable(result.value, tuple(steps), findings)
+        return Portable(result.value, tuple(step for step in steps if step.fixes), findings)
 
-    steps = [fix(document, targets[0], role=role, strict=strict)]
-    content = 1  # how many targets in a row have nothing more to change
-    for target in islice(cycle(targets), 1, _MAX_TURNS * len(targets)):
-        if content == len(targets):
-            return after(steps)
-        step = fix(Document.of(steps[-1].value), target, role=role, strict=strict)
-        steps += [step] if step.fixes else []
-        content = 1 if step.fixes else content + 1
-    return min((after(steps[: count + 1]) for count in range(len(steps))), key=_harm)
+    steps, is_at_rest = take_turns(frozenset())
+    if not is_at_rest:
+        undone = (each for step in steps[-len(targets) :] for each in step.fixes)
+        steps, is_at_rest = take_turns(frozenset((each.rule, pointer.last(each.pointer)) for each in undone))
+    # Where one target rejects what another needs, stop at the step that leaves the least wrong.
+    return after(steps) if is_at_rest else min((after(steps[: last + 1]) for last in range(len(steps))), key=_harm)
 
 
 def _harm(portable: Portable) -> list[int]:

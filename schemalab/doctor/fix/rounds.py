@@ -11,8 +11,9 @@ from schemalab.doctor.fix.draft import REMEDIES, TYPING, Draft, Edit, Meaning, N
 from schemalab.doctor.scan import Scan, Site
 from schemalab.doctor.wording import remedy_for
 from schemalab.schema.walk import children
+from schemalab.text import pointer
 
-__all__ = ["Fix", "mend", "objects", "optional", "references", "spelling", "unions", "untyped", "values"]
+__all__ = ["Choice", "Fix", "mend", "objects", "optional", "references", "spelling", "unions", "untyped", "values"]
 
 _MAX_ROUNDS = 400  # a round mends at least one level, and a schema has at most 128
 _MOVE_NOTHING = ("const_to_enum", "inclusive_bound", "respell_type", "at_least_one", "plain_pattern", "drop_type")
@@ -29,6 +30,16 @@ class Fix:
         return {"rule": self.rule, "pointer": self.pointer, "summary": self.summary, "meaning": self.meaning}
 
 
+class Choice(NamedTuple):
+    """Which findings to mend."""
+
+    only: tuple[str, str] | None = None  # the rule and pointer of a single one
+    spared: frozenset[tuple[str, str]] = frozenset()  # rules and keywords to leave, unless they are rejected
+
+    def takes(self, rule: str, place: str, *, is_rejection: bool = True) -> bool:
+        return self.only in (None, (rule, place)) and (is_rejection or (rule, pointer.last(place)) not in self.spared)
+
+
 class _Job(NamedTuple):
     rule: str
     pointer: str
@@ -36,13 +47,12 @@ class _Job(NamedTuple):
     edit: Edit
 
 
-def mend(draft: Draft, at: str, only: tuple[str, str] | None = None) -> list[Fix]:
-    """`only` is the rule and pointer of the one finding to mend."""
+def mend(draft: Draft, at: str, chosen: Choice) -> list[Fix]:
     fixes: list[Fix] = []
     is_settled = False
     for _ in range(_MAX_ROUNDS):
         stages: dict[int, list[_Job]] = defaultdict(list)
-        for job in _jobs(draft, at, only):
+        for job in _jobs(draft, at, chosen):
             stages[REMEDIES[job.remedy][0] if isinstance(job.edit.node, Node) else TYPING].append(job)
         done: list[Fix] = []
         for _, jobs in sorted(stages.items()):
@@ -59,12 +69,12 @@ def mend(draft: Draft, at: str, only: tuple[str, str] | None = None) -> list[Fix
         fixes += done
         draft.prune()
         # One finding takes one round, unless that has only turned `true` into `{}`.
-        if only and not any(job.edit.site.node is True for jobs in stages.values() for job in jobs):
+        if chosen.only and not any(job.edit.site.node is True for jobs in stages.values() for job in jobs):
             break
     return list(dict.fromkeys(fixes))
 
 
-def _jobs(draft: Draft, at: str, only: tuple[str, str] | None) -> Iterator[_Job]:
+def _jobs(draft: Draft, at: str, chosen: Choice) -> Iterator[_Job]:
     flagged: dict[int, set[str]] = defaultdict(set)
     names: dict[tuple[int, str], list[str]] = defaultdict(list)
     for rule, hit in Scan(draft.root, draft.situation).run(for_fixing=True):
@@ -72,7 +82,7 @@ def _jobs(draft: Draft, at: str, only: tuple[str, str] | None) -> Iterator[_Job]
             continue
         keyword, name = hit.fields.get("keyword", ""), hit.fields.get("meant", hit.fields.get("name", ""))
         flagged[id(hit.site)].add(keyword)
-        if only in (None, (rule.id, at + hit.pointer)):
+        if chosen.takes(rule.id, at + hit.pointer, is_rejection=rule.effect == "rejected"):
             names[id(hit.site), remedy].append(name)
             edit = Edit(draft, hit.site, keyword, name, flagged[id(hit.site)], names[id(hit.site), remedy])
             yield _Job(rule.id, hit.pointer, remedy, edit)
