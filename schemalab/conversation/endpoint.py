@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-Endpoint = Literal["chat", "responses", "messages"]
+Endpoint = Literal["chat", "responses", "messages", "gemini", "converse", "ollama"]

@@ -50,8 +50,10 @@ class Reply(Struct, frozen=True):
     items: tuple[Any, ...] = ()  # the turn as it must be echoed
     extras: tuple[str, ...] = ()  # what only `items` holds
     stop_kind: StopKind = "unfinished"  # what `stop` means
+    stop_detail: str = ""  # what the server adds to it
     commentary: str = ""  # said on the way, and no part of the answer
     others: tuple["Reply", ...] = ()  # the choices after the first; usage counts them all, and stands on the first
+    streamed: bool = False
     endpoint: Endpoint | None = None  # the format that it came in, if any was recognised
 
     @property

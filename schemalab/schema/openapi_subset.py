@@ -1,6 +1,8 @@
 """The older dialect of Google's API: a subset of OpenAPI 3.0's schemas, read as protobuf reads JSON."""
 
+import json
 import re
+from functools import lru_cache
 from typing import Any, Literal
 
 from schemalab.schema.vocabulary import KNOWN, TYPES
@@ -16,6 +18,7 @@ def camel_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])_([a-z])", lambda letter: letter[1].upper(), name)
 
 
+@lru_cache(maxsize=256)  # a stream asks for the same few names in every event
 def snake_case(name: str) -> str:
     return re.sub(r"[A-Z]", lambda letter: f"_{letter[0].lower()}", name)
 
@@ -47,18 +50,26 @@ def keyword_for(key: str) -> str:
 
 def as_json_schema(schema: Any) -> Any:
     """The JSON Schema that accepts the same values."""
-    return _with_nulls(respelt(schema))
+    return _with_values(respelt(schema))
 
 
-def _with_nulls(schema: Any) -> Any:
+def _with_values(schema: Any) -> Any:
     if not isinstance(schema, dict):
         return schema
-    node = map_children(schema, _with_nulls)
+    node = map_children(schema, _with_values)
+    if node.get("type") in ("integer", "number") and isinstance(node.get("enum"), list):
+        node["enum"] = list(map(_number, node["enum"]))
     if node.pop("nullable", None) is not True:
         return node
     if not node.keys().isdisjoint(("enum", "const", "anyOf", "$ref")):
         return {"anyOf": [node, {"type": "null"}]}
     return node | {"type": list(dict.fromkeys([*declared_types(node), "null"]))} if "type" in node else node
+
+
+def _number(member: Any) -> Any:
+    """The dialect's enums hold text only, whatever their type."""
+    is_numeral = isinstance(member, str) and re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,18})?", member)
+    return json.loads(member) if is_numeral else member
 
 
 def _is_capital(name: Any) -> bool:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from schemalab import wire
 from schemalab.conversation.task import Output
+from schemalab.conversation.tools import as_written
 from schemalab.conversation.turns import Conversation
 from schemalab.session.compose import prompts_of
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft, Workspace
@@ -28,7 +29,7 @@ def open_request(workspace: Workspace, request: wire.Request) -> Page:
     workspace.tools = ToolsDraft(
         system=system,
         prompt=prompt,
-        text=jsontext.pretty([tool.written for tool in task.tools]) if task.tools else "",
+        text=jsontext.pretty(as_written(task.tools)) if task.tools else "",
         choice=task.tool_choice,
         schema=schema,
         conversation=Conversation((task.turns,)),

@@ -22,6 +22,7 @@ class Route:
 
     path: str
     stream_path: str = ""
+    model_argument: str = ""  # where the SDK's arguments, which people paste for the body, have the URL's model
 
     @property
     def names_model(self) -> bool:
@@ -37,7 +38,7 @@ class Route:
 
     def path_for(self, model: str, stream: bool) -> str:
         path = self.stream_path if stream and self.stream_path else self.path
-        return path.format(model=quote(model, safe="", errors="replace"))
+        return path.format(model=quote(model, safe=":@", errors="replace"))
 
     def url(self, base_url: str, path: str) -> str:
         address, _, query = base_url.partition("?")

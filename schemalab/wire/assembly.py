@@ -33,6 +33,7 @@ class Assembler(ABC):
         self.pieces: dict[str, list[str]] = {"text": [], "commentary": [], "reasoning": [], "refusal": []}
         self.calls: list[OpenCall] = []
         self.stop: str | None = None
+        self.stop_detail = ""
         self.usage: Usage | None = None
         self.error: str | None = None
         self.finished = False
@@ -112,6 +113,8 @@ class Assembler(ABC):
             "reasoning_tokens": as_count(details.get("reasoning_tokens")),
         }
         known = {name: count for name, count in counts.items() if count is not None}
+        if not known:
+            return
         self.usage = replace(self.usage or Usage(), **known)
         self.events.append(Event("usage", ", ".join(f"{count} {name}" for name, count in known.items())))
 
@@ -139,6 +142,7 @@ class Assembler(ABC):
             refusal=self._joined(self.pieces["refusal"]),
             stop=self.stop and jsontext.mend(self.stop),
             stop_kind=self._stop_kind(stop_kinds),
+            stop_detail=jsontext.mend(self.stop_detail),
             usage=self.usage,
             error=self.error and jsontext.mend(self.error),
             finished=self.finished,

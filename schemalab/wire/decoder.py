@@ -46,6 +46,7 @@ class Decoder:
         self._assembler: Assembler = next(iter(FORMATS.values())).assembler()  # holds errors until a format shows
         self._splitter = splitter()
         self._seconds = 0.0
+        self._has_unknown_event = False
 
     @property
     def streamed(self) -> bool:
@@ -65,12 +66,13 @@ class Decoder:
             self._read_body(body, failed, whole)
         if failed and not self._assembler.error:
             self._assembler.fail(f"HTTP {status}, with no message")
-        if self.endpoint is None and self._assembler.finished and not self._assembler.error:
-            self._assembler.fail("The stream ended with no event in any known format.")
+        has_ended = self._assembler.finished or (whole and self._has_unknown_event)
+        if self.endpoint is None and has_ended and not self._assembler.error:
+            self._assembler.fail("The format of the stream is unknown: none of its events could be read.")
         self._assembler.close()
 
     def reply(self) -> Reply:
-        return replace(self._assembler.reply(_STOP_KINDS), endpoint=self.endpoint)
+        return replace(self._assembler.reply(_STOP_KINDS), endpoint=self.endpoint, streamed=self.streamed)
 
     def _read_body(self, body: bytes, failed: bool, whole: bool) -> None:
         payload = None if failed else self._parse(body.removeprefix(BOM))
@@ -80,12 +82,15 @@ class Decoder:
                 self._assembler.fail(payload)
         elif failed or whole:
             self.has_error_envelope = not isinstance(payload, str) and bool(error_message(payload))
-            self._assembler.fail(read_error(body) or "The reply is empty.")
+            said = read_error(body) or "The reply is empty."
+            is_unknown = isinstance(payload, dict | list) and not self.has_error_envelope
+            self._assembler.fail(f"The format of the reply is unknown: {said}" if is_unknown else said)
         self._end_step(body, "body")
 
     def _read_frame(self, frame: Frame, may_be_cut: bool = False) -> None:
         name = frame.name
         if frame.fault:
+            self.has_error_envelope = True
             self._assembler.fail(frame.fault)
         elif frame.data:
             payload = self._parse(frame.data)
@@ -100,6 +105,8 @@ class Decoder:
             payload["type"] = name
         if self.endpoint or self._adopt(payload):
             self._assembler.read_event(payload)
+        elif name != "ping":
+            self._has_unknown_event = True
         if payload.get("error") or name == "error" or "error" in (payload.get("type"), payload.get("object")):
             self.has_error_envelope = True
             self._assembler.fail(payload)
@@ -161,9 +168,10 @@ def decode_body(body: bytes, *, keep_steps: bool = False) -> Decoder:
     """A saved reply, whose status and timing are unknown."""
     if len(body) > limits.REPLY_BYTES:
         raise SchemaLabError(f"The reply is larger than the limit of {limits.describe_size(limits.REPLY_BYTES)}.")
-    # An editor or a shell may have saved it as UTF-16, and `curl -i` puts the headers first.
-    body = body.decode(json.detect_encoding(body), "replace").encode()
+    body = _HTTP_HEAD.sub(b"", body, count=1)  # `curl -i` puts the headers first
+    if not splitter().is_stream(body):  # an editor or a shell may have saved text as UTF-16
+        body = _HTTP_HEAD.sub(b"", body.decode(json.detect_encoding(body), "replace").encode(), count=1)
     decoder = Decoder(keep_steps=keep_steps)
-    decoder.feed(_HTTP_HEAD.sub(b"", body, count=1))
+    decoder.feed(body)
     decoder.close()
     return decoder

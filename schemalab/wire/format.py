@@ -29,6 +29,7 @@ class Format:
     read: Callable[[dict[str, Any]], Task]
     write: Callable[[Task, Writing], dict[str, Any]]
     layout: type[Layout]
+    groups: tuple[str, ...] = ()  # objects that hold settings of ours beside others, which an edit must leave
     streams_by_default: bool = False
 
     # What a request may cost, as pointers into its body

@@ -54,6 +54,9 @@ class Splitter:
         """The body so far, while it has not shown itself to be a stream."""
         return bytes(self._unframed)
 
+    def is_stream(self, body: bytes) -> bool:
+        return any(framing.opens(body) for framing in self._candidates)
+
     def feed(self, chunk: bytes) -> list[Frame]:
         if self.framing:
             return self.framing.feed(chunk)

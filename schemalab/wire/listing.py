@@ -3,6 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
+from schemalab.wire.address import Route
 from schemalab.wire.shapes import as_object, as_objects
 
 
@@ -11,6 +12,10 @@ class ModelList:
 
     path = "/models"
     keys: tuple[str, ...] = ("data", "models")
+    details_path = ""  # where a POST of {"model": id} tells more about one model
+
+    def url(self, route: Route, base_url: str, path: str) -> str:
+        return route.url(base_url, path)
 
     def is_page(self, page: Any) -> bool:
         return isinstance(page, list) or any(key in as_object(page) for key in self.keys)
@@ -20,6 +25,17 @@ class ModelList:
 
     def id_of(self, entry: dict[str, Any]) -> Any:
         return entry.get("id") or entry.get("key") or entry.get("name")
+
+    def with_details(self, entry: dict[str, Any], details: dict[str, Any]) -> dict[str, Any]:
+        return entry | details
+
+    def context_of(self, entry: dict[str, Any]) -> Any:
+        """Where the format has a field of its own for it."""
+        return None
+
+    def capabilities_of(self, entry: dict[str, Any]) -> dict[str, bool]:
+        """Those that the format has its own way to report."""
+        return {}
 
     def next_path(self, page: dict[str, Any]) -> str | None:
         if page.get("has_more") and page.get("last_id"):

@@ -5,13 +5,15 @@ from typing import Any
 
 from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
-from schemalab.wire import chat, messages, responses
+from schemalab.wire import chat, converse, gemini, messages, ollama, responses
 from schemalab.wire.address import Address, Auth
 from schemalab.wire.body.layout import Layout
 from schemalab.wire.format import Format
 from schemalab.wire.framing import Splitter
 
-FORMATS: dict[Endpoint, Format] = {each.name: each for each in (chat.FORMAT, responses.FORMAT, messages.FORMAT)}
+FORMATS: dict[Endpoint, Format] = {
+    folder.FORMAT.name: folder.FORMAT for folder in (chat, responses, messages, gemini, converse, ollama)
+}
 
 
 def detect_endpoint(body: dict[str, Any]) -> Endpoint | None:

@@ -35,16 +35,10 @@ class Encoded:
 def encode(task: Task, target: Target, server: str = "") -> Encoded:
     """`server` is the connection's origin: provider data goes back only to the server and model that gave it."""
     spec, writing = FORMATS[target.endpoint], Writing(target, server)
-    body = spec.write(_with_ceiling(task, writing), writing)
-    if imported := task.imported:
-        as_read = Writing(replace(target, model=model_of(imported), endpoint=imported.endpoint), "")
-        baseline = FORMATS[imported.endpoint].write(read_request(imported), as_read)
-        if imported.endpoint == target.endpoint:
-            body = _keep_unchanged(imported.body, baseline, body)
-            writing.notes = [note for note in writing.notes if note not in as_read.notes]
-        else:
-            lost = (name for name in imported.body if name not in baseline and name != "stream")
-            writing.left_behind += [f"{name} from the imported {imported.endpoint} request" for name in lost]
+    task = _with_ceiling(_with_portable_tools(task, writing), writing)
+    body = spec.write(task, writing)
+    if task.imported:
+        body = _as_imported(task.imported, body, writing)
     if any(tool.built_in for tool in task.tools):
         writing.notes.append("A built-in tool is sent as written; it has no spelling in another format.")
     notes, left_behind = tuple(dict.fromkeys(writing.notes)), tuple(dict.fromkeys(writing.left_behind))
@@ -55,6 +49,30 @@ def encode(task: Task, target: Target, server: str = "") -> Encoded:
         url_stream=task.settings.stream and bool(spec.route.stream_path),
     )
     return Encoded(request, notes, left_behind)
+
+
+def _with_portable_tools(task: Task, writing: Writing) -> Task:
+    """A built-in tool in a spelling that only one format has stays with that format."""
+    spellings = ("other", writing.target.endpoint)
+    foreign = [tool for tool in task.tools if tool.built_in and tool.spelling not in spellings]
+    writing.left_behind += [f"{tool.name}, which only {tool.spelling} has" for tool in foreign]
+    return replace(task, tools=tuple(tool for tool in task.tools if tool not in foreign)) if foreign else task
+
+
+def _as_imported(imported: Request, body: dict[str, Any], writing: Writing) -> dict[str, Any]:
+    """In its own format the imported body stands wherever `body` changes nothing. Elsewhere its losses are listed."""
+    spec = FORMATS[imported.endpoint]
+    as_read = Writing(replace(writing.target, model=model_of(imported), endpoint=imported.endpoint), "")
+    groups: dict[str, Any] = {name: {} for name in spec.groups if isinstance(imported.body.get(name), dict)}
+    baseline = groups | spec.write(read_request(imported), as_read)
+    if imported.endpoint == writing.target.endpoint:
+        writing.notes = [note for note in writing.notes if note not in as_read.notes]
+        merged: dict[str, Any] = _keep_unchanged(imported.body, baseline, groups | body)
+        return merged
+    lost = [name for name, value in imported.body.items() if name not in baseline and name != "stream" and value != []]
+    lost += [f"{group}.{name}" for group in groups for name in imported.body[group] if name not in baseline[group]]
+    writing.left_behind += [f"{name} from the imported {imported.endpoint} request" for name in lost]
+    return body
 
 
 def _with_ceiling(task: Task, writing: Writing) -> Task:
@@ -110,7 +128,10 @@ def path_of(request: Request) -> str:
 
 
 def url_of(request: Request, base_url: str) -> str:
-    return FORMATS[request.endpoint].route.url(base_url, path_of(request))
+    route = FORMATS[request.endpoint].route
+    if route.names_model and not request.url_model:
+        raise SchemaLabError(f"A {request.endpoint} request names its model in the URL, and none is given.")
+    return route.url(base_url, path_of(request))
 
 
 def _keep_unchanged(original: Any, baseline: Any, edited: Any) -> Any:

@@ -22,6 +22,11 @@ def as_count(value: Any) -> int | None:
     return value if type(value) is int and 0 <= value < 2**53 else None
 
 
+def total(*counts: Any) -> int | None:
+    known = [count for count in map(as_count, counts) if count is not None]
+    return sum(known) if known else None
+
+
 def arguments_text(value: Any) -> str:
     """Arguments are text by the formats' rules, but some servers send the object."""
     return value if isinstance(value, str) else "" if value is None else jsontext.compact(value)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.task import Output, Settings, ToolChoice
 from schemalab.conversation.tools import Tool
-from schemalab.conversation.turns import Native, Part, Result, Role, Text, Turn
+from schemalab.conversation.turns import Call, Native, Part, Result, Role, Text, Turn
 from schemalab.providers import Target
 from schemalab.wire.shapes import as_count, as_object, as_text, without_none
 
@@ -35,12 +36,61 @@ class Writing:
         self.left_behind += [f"{extra} from {origin}" for extra in native.extras]
         return None
 
+    def system_text(self, turns: tuple[Turn, ...]) -> str:
+        """For the formats whose system prompt stands apart. An imported system turn that can stay in place does."""
+        system = [turn for turn in turns if turn.role == "system" and not self.stays_in_place(turn)]
+        if any(turn.role != "system" and later in system for turn, later in pairwise(turns)):
+            self.notes.append(f"{self.target.endpoint} has one system prompt, so later system messages join it.")
+        return "\n\n".join(turn.text for turn in system)
+
+    def stays_in_place(self, turn: Turn) -> bool:
+        return turn.role != "system" or (turn.native is not None and turn.native.endpoint == self.target.endpoint)
+
+    def arguments_object(self, call: Call) -> dict[str, Any]:
+        """For the formats that do not take arguments as text."""
+        if (arguments := call.parsed_arguments()) is None:
+            endpoint = self.target.endpoint
+            self.left_behind.append(f"the unparsable arguments of {call.name} ({endpoint} only takes an object)")
+        return arguments or {}
+
     def result_text(self, result: Result) -> str:
         """For the formats that have no mark for a failure."""
         if not result.failed or result.content.lstrip().lower().startswith(("error", '{"error"')):
             return result.content
         self.notes.append(f'{self.target.endpoint} has no mark for a failed result, so its text starts with "Error: ".')
         return f"Error: {result.content}"
+
+
+class CallIds:
+    """Ids for calls and results that may have none. A result answers the first open call of its name."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._open: dict[str, str] = {}
+        self._is_answering = False
+
+    def of_call(self, given: Any, name: str) -> str:
+        if self._is_answering:
+            self._open, self._is_answering = {}, False
+        self._count += 1
+        call_id = as_text(given) or f"call_{self._count}"
+        self._open[call_id] = name
+        return call_id
+
+    def of_result(self, given: Any, name: str) -> str:
+        self._is_answering = True
+        call_id = as_text(given)
+        if call_id not in self._open:
+            call_id = next((each for each, called in self._open.items() if name in ("", called)), call_id or name)
+        self._open.pop(call_id, None)
+        return call_id
+
+
+def nested_tool(tool: Tool) -> Any:
+    """As chat spells it."""
+    if tool.written and (tool.spelling == "chat" or tool.built_in):
+        return tool.written
+    return {"type": "function", "function": function_fields(tool)}
 
 
 def function_fields(tool: Tool) -> dict[str, Any]:
@@ -92,7 +142,7 @@ def read_output(holder: Any, place: str, *, strict_by_default: bool = False) -> 
 
 
 def read_choice(choice: Any) -> ToolChoice | None:
-    """tool_choice in any of the three spellings."""
+    """tool_choice in chat's, responses' or messages' spelling."""
     fields = as_object(choice)
     if name := as_text(fields.get("name") or as_object(fields.get("function")).get("name")):
         return ToolChoice("named", name)

@@ -204,4 +204,4 @@ def test_a_paste_past_the_limit_is_refused_before_it_is_scanned(character, size,
 def test_an_attachment_is_left_whole_and_the_keys_around_it_still_go():
     image = "data:image/png;base64," + "AKIA0123456789ABCDEF+" * 1000
     body = read_request_file(json.dumps({"input": "", "api_key": KEY, "image": image, "auth_token": KEY[::-1]})).body
-    assert body == {"api_key": "REMOVED", "image": image, "auth_token": "REMOVED"}
+    assert body == {"input": "", "api_key": "REMOVED", "image": image, "auth_token": "REMOVED"}

@@ -6,18 +6,21 @@ import pytest
 from schemalab import providers, wire
 from tests.shared_data import data_files, data_path, json_lines
 
+NATIVE_REPLIES = [name for name in data_files("recorded/replies/*") if ".expected." not in name]
+
 
 def splits(body):
     yield [body]
     yield [body[index : index + 1] for index in range(len(body))]
     cuts = sorted(random.Random(len(body)).sample(range(len(body)), 25))
     yield [body[start:end] for start, end in zip([0, *cuts], [*cuts, len(body)], strict=True)]
-    yield body.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n").replace(b"\r", b"\r\0").split(b"\0")
+    if not body.startswith(b"\0"):  # text may have other line ends
+        yield body.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n").replace(b"\r", b"\r\0").split(b"\0")
 
 
-@pytest.mark.parametrize("name", data_files("streams/*.sse"))
+@pytest.mark.parametrize("name", [*data_files("streams/*.sse"), *NATIVE_REPLIES])
 def test_streams_decode_however_the_bytes_are_split(name):
-    expected = json.loads(data_path(name.replace(".sse", ".expected.json")).read_bytes())
+    expected = json.loads(data_path(f"{name.rpartition('.')[0]}.expected.json").read_bytes())
     for chunks in splits(data_path(name).read_bytes()):
         decoder = wire.Decoder()
         for chunk in chunks:
@@ -28,7 +31,9 @@ def test_streams_decode_however_the_bytes_are_split(name):
         assert [{"name": call.name, "arguments": call.parsed_arguments()} for call in reply.calls] == expected["calls"]
         assert reply.error == expected.get("error")
         assert reply.finished or reply.error
-        assert name.startswith(f"streams/{decoder.endpoint}--")
+        assert f"/{decoder.endpoint}--" in name
+        assert reply.stop_kind != "unknown"
+        assert wire.decode_body(b"".join(chunks)).reply() == reply
 
 
 @pytest.mark.parametrize("name", data_files("streams/*--error-4*.json"))

@@ -5,8 +5,8 @@ from schemalab.conversation.turns import Call
 from schemalab.text import jsontext
 from schemalab.wire.assembly import Assembler, OpenCall
 from schemalab.wire.chat.request import name_extras
-from schemalab.wire.chat.think_tags import ThinkTags
 from schemalab.wire.shapes import arguments_text, as_count, as_object, as_objects, as_text, content_text
+from schemalab.wire.think_tags import ThinkTags
 
 STOP_KINDS: dict[str, StopKind] = {
     "stop": "finished",

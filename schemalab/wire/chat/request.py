@@ -1,7 +1,7 @@
 from typing import Any
 
 from schemalab.conversation.task import Output, Task, ToolChoice
-from schemalab.conversation.tools import Tool, read_tool
+from schemalab.conversation.tools import read_tool_list
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
 from schemalab.wire.shapes import (
@@ -37,7 +37,7 @@ def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
             "model": writing.target.model,
             "messages": [message for turn in task.turns for message in _messages(turn, writing)],
             "response_format": _format(task.output),
-            "tools": [_tool(tool) for tool in task.tools] or None,
+            "tools": [spelling.nested_tool(tool) for tool in task.tools] or None,
             "tool_choice": task.tool_choice and _choice(task.tool_choice),
             "temperature": settings.temperature,
             limit_field: settings.max_tokens,
@@ -74,12 +74,6 @@ def _format(output: Output) -> dict[str, Any] | None:
     }
 
 
-def _tool(tool: Tool) -> Any:
-    if tool.written and (tool.spelling == "chat" or tool.built_in):
-        return tool.written
-    return {"type": "function", "function": spelling.function_fields(tool)}
-
-
 def _choice(choice: ToolChoice) -> Any:
     return {"type": "function", "function": {"name": choice.name}} if choice.kind == "named" else choice.kind
 
@@ -102,7 +96,7 @@ def read(body: dict[str, Any]) -> Task:
     return Task(
         turns=spelling.join_runs(map(_turn, as_objects(body.get("messages"))), ("tool",)),
         output=spelling.read_output(body.get("response_format"), "/response_format"),
-        tools=tuple(read_tool(entry, f"/tools/{index}") for index, entry in enumerate(as_objects(body.get("tools")))),
+        tools=read_tool_list(body.get("tools"), "/tools"),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, *_LIMIT_FIELDS),
     )

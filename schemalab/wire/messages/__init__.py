@@ -18,6 +18,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    groups=("output_config",),
     layout=MessagesLayout,
     token_limits=("/max_tokens",),
     harmless_fields=pointers(

@@ -2,7 +2,7 @@ import re
 from typing import Any
 
 from schemalab.conversation.task import Task, ToolChoice
-from schemalab.conversation.tools import Tool, read_tool
+from schemalab.conversation.tools import Tool, read_tool_list
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
 from schemalab.wire.shapes import (
@@ -24,11 +24,10 @@ def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
     settings = task.settings
     if settings.max_tokens is None:
         writing.notes.append(f"messages needs max_tokens, so {DEFAULT_MAX_TOKENS} is sent.")
-    system = [turn for turn in task.turns if turn.role == "system"]
     body = {
         "model": writing.target.model,
         "max_tokens": DEFAULT_MAX_TOKENS if settings.max_tokens is None else settings.max_tokens,
-        "system": "\n\n".join(turn.text for turn in system) or None,
+        "system": writing.system_text(task.turns) or None,
         "messages": _messages(task.turns, writing),
         "output_config": None,
         "tools": [_tool(tool) for tool in task.tools] or None,
@@ -66,9 +65,7 @@ def _messages(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
     respelt: dict[str, str] = {}
     after_results = False
     for turn in turns:
-        if turn.role == "system":
-            if messages:
-                writing.notes.append("messages has one system prompt, so later system messages join it.")
+        if not writing.stays_in_place(turn):
             continue
         if (native := writing.native_items(turn)) is not None:
             messages += native
@@ -96,9 +93,8 @@ def _blocks(turn: Turn, respelt: dict[str, str], writing: spelling.Writing) -> l
             writing.notes.append(
                 "Call ids are respelt with letters, digits, _ and -, which is all that messages takes."
             )
-        if (arguments := call.parsed_arguments()) is None:
-            writing.left_behind.append(f"the unparsable arguments of {call.name} (messages only takes an object)")
-        blocks.append({"type": "tool_use", "id": respelt[call.id], "name": call.name, "input": arguments or {}})
+        arguments = writing.arguments_object(call)
+        blocks.append({"type": "tool_use", "id": respelt[call.id], "name": call.name, "input": arguments})
     return blocks
 
 
@@ -137,7 +133,7 @@ def read(body: dict[str, Any]) -> Task:
     return Task(
         turns=(*system, *map(_turn, as_objects(body.get("messages")))),
         output=spelling.read_output(output, place, strict_by_default=True),
-        tools=tuple(read_tool(entry, f"/tools/{index}") for index, entry in enumerate(as_objects(body.get("tools")))),
+        tools=read_tool_list(body.get("tools"), "/tools"),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, "max_tokens"),
     )

@@ -17,6 +17,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    groups=("text",),
     layout=ResponsesLayout,
     token_limits=("/max_output_tokens",),
     harmless_fields=pointers(

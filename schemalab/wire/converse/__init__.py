@@ -1,0 +1,32 @@
+"""Amazon Bedrock's Converse."""
+
+from schemalab.wire.address import Auth
+from schemalab.wire.converse import reply, request
+from schemalab.wire.converse.address import ConverseModelList, ConverseRoute
+from schemalab.wire.converse.eventstream import EventStream
+from schemalab.wire.converse.layout import ConverseLayout
+from schemalab.wire.format import Format
+from schemalab.wire.shapes import fields_of, pointers
+
+FORMAT = Format(
+    name="converse",
+    label="Bedrock Converse",
+    route=ConverseRoute("/model/{model}/converse", "/model/{model}/converse-stream", "modelId"),
+    auth=Auth(),
+    model_list=ConverseModelList(),
+    resemblance=request.resemblance,
+    read=request.read,
+    write=request.write,
+    layout=ConverseLayout,
+    groups=("inferenceConfig", "outputConfig"),
+    token_limits=("/inferenceConfig/maxTokens",),
+    harmless_fields=pointers(
+        "system/text messages/role toolConfig/tools/toolSpec toolConfig/toolChoice outputConfig"
+        + fields_of("inferenceConfig", "temperature topP stopSequences")
+        + fields_of("messages/content", "text toolUse reasoningContent")
+        + fields_of("messages/content/toolResult", "toolUseId status content/text content/json")
+    ),
+    framings=(EventStream,),
+    assembler=reply.ConverseAssembler,
+    stop_kinds=reply.STOP_KINDS,
+)

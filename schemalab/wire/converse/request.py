@@ -1,0 +1,166 @@
+import re
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+
+from schemalab.conversation.task import Output, Task, ToolChoice
+from schemalab.conversation.tools import Tool, read_tool_list
+from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
+from schemalab.text import jsontext
+from schemalab.wire import spelling
+from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, without_none
+
+_OWN_FIELDS = {"modelId", "inferenceConfig", "toolConfig", "outputConfig", "additionalModelRequestFields"}
+_OWN_BLOCKS = {"text", "image", "document", "toolUse", "toolResult", "reasoningContent", "cachePoint"}
+_SCHEMA_PLACE = "/outputConfig/textFormat/structure/jsonSchema/schema"
+
+
+def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
+    system, settings = writing.system_text(task.turns), task.settings
+    tools = {
+        "tools": [_tool(tool) for tool in task.tools] or None,
+        "toolChoice": task.tool_choice and _choice(task.tool_choice, writing),
+    }
+    return without_none(
+        {
+            "system": [{"text": system}] if system else None,
+            "messages": _messages(task.turns, writing),
+            "outputConfig": _output(task.output, writing),
+            "toolConfig": without_none(tools) or None,
+            "inferenceConfig": without_none({"temperature": settings.temperature, "maxTokens": settings.max_tokens})
+            or None,
+        }
+    )
+
+
+def _messages(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
+    """Roles must alternate, so a turn of ours joins the message before it if that has its role."""
+    messages: list[Any] = []
+    for turn in turns:
+        role = "assistant" if turn.role == "assistant" else "user"
+        if not writing.stays_in_place(turn):
+            continue
+        if (native := writing.native_items(turn)) is not None:
+            messages += native
+        elif blocks := _blocks(turn, writing):
+            last = messages[-1] if messages else {}
+            if last.get("role") == role and isinstance(last.get("content"), list):
+                blocks = messages.pop()["content"] + blocks
+            messages.append({"role": role, "content": blocks})
+    return messages
+
+
+def _blocks(turn: Turn, writing: spelling.Writing) -> list[Any]:
+    results = [
+        {"toolUseId": _call_id(result.call_id, writing), "content": [{"text": result.content}]}
+        | ({"status": "error"} if result.failed else {})
+        for result in turn.results
+    ]
+    calls = [
+        {"toolUseId": _call_id(call.id, writing), "name": call.name, "input": writing.arguments_object(call)}
+        for call in turn.calls
+    ]
+    said = [{"text": turn.text}] if turn.text.strip() or turn.role == "user" else []
+    return [*({"toolResult": result} for result in results), *said, *({"toolUse": call} for call in calls)]
+
+
+def _call_id(call_id: str, writing: spelling.Writing) -> str:
+    if re.fullmatch(r"[a-zA-Z0-9_.:-]{1,64}", call_id):
+        return call_id
+    writing.notes.append("Call ids that converse would refuse, for their length or their characters, are replaced.")
+    return f"call_{sha256(call_id.encode(errors='replace')).hexdigest()[:24]}"
+
+
+def _output(output: Output, writing: spelling.Writing) -> dict[str, Any] | None:
+    if output.mode == "json_object":
+        writing.notes.append(
+            "converse has no JSON object mode, so nothing is sent for it: only the prompt asks for JSON."
+        )
+    if output.mode != "json_schema":
+        return None
+    writing.notes.append("converse takes the schema as JSON text in outputConfig.textFormat, which is always strict.")
+    definition = {"name": output.name, "schema": jsontext.compact(output.schema)}
+    return {"textFormat": {"type": "json_schema", "structure": {"jsonSchema": definition}}}
+
+
+def _tool(tool: Tool) -> Any:
+    if tool.written and (tool.spelling == "converse" or tool.built_in):
+        return tool.written
+    schema = {"type": "object", "properties": {}} if tool.parameters is None else tool.parameters
+    fields = {"name": tool.name, "description": tool.description or None, "inputSchema": {"json": schema}}
+    return {"toolSpec": without_none(fields | {"strict": tool.strict})}
+
+
+def _choice(choice: ToolChoice, writing: spelling.Writing) -> Any:
+    if choice.kind == "none":
+        writing.left_behind.append('the tool choice "none" (converse has no such choice)')
+        return None
+    if choice.kind == "named":
+        return {"tool": {"name": choice.name}}
+    return {"any" if choice.kind == "required" else "auto": {}}
+
+
+def resemblance(body: dict[str, Any]) -> float:
+    """Its content blocks have no `type`: each is named by its one key."""
+    blocks = [block for message in as_objects(body.get("messages")) for block in as_objects(message.get("content"))]
+    is_untyped = blocks and all(len(block) == 1 and block.keys() <= _OWN_BLOCKS for block in blocks)
+    has_own_field = body.keys() & _OWN_FIELDS and "contents" not in body
+    return spelling.UNMISTAKABLE if has_own_field or (is_untyped and "model" not in body) else 0
+
+
+def read(body: dict[str, Any]) -> Task:
+    system = [Turn.say("system", text)] if (text := content_text(body.get("system"))) else []
+    config = as_object(body.get("toolConfig"))
+    return Task(
+        turns=(*system, *map(_turn, as_objects(body.get("messages")))),
+        output=_read_output(as_object(as_object(body.get("outputConfig")).get("textFormat"))),
+        tools=read_tool_list(config.get("tools"), "/toolConfig/tools"),
+        tool_choice=_read_choice(as_object(config.get("toolChoice"))),
+        settings=spelling.read_settings(as_object(body.get("inferenceConfig")), "maxTokens"),
+    )
+
+
+def _read_output(text_format: dict[str, Any]) -> Output:
+    definition = as_object(as_object(text_format.get("structure")).get("jsonSchema"))
+    if not definition:
+        return Output()
+    schema = definition.get("schema")
+    with suppress(ValueError):  # text that does not parse stays text, which no answer can be judged by
+        schema = jsontext.parse_strict(schema) if isinstance(schema, str) else schema
+    return Output("json_schema", schema, as_text(definition.get("name")) or "answer", schema_pointer=_SCHEMA_PLACE)
+
+
+def _read_choice(choice: dict[str, Any]) -> ToolChoice | None:
+    return spelling.read_choice(choice["tool"] if "tool" in choice else next(iter(choice), None))
+
+
+def _turn(message: dict[str, Any]) -> Turn:
+    content = message.get("content")
+    parts = [Text(content)] if isinstance(content, str) else [read_block(block) for block in as_objects(content)]
+    role = spelling.read_role(message.get("role"))
+    if role == "user" and any(isinstance(part, Result) for part in parts):
+        role = "tool"
+    return spelling.imported_turn(role, parts, "converse", message, name_extras(message))
+
+
+def is_own_call(tool_use: dict[str, Any]) -> bool:
+    """As opposed to the call of a tool that Bedrock runs."""
+    return bool(tool_use) and tool_use.get("type") != "server_tool_use"
+
+
+def read_block(block: dict[str, Any]) -> Part:
+    if is_own_call(call := as_object(block.get("toolUse"))):
+        return Call(as_text(call.get("toolUseId")), as_text(call.get("name")), arguments_text(call.get("input", {})))
+    if result := as_object(block.get("toolResult")):
+        pieces = (arguments_text(piece.get("text", piece.get("json"))) for piece in as_objects(result.get("content")))
+        return Result(as_text(result.get("toolUseId")), "".join(pieces), result.get("status") == "error")
+    if reasoning := as_object(block.get("reasoningContent")):
+        return Reasoning(as_text(as_object(reasoning.get("reasoningText")).get("text")))
+    return Text(as_text(block.get("text")) or content_text(as_object(block.get("citationsContent")).get("content")))
+
+
+def name_extras(message: dict[str, Any]) -> list[str]:
+    blocks = as_objects(message.get("content"))
+    blocks += [piece for block in blocks for piece in as_objects(as_object(block.get("toolResult")).get("content"))]
+    kinds = (kind for block in blocks for kind in block if kind not in ("text", "json", "toolUse", "toolResult"))
+    return ["reasoning" if kind == "reasoningContent" else f"{kind} content" for kind in kinds]

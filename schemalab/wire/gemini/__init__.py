@@ -1,0 +1,38 @@
+"""Google's generateContent, on Google AI and Vertex."""
+
+from schemalab.wire.address import Auth
+from schemalab.wire.format import Format
+from schemalab.wire.gemini import reply, request
+from schemalab.wire.gemini.address import GeminiModelList, GeminiRoute
+from schemalab.wire.gemini.json_array import JsonArray
+from schemalab.wire.gemini.layout import GeminiLayout
+from schemalab.wire.gemini.names import both_spellings
+from schemalab.wire.shapes import fields_of
+from schemalab.wire.sse import ServerSentEvents
+
+_HARMLESS = (
+    "contents/role systemInstruction/role systemInstruction/parts/text tools/functionDeclarations toolConfig"
+    + fields_of("contents/parts", "text thought thoughtSignature functionCall")
+    + fields_of("contents/parts/functionResponse", "id name response")
+    + fields_of("generationConfig", "temperature topP topK seed stopSequences presencePenalty frequencyPenalty")
+    + fields_of("generationConfig", "responseMimeType responseSchema responseJsonSchema responseLogprobs logprobs")
+)
+
+FORMAT = Format(
+    name="gemini",
+    label="Gemini generateContent",
+    route=GeminiRoute("/models/{model}:generateContent", "/models/{model}:streamGenerateContent?alt=sse", "model"),
+    auth=Auth(("x-goog-api-key",)),
+    model_list=GeminiModelList(),
+    resemblance=request.resemblance,
+    read=request.read,
+    write=request.write,
+    layout=GeminiLayout,
+    groups=("generationConfig", "generation_config", "toolConfig", "tool_config"),
+    token_limits=both_spellings("generationConfig/maxOutputTokens"),
+    choice_counts=both_spellings("generationConfig/candidateCount"),
+    harmless_fields=frozenset(both_spellings(*_HARMLESS.split())),
+    framings=(ServerSentEvents, JsonArray),
+    assembler=reply.GeminiAssembler,
+    stop_kinds=reply.STOP_KINDS,
+)
