@@ -33,7 +33,7 @@ def test_a_schema_answer_on_chat(session, stream):
 
 
 @pytest.mark.parametrize("stream", [True, False])
-@pytest.mark.parametrize("endpoint", providers.ENDPOINTS)
+@pytest.mark.parametrize("endpoint", providers.load("shannon").endpoints)
 def test_a_two_round_tool_loop(session, endpoint, stream):
     server, draft = session.workspace.server, examples.tools("One call")
     server.endpoint, server.stream, draft.text = endpoint, stream, json.dumps([WEATHER])

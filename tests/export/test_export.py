@@ -60,7 +60,7 @@ def assert_same_body(format_key, sent, body):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-@pytest.mark.parametrize("endpoint", providers.ENDPOINTS)
+@pytest.mark.parametrize("endpoint", providers.load("shannon").endpoints)
 @pytest.mark.parametrize("format_key", FORMATS)
 def test_the_code_sends_the_same_body_and_prints_the_answer(format_key, endpoint, stream, sandbox_url, tmp_path):
     body = body_for(endpoint, stream)
@@ -78,7 +78,7 @@ def test_the_code_sends_the_same_body_and_prints_the_answer(format_key, endpoint
 
 
 @pytest.mark.parametrize("stream", [False, True])
-@pytest.mark.parametrize("endpoint", providers.ENDPOINTS)
+@pytest.mark.parametrize("endpoint", providers.load("shannon").endpoints)
 @pytest.mark.parametrize("format_key", CODE)
 def test_the_loop_sends_the_second_round_that_the_app_would(format_key, endpoint, stream, sandbox_url, tmp_path):
     body = body_for(endpoint, stream, TOOLS)
@@ -105,7 +105,7 @@ def test_the_loop_sends_the_second_round_that_the_app_would(format_key, endpoint
         ("rate_limit", "responses", True, "429"),
         *(
             ("stream_error", endpoint, True, "stream failed|APIError|APIStatusError")
-            for endpoint in providers.ENDPOINTS
+            for endpoint in providers.load("shannon").endpoints
         ),
     ],
 )
@@ -117,7 +117,7 @@ def test_a_bad_answer_fails_once_and_says_why(format_key, fault, endpoint, strea
     assert (len(server.requests), outcome.printed) == (1, "")
 
 
-@pytest.mark.parametrize("endpoint", providers.ENDPOINTS)
+@pytest.mark.parametrize("endpoint", providers.load("shannon").endpoints)
 @pytest.mark.parametrize("format_key", ["httpx", "typescript"])
 def test_the_token_limit_is_noticed(format_key, endpoint, sandbox_url, tmp_path):
     body = body_for(endpoint, stream=True, max_tokens=3)
@@ -190,7 +190,7 @@ def test_the_notebook_is_valid_and_runs_in_a_kernel(sandbox_url):
 
 
 def variants(format_key):
-    for endpoint in providers.ENDPOINTS:
+    for endpoint in providers.load("shannon").endpoints:
         for stream in (False, True):
             prose = {"model": MODEL, "max_tokens": 9, "messages": [], "input": "Hi", "stream": stream}
             for body in (prose, body_for(endpoint, stream), body_for(endpoint, stream, TOOLS)):

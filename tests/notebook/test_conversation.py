@@ -40,7 +40,7 @@ def results_in(request):
     return [message["content"] for message in json.loads(request.body)["messages"] if message["role"] == "tool"]
 
 
-@pytest.mark.parametrize("endpoint", providers.ENDPOINTS)
+@pytest.mark.parametrize("endpoint", providers.load("shannon").endpoints)
 def test_parallel_calls_are_answered_by_hand_or_by_the_function(endpoint):
     chat = schemalab.connect(endpoint=endpoint).conversation("What is the weather in Paris and Rome?", [get_weather])
     chat.step()

@@ -31,7 +31,7 @@ def test_the_default_is_the_sandbox_with_its_models():
     assert lab.models().set_index("model").loc["inkling-W4A16-AUTOROUND-REAP", "json_schema"] == "no (reported)"
 
 
-@pytest.mark.parametrize("endpoint", providers.ENDPOINTS)
+@pytest.mark.parametrize("endpoint", providers.load("shannon").endpoints)
 def test_ask_takes_a_pydantic_model_inside_a_running_loop_and_writes_nothing(endpoint):
     async def cell():
         return schemalab.connect(model=HOSTED, endpoint=endpoint).ask("Ada Lovelace is 36.", Person)

@@ -23,8 +23,8 @@ def answer(draft, *contents, failed=False):
 
 
 @pytest.mark.parametrize("stream", [True, False])
-@pytest.mark.parametrize("first", providers.ENDPOINTS)
-@pytest.mark.parametrize("second", providers.ENDPOINTS)
+@pytest.mark.parametrize("first", providers.load("shannon").endpoints)
+@pytest.mark.parametrize("second", providers.load("shannon").endpoints)
 def test_a_loop_goes_on_from_any_endpoint_to_any_other(session, first, second, stream):
     draft, server = examples.tools("Parallel calls"), session.workspace.server
     server.endpoint, server.stream = first, stream
