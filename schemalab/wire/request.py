@@ -111,7 +111,8 @@ def request_of(exchange: Exchange) -> Request:
 
 
 def model_of(request: Request) -> str:
-    return request.url_model if FORMATS[request.endpoint].route.names_model else as_text(request.body.get("model"))
+    in_body = "" if FORMATS[request.endpoint].route.names_model else as_text(request.body.get("model"))
+    return in_body or request.url_model
 
 
 def is_streamed(request: Request) -> bool:

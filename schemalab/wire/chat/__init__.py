@@ -1,7 +1,8 @@
 """OpenAI's Chat Completions, which nearly every server speaks."""
 
-from schemalab.wire.address import Auth, Route
+from schemalab.wire.address import Auth
 from schemalab.wire.chat import reply, request
+from schemalab.wire.chat.address import ChatRoute
 from schemalab.wire.chat.layout import ChatLayout
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
@@ -11,7 +12,7 @@ from schemalab.wire.sse import ServerSentEvents
 FORMAT = Format(
     name="chat",
     label="OpenAI Chat Completions",
-    route=Route("/chat/completions"),
+    route=ChatRoute("/chat/completions"),
     auth=Auth(),
     model_list=ModelList(),
     resemblance=request.resemblance,

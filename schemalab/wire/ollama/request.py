@@ -8,7 +8,14 @@ from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text
 
 _OWN_FIELDS = {"options", "keep_alive", "think"}
 _OWN_MESSAGE_FIELDS = {"images", "tool_name"}
-_COMPATIBLE_FIELDS = {"response_format", "tool_choice", "stream_options", "max_tokens", "max_completion_tokens"}
+_COMPATIBLE_FIELDS = {
+    "response_format",
+    "tool_choice",
+    "stream_options",
+    "temperature",
+    "max_tokens",
+    "max_completion_tokens",
+}
 
 
 def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
