@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from schemalab import wire
 from schemalab.conversation.task import Task
 from schemalab.doctor.facts import SETTING, Rule, Situation, rules_for
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement
@@ -15,7 +16,6 @@ from schemalab.doctor.scan import Hit
 from schemalab.doctor.wording import finding_for
 from schemalab.providers import Target
 
-_FORMAT_PLACES = {"chat": "/response_format", "responses": "/text/format", "messages": "/output_config/format"}
 CHOICE_PLACE = "/tool_choice"
 
 
@@ -42,7 +42,7 @@ class _Request(Struct, frozen=True):
 
     @property
     def format_place(self) -> str:
-        return _FORMAT_PLACES[self.target.endpoint]
+        return wire.FORMATS[self.target.endpoint].layout.output_place
 
     def format_field(self, name: str) -> str:
         return f"{self.format_place}{'/json_schema' if self.target.endpoint == 'chat' else ''}/{name}"
