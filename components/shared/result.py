@@ -57,6 +57,8 @@ def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
     measured = session.catalogue.measured(review.snapshot.server) if review.snapshot else ()
     causes = diagnosis.predictions(review, measured)
     parts = [verdict_view(verdict, causes), figures(review)]
+    if review.snapshot and review.snapshot.compared:
+        parts.append(quiet("Judged as in its comparison, by the schema that every mode was held to."))
     if verdict.kind == "rejected" and not verdict.is_transport_failure:
         explained = diagnosis.explain_rejection(review, measured)
         parts.append(causes_view(explained.explanation, explained.lines, rejections_only=True))

@@ -212,10 +212,10 @@ def _card(name: str, draft: ToolsDraft, round_: Round, call: Call, view: Markup)
         show(view)
         key = state.tie(f"code-result-{name}", current.content, edit)
         st.text_area(f"Result of {label(call.name)}", key=key, height=68, placeholder="What the tool returns, as text")
-        if (sent := round_.sent_result(call)) and sent != current:
-            show(_unsent(sent.content))
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.checkbox("The tool failed", key=state.tie(f"failed-{name}", current.failed, lambda on: edit(failed=on)))
             is_saved = draft.saved_results.get(call.name) == current.content
             text = "Saved for this tool" if is_saved else "Save for this tool"
             st.button(text, key=f"save-{name}", on_click=state.on_click(save), disabled=is_saved, type="tertiary")
+        if (sent := round_.sent_result(call)) and sent != current:  # last, so that it moves no control of this card
+            show(_unsent(sent.content))

@@ -12,7 +12,7 @@ from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.compare.run import Comparison
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
-from schemalab.session import freshness, workspace_file
+from schemalab.session import freshness
 from schemalab.session.basis import Basis
 from schemalab.session.compose import compose_output
 from schemalab.session.drafts import CUSTOM, SchemaDraft, ServerDraft, Snapshot
@@ -88,11 +88,9 @@ class SavedComparison(Comparison):
     """The page's comparison: it knows what it came from, and outlives the app."""
 
     def __init__(self, session: Session) -> None:
-        def keep(name: str, value: object) -> None:
-            session.keep_note(name, workspace_file.encode_part(value, session.access.secrets()))
-
         self.basis = basis_now(session)
-        super().__init__(plan_of(session), on_change=saving.Saver(keep, self.basis).save)
+        saver = saving.Saver(session.store, session.visitor.keyring, self.basis)
+        super().__init__(plan_of(session), on_change=saver.save)
 
 
 def start(session: Session) -> None:

@@ -24,7 +24,7 @@ class GridRow(NamedTuple):
 
 
 class Grid(Struct, frozen=True):
-    """A plan without its clients. A stored format: see docs/formats.md."""
+    """A plan without its clients."""
 
     output: Output
     prompts: list[str]

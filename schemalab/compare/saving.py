@@ -1,75 +1,68 @@
-"""The latest comparison, kept in the store as it runs. Its exchanges are History's, so it only names them."""
+"""The latest comparison, kept in the store as it runs. Its texts and answers are History's, so it only names them."""
 
+import contextlib
 import threading
-import uuid
-from collections.abc import Callable
-from typing import TypeVar
 
 import msgspec
 
+from schemalab.client.secrets import Keyring
 from schemalab.compare.plan import Slot
-from schemalab.compare.results import Grid, Results, Trial
+from schemalab.compare.results import Grid, GridRow, Results, Trial
 from schemalab.history.store import Store, StoreError
 from schemalab.session.basis import Basis
+from schemalab.session.compose import prompts_of, read_output
 from schemalab.session.runs import load_run
 
-Note = TypeVar("Note")
-
-# Two notes, so that a large schema is not written again with every answer.
-_SETUP, _PROGRESS = "comparison", "comparison runs"
+_NOTE = "comparison"
 
 
-class _Setup(msgspec.Struct):
-    id: str
-    grid: Grid
+class _Saved(msgspec.Struct):
+    """A stored format: see docs/formats.md."""
+
     basis: Basis
-
-
-class _Progress(msgspec.Struct):
-    setup: str  # its id
-    runs: list[tuple[Slot, str]] = []
-    halt: str = ""
+    rows: list[GridRow]
+    prompts: int
+    repeats: int
+    runs: list[tuple[Slot, str]]
+    halt: str
 
 
 class Saver:
-    """`keep(name, value)` writes a note. Until its first answer, a comparison leaves the one before it in place."""
+    """Until its first answer, a comparison leaves the one before it in place."""
 
-    def __init__(self, keep: Callable[[str, object], None], basis: Basis) -> None:
-        self._keep, self._basis = keep, basis
-        self._id = ""
+    def __init__(self, store: Store, keyring: Keyring, basis: Basis) -> None:
+        self._store, self._keyring, self._basis = store, keyring, basis
         self._lock = threading.Lock()
 
     def save(self, results: Results) -> None:
-        with self._lock:
-            if not results.finished:
-                return
-            if not self._id:
-                self._id = uuid.uuid4().hex
-                self._keep(_SETUP, _Setup(self._id, results.grid, self._basis))
-            runs = [(trial.slot, trial.review.exchange.id) for trial in results.finished]
-            self._keep(_PROGRESS, _Progress(self._id, runs, results.halt))
+        # A store that cannot be written has just failed to take the run too, and the page says so.
+        with self._lock, contextlib.suppress(StoreError):
+            if runs := [(trial.slot, trial.review.exchange.id) for trial in results.finished]:
+                grid = results.grid
+                saved = _Saved(self._basis, grid.rows, len(grid.prompts), grid.repeats, runs, results.halt)
+                self._store.keep_note(_NOTE, self._keyring.hide_known(msgspec.json.encode(saved).decode()).encode())
 
 
 def revision(store: Store) -> bytes | None:
     """Changes whenever another comparison is saved, or the same one has gone further."""
-    return store.note(_PROGRESS)
+    return store.note(_NOTE)
 
 
 def load(store: Store) -> tuple[Results, Basis] | None:
-    setup, progress = _read(store, _SETUP, _Setup), _read(store, _PROGRESS, _Progress)
-    if not (setup and progress and progress.setup == setup.id):
-        return None
-    trials = [Trial(slot, run) for slot, run_id in progress.runs if (run := load_run(store, run_id))]
-    if len(trials) < len(progress.runs):
-        halt = "Some of its runs are no longer in History."
-    else:
-        halt = progress.halt or "The app ended while this comparison ran."
-    return (Results(setup.grid, trials, halt), setup.basis) if trials else None
-
-
-def _read(store: Store, name: str, shape: type[Note]) -> Note | None:
-    data = store.note(name)
+    """None if there is none, or all its runs have been deleted."""
     try:
-        return msgspec.json.decode(data, type=shape) if data else None
+        saved = msgspec.json.decode(store.note(_NOTE) or b"null", type=_Saved | None)
     except msgspec.DecodeError as error:
         raise StoreError(f"The saved comparison is damaged in the history file: {error}") from None
+    runs = {slot: run for slot, run_id in (saved.runs if saved else ()) if (run := load_run(store, run_id))}
+    schema = next((run.snapshot.compared for run in runs.values() if run.snapshot), None)
+    if saved is None or schema is None:
+        return None
+    prompts = [""] * saved.prompts
+    for slot, run in runs.items():
+        prompts[slot.prompt] = prompts_of(run.composed.task.turns, last=True)[1]
+    halt = saved.halt or "The app ended while this comparison ran."
+    if len(runs) < len(saved.runs):
+        halt = "Some of its runs are no longer in History."
+    grid = Grid(read_output(schema)[0], prompts, saved.rows, saved.repeats)
+    return Results(grid, [Trial(slot, run) for slot, run in runs.items()], halt), saved.basis

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -172,6 +172,16 @@ class Store:
         page = f"SELECT {', '.join(Entry._fields)} {source} ORDER BY number DESC LIMIT ? OFFSET ?"
         entries = [Entry(*row) for row in self.read(page, *values, limit, offset)]
         return entries, self.read(f"SELECT count(*) {source}", *values)[0][0]
+
+    def without_snapshot(self, source: str) -> list[str]:
+        """The ids of such runs from one source."""
+        query = "SELECT id FROM runs JOIN contents USING (number) WHERE source = ? AND snapshot IS NULL"
+        return [row[0] for row in self.read(query, source)]
+
+    def relist(self, verdicts: Mapping[str, str]) -> None:
+        """Change the verdict that each run, given by its id, is listed under."""
+        with self.writing() as database:
+            database.executemany("UPDATE runs SET verdict = ?2 WHERE id = ?1", verdicts.items())
 
     def revision(self) -> tuple[int, int]:
         """Changes whenever a run is added or deleted, by any process."""

@@ -16,6 +16,7 @@ class Probe(Background[None]):
     def __init__(self, session: Session, plan: Plan) -> None:
         server, earlier = replace(session.workspace.server), current(session)
         client, model = session.client("probe", server), session.catalogue.model(server)
+        client.require(plan.budget)
         self.basis = basis_now(session)
         self.is_evidence = not freshness.fault_at(session, server)
         self.seen: list[Probed] = list(earlier.seen) if earlier else []

@@ -79,7 +79,8 @@ def plan(
     matching = _matching(options, prompt)
     chosen = _ready([option for option in matching if option.tool.name not in called], options, clues, results)
     if forced and not chosen:  # C4: with nothing left to call, even a forced turn is text
-        chosen = [option for option in matching or options if option.tool.name not in called][:1]
+        is_asked_again = request.turns[-1].role == "user"
+        chosen = [option for option in matching or options if is_asked_again or option.tool.name not in called][:1]
     intents = [
         Intent(
             name, option.constraint.fill(f"{seed}{name}{n}", own, wanted, name=name, seeded=seeded), option.constraint

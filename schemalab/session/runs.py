@@ -9,7 +9,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.history.recorder import Recorder
 from schemalab.history.review import Review
 from schemalab.history.store import Recorded, Store, StoreError
-from schemalab.session import draft_upgrades
+from schemalab.session import draft_upgrades, old_comparisons
 from schemalab.session.compose import compose_output, compose_tools, read_output
 from schemalab.session.drafts import Snapshot
 
@@ -33,7 +33,8 @@ class Run(Review):
             snapshot = draft_upgrades.decode(recorded.snapshot, Snapshot) if recorded.snapshot else None
         except msgspec.DecodeError as error:
             raise StoreError(f"This run is damaged in the history file: {error}") from None
-        return Run.of(Review.of_exchange(recorded.exchange), snapshot)
+        review = Review.of_exchange(recorded.exchange)
+        return Run.of(review if snapshot else old_comparisons.as_compared(review), snapshot)
 
 
 def load_run(store: Store, run_id: str) -> Run | None:

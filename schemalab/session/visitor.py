@@ -13,6 +13,7 @@ from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
 from schemalab.history.recorder import Recorder
 from schemalab.history.store import Store
+from schemalab.session import old_comparisons
 from schemalab.session.runs import Run, load_run
 from schemalab.session.saving.saved import SavedDrafts
 
@@ -32,6 +33,7 @@ class Visitor:
     """A scope is one place that sends, such as a page or a lesson; each has at most one request in flight."""
 
     def __init__(self, store: Store, trouble: str = "") -> None:
+        old_comparisons.correct_listed_verdicts(store)
         self.store = store
         self.keyring = Keyring()
         self.drafts = SavedDrafts(store, self.keyring)

@@ -16,6 +16,7 @@ class Shrinking(Background[Shrunk]):
 
     def __init__(self, session: Session, request: RequestFile, budget: int) -> None:
         client = session.client("shrink", _server_for(session, request))
+        client.require(budget)
         self.request = request
         self.basis = basis_now(session, request)
         self.smallest: Shrunk | None = None  # so far

@@ -4,6 +4,7 @@ from pandas.testing import assert_frame_equal
 from schemalab.compare import drafting, saving
 from schemalab.compare.plan import MODES
 from schemalab.compare.tables import failures_table, requests_table
+from schemalab.history.recorder import Recorder
 from schemalab.history.store import Filter, Store
 from schemalab.session import actions, freshness
 from tests.servers import completion, serve
@@ -56,6 +57,19 @@ def test_what_had_finished_is_stored_while_the_rest_still_runs(path):
         assert comparison.wait(20)
     assert stored[0].cut_short.startswith("The app ended while this comparison ran. 1 of 15")
     assert saving.load(session.store)[0].cut_short.startswith("Stopped. 1 of 15")
+
+
+def test_a_version_1_run_is_listed_and_opened_with_the_comparisons_verdict(path):
+    store = Store.open(path)
+    with serve(lambda handler: handler.reply(completion('{"name": 1}'))) as server:
+        session = new_session(url=server.url)
+        results = compared(session, modes=["prompt", "json_object"], repeats=1).results
+    for trial in results.trials:
+        Recorder(store, "compare").record(trial.review.exchange)  # with no snapshot, as version 1 did
+    assert {entry.verdict for entry in store.find(Filter())[0]} == {"text", "valid"}
+    later = new_session(store)
+    verdicts = [(entry.verdict, later.review(entry.id).verdict.kind) for entry in store.find(Filter())[0]]
+    assert verdicts == [("invalid", "invalid")] * 2
 
 
 @pytest.mark.parametrize("fault", ["", "violation", "bad_arguments"])
