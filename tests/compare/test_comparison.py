@@ -197,9 +197,10 @@ def test_shared_mode_keeps_to_the_hosts_list_and_budget():
         with pytest.raises(SchemaLabError, match="not offered here"):
             drafting.plan_of(session)
         session.workspace.compare.candidates = [("Class", "", "", "m")]
-        comparison = finished(session)
-    assert len(listed.requests) == 2
-    assert "2 of 15 requests finished" in comparison.results.cut_short
+        with pytest.raises(SchemaLabError, match="budget leaves you 2"):
+            drafting.start(session)
+        session.workspace.compare.modes, session.workspace.compare.repeats = ["json_schema"], 2
+        assert len(finished(session).results.trials) == len(listed.requests) == 2
 
 
 def test_what_cannot_be_measured_is_refused_before_anything_is_sent():

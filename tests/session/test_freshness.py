@@ -90,7 +90,7 @@ def test_a_request_of_no_known_format_can_be_given_one():
 def test_a_version_1_doctor_keeps_only_what_can_belong_to_its_request(request_text, expected):
     doctor = {"subject": "request", "request": request_text, "provider": "vllm", "endpoint": "chat"}
     stored = {"format": workspace_file.FORMAT, "version": 1, "doctor": doctor}
-    draft = workspace_file.from_file(json.dumps(stored).encode()).doctor
+    draft = workspace_file.from_file(json.dumps(stored).encode()).workspace.doctor
     assert taken_for(draft) == expected
     draft.request = TO_OPENAI
     assert taken_for(draft) == ("openai", "chat")
