@@ -14,7 +14,7 @@ def new_session(store=None, url="", key="", **server):
     draft = session.workspace.server
     if url:
         draft.preset, draft.base_url = CUSTOM, url
-        session.access.keys[session.access.slot(draft)] = key
+        session.access.typed.keys[session.access.slot(draft)] = key
     for name, value in server.items():
         setattr(draft, name, value)
     return session

@@ -16,7 +16,6 @@ from schemalab.compare import drafting, saving, tables
 from schemalab.compare.plan import Cell
 from schemalab.compare.results import Results, Trial
 from schemalab.compare.run import Comparison
-from schemalab.session import workspace_file
 from schemalab.session.basis import Basis
 from schemalab.session.session import Session
 from schemalab.text import spreadsheet
@@ -72,7 +71,7 @@ def _finished(session: Session, results: Results) -> None:
 
 def _downloads(session: Session, results: Results) -> None:
     def as_csv(table: Callable[[], pd.DataFrame]) -> bytes:
-        return workspace_file.mask(spreadsheet.to_csv(table()), session.access.secrets())
+        return session.visitor.keyring.hide(spreadsheet.to_csv(table()), ("content",))
 
     files = {
         "Requests": lambda: tables.requests_table(results),

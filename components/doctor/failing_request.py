@@ -37,7 +37,7 @@ def draw(session: Session, draft: DoctorDraft) -> None:
         st.text_area("The provider's error (optional)", key=key, height=110, placeholder=hint)
     with right:
         if examined is None:
-            show(notice("Paste a request on the left. Keys in it are removed at once, and nothing is sent."))
+            show(notice("Paste a request on the left. Keys in it are never saved, and nothing is sent."))
         elif isinstance(examined, tuple):
             _examined(session, draft, *examined)
         else:
@@ -47,8 +47,10 @@ def draw(session: Session, draft: DoctorDraft) -> None:
 
 
 def _take(field: str, text: str) -> None:
-    cleaned = remove_keys(text)
-    setattr(state.session().workspace.doctor, field, cleaned)
+    session = state.session()
+    keyring = session.visitor.keyring
+    cleaned = remove_keys(text, keyring) if field == "request" else keyring.take_in(text)
+    setattr(session.workspace.doctor, field, cleaned)
     if cleaned != text:
         state.tell("A key was removed from what you pasted. It is not stored anywhere.")
 

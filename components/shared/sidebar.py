@@ -47,34 +47,44 @@ def _then_list_models(session: Session, assign: Callable[[str], object]) -> Call
 def _address(session: Session) -> None:
     server, access = session.workspace.server, session.access
     facts, listed = access.facts(server), access.listed(server)
+    own_url = "" if server.preset == CUSTOM else facts.base_url
+
+    def edit_url(url: str) -> None:
+        session.catalogue.move(server, server.preset, "" if url == own_url else url)
+        access.typed.edit_address(access.slot(server))
+
+    edition = access.typed.show(access.slot(server))
     if allowance := access.allowance(server):
         _allowance(allowance)
     else:
-        own_url = "" if server.preset == CUSTOM else facts.base_url
-        move = session.catalogue.move
-        change = _then_list_models(session, lambda url: move(server, server.preset, "" if url == own_url else url))
-        key = state.tie("base-url", server.base_url or own_url, change)
+        key = state.tie("base-url", server.base_url or own_url, _then_list_models(session, edit_url))
         st.text_input("Base URL", key=key, placeholder="http://localhost:8080/v1")
     if server.preset == CUSTOM and not access.host:
         names = {provider.name: provider.label for provider in providers.everyone()}
         key = state.tie_field("rules", server, "rules")
         st.selectbox("Provider rules", list(names), format_func=names.__getitem__, key=key)
     if not (listed and listed.key_env):
-        slot, variable = access.slot(server), access.environment_key(server)
-        change = _then_list_models(session, lambda typed: access.keys.__setitem__(slot, typed))
-        # A field for each address, so that a key that is being typed cannot follow a change of URL.
-        st.text_input(
-            "Key",
-            key=state.tie(f"key {slot}", access.keys.get(slot, ""), change),
-            type="password",
-            autocomplete="off",
-            placeholder=f"From {variable}" if variable else "None",
-            help="Kept in memory until you reload, and sent to this address only.",
-        )
+        _key(session, edition)
     try:
         access.connection(server)
     except SchemaLabError as error:
         show(notice(str(error), "warn"))
+
+
+def _key(session: Session, edition: int) -> None:
+    server, typed = session.workspace.server, session.access.typed
+    key, variable = typed.keys.get(session.access.slot(server), ""), session.access.environment_key(server)
+    st.text_input(
+        "Key",
+        key=state.tie(f"key-{edition}", key, _then_list_models(session, typed.type_key)),
+        type="password",
+        autocomplete="off",
+        placeholder=f"From {variable}" if variable else "None",
+        help="Kept in memory until you reload, and sent to this address only.",
+    )
+    if typed.left and not key:
+        take_along = state.on_click(_then_list_models(session, lambda _: typed.take_along()), "")
+        st.button("Use the last address's key here", on_click=take_along, size="small")
 
 
 def _allowance(allowance: Allowance) -> None:
@@ -130,8 +140,8 @@ def _settings(session: Session) -> None:
         st.text_area("Extra body fields", key=key, height=68, placeholder='{"top_p": 0.9}')
         if server.preset != SANDBOX and not access.host:
             slot = access.slot(server)
-            change = _then_list_models(session, lambda text: access.headers.__setitem__(slot, text))
-            key = state.tie(f"code-headers {slot}", access.headers.get(slot, ""), change)
+            change = _then_list_models(session, lambda text: access.typed.headers.__setitem__(slot, text))
+            key = state.tie(f"code-headers {slot}", access.typed.headers.get(slot, ""), change)
             st.text_area("Extra headers", key=key, height=68, placeholder="Name: value", help="Never saved.")
             key = state.tie_field("silence", server, "silence_seconds")
             st.number_input("Time-out, in seconds of silence", 1.0, 86_400.0, step=30.0, format="%g", key=key)

@@ -39,11 +39,11 @@ def command(
         if file == error_file == "-":
             raise SchemaLabError("Standard input can hold the request or its error, not both.")
         request = read_request(file, endpoint)
-        error = _read_error(error_file) if error_file else ""
+        error = request.keyring.hide(_read_error(error_file)) if error_file else ""
         target = target_for(request, error, provider, model, endpoint)
-        explanation = explain(request, target, error)
+        explanation = request.keyring.hide_known(explain(request, target, error))
         findings = explanation.findings
-        repaired = repair(request, target, error) if wants_repair else None
+        repaired = request.keyring.hide(repair(request, target, error)) if wants_repair else None
         if as_json:
             line = {"file": file, "findings": [each.as_json() for each in findings]}
             mended = {"repaired": repaired.body, "changes": repaired.changes} if repaired else {}

@@ -9,9 +9,10 @@ from schemalab.cli.options import json_option, server_options
 from schemalab.cli.replies import print_reply, print_verdict
 from schemalab.cli.server import client_for, read_request
 from schemalab.client.job import Client, Job
+from schemalab.conversation.composed import Composed
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
-from schemalab.verdict import judge
+from schemalab.history.review import Review
 
 
 @click.command("send")
@@ -45,7 +46,7 @@ def command(
         if exchange.status is None:
             raise SchemaLabError(exchange.failure)
         task = wire.read_request(request.request)
-        verdict = judge(exchange, reply, task, request.document, request.document)
+        verdict = Review(exchange, reply, None, Composed(task, request.document, request.document)).verdict
         if as_json:
             error = reply.error or (verdict.detail if verdict.kind == "interrupted" else None)
             say_json({**reply.as_json(), "error": error, "status": exchange.status, "verdict": verdict.as_json()})

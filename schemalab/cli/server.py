@@ -3,12 +3,13 @@
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from schemalab import limits, providers
 from schemalab.cli.console import read_text, say
 from schemalab.client.batch import Background, Batch
-from schemalab.client.connection import Connection, normalise_base_url, provider_at
+from schemalab.client.connection import Connection, normalise_base_url, origin_of, provider_at
 from schemalab.client.job import Client
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
@@ -29,12 +30,13 @@ def client_for(base_url: str | None, key_env: str | None, request: RequestFile |
         # The name is not repeated: people put the key itself here by mistake.
         raise SchemaLabError("The environment variable that --key-env names is not set. Give its name, not the key.")
     provider = provider_at(url) or _provider_behind(request)
-    return Client(Connection(providers.load(provider).label, provider, url, key, request.headers if request else ()))
+    connection = Connection(providers.load(provider).label, provider, url, key)
+    return Client(replace(connection, headers=request.headers, keyring=request.keyring) if request else connection)
 
 
 def watch(client: Client, batch: Batch, work: Callable[[], Outcome]) -> Outcome:
     """Runs a batch, with its budget and progress on standard error. Ctrl+C stops it, and it still has an outcome."""
-    say(f"Sending at most {batch.budget} requests to {client.connection.base_url}.", err=True, dim=True)
+    say(f"Sending at most {batch.budget} requests to {origin_of(client.connection.base_url)}.", err=True, dim=True)
     running = Background(batch, work)
     while not running.done:
         try:

@@ -48,7 +48,8 @@ def command(
             raise SchemaLabError(shrunk.reason)
         if as_json:
             names = ("request", "sent", "guilty", "status", "complete", "reason")
-            say_json({name: getattr(shrunk, name) for name in names} | {"message": shrunk.error})
+            outcome = {name: getattr(shrunk, name) for name in names} | {"message": shrunk.error}
+            say_json(request.keyring.hide(outcome))
         else:
             _print_outcome(file, request.document, shrunk)
         return FINE if shrunk.accepted else FAULT_FOUND

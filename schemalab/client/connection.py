@@ -47,7 +47,7 @@ class Connection:
     @property
     def origin(self) -> str:
         """Who issued a reply's signatures. The sandbox's port changes from launch to launch, but it does not."""
-        return SANDBOX if self.simulated else Keyring().hide(self.base_url)
+        return SANDBOX if self.simulated else origin_of(self.base_url)
 
     @property
     def secrets(self) -> list[str]:
@@ -59,6 +59,11 @@ class Connection:
             *in_url,
             *map(unquote, in_url),
         ]
+
+
+def origin_of(base_url: str) -> str:
+    """A server's name in what is stored: its URL, less any credential in the query."""
+    return Keyring().hide(base_url)
 
 
 def bare_key(typed: str) -> str:

@@ -14,7 +14,7 @@ class Masking:
     def __init__(self, connection: Connection, body: bytes) -> None:
         self._connection, self._body = connection, body
         self._lent_key = connection.key if connection.key_is_lent else ""
-        request = connection.keyring.hide_request(body)
+        request = connection.keyring.take_in(body)
         self.keyring = connection.keyring.including(self._lent_key)
         self.request = self.keyring.hide(request) if self._lent_key else request
         self._echoes = EchoMasker(self.keyring.search)

@@ -1,12 +1,14 @@
 """The only outbound HTTP, and the only place that sends a key. Nothing is retried and no redirect is followed."""
 
 import asyncio
+import logging
 import re
 import ssl
 import time
 import uuid
 import zlib
 from collections.abc import AsyncIterator
+from contextvars import ContextVar
 from functools import cache
 from urllib.parse import urlsplit
 
@@ -16,10 +18,23 @@ from msgspec.structs import replace
 from schemalab import limits, wire
 from schemalab.client.connection import Connection
 from schemalab.client.masking import Masking
+from schemalab.client.secrets import Keyring
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Chunk, Ending, Exchange
 
 _CONNECT_SECONDS = 20.0
+_keyring_in_use: ContextVar[Keyring | None] = ContextVar("keyring", default=None)
+
+
+def _hide_in_log(record: logging.LogRecord) -> bool:
+    """httpx logs each URL, and httpcore each reply's headers. The program's own requests are left alone."""
+    if keyring := _keyring_in_use.get():
+        record.msg, record.args = keyring.hide(record.getMessage()), ()
+    return True
+
+
+for _logger in ("httpx", "httpcore.http11"):
+    logging.getLogger(_logger).addFilter(_hide_in_log)
 
 
 class Recording:
@@ -59,6 +74,7 @@ class Recording:
 
     async def run(self) -> None:
         """Cancelling it closes the socket at once, even in silence."""
+        _keyring_in_use.set(self._keyring)
         host, silence = urlsplit(self._url).netloc, self._connection.silence_seconds
         try:
             async with _client(self._url, silence) as client:

@@ -1,7 +1,6 @@
 """The next request of a page's draft, as code."""
 
 from schemalab.export.formats import export
-from schemalab.session import workspace_file
 from schemalab.session.drafts import ToolsDraft
 from schemalab.session.sending import Draft
 from schemalab.session.session import Session
@@ -12,7 +11,7 @@ def export_draft(session: Session, format_key: str, draft: Draft, *, loop: bool)
     task, target = prepared.composed.task, prepared.target
     as_tool = task.output.mode == "json_schema" and target.endpoint in target.facts.wire.schema_as_tool
     tools = draft if isinstance(draft, ToolsDraft) else ToolsDraft()
-    code = export(
+    return export(
         format_key,
         connection=session.access.connection(session.workspace.server),
         request=prepared.encoded.request,
@@ -21,4 +20,3 @@ def export_draft(session: Session, format_key: str, draft: Draft, *, loop: bool)
         max_rounds=tools.round_limit,
         answer_tool=task.output.name if as_tool else "",
     )
-    return workspace_file.mask(code.encode(), session.access.secrets()).decode()

@@ -17,11 +17,11 @@ class Answer:
     """A reply and its verdict. A rejection or an invalid answer is an Answer too: look at `verdict`."""
 
     def __init__(self, review: Review, schema: Any = None) -> None:
-        reply = review.reply.as_json()
+        reply = review.for_author.reply.as_json()
         self._review = review
         self._schema = schema
         self.verdict = Verdict(**vars(review.verdict))
-        self.value: Any = review.verdict.value
+        self.value: Any = review.for_author.verdict.value
         self.text: str = reply["text"]
         self.reasoning: str = reply["reasoning"]
         self.calls: list[dict[str, Any]] = reply["calls"]

@@ -10,7 +10,7 @@ from schemalab.compare.run import Comparison
 from schemalab.compare.tables import pass_rates, requests_table
 from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
-from schemalab.notebook.views import render
+from schemalab.notebook.views import KEYRING, render
 
 
 def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
@@ -30,4 +30,5 @@ def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
         raise SchemaLabError(results.halt)
     if results.cut_short:
         warnings.warn(results.cut_short, stacklevel=3)
-    return requests_table(results)
+    table = requests_table(results)
+    return table.assign(prompt=table["prompt"].map(KEYRING.hide_known))

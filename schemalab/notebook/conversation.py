@@ -103,7 +103,7 @@ class Conversation:
         answer = Answer(review, self._schema)
         if review.gave_a_turn:
             self._turns = (*review.composed.task.turns, review.turn(self._lab._connection.origin))
-            verdicts = {check.call: check.verdict for check in review.verdict.calls}
+            verdicts = {check.call: check.verdict for check in review.for_author.verdict.calls}
             # Calls that came with a refusal were not judged one by one, and must not run.
             verdicts = {call: verdicts.get(call, review.verdict) for call in self._waiting}
             self._results = FunctionResults(self._results.by_name, verdicts)

@@ -26,6 +26,7 @@ from schemalab.notebook import live
 from schemalab.notebook.answer import Answer, await_review
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.inputs import as_json, as_schema_draft, as_text
+from schemalab.notebook.views import KEYRING
 from schemalab.session.compose import compose_output
 from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot
 
@@ -58,7 +59,7 @@ def connect(
         url = normalise_base_url(server)
         connection = Connection(urlsplit(url).netloc, provider or provider_at(url) or "generic", url, key or "")
     target = providers.target(connection.provider)
-    lab = Lab(replace(connection, headers=tuple((headers or {}).items())), ServerDraft())
+    lab = Lab(replace(connection, headers=tuple((headers or {}).items()), keyring=KEYRING), ServerDraft())
     return lab.using(**{"model": target.model, "endpoint": target.endpoint} | settings)
 
 

@@ -6,10 +6,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from schemalab.client.secrets import Keyring
 from schemalab.text import jsontext
 
 if TYPE_CHECKING:
     import jinja2
+
+KEYRING = Keyring()  # of every lab in this process: what a view shows is saved with the notebook
 
 _LONGEST_TEXT = 20_000  # outputs are saved inside the notebook
 _MOST_LINES = 2000  # past this, finding the difference is slow and reading it hopeless
@@ -18,7 +21,7 @@ _MOST_LINES = 2000  # past this, finding the difference is slow and reading it h
 def render(view: str, **values: Any) -> str:
     """`view` names a macro of views.html.jinja."""
     macros: Any = _template().module
-    return jsontext.mend(str(macros.framed(getattr(macros, view)(**values))))
+    return KEYRING.hide_known(jsontext.mend(str(macros.framed(getattr(macros, view)(**values)))))
 
 
 @cache

@@ -1,16 +1,18 @@
-"""From the sidebar's choices to a Connection. Typed keys live here, in memory, each tied to one address."""
+"""From the sidebar's choices to a Connection."""
 
 import contextlib
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from schemalab import providers, sandbox
 from schemalab.client.connection import SANDBOX, Connection, normalise_base_url, parse_headers, sandbox_connection
 from schemalab.client.job import Client
+from schemalab.client.secrets import Keyring
 from schemalab.errors import SchemaLabError
 from schemalab.session.drafts import CUSTOM, ServerDraft
 from schemalab.session.hosting import Allowance, Host, Listed
+from schemalab.session.typed_keys import Slot, TypedKeys
 
 
 @dataclass
@@ -19,8 +21,8 @@ class Access:
 
     host: Host | None = None
     visitor: str = ""
-    keys: dict[str, str] = field(default_factory=dict, repr=False)
-    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    typed: TypedKeys = field(default_factory=TypedKeys)
+    keyring: Keyring = field(default_factory=Keyring)
     fault: str = ""
 
     def presets(self) -> dict[str, str]:
@@ -50,13 +52,13 @@ class Access:
             raise SchemaLabError("Give the server's base URL in the sidebar.")
         return normalise_base_url(server.base_url.strip() or self.facts(server).base_url)
 
-    def slot(self, server: ServerDraft) -> str:
+    def slot(self, server: ServerDraft) -> Slot:
         """Names the place that a typed key belongs to. Another address starts with no key."""
         try:
             parts = urlsplit(self.base_url(server))
         except SchemaLabError:
-            return server.preset
-        return f"{server.preset} {parts.scheme}://{parts.netloc}"
+            return Slot(server.preset)
+        return Slot(server.preset, f"{parts.scheme}://{parts.netloc}")
 
     def environment_key(self, server: ServerDraft) -> str:
         """The preset's variable, if it is set and the address is the preset's own."""
@@ -69,6 +71,9 @@ class Access:
         return ""
 
     def connection(self, server: ServerDraft, *, interactive: bool = False) -> Connection:
+        return replace(self._connection(server, interactive), keyring=self.keyring)
+
+    def _connection(self, server: ServerDraft, interactive: bool) -> Connection:
         if server.preset not in self.presets():
             raise SchemaLabError("That connection is not offered here.")
         if server.preset == SANDBOX:
@@ -77,14 +82,14 @@ class Access:
                 sandbox.ensure_running(), headers | ({sandbox.PACE_HEADER: "1"} if interactive else {})
             )
         slot = self.slot(server)
-        key = self.keys.get(slot, "")
+        key = self.typed.keys.get(slot, "")
         if listed := self.listed(server):
             return listed.connect(key)
         if not key and (variable := self.environment_key(server)):
             key = os.environ[variable]
         url = self.base_url(server)
         name = urlsplit(url).netloc if server.preset == CUSTOM else self.facts(server).label
-        extra = parse_headers(self.headers.get(slot, ""))
+        extra = parse_headers(self.typed.headers.get(slot, ""))
         return Connection(name, self.facts(server).name, url, key, extra, silence_seconds=server.silence_seconds)
 
     def client(self, server: ServerDraft, *, interactive: bool = False) -> Client:
@@ -94,12 +99,7 @@ class Access:
         listed = self.listed(server)
         return Allowance(listed, self.host.budget, self.visitor) if self.host and listed else None
 
-    def secrets(self) -> list[str]:
-        """Every credential in use, so that one pasted into a draft is not saved with it."""
-        found = [key.strip() for key in self.keys.values()]
-        if not self.host:
-            found += [os.environ.get(facts.key_env, "") for facts in providers.everyone()]
-        for text in self.headers.values():
-            with contextlib.suppress(SchemaLabError):
-                found += Connection("", "", "", headers=parse_headers(text)).secrets
-        return found
+    def remember_keys(self) -> None:
+        """Tell the keyring of every key at hand, so that one pasted into a draft is not saved with it."""
+        variables = [] if self.host else [facts.key_env for facts in providers.everyone()]
+        self.keyring.add([*self.typed.secrets(), *(os.environ.get(variable, "") for variable in variables)])

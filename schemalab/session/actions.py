@@ -80,7 +80,9 @@ def aim_at(session: Session, request: "RequestFile", provider: str) -> None:
     session.catalogue.move(server, *((preset, "") if preset and is_preset else (CUSTOM, request.base_url)))
     server.rules = provider
     if request.headers:
-        access.headers.setdefault(access.slot(server), "\n".join(f"{name}: {value}" for name, value in request.headers))
+        access.typed.headers.setdefault(
+            access.slot(server), "\n".join(f"{name}: {value}" for name, value in request.headers)
+        )
 
 
 def fix_pasted(session: Session, before: str, fixed: DoctorDraft) -> None:

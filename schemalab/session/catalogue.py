@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from schemalab.client.connection import SANDBOX
+from schemalab.client.connection import SANDBOX, origin_of
 from schemalab.client.models import Listing, fetch_models
 from schemalab.doctor.finding import Measurement
 from schemalab.errors import SchemaLabError
@@ -101,6 +101,6 @@ class Catalogue:
 
     def origin(self, server: ServerDraft) -> str:
         try:
-            return SANDBOX if server.preset == SANDBOX else self._access.base_url(server)
+            return SANDBOX if server.preset == SANDBOX else origin_of(self._access.base_url(server))
         except SchemaLabError:
             return ""

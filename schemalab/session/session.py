@@ -1,7 +1,7 @@
 """One browser tab: its working copy of the drafts, its keys, and what it has learnt about its servers."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,17 +10,20 @@ from schemalab import providers
 from schemalab.client.batch import Background
 from schemalab.client.connection import SANDBOX
 from schemalab.client.job import Client
+from schemalab.errors import SchemaLabError
 from schemalab.history.draft_tables import Version
 from schemalab.session import sending
 from schemalab.session.access import Access
 from schemalab.session.catalogue import Catalogue
 from schemalab.session.drafts import ServerDraft, Snapshot
+from schemalab.session.left_out import LeftOut, masked_fields
 from schemalab.session.runs import Run, recorder_for
 from schemalab.session.saving import fields
 from schemalab.session.saving.working_copy import WorkingCopy
 from schemalab.session.sending import Draft, Prepared, Sending
 from schemalab.session.visitor import Flight, Visitor
 from schemalab.session.workspace_file import copy_of
+from schemalab.text import pointer
 
 
 class Session:
@@ -29,31 +32,37 @@ class Session:
     def __init__(self, visitor: Visitor, access: Access) -> None:
         self.visitor = visitor
         self.access = access
+        access.keyring = visitor.keyring  # a key that one tab has used may be pasted into another
         self.store, self.batches, self.remarks = visitor.store, visitor.batches, visitor.remarks
         self.catalogue = Catalogue(access, visitor.store)
         self.drafts = WorkingCopy(visitor.drafts, masked=True)  # a reload forgets keys, in texts too
         self.workspace = self.drafts.workspace
+        self.left_out = LeftOut(self.workspace)
         self.flights: dict[str, Flight] = {}  # as of the last `sync`, so that they agree with the drafts
         self.hold_to_offer()
         self.sync()
 
     def save(self) -> None:
         """Write what was edited in this tab."""
-        self.visitor.keyring.add(self.access.secrets())
+        self.access.remember_keys()
         self.drafts.save()
 
     def sync(self) -> None:
         """Save, and take in the replies that have ended and what other tabs have changed."""
         with self.visitor.lock:
-            self.visitor.keyring.add(self.access.secrets())
+            self.access.remember_keys()
             self.visitor.settle()
             self.drafts.sync()
             self.flights = dict(self.visitor.flights)
 
-    def replacing(self, action: str) -> AbstractContextManager[None]:
+    @contextmanager
+    def replacing(self, action: str) -> Iterator[None]:
         """The one way to replace what the user typed. `action` names it on the Undo button."""
         self.sync()
-        return self.drafts.replacing(action)
+        masked = masked_fields(self.workspace)
+        with self.drafts.replacing(action):
+            yield
+        self.left_out.note(masked_fields(self.workspace) - masked)
 
     def restore(self, version: Version) -> None:
         with self.replacing("restore a version"):
@@ -78,6 +87,11 @@ class Session:
         with self.visitor.lock:
             if scope not in self.visitor.flights:
                 server, path = copy_of(self.workspace.server), fields.path_of(self.workspace, draft)
+                try:
+                    self.left_out.check(self.workspace, tuple(pointer.split(path)))
+                except SchemaLabError as error:
+                    self.remarks[scope] = f"Not sent. {error}"
+                    return
                 client_for = partial(self.client, scope.partition("/")[0], server, is_watched=True)
                 press = Sending(
                     self.visitor, scope, path, copy_of(draft), server, self.catalogue, client_for, rounds_run
@@ -95,7 +109,7 @@ class Session:
         is_watched: bool = False,
     ) -> Client:
         """A client whose every exchange goes into history, under `source`."""
-        recorder = recorder_for(self.store, source, snapshot, self.access.secrets())
+        recorder = recorder_for(self.store, source, snapshot, self.visitor.keyring)
         client = self.access.client(server or self.workspace.server, interactive=is_watched)
         return replace(client, record=partial(self.visitor.record, recorder))
 

@@ -31,7 +31,7 @@ def open_contents(session: Session, contents: Contents) -> str:
     """Returns what had to be changed to fit this app, if anything. It takes away no tick."""
     for answer in contents.answers:
         if session.store.get(answer.exchange.id) is None:
-            recorder = recorder_for(session.store, "workspace", answer.drafts, session.access.secrets())
+            recorder = recorder_for(session.store, "workspace", answer.drafts, session.visitor.keyring)
             session.visitor.record(recorder, answer.exchange)
     opened, own = workspace_file.copy_of(contents.workspace), session.workspace
     with session.replacing("open a workspace"):

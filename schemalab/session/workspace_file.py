@@ -2,19 +2,17 @@
 
 import base64
 import zlib
-from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from schemalab import limits
-from schemalab.client.connection import normalise_base_url
 from schemalab.client.secrets import Keyring
 from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
 from schemalab.session import draft_upgrades
-from schemalab.session.drafts import ServerDraft, Snapshot, Workspace
-from schemalab.text import document, jsontext
+from schemalab.session.drafts import Snapshot, Workspace
+from schemalab.text import document
 
 Stored = TypeVar("Stored")
 
@@ -98,18 +96,6 @@ def from_link(token: str) -> Contents:
     return from_file(content)
 
 
-def encode_part(part: Any, secrets: Iterable[str] = ()) -> bytes:
-    """Any part of a workspace as JSON that is safe to keep. `secrets` are masked wherever they were pasted."""
-    return mask(msgspec.json.encode(_without_credentials(part)), secrets)
-
-
-def mask(data: bytes, secrets: Iterable[str]) -> bytes:
-    for secret in secrets:
-        if len(secret) >= limits.SHORTEST_SECRET:
-            data = data.replace(jsontext.compact(secret)[1:-1].encode(), b"[hidden]")
-    return data
-
-
 def copy_of(part: Stored) -> Stored:
     copied: Stored = msgspec.json.decode(msgspec.json.encode(part), type=type(part))
     return copied
@@ -119,19 +105,3 @@ def _encode(contents: Contents, keyring: Keyring) -> bytes:
     sections = msgspec.structs.asdict(keyring.hide(contents.workspace))
     answers = [Answer(keyring.hide(answer.exchange), keyring.hide(answer.drafts)) for answer in contents.answers]
     return msgspec.json.encode({"format": FORMAT, "version": VERSION, **sections, "answers": answers})
-
-
-def _without_credentials(part: Any) -> Any:
-    if isinstance(part, dict):
-        return {name: _without_credentials(section) for name, section in part.items()}
-    if not isinstance(part, ServerDraft):
-        return part
-    try:
-        base_url = part.base_url and normalise_base_url(part.base_url) and part.base_url
-    except SchemaLabError:
-        base_url = ""  # it may hold a credential, or be a key in the wrong field
-    if not part.extra:
-        return msgspec.structs.replace(part, base_url=base_url)
-    from schemalab.importers.request_file import remove_keys
-
-    return msgspec.structs.replace(part, base_url=base_url, extra=remove_keys(part.extra))

@@ -2,7 +2,6 @@ import gzip
 import json
 import threading
 
-import msgspec
 import pytest
 
 from schemalab import limits, wire
@@ -89,7 +88,7 @@ def test_an_echoed_key_is_masked_even_across_chunks():
 
     seen = review(respond)
     assert seen.verdict.detail == "HTTP 401: Wrong key [hidden]"
-    assert KEY.encode() not in msgspec.msgpack.encode(seen.exchange) + seen.exchange.response
+    assert KEY.encode() not in repr(seen.exchange).encode() + seen.exchange.response
     assert "key" in seen.verdict.advice
 
 

@@ -37,6 +37,22 @@
     setTimeout(() => { button.textContent = "Copy"; }, 1500);
   });
 
+  // A new address gets a new Key field. Whoever had just moved into the old one keeps the focus, and what they pasted.
+  const KEY_FIELD = '[class*="st-key-key-"] input';
+  document.addEventListener("focusin", ({ target }) => {
+    if (!target.matches?.(KEY_FIELD) || !target.value) return;
+    const earlierKey = target.value;
+    const observer = new MutationObserver(() => {
+      const field = document.querySelector(KEY_FIELD);
+      if (!field || (field === target && document.activeElement === target)) return;
+      observer.disconnect();
+      if (field === target || field.value || document.activeElement !== document.body) return;
+      field.focus();
+      document.execCommand("insertText", false, target.value.replace(earlierKey, ""));
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+  });
+
   const adopt = (frame) => {
     const editor = frame.contentDocument?.querySelector(".ace_editor")?.env?.editor;
     if (!editor || editor.adopted) return;

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, AnyStr, TypeVar
 
 import msgspec
 
@@ -101,16 +101,16 @@ class Keyring:
             return data
         return hidden.encode("latin-1") if isinstance(value, _NotJson) else msgspec.json.encode(hidden)
 
-    def hide_request(self, body: bytes) -> bytes:
-        """A body that is sent puts its credentials in use: from now on they are masked wherever they come back."""
-        hidden = self.hide(body)
-        if hidden is not body:
-            self.add(credentials_in(_decoded(body)))
+    def take_in(self, request: AnyStr) -> AnyStr:
+        """Like `hide`, for what is sent or pasted: from now on its credentials are masked wherever they come back."""
+        hidden = self.hide(request)
+        if hidden is not request:
+            self.add(credentials_in(_decoded(request) if isinstance(request, bytes) else request))
         return hidden
 
     def _hide_exchange(self, exchange: Exchange) -> Exchange:
         self.add(value for name, value in exchange.request_headers if names.is_secret_header(name, value))
-        request = self.hide_request(exchange.request)
+        request = self.take_in(exchange.request)
         return msgspec.structs.replace(
             self.hide_echoes(exchange),
             url=self.hide(exchange.url),

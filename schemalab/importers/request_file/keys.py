@@ -7,9 +7,8 @@ from schemalab.importers.request_file.curl import DATA, read_curl
 from schemalab.text.document import DocumentError
 
 
-def remove_keys(text: str, keyring: Keyring | None = None) -> str:
+def remove_keys(text: str, keyring: Keyring) -> str:
     """The same text on the same lines. The keyring learns what was removed, since the body may repeat it."""
-    keyring = keyring or Keyring()
     keyring.add(credentials_in(text))
     try:
         curl = read_curl(text)

@@ -1,7 +1,7 @@
 """Finds the body, the format and the provider of a pasted request."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -31,6 +31,7 @@ class RequestFile:
     is_curl: bool = False
     url_model: str = ""
     url_stream: bool = False
+    keyring: Keyring = field(default_factory=Keyring, repr=False, compare=False)  # the credentials in the paste
 
     @staticmethod
     def of(request: wire.Request, provider: str | None = None) -> "RequestFile":
@@ -77,8 +78,10 @@ def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = 
         raise DocumentError(cause, document.line(""))
     request = wire.Request(endpoint, document.value, address.model, address.stream)
     base_url = _base_url(url)
+    keyring = Keyring()
     return RequestFile(
-        document=replace(document, text=Keyring().hide(text)),
+        keyring=keyring,
+        document=replace(document, text=keyring.take_in(text)),
         endpoint=endpoint,
         provider=_provider(base_url, wire.model_of(request), curl),
         base_url=base_url,
