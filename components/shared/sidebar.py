@@ -73,10 +73,11 @@ def _address(session: Session) -> None:
 
 def _key(session: Session, edition: int) -> None:
     server, typed = session.workspace.server, session.access.typed
-    key, variable = typed.keys.get(session.access.slot(server), ""), session.access.environment_key(server)
+    slot = session.access.slot(server)
+    key, variable = typed.keys.get(slot, ""), session.access.environment_key(server)
     st.text_input(
         "Key",
-        key=state.tie(f"key-{edition}", key, _then_list_models(session, typed.type_key)),
+        key=state.tie(f"key-{edition}", key, _then_list_models(session, lambda text: typed.type_key(slot, text))),
         type="password",
         autocomplete="off",
         placeholder=f"From {variable}" if variable else "None",

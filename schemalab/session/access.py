@@ -71,6 +71,7 @@ class Access:
         return ""
 
     def connection(self, server: ServerDraft, *, interactive: bool = False) -> Connection:
+        self.remember_keys()
         return replace(self._connection(server, interactive), keyring=self.keyring)
 
     def _connection(self, server: ServerDraft, interactive: bool) -> Connection:

@@ -1,6 +1,5 @@
 """What is typed into the sidebar's Key and Extra headers. It lives in one tab's memory, tied to one address."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from schemalab.client.connection import bare_key, header_secrets, parse_headers
@@ -11,15 +10,14 @@ class Slot(NamedTuple):
     address: str = ""  # scheme, host and port; empty until there is a URL
 
 
-@dataclass(repr=False)
 class TypedKeys:
-    """`left` is the address that the user has just edited away from, if it has a key."""
-
-    keys: dict[Slot, str] = field(default_factory=dict)
-    headers: dict[Slot, str] = field(default_factory=dict)
-    left: Slot | None = None
-    _shown: Slot = Slot("")
-    _edition: int = 0
+    def __init__(self) -> None:
+        self.keys: dict[Slot, str] = {}
+        self.headers: dict[Slot, str] = {}
+        self.left: Slot | None = None  # the last address with a key that the user has edited away from
+        self._shown = Slot("")
+        self._edited: Slot | None = None  # what `_shown` was before the user typed over it
+        self._edition = 0
 
     def secrets(self) -> list[str]:
         in_headers = (secret for text in self.headers.values() for secret in header_secrets(parse_headers(text)))
@@ -28,13 +26,13 @@ class TypedKeys:
     def show(self, slot: Slot) -> int:
         """A number for the Key field. Under a new number it is a new field, which the old one's text cannot reach."""
         if slot != self._shown:
-            self._shown, self.left = slot, None
+            self._shown, self._edited, self.left = slot, None, None
             self._edition += 1
         return self._edition
 
-    def type_key(self, key: str) -> None:
-        """It is for the address that the user saw, or has typed since."""
-        self.keys[self._shown] = key
+    def type_key(self, seen: Slot, key: str) -> None:
+        """It is for the address that the user saw, unless they have just typed another."""
+        self.keys[self._shown if seen == self._edited else seen] = key
 
     def edit_address(self, slot: Slot) -> None:
         """The user has typed another URL. What they typed before there was any address was meant for it."""
@@ -48,9 +46,9 @@ class TypedKeys:
                     typed[slot] = text
         # An unchanged field stays, with its focus and whatever is being pasted into it.
         self._edition += shown_key != self.keys.get(slot, "")
-        self._shown, self.left = slot, old if self.keys.get(old) else self.left
+        self._shown, self._edited, self.left = slot, old, old if self.keys.get(old) else self.left
 
     def take_along(self) -> None:
         """Use the key of the address that was left at this one too."""
         if self.left:
-            self.type_key(self.keys[self.left])
+            self.keys[self._shown] = self.keys[self.left]

@@ -110,6 +110,11 @@ def test_a_schema_or_a_setting_that_is_only_named_like_a_key_stays():
     assert Keyring().hide(json.dumps(body)) == json.dumps(body)
 
 
+def test_an_attachment_is_left_whole():
+    image = "data:image/png;base64," + ("AKIA" + "0123456789ABCDEF+") * 1000
+    assert Keyring().hide({"api_key": KEY, "image": image}) == {"api_key": MASK, "image": image}
+
+
 def test_a_command_keeps_its_variables_and_other_settings():
     text = 'MODEL=gpt-4o\nMAX_TOKENS=100\nKEY=$(cat k)\ncurl "h/v1?api-version=2024-10-01-preview" -H "api-key: $KEY"'
     assert Keyring().hide(text) == text

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemalab import limits
+from schemalab.client.secrets import Keyring
 from schemalab.importers.request_file import read_request_file, remove_keys
 from schemalab.text.document import DocumentError
 
@@ -44,7 +45,7 @@ def test_any_body_survives_any_quoting(content, quote, indent, ascii_only):
     request = read_request_file(text)
     assert request.body == body
     assert "last_field" in text.split("\n")[request.document.line("/last_field") - 1]
-    assert (request.had_key, request.provider, request.base_url) == (True, "openai", "https://api.openai.com/v1")
+    assert (request.provider, request.base_url) == ("openai", "https://api.openai.com/v1")
     assert KEY not in request.document.text
 
 
@@ -80,14 +81,14 @@ def test_the_ways_that_people_write_it(text):
 @pytest.mark.parametrize("data", [r'"{\"model\": \"a b\"}"', '"{""model"": ""a b""}"'])
 def test_cmd_as_typed(data):
     request = read_request_file(f'curl.exe {URL} ^\n -H "api-key: %KEY%" ^\n -d {data}')
-    assert (request.body, request.had_key, request.document.line("/model")) == ({"model": "a b"}, False, 3)
+    assert (request.body, request.document.line("/model")) == ({"model": "a b"}, 3)
 
 
 def test_variables_stay_as_written():
     text = """curl $BASE/responses -H "Authorization: Bearer $VLLM_API_KEY" -d '{"model": "'"$MODEL"'"}'"""
     request = read_request_file(text)
     assert (request.model, request.endpoint, request.base_url) == ("$MODEL", "responses", "")
-    assert (request.provider, request.had_key) == ("vllm", False)
+    assert (request.provider, request.document.text) == ("vllm", text)
 
 
 def test_address_and_headers():
@@ -125,44 +126,16 @@ def test_what_cannot_be_read_says_why(text, cause, line):
     assert raised.value.line == line
 
 
-@pytest.mark.parametrize(
-    "template",
-    [
-        "curl x -H 'X-Custom-Auth: @@' -d '{}'",
-        "curl x -H 'Authorization: Bearer '\"@@\" \\\n -d '{}'",
-        "curl x -u 'me:a @@'",
-        "curl x -ume:@@",
-        "curl x -b 'a=1; session=@@'",
-        "curl x -H \"Helicone-Auth: @@ \\\n -d '{",
-        "curl x --user me:@@ -d '{",
-        "curl x -d '{}'\ncurl y -u me:@@",
-        "export MY_KEY=@@\ncurl x",
-        "GET https://h.test/v1?alt=sse&key=@@ failed",
-        "proxy http://me:@@@h.test refused",
-        '{"model": "m", "api_key": "@@"}',
-        '{"tools": [{"headers": {"Authorization": "Bearer @@"}}]}',
-        "DEBUG headers={'x-api-key': '@@'}",
-        'log "{\\"apiKey\\":\\"@@\\"}"',
-        "OpenAI(api_key='@@')",
-        "Cookie: a=1; b=@@\r\nHost: h",
-        "Incorrect API key provided: sk-proj-@@.",
-        "model: m\napi_key: @@\n",
-    ],
-)
-def test_keys_are_removed(template):
-    text = template.replace("@@", KEY, 1)
-    cleaned = remove_keys(text)
-    assert KEY not in cleaned
-    assert cleaned.count("\n") == text.count("\n")
-    assert remove_keys(cleaned) == cleaned
-
-
-def test_what_only_resembles_a_key_stays():
-    schema = {"properties": {"api_key": {"type": "string"}}, "required": ["api_key", "authorization"]}
-    prompt = "The bearer of this task-force-report-of-the-year runs git checkout -b main. Authorization: pending"
-    text = json.dumps({"max_tokens": 5, "input": prompt, "schema": schema, "signature": "Eq-sk-" + "a1" * 30})
-    assert remove_keys(text) == text
-    assert remove_keys(f"curl x -d '{text}'") == f"curl x -d '{text}'"
+@pytest.mark.parametrize("quote", QUOTINGS)
+def test_a_command_loses_its_keys_and_its_body_stays_as_it_is_to_be_sent(quote):
+    prompt = f"PRIMARY_KEY = id. Explain the Authorization: Bearer header, such as {KEY}."
+    body = {"input": prompt, "tools": [{"type": "mcp", "headers": {"Authorization": "Bearer k9-zz"}}]}
+    keyring = Keyring()
+    cleaned = remove_keys(f"TOKEN=k8-yy\n# {KEY}\n" + command(json.dumps(body), quote), keyring)
+    request = read_request_file(cleaned)
+    assert (request.body, cleaned.count(KEY), "k8-yy" in cleaned) == (body, 1, False)
+    assert KEY not in keyring.hide(cleaned)
+    assert "k9-zz" not in request.document.text
 
 
 FRAGMENTS = ["curl ", "-d ", "-H ", "-u ", "'", '"', "$'", "\\", "^", "\n", "<<E", "|", "{}", "key:", "a", "\\x", " "]
@@ -171,7 +144,7 @@ FRAGMENTS = ["curl ", "-d ", "-H ", "-u ", "'", '"', "$'", "\\", "^", "\n", "<<E
 @given(st.lists(st.sampled_from([*FRAGMENTS, "\ud800", "$(", "`", "#", "@-", "\x0b"]), max_size=14).map("".join))
 def test_broken_pastes_keep_their_lines_and_never_crash(tail):
     text = "curl " + tail
-    assert remove_keys(text).count("\n") == text.count("\n")
+    assert remove_keys(text, Keyring()).count("\n") == text.count("\n")
     try:
         body = read_request_file(text).body
     except DocumentError:
@@ -190,18 +163,11 @@ def test_options_may_come_in_any_order_and_layout(data, quote, option):
     request = read_request_file(text)
     assert (request.body, request.base_url) == (BODY, "https://api.openai.com/v1")
     assert "role" in text.split("\n")[request.document.line("/messages/0/role") - 1]
-    assert request.had_key == (KEY in text)
     assert KEY not in repr(request)
 
 
 @pytest.mark.parametrize(("character", "size"), [("a", 1), ("é", 2)])
 def test_a_paste_past_the_limit_is_refused_before_it_is_scanned(character, size, monkeypatch):
-    monkeypatch.delattr("schemalab.importers.request_file.read.remove_keys")
+    monkeypatch.delattr("schemalab.importers.request_file.read.read_curl")
     with pytest.raises(DocumentError, match="32 MiB"):
         read_request_file(character * (limits.REQUEST_BYTES // size + 1))
-
-
-def test_an_attachment_is_left_whole_and_the_keys_around_it_still_go():
-    image = "data:image/png;base64," + "AKIA0123456789ABCDEF+" * 1000
-    body = read_request_file(json.dumps({"input": "", "api_key": KEY, "image": image, "auth_token": KEY[::-1]})).body
-    assert body == {"input": "", "api_key": "REMOVED", "image": image, "auth_token": "REMOVED"}

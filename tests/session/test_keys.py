@@ -21,7 +21,7 @@ def test_a_key_is_in_no_database_workspace_link_export_or_log(tmp_path, caplog, 
     with serve(lambda request: request.reply({"error": {"message": f"Wrong key {KEY}"}}, 401)) as server:
         session = new_session(Store.open(tmp_path / "db"), server.url, KEY, model="m")
         session.workspace.output.prompt = f"Pasted by mistake: {KEY} {OTHER_KEY}"
-        session.access.keys["another preset"] = OTHER_KEY
+        session.access.typed.keys["another preset"] = OTHER_KEY
         run = send(session, session.workspace.output).exchange.id
     session.save()
     workspace = session.workspace

@@ -44,7 +44,8 @@ def is_plain_word(value: str) -> bool:
 
 def is_distinctive(value: str) -> bool:
     """Whether a credential can be looked for in any text without blotting out ordinary words."""
-    return len(value) >= limits.SHORTEST_SECRET and not is_plain_word(value) and not is_placeholder(value)
+    is_ordinary = is_plain_word(value) or value.startswith(("http://", "https://"))  # pasted into the wrong field
+    return len(value) >= limits.SHORTEST_SECRET and not is_ordinary and not is_placeholder(value)
 
 
 def looks_random(value: str) -> bool:
