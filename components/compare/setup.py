@@ -10,7 +10,7 @@ from components.compare.charts import STYLE
 from components.shared import state
 from components.shared.views.basics import clip, count, join, notice, quiet, sentence, show
 from components.shared.views.code import code
-from schemalab import limits, providers
+from schemalab import limits
 from schemalab.compare import drafting
 from schemalab.compare.plan import MODES, USUAL_MODES, Plan
 from schemalab.errors import SchemaLabError
@@ -63,7 +63,7 @@ def _grid(session: Session) -> None:
         key = state.tie_field("compare-repeats", draft, "repeats")
         st.number_input("Repeats", 1, limits.BATCH_REQUESTS, key=key, width=130)
     with st.container(horizontal=True):
-        _choices("Endpoints", providers.ENDPOINTS, drafting.endpoints_of(session), draft, str)
+        _choices("Endpoints", drafting.endpoints_offered(session), drafting.endpoints_of(session), draft, str)
         _choices("Modes", list(MODES), draft.modes or USUAL_MODES, draft, MODES.__getitem__)
     borrowed = "schema and the system prompt" if draft.prompts.strip() else "schema and both prompts"
     show(quiet(f"The {borrowed} come from the Structured output page."), STYLE)

@@ -12,7 +12,7 @@ from schemalab.client.connection import SANDBOX
 from schemalab.doctor.finding import Measurement
 from schemalab.history.review import Review
 from schemalab.probe import drafting
-from schemalab.session.drafts import ServerDraft
+from schemalab.session.drafts import CUSTOM, ServerDraft
 from schemalab.session.runs import Run
 from schemalab.session.session import Session
 
@@ -40,10 +40,11 @@ def draw(session: Session) -> None:
 
 
 def _controls(session: Session, server: ServerDraft) -> None:
-    offered = session.access.facts(server).endpoints
+    offered, is_custom = session.catalogue.endpoints(server), server.preset == CUSTOM
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        key = state.kept(f"probe-endpoints-{'-'.join(offered)}", list(offered))
-        endpoints = st.pills("Endpoints", providers.ENDPOINTS, selection_mode="multi", key=key)
+        # A custom URL offers every format, and a probe of them all would mostly pay for 404s.
+        key = state.kept(f"probe-endpoints-{'-'.join(offered)}", [server.endpoint] if is_custom else list(offered))
+        endpoints = st.pills("Endpoints", offered, selection_mode="multi", key=key)
         key = state.kept("probe-features", [])
         only = st.multiselect("Features", probe.FEATURES, format_func=probe.label, key=key, placeholder="All")
         plan = probe.plan(endpoints, only)

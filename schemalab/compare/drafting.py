@@ -5,7 +5,7 @@ import re
 
 from msgspec.structs import replace
 
-from schemalab import limits
+from schemalab import limits, providers
 from schemalab.client.connection import SANDBOX
 from schemalab.compare import saving
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
@@ -57,6 +57,15 @@ def name_of(session: Session, choice: Choice) -> str:
 
 def endpoints_of(session: Session) -> list[Endpoint]:
     return session.workspace.compare.endpoints or [session.workspace.server.endpoint]
+
+
+def endpoints_offered(session: Session) -> list[Endpoint]:
+    """Those that any chosen model's connection has, and those already chosen."""
+    found = set(endpoints_of(session))
+    with contextlib.suppress(SchemaLabError):
+        for choice in chosen(session):
+            found.update(session.catalogue.endpoints(_server(session, choice)))
+    return [endpoint for endpoint in providers.ENDPOINTS if endpoint in found]
 
 
 def plan_of(session: Session) -> Plan:

@@ -7,13 +7,14 @@ import msgspec
 
 from schemalab.client.connection import SANDBOX, origin_of
 from schemalab.client.models import Listing, fetch_models
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.finding import Measurement
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import Store
-from schemalab.providers import Capabilities, Target
+from schemalab.providers import ENDPOINTS, Capabilities, Target
 from schemalab.session import evidence
 from schemalab.session.access import Access
-from schemalab.session.drafts import ServerDraft
+from schemalab.session.drafts import CUSTOM, ServerDraft
 from schemalab.session.hosting.config import ANY_MODEL
 
 
@@ -79,6 +80,10 @@ class Catalogue:
         if listing := self.listing(server):
             return [model.id for model in listing.models]
         return [model for family in self._access.facts(server).families for model in family.models]
+
+    def endpoints(self, server: ServerDraft) -> tuple[Endpoint, ...]:
+        """Those to choose from. A custom URL may have any, whoever's rules it follows."""
+        return ENDPOINTS if server.preset == CUSTOM else self._access.facts(server).endpoints
 
     def target(self, server: ServerDraft) -> Target:
         listing, model = self.listing(server), self.model(server)

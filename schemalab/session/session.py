@@ -76,7 +76,7 @@ class Session:
             server.rules = "generic"
         if server.preset in self.access.presets():
             return ""
-        server.preset, server.base_url = SANDBOX, ""
+        self.catalogue.move(server, SANDBOX, "")
         return "Its connection is not offered here, so the sandbox is selected."
 
     def prepare(self, draft: Draft, *, from_start: bool = False) -> Prepared:

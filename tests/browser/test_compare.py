@@ -108,3 +108,22 @@ def test_no_more_is_sent_than_the_button_said(app, page):
     fill(page, "Repeats", "100")
     expect(button(page, "Send 600 requests")).to_be_disabled()
     expect(main_text(page)).to_contain_text("past the limit of 500")
+
+
+def test_history_and_reopen_keep_the_comparisons_verdict(app, page, tmp_path):
+    with serve(lambda handler: handler.reply(completion('{"name": 1}'))) as server:
+        visit(page, app.url, "/compare")
+        connect(page, server.url)
+        for mode in ("Prompt only", "JSON schema"):
+            click(page, mode)
+        fill(page, "Repeats", "1")
+        send(page)
+        expect(chart_rows(page)).to_contain_text("0 of 1")
+    page.screenshot(path=tmp_path / "compare.png")
+    go_to(page, "History")
+    expect(verdict(page)).to_contain_text("Invalid")
+    click(page, "Reopen")
+    expect(main_text(page)).to_contain_text("JSON object fixes no shape")
+    expect(verdict(page)).to_contain_text("Invalid")
+    expect(main_text(page)).not_to_contain_text("changed since")
+    page.screenshot(path=tmp_path / "reopened.png")

@@ -2,6 +2,8 @@ from playwright.sync_api import expect
 
 from tests.browser import driver as do
 
+SCHEMA = '{"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}'
+
 
 def test_a_tool_loop_with_an_edited_result_a_switch_and_a_branch(app, page):
     do.visit(page, app.url, "/tools")
@@ -46,3 +48,22 @@ def test_tools_from_python_functions(app, page):
     page.get_by_label("An MCP tools/list result").fill('def halve(number: int):\n    """Halve it."""')
     do.click(page, "Make tools")
     expect(do.editor(page)).to_contain_text("halve")
+
+
+def test_a_follow_up_after_a_schema_that_travelled_as_a_tool(app, page, tmp_path):
+    do.visit(page, app.url, "/tools")
+    do.choose(page, "Model", "Kimi")
+    page.get_by_test_id("stSidebar").get_by_text("messages", exact=True).click()
+    do.paste(page, " ")
+    do.unfold(page, "Output format with the tools")
+    do.click(page, "JSON schema")
+    schema = page.frame_locator('iframe[title*="streamlit_ace"]').last.locator(".ace_editor")
+    schema.evaluate("(element, text) => element.env.editor.onPaste(text)", SCHEMA)
+    expect(do.main_text(page)).not_to_contain_text("The schema cannot be read")
+    do.send(page)
+    expect(do.main_text(page)).to_contain_text("This call is the answer")
+    do.fill(page, "Add a message", "And in Rome?")
+    page.screenshot(path=tmp_path / "follow-up.png")
+    do.send(page)
+    expect(do.main_text(page)).to_contain_text("Before round 2")
+    expect(do.verdict(page)).to_contain_text("✓ Valid")
