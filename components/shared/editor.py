@@ -1,5 +1,6 @@
 """The code editor, with findings in its gutter."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -40,7 +41,8 @@ def code_editor(
 
     screen = state.screen()
     # Only a new key replaces what Ace shows, so the key holds a revision.
-    revision: int = screen.values.get(f"revision {name}", 0)
+    # It starts from the clock, or a page that outlives a restart would keep its old text under the same key.
+    revision: int = screen.values.get(f"revision {name}", time.time_ns())
     tied = screen.ties.get(f"{name}-{revision}")
     if tied is None or tied.seen != text:
         screen.ties.pop(f"{name}-{revision}", None)

@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from components.shared import sidebar, state, workspace_menu
+from components.shared import progress, sidebar, state, workspace_menu
 from components.shared.views.basics import join, notice, show
 from schemalab.errors import SchemaLabError
 
@@ -41,7 +41,8 @@ def run_page(page: StreamlitPage) -> None:
         st.switch_page(_PAGES / f"{destination}.py")
     with st.container(key="top", gap=None):
         st.html(_chrome(), unsafe_allow_javascript=True)
-        messages = dict.fromkeys([("warn", session.visitor.trouble), *screen.messages])
+        warnings = [session.visitor.trouble, *session.drafts.notices()]
+        messages = [*(("warn", text) for text in warnings), *screen.messages]
         if shown := join(notice(text, tone) for tone, text in messages if text):
             show(shown)
     with st.sidebar:
@@ -50,6 +51,8 @@ def run_page(page: StreamlitPage) -> None:
         page.run()
     except SchemaLabError as error:
         show(notice(str(error), "bad"))
+    with st.sidebar:
+        progress.running_elsewhere(session)
     _catch_up_button(screen)
     _finish_run(screen)
 

@@ -1,14 +1,16 @@
-"""A batch of requests while it runs."""
+"""Requests and batches while they run."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 
 from components.shared import state
-from components.shared.views.basics import NOTHING, count, quiet, show
+from components.shared.views.basics import NOTHING, count, label, quiet, show
 from schemalab.client.batch import Background
+from schemalab.session.session import Session
 
 
 def batch_progress(name: str, running: Background[Any], so_far: Callable[[], Markup] = lambda: NOTHING) -> None:
@@ -26,3 +28,25 @@ def batch_progress(name: str, running: Background[Any], so_far: Callable[[], Mar
             show(bar, done, so_far(), into=slot)
 
     state.watch(running, draw)
+
+
+def running_elsewhere(session: Session) -> None:
+    """Work goes on, and spends, whichever page is open. So every page that does not show it offers Stop."""
+    watching = state.screen().watching
+    shown = watching[0] if watching else None
+    if _stops(session, shown):
+        _stop_buttons(session, shown)
+
+
+@st.fragment(run_every=2)
+def _stop_buttons(session: Session, shown: object) -> None:
+    for name, stop in _stops(session, shown).items():
+        text = f"Stop what is running: {label(name)}"
+        st.button(text, key=f"elsewhere-{name}", on_click=stop, icon=":material/stop:", size="small")
+
+
+def _stops(session: Session, shown: object) -> dict[str, Callable[[], None]]:
+    visitor = session.visitor
+    with visitor.lock:
+        flights = {name: partial(visitor.stop, name) for name, each in visitor.flights.items() if each.job is not shown}
+        return flights | {name: each.stop for name, each in visitor.batches.items() if not (each.done or each is shown)}

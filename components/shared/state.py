@@ -21,7 +21,6 @@ Value = TypeVar("Value")
 
 # Ace reports its text 200 ms after the last key.
 _EDITOR_DELAY = 0.3
-_MOST_MESSAGES = 4
 
 
 class Watched(Protocol):
@@ -77,6 +76,7 @@ def begin_run(page: str) -> None:
             tied.seen = value
             _attempt(current, lambda tied=tied, value=value: tied.assign(value))  # type: ignore[misc]
     if current.due:
+        current.session.save()  # a reload may end this run as it waits
         time.sleep(max(0.0, current.due[0][0] - time.monotonic()))
         allow_interruption()  # by the editor's late report, whose run then sends the fresh text
         if current.due:
@@ -85,9 +85,6 @@ def begin_run(page: str) -> None:
         current.messages.clear()
         _attempt(current, current.actions.popleft())
     current.session.sync()
-    while current.session.drafts.notices:
-        current.messages.append(("warn", current.session.drafts.notices.popleft()))
-    del current.messages[:-_MOST_MESSAGES]
 
 
 def _attempt(current: Screen, action: Callable[[], object]) -> None:

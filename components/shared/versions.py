@@ -1,5 +1,7 @@
 """Undo, Redo, and the list of earlier versions."""
 
+from collections.abc import Callable
+
 import streamlit as st
 from markupsafe import Markup
 
@@ -10,6 +12,7 @@ from components.shared.views.source import diff
 from schemalab import limits
 from schemalab.history.draft_tables import Version
 from schemalab.session.saving import fields, texts
+from schemalab.session.saving.working_copy import Replacement
 from schemalab.session.session import Session
 
 _OPEN = "versions open"
@@ -18,12 +21,18 @@ _MOST_PREVIEWED = 20
 
 def undo_buttons(session: Session) -> None:
     drafts = session.drafts
-    if drafts.undoable:
-        text = f"Undo: {label(drafts.undoable[-1].action)}"
-        st.button(text, icon=":material/undo:", on_click=state.on_click(drafts.undo), size="small")
-    if drafts.redoable:
-        text = f"Redo: {label(drafts.redoable[-1].action)}"
-        st.button(text, icon=":material/redo:", on_click=state.on_click(drafts.redo), size="small")
+    for verb, stack, take_back in (("Undo", drafts.undoable, drafts.undo), ("Redo", drafts.redoable, drafts.redo)):
+        if stack:
+            click = state.on_click(_take_back, take_back, stack[-1], verb)
+            text, icon = f"{verb}: {label(stack[-1].action)}", f":material/{verb.lower()}:"
+            st.button(text, key=f"{verb}-{id(stack[-1])}", icon=icon, on_click=click, size="small")
+
+
+def _take_back(take_back: Callable[[], None], done: Replacement, verb: str) -> None:
+    """It may change a page that is not in view, so it says where."""
+    take_back()
+    places = ", ".join(sorted({texts.place_of(path) for path in done.earlier}))
+    state.tell(f"{verb}ne: {done.action} ({places}). Text that this replaced is under Earlier versions.")
 
 
 def draw(session: Session) -> None:

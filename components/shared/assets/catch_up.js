@@ -1,5 +1,5 @@
-// Keeps the page and the server in step where Streamlit alone would not: after the app has restarted, when a tab comes
-// back into view, and when Copy or Download is clicked before the last edit has been drawn.
+// Keeps the page and the server in step where Streamlit alone would not: in a pause of typing, after the app has
+// restarted, when a tab comes back into view, and when Copy or Download is clicked before an edit has been drawn.
 (() => {
   if (window.schemalabCatchUp) return;
 
@@ -33,6 +33,7 @@
   const FIELDS = 'textarea, [data-testid="stTextInput"] input, iframe[title*="streamlit_ace"]';
   const allFields = () => [...document.querySelectorAll(FIELDS)];
 
+  const report = (field) => field.dispatchEvent(new FocusEvent("focusout", { bubbles: true }));
   const retype = async (name, text) => {
     const find = () => allFields().find((field) => nameOf(field) === name);
     await until(() => !find() || textOf(find()) !== undefined);
@@ -45,7 +46,7 @@
     Object.getOwnPropertyDescriptor(field.constructor.prototype, "value").set.call(field, text);
     field.dispatchEvent(new Event("input", { bubbles: true }));
     await pause(30);
-    field.dispatchEvent(new FocusEvent("focusout", { bubbles: true }));
+    report(field);
   };
 
   const typed = (field) => {
@@ -56,6 +57,14 @@
   window.schemalabCatchUp = { typed, left }; // for the editors, whose events stay in their frames
   document.addEventListener("input", (event) => typed(event.target), true);
   document.addEventListener("focusout", (event) => left(event.target), true);
+
+  // Streamlit reports a text area only when it loses the focus, so a reload would take all that was typed into it.
+  let typingPause;
+  document.addEventListener("input", ({ target }) => {
+    if (!target.matches('[data-testid="stMain"] textarea')) return;
+    clearTimeout(typingPause);
+    typingPause = setTimeout(() => { if (!isAway && document.activeElement === target) report(target); }, 700);
+  });
 
   // A restarted app knows none of this page's widgets until it has drawn them, and would drop the first edit or click.
   const resume = async () => {

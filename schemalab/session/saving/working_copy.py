@@ -20,6 +20,7 @@ _CONNECTION = (*_ADDRESS, "/server/rules", "/server/model", "/server/detected_mo
 # Typing leaves a version when it erases this much, or half of the text, or anything after such a pause.
 _MUCH_TEXT = 20
 _PAUSE_SECONDS = 60.0
+_NOTICE_SECONDS = 30.0
 
 
 class Replacement(NamedTuple):
@@ -44,7 +45,12 @@ class WorkingCopy:
         self._versioned_at: dict[str, float] = {}
         self.undoable: deque[Replacement] = deque(maxlen=limits.UNDO_STEPS)
         self.redoable: list[Replacement] = []
-        self.notices: deque[str] = deque(maxlen=4)  # for the page to show and remove
+        self._notices: deque[tuple[float, str]] = deque(maxlen=3)
+
+    def notices(self) -> list[str]:
+        """What merging has lately done. It outlasts a click, since the edit that met another often comes with one."""
+        now = time.monotonic()
+        return list(dict.fromkeys(text for told, text in list(self._notices) if now - told < _NOTICE_SECONDS))
 
     def save(self) -> None:
         """Write the fields that were edited here, and no others."""
@@ -69,7 +75,7 @@ class WorkingCopy:
             self._base, self._seen = fields.split(self.workspace), fields.patched(self._seen, theirs)
             self._versioned_at.clear()
             if typed := [path for path, value in theirs.items() if texts.typed_text(path, value)]:
-                self.notices.append(
+                self._tell(
                     f"Changed in another tab, and now here too: {texts.describe(typed)}. "
                     "Text that it replaced is under Earlier versions."
                 )
@@ -133,7 +139,7 @@ class WorkingCopy:
         clashes = {path: saved[path] for path in edits if self._clashes(path, edits[path])}
         if clashes:
             versions += version_of(_with_connection(clashes, saved), BOTH_CHANGED)
-            self.notices.append(
+            self._tell(
                 f"Another tab changed this too: {texts.describe(clashes)}. Both texts are kept: "
                 "this tab's is on screen, and the other is under Earlier versions."
             )
@@ -158,6 +164,9 @@ class WorkingCopy:
             self._versioned_at[path] = now
             return True
         return False
+
+    def _tell(self, text: str) -> None:
+        self._notices.append((time.monotonic(), text))
 
     def _put(self, changes: Changes) -> None:
         fields.overwrite(self.workspace, fields.join(fields.patched(self._base, changes)))
