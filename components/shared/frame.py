@@ -1,7 +1,6 @@
 """What happens around every page."""
 
 import time
-import uuid
 from functools import cache
 from pathlib import Path
 
@@ -53,20 +52,8 @@ def run_page(page: StreamlitPage) -> None:
         show(notice(str(error), "bad"))
     with st.sidebar:
         progress.running_elsewhere(session)
-    _catch_up_button(screen)
+    state.end_drawing()
     _finish_run(screen)
-
-
-def _catch_up_button(screen: state.Screen) -> None:
-    """Hidden. catch_up.js clicks it for a run, and knows by its new key that the page has been drawn again."""
-
-    def renew() -> None:
-        screen.caught_up = uuid.uuid4().hex
-
-    if not screen.caught_up:
-        renew()
-        screen.caught_up += "-new" if screen.session.visitor.drafts.is_new else ""
-    st.button("Catch up", key=f"catch-up-{screen.caught_up}", on_click=renew)
 
 
 def _finish_run(screen: state.Screen) -> None:

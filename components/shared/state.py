@@ -5,6 +5,7 @@ so a change is found by comparing at the start of each run, and a button only qu
 """
 
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ Value = TypeVar("Value")
 
 # Ace reports its text 200 ms after the last key.
 _EDITOR_DELAY = 0.3
+_UPDATES_DRAWN = "updates-drawn"
 
 
 class Watched(Protocol):
@@ -32,6 +34,12 @@ class Tie:
     seen: Any
     assign: Callable[[Any], object]
     is_editor: bool = False
+    outdated: tuple[tuple[int, Any], ...] = ()  # what it held before the last few updates, by their numbers
+
+    def is_changed_to(self, value: Any, updates_drawn: int) -> bool:
+        """A report that left the browser before an update arrived still holds the old value, which is no edit."""
+        is_echo = any(number > updates_drawn and value == old for number, old in self.outdated)
+        return value != self.seen and not is_echo and not (self.is_editor and value is None)
 
 
 @dataclass
@@ -39,6 +47,7 @@ class Screen:
     """What belongs to one tab's drawing, as opposed to its work."""
 
     session: Session
+    name: str  # another after a restart; it starts with "new" if none of the visitor's work was found
     ties: dict[str, Tie] = field(default_factory=dict)
     actions: deque[Callable[[], object]] = field(default_factory=deque)
     due: deque[tuple[float, Callable[[], object]]] = field(default_factory=lambda: deque(maxlen=1))
@@ -48,12 +57,14 @@ class Screen:
     messages: list[tuple[str, str]] = field(default_factory=list)
     page: str = ""
     destination: str | None = None
-    caught_up: str = ""  # changes each time that the page asks to catch up
+    catch_ups: int = 0
+    updates: int = 0  # how often we have changed what a widget holds
 
 
 def screen() -> Screen:
     if "screen" not in st.session_state:
-        st.session_state["screen"] = Screen(visitor.open_session())
+        opened = visitor.open_session()
+        st.session_state["screen"] = Screen(opened, "new" * opened.visitor.drafts.is_new + uuid.uuid4().hex)
     current: Screen = st.session_state["screen"]
     return current
 
@@ -69,10 +80,11 @@ def begin_run(page: str) -> None:
     if page != current.page:
         current.messages.clear()
         current.page = page
+    updates_drawn = int(st.session_state.get(_UPDATES_DRAWN) or 0)
     for key, tied in list(current.ties.items()):
         if key not in st.session_state:
             current.ties.pop(key, None)
-        elif (value := st.session_state[key]) != tied.seen and not (tied.is_editor and value is None):
+        elif tied.is_changed_to(value := st.session_state[key], updates_drawn):
             tied.seen = value
             _attempt(current, lambda tied=tied, value=value: tied.assign(value))  # type: ignore[misc]
     if current.due:
@@ -85,6 +97,20 @@ def begin_run(page: str) -> None:
         current.messages.clear()
         _attempt(current, current.actions.popleft())
     current.session.sync()
+
+
+def end_drawing() -> None:
+    """Two hidden widgets, by which each side knows how far the other has got."""
+    current = screen()
+
+    def count() -> None:
+        current.catch_ups += 1
+
+    with st.container(key="in-step"):
+        st.session_state[_UPDATES_DRAWN] = str(current.updates)
+        st.text_input("Updates drawn", key=_UPDATES_DRAWN)
+        # catch_up.js clicks it for a run, and knows by its new key that the page has been drawn again.
+        st.button("Catch up", key=f"catch-up-{current.catch_ups}-{current.name}", on_click=count)
 
 
 def _attempt(current: Screen, action: Callable[[], object]) -> None:
@@ -101,10 +127,14 @@ def allow_interruption() -> None:
 
 def tie(key: str, value: Any, assign: Callable[[Any], object]) -> str:
     """The key for a widget that shows `value`, and whose changes go to `assign`."""
-    ties = screen().ties
-    if key not in st.session_state or st.session_state[key] != value:
+    current = screen()
+    outdated = current.ties[key].outdated if key in current.ties else ()
+    if key not in st.session_state:
         st.session_state[key] = value
-    ties[key] = Tie(value, assign)
+    elif (old := st.session_state[key]) != value:
+        current.updates += 1
+        st.session_state[key], outdated = value, (*outdated[-2:], (current.updates, old))
+    current.ties[key] = Tie(value, assign, outdated=outdated)
     return key
 
 

@@ -103,7 +103,8 @@ def _mentions(version: Version, words: str) -> bool:
 
 def _summary(version: Version) -> str:
     work = _work(version)
-    start = " ".join(next(iter(work.values()), "")[:400].split())
+    telling = min(work, key=lambda path: not path.endswith("/prompt"), default="")
+    start = " ".join(work.get(telling, "")[:400].split())
     return f"{clip(texts.describe(work), 160)} · “{start[:70]}{'…' * (len(start) > 70)}”"
 
 

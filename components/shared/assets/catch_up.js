@@ -31,7 +31,7 @@
   const nameOf = (field) => field.tagName === "IFRAME" ? keyOf(field)?.replace(/-\d+$/, "") : keyOf(field);
   const textOf = (field) => field.tagName === "IFRAME" ? editorIn(field)?.getValue() : field.value;
   const FIELDS = 'textarea, [data-testid="stTextInput"] input, iframe[title*="streamlit_ace"]';
-  const allFields = () => [...document.querySelectorAll(FIELDS)];
+  const allFields = () => [...document.querySelectorAll(FIELDS)].filter((field) => !field.closest(".st-key-in-step"));
 
   const report = (field) => field.dispatchEvent(new FocusEvent("focusout", { bubbles: true }));
   const retype = async (name, text) => {
@@ -69,12 +69,14 @@
   // A restarted app knows none of this page's widgets until it has drawn them, and would drop the first edit or click.
   const resume = async () => {
     isAway = true;
+    const screenName = () => marker() ? keyOf(marker()).split("-").pop() : "";
+    const before = screenName();
     const onScreen = allFields().map((field) => [nameOf(field), textOf(field)]);
     do {
       while (app().testConnectionState !== "CONNECTED") await pause(50);
       await catchUp();
     } while (app().testConnectionState !== "CONNECTED");
-    const isForgotten = marker() && keyOf(marker()).endsWith("-new"); // as a shared app's restart leaves a visitor
+    const isForgotten = screenName() !== before && screenName().startsWith("new"); // as by a shared app's restart
     const texts = new Map([...isForgotten ? onScreen : [], ...undelivered]);
     for (const [name, text] of texts) if (text !== undefined) await retype(name, text);
     if (texts.size) await catchUp();
