@@ -64,7 +64,7 @@ def from_file(data: bytes) -> Contents:
             f"this one reads up to version {VERSION}. Upgrade to open it."
         )
     try:
-        workspace = msgspec.convert(draft_upgrades.upgraded(value), Workspace)
+        workspace = msgspec.convert(draft_upgrades.upgraded(value), Workspace, str_keys=True)
         return Contents(workspace, msgspec.convert(value.get("answers", ()), tuple[Answer, ...]))
     except msgspec.ValidationError as error:
         raise SchemaLabError(f"The workspace is damaged: {error}.") from None
