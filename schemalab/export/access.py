@@ -2,47 +2,37 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from schemalab import providers, wire
 from schemalab.client.connection import Connection
-from schemalab.client.secrets import is_secret_header
+from schemalab.client.secrets import is_secret_header, is_secret_parameter
+from schemalab.export.literals import Pieces, Variable
 
 URL_VARIABLE = "LLM_BASE_URL"
 KEY_VARIABLE = "LLM_API_KEY"
 
 
-class Header(NamedTuple):
-    """Its value is `text`, followed by the environment's `variable` if there is one."""
-
-    name: str
-    text: str = ""
-    variable: str = ""
-
-
 @dataclass(frozen=True)
 class Access:
     base_url: str
-    path: str
-    query: str
+    suffix: Pieces  # the path and the query
+    parameters: dict[str, Pieces]  # the base URL's query, decoded
     url_variable: str  # empty at a preset's address, whose key must go nowhere else
     key_variable: str
-    key_headers: list[Header]
-    extra_headers: list[Header]
+    fixed_headers: dict[str, Pieces]
+    key_headers: dict[str, Pieces]
+    extra_headers: dict[str, Pieces]
     simulated: bool
 
     @property
-    def suffix(self) -> str:
-        return f"{self.path}?{self.query}" if self.query else self.path
-
-    @property
-    def headers(self) -> list[Header]:
-        every = [Header("content-type", "application/json"), *self.key_headers, *self.extra_headers]
-        return list({header.name: header for header in every}.values())
+    def headers(self) -> dict[str, Pieces]:
+        return self.fixed_headers | self.key_headers | self.extra_headers
 
     @property
     def variables(self) -> list[str]:
-        return list(dict.fromkeys(header.variable for header in self.headers if header.variable))
+        pieces = (piece for value in (*self.headers.values(), self.suffix) for piece in value)
+        return list(dict.fromkeys(piece.name for piece in pieces if isinstance(piece, Variable)))
 
 
 def access_to(connection: Connection, request: wire.Request) -> Access:
@@ -51,28 +41,41 @@ def access_to(connection: Connection, request: wire.Request) -> Access:
     needs_key = bool(connection.key) or (at_preset and facts.base_url.startswith("https"))
     key = "" if connection.simulated or not needs_key else facts.key_env if at_preset else KEY_VARIABLE
     auth = wire.auth_for(request.endpoint, connection.provider)
-    key_headers = [Header(*header) for header in auth.fixed_headers]
-    key_headers += [Header(name, prefix, key) for name, prefix in auth.key_prefixes.items() if key]
-    base_url, _, query = connection.base_url.partition("?")
+    address, _, query = connection.base_url.partition("?")
+    suffix, parameters = _with_query(wire.path_of(request), query, connection)
     return Access(
-        base_url=base_url,
-        path=wire.path_of(request),
-        query=query,
+        base_url=wire.FORMATS[request.endpoint].route.root(address),
+        suffix=suffix,
+        parameters=parameters,
         url_variable="" if at_preset else URL_VARIABLE,
         key_variable=key,
-        key_headers=key_headers,
+        fixed_headers={name: [value] for name, value in (("content-type", "application/json"), *auth.fixed_headers)},
+        key_headers={name: [prefix, Variable(key)] for name, prefix in auth.key_prefixes.items() if key},
         extra_headers=_extra_headers(connection),
         simulated=connection.simulated,
     )
 
 
-def _extra_headers(connection: Connection) -> list[Header]:
-    headers = []
-    for name, value in {name.lower(): value for name, value in connection.headers}.items():
-        if name.startswith("x-sandbox-"):
-            continue
-        if is_secret_header(name, value) or connection.keyring.hide(value) != value:
-            headers.append(Header(name, variable="LLM_HEADER_" + re.sub(r"\W", "_", name).upper()))
-        else:
-            headers.append(Header(name, value))
+def _with_query(path: str, query: str, connection: Connection) -> tuple[Pieces, dict[str, Pieces]]:
+    suffix: Pieces = [path]
+    parameters: dict[str, Pieces] = {}
+    for pair in filter(None, query.split("&")):
+        name, equals, value = pair.partition("=")
+        is_secret = is_secret_parameter(name, value) or connection.keyring.hide(value) != value
+        variable = _variable("PARAMETER", name) if is_secret else None
+        suffix += ["&" if "?" in path or parameters else "?", name, equals, variable or value]
+        parameters[unquote_plus(name)] = [variable or unquote_plus(value)]
+    return suffix, parameters
+
+
+def _extra_headers(connection: Connection) -> dict[str, Pieces]:
+    headers: dict[str, Pieces] = {}
+    for name, value in connection.headers:
+        if not name.lower().startswith("x-sandbox-"):
+            is_secret = is_secret_header(name, value) or connection.keyring.hide(value) != value
+            headers[name.lower()] = [_variable("HEADER", name) if is_secret else value]
     return headers
+
+
+def _variable(kind: str, name: str) -> Variable:
+    return Variable(f"LLM_{kind}_{re.sub('[^A-Za-z0-9]', '_', name).upper()}")

@@ -11,11 +11,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from schemalab import wire
 from schemalab.client.connection import Connection
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 from schemalab.export import javascript, sdk
 from schemalab.export.access import access_to
-from schemalab.export.literals import literal, subscripts
+from schemalab.export.literals import literal, spelt, subscripts
 from schemalab.export.program import program_for
+from schemalab.export.stops import stop_table
+from schemalab.wire.exporting import TEMPLATES
 
 if TYPE_CHECKING:
     import jinja2
@@ -38,6 +41,15 @@ FORMATS = {
 _TEMPLATES = {"curl": "curl.sh", "typescript": "main.ts"}
 
 
+def formats_for(endpoint: Endpoint) -> list[str]:
+    """Every wire format has curl and Python."""
+    has = {
+        "sdk": wire.FORMATS[endpoint].exporting.sdk is not None,
+        "typescript": (TEMPLATES / endpoint / "export.ts.jinja").exists(),
+    }
+    return [key for key in FORMATS if has.get(key, True)]
+
+
 def export(
     format_key: str,
     *,
@@ -49,21 +61,27 @@ def export(
     answer_tool: str = "",
 ) -> str:
     """`results` maps a tool's name to its stub's result. `answer_tool` names a tool whose input is the answer."""
-    endpoint, body = request.endpoint, request.body
     if format_key not in FORMATS:
         raise SchemaLabError(f"Unknown export format {format_key!r}; choose from {', '.join(FORMATS)}.")
-    if not isinstance(body, dict) or max_rounds < 1:
+    if not isinstance(request.body, dict) or max_rounds < 1:
         raise SchemaLabError("An export needs a request that is a JSON object, and at least one round.")
-    body, results = connection.keyring.hide(body), connection.keyring.hide(dict(results), ("content",))
-    program = program_for(body, endpoint, loop, results, answer_tool)
-    access = access_to(connection, request)
+    if format_key not in (offered := formats_for(request.endpoint)):
+        label, others = FORMATS[format_key].label, ", ".join(FORMATS[key].label for key in offered)
+        raise SchemaLabError(f"There is no {label} export for {request.endpoint}. Choose from {others}.")
+    request = request.with_body(connection.keyring.hide(request.body))
+    program = program_for(request, loop, connection.keyring.hide(dict(results), ("content",)), answer_tool)
+    access, exporting = access_to(connection, request), wire.FORMATS[request.endpoint].exporting
+    client = exporting.sdk if format_key == "sdk" else None
     template = _environment().get_template(f"{_TEMPLATES.get(format_key, 'main.py')}.jinja")
     code = template.render(
         vars(program),
         access=access,
         max_rounds=int(max_rounds),
         cells=format_key == "notebook",
-        sdk=sdk.call_for(body, endpoint, access) if format_key == "sdk" else None,
+        exporting=exporting,
+        stops=stop_table(),
+        sdk=client,
+        call=client and sdk.call_for(client, request, access),
         js=javascript.needs_of(program) if format_key == "typescript" else None,
     )
     return _notebook(code) if format_key == "notebook" else code
@@ -75,14 +93,14 @@ def _environment() -> "jinja2.Environment":
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=jinja2.FileSystemLoader([Path(__file__).parent / "templates", TEMPLATES]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     environment.filters |= {name: partial(literal, language=name) for name in ("python", "js", "json")}
-    environment.filters |= {"shell": shlex.quote, "subscripts": subscripts}
+    environment.filters |= {"shell": shlex.quote, "spelt": spelt, "subscripts": subscripts}
     return environment
 
 

@@ -2,10 +2,34 @@
 
 import json
 import re
-from typing import Any
+import shlex
+from itertools import groupby
+from typing import Any, NamedTuple
 
 _WIDTH = 100
 _PYTHON_WORDS = {True: "True", False: "False", None: "None"}
+_LOOK_UPS = {"python": 'os.environ["{}"]', "js": 'secret("{}")', "shell": '"${{{}:?}}"'}
+
+
+class Variable(NamedTuple):
+    """Of the environment. Its name is ours, never a user's text."""
+
+    name: str
+
+
+Pieces = list[str | Variable]
+
+
+def spelt(pieces: Pieces, language: str) -> str:
+    """An expression for the pieces, joined. `language` is python, js or shell."""
+    terms = []
+    for kind, run in groupby(filter(None, pieces), type):
+        if kind is Variable:
+            terms += [_LOOK_UPS[language].format(*variable) for variable in run]
+        else:
+            text = "".join(map(str, run))
+            terms.append(shlex.quote(text) if language == "shell" else _string(text, language))
+    return ("" if language == "shell" else " + ").join(terms) or '""'
 
 
 def literal(value: Any, language: str, margin: str = "", lead: int = 0) -> str:

@@ -2,24 +2,23 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from schemalab import wire
+from schemalab import providers, wire
 from schemalab.conversation.endpoint import Endpoint
-from schemalab.conversation.tools import Tool, read_tool
+from schemalab.conversation.tools import Tool
 from schemalab.importers.imported import Names
+from schemalab.schema.dialects import in_newest_draft, subschemas
 from schemalab.text import pointer
-
-_SCHEMA_PLACES = {
-    "chat": ("/response_format/json_schema/schema", "/response_format/schema"),
-    "responses": ("/text/format/schema", "/text/format/json_schema/schema"),
-    "messages": ("/output_config/format/schema", "/output_format/schema"),
-}
 
 
 class Schema(NamedTuple):
-    """Code points at a schema inside the body, by `path`, so that there is one copy to edit."""
+    """Code points at a schema inside the body, by `path`, so that there is one copy to edit.
+
+    It has no path where the body holds it as text, in another dialect, or in the keywords of an older draft.
+    """
 
     path: list[str | int]
     value: Any
@@ -44,48 +43,56 @@ class Program:
     answer_tool: str
     tools: list[Stub]
     looping: bool
-    forced: bool  # whether a call to one of `tools` is forced
+    forced: list[str]  # the path of the tool choice, if it forces a call to one of `tools`
     history: str  # the field that holds the conversation
+    respelt: bool  # whether any schema has to be written out a second time
+    has_dependencies: bool  # the one older keyword that has no single successor
 
 
-def program_for(
-    body: dict[str, Any], endpoint: Endpoint, loop: bool, results: Mapping[str, str], answer_tool: str
-) -> Program:
-    task = wire.read_request(wire.Request(endpoint, body))
-    entries = enumerate(body["tools"] if isinstance(body.get("tools"), list) else [])
-    read = (read_tool(entry, f"/tools/{index}") for index, entry in entries if isinstance(entry, dict))
-    tools = {tool.name: tool for tool in read if not tool.built_in}
+def program_for(request: wire.Request, loop: bool, results: Mapping[str, str], answer_tool: str) -> Program:
+    task, body = wire.read_request(request), request.body
+    layout = wire.layout_of(body, providers.target(providers.GENERIC, "", request.endpoint))
+    tools = {tool.name: tool for tool in task.tools if not tool.built_in}
     carrier = tools.pop(answer_tool, None) if answer_tool else None
-    answer = _tool_schema(carrier) if carrier else None
+    answer = _tool_schema(body, carrier) if carrier else None
     if answer is None and task.output.mode != "text":
-        answer = next(filter(None, (_schema_at(body, place) for place in _SCHEMA_PLACES[endpoint])), _ANY_OBJECT)
+        answer = _schema(body, task.output.schema_pointer, task.output.schema)
     names = Names()
     stubs = [
-        Stub(name, names.take(f"run_{re.sub(r'[^A-Za-z0-9]', '_', name)}"), _tool_schema(tool), results.get(name))
+        Stub(name, names.take(f"run_{re.sub(r'[^A-Za-z0-9]', '_', name)}"), _tool_schema(body, tool), results.get(name))
         for name, tool in tools.items()
     ]
+    schemas = [schema for schema in (answer, *(stub.schema for stub in stubs)) if schema and schema is not _ANY_OBJECT]
     choice = task.tool_choice
+    is_forced = stubs and choice and choice.is_forced and not (carrier and choice.name == answer_tool)
     return Program(
         body=body,
-        endpoint=endpoint,
+        endpoint=request.endpoint,
         stream=task.settings.stream,
         answer=answer,
         answer_tool=answer_tool if carrier else "",
         tools=stubs,
         looping=loop and bool(stubs),
-        forced=bool(stubs and choice and choice.is_forced and not (carrier and choice.name == answer_tool)),
-        history="input" if endpoint == "responses" else "messages",
+        forced=pointer.split(layout.spelt(layout.choice_place)) if is_forced else [],
+        history=layout.turns_key,
+        respelt=not all(schema.path for schema in schemas),
+        has_dependencies=any("dependencies" in node for each in schemas for node in subschemas(each.value).values()),
     )
 
 
-def _tool_schema(tool: Tool) -> Schema:
-    if tool.parameters is None:
+def _tool_schema(body: dict[str, Any], tool: Tool) -> Schema:
+    return _schema(body, tool.schema_pointer, tool.parameters)
+
+
+def _schema(body: dict[str, Any], place: str, schema: Any) -> Schema:
+    if schema is None:
         return _ANY_OBJECT
-    return Schema([int(key) if key.isdigit() else key for key in pointer.split(tool.schema_pointer)], tool.parameters)
+    newest = in_newest_draft(schema)
+    with suppress(LookupError):
+        if _without_label(pointer.lookup(body, place)) == _without_label(newest):
+            return Schema([int(key) if key.isdigit() else key for key in pointer.split(place)], newest)
+    return Schema([], newest)
 
 
-def _schema_at(body: dict[str, Any], place: str) -> Schema | None:
-    try:
-        return Schema([*pointer.split(place)], pointer.lookup(body, place))
-    except LookupError:
-        return None
+def _without_label(schema: Any) -> Any:
+    return {key: schema[key] for key in schema if key not in ("$schema", "$id")} if isinstance(schema, dict) else schema

@@ -1,40 +1,29 @@
 """How a body goes through an official SDK's `create`."""
 
-from typing import Any, NamedTuple
-from urllib.parse import parse_qsl
+from typing import NamedTuple
 
-from schemalab.conversation.endpoint import Endpoint
+from schemalab import wire
 from schemalab.errors import SchemaLabError
-from schemalab.export.access import Access, Header
-
-_METHODS = {"chat": "chat.completions", "responses": "responses", "messages": "messages"}
-_REQUIRED = {"chat": ("model", "messages"), "responses": (), "messages": ("model", "messages", "max_tokens")}
-# Only what every recent SDK release names. Anything else goes through extra_body, which takes all.
-_COMMON = {"model", "tools", "tool_choice", "stream"}
-_NAMED = {
-    "chat": {"messages", "response_format", "temperature", "max_tokens", "max_completion_tokens", "stream_options"},
-    "responses": {"input", "instructions", "text", "temperature", "max_output_tokens", "store", "include"},
-    "messages": {"messages", "max_tokens", "system"},
-}
+from schemalab.export.access import Access
+from schemalab.export.literals import Pieces
+from schemalab.wire.exporting import Sdk
 
 
 class SdkCall(NamedTuple):
-    package: str
-    method: str
     extra_fields: list[str]
-    query: dict[str, str]
-    headers: list[Header]  # those that the SDK would not send by itself
+    query: dict[str, Pieces]
+    headers: dict[str, Pieces]  # those that the SDK would not send by itself
 
 
-def call_for(body: dict[str, Any], endpoint: Endpoint, access: Access) -> SdkCall:
-    package = "anthropic" if endpoint == "messages" else "openai"
-    if missing := [name for name in _REQUIRED[endpoint] if name not in body]:
-        raise SchemaLabError(f"The {package} SDK cannot send a request without {missing[0]}; export it with httpx.")
-    if package == "anthropic" and not access.base_url.endswith("/v1"):
-        raise SchemaLabError("The anthropic SDK only reaches a base URL that ends in /v1; export it with httpx.")
-    extra_fields = [name for name in body if name not in _COMMON | _NAMED[endpoint]]
-    query = dict(parse_qsl(access.query, keep_blank_values=True))
-    # Given an Authorization header, the anthropic SDK leaves out its own x-api-key, so both are spelt out.
-    keyed = [header for header in access.key_headers if header.variable]
-    headers = [*(keyed if len(keyed) > 1 else []), *access.extra_headers]
-    return SdkCall(package, _METHODS[endpoint], extra_fields, query, headers)
+def call_for(sdk: Sdk, request: wire.Request, access: Access) -> SdkCall:
+    required, optional = sdk.required_fields.split(), sdk.optional_fields.split()
+    if missing := [name for name in required if name not in request.body]:
+        raise SchemaLabError(f"The {sdk.package} SDK cannot send a request without {missing[0]}; export it with httpx.")
+    if not access.base_url.endswith(sdk.own_path):
+        raise SchemaLabError(
+            f"The {sdk.package} SDK only reaches a base URL that ends in {sdk.own_path}; export it with httpx."
+        )
+    extra_fields = [name for name in request.body if name not in required + optional]
+    # An SDK sends the key in one header of its own choice, and may leave that out when it is given another.
+    is_usual = list(access.key_headers) == [sdk.key_header]
+    return SdkCall(extra_fields, access.parameters, ({} if is_usual else access.key_headers) | access.extra_headers)

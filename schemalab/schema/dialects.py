@@ -65,6 +65,11 @@ def readings(schema: Any) -> Iterator[Reading]:
         yield _modernised(schema)
 
 
+def in_newest_draft(schema: Any) -> Any:
+    """The same constraints, for a validator that knows only that draft."""
+    return _modernised(schema).schema if isinstance(schema, dict) else schema
+
+
 def subschemas(schema: Any) -> dict[str, dict[str, Any]]:
     """By pointer, all that are objects, including those that only a reference shows to be schemas."""
     references, pending = References(schema), [("", schema)]

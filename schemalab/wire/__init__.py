@@ -7,7 +7,7 @@ from schemalab.wire.cost import Cost, cost_of, missing_token_limit, with_token_l
 from schemalab.wire.decoder import Decoder, Step, decode, decode_body
 from schemalab.wire.errors import read_error
 from schemalab.wire.format import Format
-from schemalab.wire.registry import FORMATS, auth_for, detect_endpoint, layout_of, read_url, splitter
+from schemalab.wire.registry import FORMATS, STOP_KINDS, auth_for, detect_endpoint, layout_of, read_url, splitter
 from schemalab.wire.request import (
     Encoded,
     encode,
@@ -22,6 +22,7 @@ from schemalab.wire.request import (
 
 __all__ = [
     "FORMATS",
+    "STOP_KINDS",
     "Cost",
     "Decoder",
     "Encoded",

@@ -16,10 +16,8 @@ from schemalab.text import jsontext
 from schemalab.wire.assembly import Assembler
 from schemalab.wire.errors import error_message, read_error
 from schemalab.wire.framing import BOM, Frame
-from schemalab.wire.registry import FORMATS, splitter
+from schemalab.wire.registry import FORMATS, STOP_KINDS, splitter
 
-# Gateways pass on the stop reason of the server behind them, so every format's words count everywhere.
-_STOP_KINDS = {word: kind for each in FORMATS.values() for word, kind in each.stop_kinds.items()}
 _HTTP_HEAD = re.compile(rb"\A(?:HTTP/[\d.]+ (?:[^\r\n]+\r?\n)*+\r?\n)+")
 _DELTA_KINDS = frozenset({"text", "commentary", "reasoning", "refusal", "call", "arguments"})
 
@@ -72,7 +70,7 @@ class Decoder:
         self._assembler.close()
 
     def reply(self) -> Reply:
-        return replace(self._assembler.reply(_STOP_KINDS), endpoint=self.endpoint, streamed=self.streamed)
+        return replace(self._assembler.reply(STOP_KINDS), endpoint=self.endpoint, streamed=self.streamed)
 
     def _read_body(self, body: bytes, failed: bool, whole: bool) -> None:
         payload = None if failed else self._parse(body.removeprefix(BOM))

@@ -10,6 +10,7 @@ from schemalab.conversation.task import Task
 from schemalab.wire.address import Auth, Route
 from schemalab.wire.assembly import Assembler
 from schemalab.wire.body.layout import Layout
+from schemalab.wire.exporting import Exporting
 from schemalab.wire.framing import Framing
 from schemalab.wire.listing import ModelList
 from schemalab.wire.spelling import Writing
@@ -44,3 +45,5 @@ class Format:
     framings: tuple[type[Framing], ...]
     assembler: type[Assembler]
     stop_kinds: Mapping[str, StopKind]  # by the stop reason, in lower case
+
+    exporting: Exporting

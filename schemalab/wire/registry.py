@@ -14,6 +14,8 @@ from schemalab.wire.framing import Splitter
 FORMATS: dict[Endpoint, Format] = {
     folder.FORMAT.name: folder.FORMAT for folder in (chat, responses, messages, gemini, converse, ollama)
 }
+# Gateways pass on the stop reason of the server behind them, so every format's words count everywhere.
+STOP_KINDS = {word: kind for each in FORMATS.values() for word, kind in each.stop_kinds.items()}
 
 
 def detect_endpoint(body: dict[str, Any]) -> Endpoint | None:

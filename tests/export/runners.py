@@ -16,12 +16,13 @@ import platformdirs
 from tests.servers import serve
 from tests.shared_data import missing
 
-PACKAGES = ["tsx@4", "typescript@7", "@types/node@20", "ajv@8", "ajv-formats@3", "ajv-draft-04@1"]
+PACKAGES = ["tsx@4", "typescript@7", "@types/node@20", "ajv@8", "ajv-formats@3"]
 
 
 class Outcome(NamedTuple):
     printed: str
     error: str
+    warned: str = ""
 
 
 @cache
@@ -50,17 +51,21 @@ def run(format_key, code, folder, **environment):
     if format_key == "notebook":
         code = "\n".join(cell["source"] for cell in json.loads(code)["cells"] if cell["cell_type"] == "code")
     # In this process, since importing an SDK takes longer than all the rest.
-    with mock.patch.dict(os.environ, environment), contextlib.redirect_stdout(io.StringIO()) as printed:
+    with (
+        mock.patch.dict(os.environ, environment),
+        contextlib.redirect_stdout(io.StringIO()) as printed,
+        contextlib.redirect_stderr(io.StringIO()) as warned,
+    ):
         try:
             exec(compile(code, "request.py", "exec"), {"__name__": "__main__"})
         except Exception as error:
             return Outcome(printed.getvalue(), repr(error))
-    return Outcome(printed.getvalue(), "")
+    return Outcome(printed.getvalue(), "", warned.getvalue())
 
 
 def run_command(command, folder, **environment):
     done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True, timeout=60)
-    return Outcome(done.stdout, (done.stderr or done.stdout or "failed") if done.returncode else "")
+    return Outcome(done.stdout, (done.stderr or done.stdout or "failed") if done.returncode else "", done.stderr)
 
 
 def proxy(upstream, **headers):

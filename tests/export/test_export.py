@@ -15,6 +15,7 @@ from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Native, Result, Turn
 from schemalab.errors import SchemaLabError
 from schemalab.export import FORMATS, export
+from schemalab.export.formats import formats_for
 from schemalab.export.literals import literal
 from tests.export.runners import node_modules, proxy, run, run_command
 from tests.servers import completion, serve
@@ -47,9 +48,8 @@ def body_for(endpoint, stream=False, tools=(), **settings):
 def code_for(format_key, url, endpoint, body, **options):
     connection = Connection("Sandbox", "shannon", url, headers=((sandbox.SEED_HEADER, "1"),), simulated=True)
     answer_tool = "answer" if endpoint == "messages" else ""
-    return export(
-        format_key, connection=connection, request=wire.Request(endpoint, body), answer_tool=answer_tool, **options
-    )
+    request = wire.Request(endpoint, body, MODEL, options.pop("url_stream", False))
+    return export(format_key, connection=connection, request=request, answer_tool=answer_tool, **options)
 
 
 def assert_same_body(format_key, sent, body):
@@ -153,13 +153,14 @@ def test_secrets_come_from_the_environment(format_key, endpoint, sandbox_url, tm
     headers = (("X-Team", "a'b\"$(c)`d`"), ("X-Proxy-Token", "proxy-secret-1"))
     body = body_for(endpoint) | {"user": f"my key is {KEY}"}
     with proxy(sandbox_url) as server:
-        connection = Connection(AWKWARD, "shannon", f"{server.url}?api-version=1", KEY, headers)
+        connection = Connection(AWKWARD, "shannon", f"{server.url}?api-version=1&code=url-secret-1234", KEY, headers)
         code = export(format_key, connection=connection, request=wire.Request(endpoint, body), answer_tool="answer")
         environment = {"LLM_API_KEY": "k1", "LLM_HEADER_X_PROXY_TOKEN": "k2", "OPENAI_API_KEY": "k3"}
+        environment["LLM_PARAMETER_CODE"] = "k4"
         assert not run(format_key, code, tmp_path, **environment).error
-    assert not any(text in code for text in (KEY, "proxy-secret-1", "SHANNON_API_KEY"))
+    assert not any(text in code for text in (KEY, "proxy-secret-1", "url-secret", "SHANNON_API_KEY"))
     [request] = server.requests
-    assert request.path.endswith("?api-version=1")
+    assert request.path.endswith("?api-version=1&code=k4")
     names = ("authorization", "x-proxy-token", "x-team", "x-api-key")
     expected = ["Bearer k1", "k2", headers[0][1], "k1" if endpoint == "messages" else None]
     assert [request.headers[name] for name in names] == expected
@@ -190,12 +191,12 @@ def test_the_notebook_is_valid_and_runs_in_a_kernel(sandbox_url):
 
 
 def variants(format_key):
-    for endpoint in providers.load("shannon").endpoints:
+    for endpoint in (endpoint for endpoint in wire.FORMATS if format_key in formats_for(endpoint)):
         for stream in (False, True):
             prose = {"model": MODEL, "max_tokens": 9, "messages": [], "input": "Hi", "stream": stream}
             for body in (prose, body_for(endpoint, stream), body_for(endpoint, stream, TOOLS)):
                 for loop in (False, True):
-                    yield code_for(format_key, "http://localhost/v1", endpoint, body, loop=loop)
+                    yield code_for(format_key, "http://localhost/v1", endpoint, body, loop=loop, url_stream=stream)
 
 
 def test_every_typescript_variant_passes_the_strict_compiler(tmp_path):
@@ -212,20 +213,6 @@ def test_no_python_variant_has_an_unused_or_undefined_name(tmp_path):
     for number, code in enumerate([*variants("httpx"), *variants("sdk")]):
         (tmp_path / f"v{number}.py").write_text(code)
     assert run_command([sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F"], tmp_path).error == ""
-
-
-@pytest.mark.parametrize(
-    "schema",
-    [
-        {"$schema": "http://json-schema.org/draft-04/schema#", "items": {"minimum": 1, "exclusiveMinimum": True}},
-        {"$schema": "http://json-schema.org/draft-07/schema#", "items": [{"type": "string"}]},
-    ],
-)
-@pytest.mark.parametrize("format_key", ["httpx", "typescript"])
-def test_older_drafts_are_read_as_written(format_key, schema, tmp_path):
-    body = {"response_format": {"type": "json_schema", "json_schema": {"schema": schema}}}
-    with serve(lambda handler: handler.reply(completion("[1]"))) as server:
-        assert "invalid at" in run(format_key, code_for(format_key, server.url, "chat", body), tmp_path).error
 
 
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()

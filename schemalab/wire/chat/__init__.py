@@ -4,6 +4,7 @@ from schemalab.wire.address import Auth
 from schemalab.wire.chat import reply, request
 from schemalab.wire.chat.address import ChatRoute
 from schemalab.wire.chat.layout import ChatLayout
+from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
 from schemalab.wire.shapes import fields_of, pointers
@@ -35,4 +36,16 @@ FORMAT = Format(
     framings=(ServerSentEvents,),
     assembler=reply.ChatAssembler,
     stop_kinds=reply.STOP_KINDS,
+    exporting=Exporting(
+        sdk=Sdk(
+            package="openai",
+            client="OpenAI",
+            method="chat.completions",
+            required_fields="model messages",
+            optional_fields="response_format temperature max_tokens max_completion_tokens "
+            "tools tool_choice stream stream_options",
+            key_header="authorization",
+        ),
+        constants={"reasoning_fields": reply.REASONING_FIELDS, "signature_fields": reply.SIGNATURE_FIELDS},
+    ),
 )

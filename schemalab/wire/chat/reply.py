@@ -23,8 +23,8 @@ STOP_KINDS: dict[str, StopKind] = {
     "abort": "unfinished",
     "insufficient_system_resource": "unfinished",
 }
-_REASONING_FIELDS = ("reasoning_content", "reasoning")
-_SIGNATURE_FIELDS = ("extra_content", "thought_signature", "provider_specific_fields", "thinking_blocks")
+REASONING_FIELDS = ("reasoning_content", "reasoning")
+SIGNATURE_FIELDS = ("extra_content", "thought_signature", "provider_specific_fields", "thinking_blocks")
 _DETAIL_TEXTS = ("text", "summary")
 
 
@@ -75,7 +75,7 @@ class ChatAssembler(Assembler):
         if len(message) > 1 or content is None:
             self._read_reasoning(message)
             self.say("refusal", message.get("refusal"))
-            self._signatures.update((name, message[name]) for name in _SIGNATURE_FIELDS if message.get(name))
+            self._signatures.update((name, message[name]) for name in SIGNATURE_FIELDS if message.get(name))
         if isinstance(content, list):
             for part in as_objects(content):
                 self._thinking.append(thought := content_text(part.get("thinking")))
@@ -89,7 +89,7 @@ class ChatAssembler(Assembler):
 
     def _read_reasoning(self, message: dict[str, Any]) -> None:
         shown = ""  # servers that send it in two fields send the same text in both
-        for name in _REASONING_FIELDS:
+        for name in REASONING_FIELDS:
             if isinstance(text := message.get(name), str):
                 self._reasoning.setdefault(name, []).append(text)
                 shown = shown or text

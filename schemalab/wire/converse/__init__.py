@@ -5,6 +5,7 @@ from schemalab.wire.converse import reply, request
 from schemalab.wire.converse.address import ConverseModelList, ConverseRoute
 from schemalab.wire.converse.eventstream import EventStream
 from schemalab.wire.converse.layout import ConverseLayout
+from schemalab.wire.exporting import Exporting
 from schemalab.wire.format import Format
 from schemalab.wire.shapes import fields_of, pointers
 
@@ -29,4 +30,5 @@ FORMAT = Format(
     framings=(EventStream,),
     assembler=reply.ConverseAssembler,
     stop_kinds=reply.STOP_KINDS,
+    exporting=Exporting(events="converse/eventstream", event_modules=("struct", "zlib")),
 )

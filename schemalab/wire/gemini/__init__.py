@@ -1,6 +1,7 @@
 """Google's generateContent, on Google AI and Vertex."""
 
 from schemalab.wire.address import Auth
+from schemalab.wire.exporting import Exporting
 from schemalab.wire.format import Format
 from schemalab.wire.gemini import reply, request
 from schemalab.wire.gemini.address import GeminiModelList, GeminiRoute
@@ -35,4 +36,5 @@ FORMAT = Format(
     framings=(ServerSentEvents, JsonArray),
     assembler=reply.GeminiAssembler,
     stop_kinds=reply.STOP_KINDS,
+    exporting=Exporting(),
 )

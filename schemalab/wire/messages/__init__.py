@@ -1,6 +1,7 @@
 """Anthropic's Messages."""
 
 from schemalab.wire.address import Auth, Route
+from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
 from schemalab.wire.messages import reply, request
@@ -31,4 +32,14 @@ FORMAT = Format(
     framings=(ServerSentEvents,),
     assembler=reply.MessagesAssembler,
     stop_kinds=reply.STOP_KINDS,
+    exporting=Exporting(
+        sdk=Sdk(
+            package="anthropic",
+            client="Anthropic",
+            method="messages",
+            required_fields="model messages max_tokens",
+            optional_fields="system tools tool_choice stream",
+            own_path="/v1",
+        ),
+    ),
 )

@@ -1,6 +1,7 @@
 """Ollama's own /api/chat."""
 
 from schemalab.wire.address import Auth
+from schemalab.wire.exporting import Exporting
 from schemalab.wire.format import Format
 from schemalab.wire.ollama import reply, request
 from schemalab.wire.ollama.address import OllamaModelList, OllamaRoute
@@ -30,4 +31,5 @@ FORMAT = Format(
     framings=(JsonLines,),
     assembler=reply.OllamaAssembler,
     stop_kinds=reply.STOP_KINDS,
+    exporting=Exporting(events="ollama/json_lines"),
 )

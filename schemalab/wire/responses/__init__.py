@@ -1,6 +1,7 @@
 """OpenAI's Responses."""
 
 from schemalab.wire.address import Auth, Route
+from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
 from schemalab.wire.responses import reply, request
@@ -32,4 +33,14 @@ FORMAT = Format(
     framings=(ServerSentEvents,),
     assembler=reply.ResponsesAssembler,
     stop_kinds=reply.STOP_KINDS,
+    exporting=Exporting(
+        sdk=Sdk(
+            package="openai",
+            client="OpenAI",
+            method="responses",
+            optional_fields="model input instructions text temperature max_output_tokens store include "
+            "tools tool_choice stream",
+            key_header="authorization",
+        ),
+    ),
 )
