@@ -26,7 +26,7 @@ def draw(session: Session) -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left:
         key = state.tie("code-pasted-stream", values.get("pasted stream", ""), paste)
-        st.text_area("Paste an SSE body, in any of the three formats", key=key, height=240, placeholder="data: {…}")
+        st.text_area("Paste a reply, streamed or not, in any format", key=key, height=240, placeholder="data: {…}")
         upload("Or open a file", "stream-file", take)
         is_checked = st.checkbox(
             "Check it against the schema and tools in the editors", key=state.kept("check-stream", False)
@@ -41,7 +41,7 @@ def draw(session: Session) -> None:
         except SchemaLabError as error:
             show(notice(str(error), "bad"))
             return
-        show(quiet(f"{name}: {timeline.endpoint or 'not one of the three formats'}. A saved body has no times."))
+        show(quiet(f"{name}: {timeline.endpoint or 'unknown format'}. A saved body has no times."))
         inspector.stream_inspector(f"saved-{values['streams opened']}-{hash(repr(task))}", timeline, task, 0.0)
 
 

@@ -21,6 +21,7 @@ from components.shared.views.basics import (
 )
 from components.shared.views.code import code
 from components.shared.views.timeline import latest_events, timeline_chart
+from schemalab import wire
 from schemalab.client.job import Job
 from schemalab.conversation.task import Task
 from schemalab.history.review import Review
@@ -61,7 +62,7 @@ def inspect(scope: str, review: Review) -> None:
         show(code(jsontext.pretty(review.body)))
         st.download_button("Download the request", exchange.request, "request.json", key=f"request-{scope}")
     elif view == "Raw reply":
-        show(code(exchange.response[:1_000_000].decode(errors="replace") or "Nothing arrived.", "text"))
+        show(code(wire.readable_body(exchange.response[:1_000_000]) or "Nothing arrived.", "text"))
         st.download_button("Download the reply", lambda: exchange.response, "reply.txt", key=f"reply-{scope}")
     else:
         status = f"Response headers, HTTP {exchange.status}" if exchange.status else "No response"
@@ -94,7 +95,7 @@ def stream_inspector(name: str, timeline: Timeline, task: Task, seconds: float) 
     show(
         quiet(f"Event {position:,} of {total:,}{moment}: {describe_step(step)}{standing}"),
         box(join(so_far[-8:]) or quiet("Nothing of the answer has arrived yet."), live=True),
-        box(preformatted(clip(step.raw.decode(errors="replace").rstrip(), 4000))),
+        box(preformatted(clip(step.text, 4000))),
     )
     _event_table(timeline, position, is_timed=seconds > 0)
 
@@ -110,7 +111,7 @@ def _event_table(timeline: Timeline, position: int, is_timed: bool) -> None:
             len(step.raw),
             step.name,
             Markup("<details><summary>{}</summary>{}</details>").format(
-                describe_step(step), preformatted(clip(step.raw.decode(errors="replace").rstrip(), 2000))
+                describe_step(step), preformatted(clip(step.text, 2000))
             ),
         )
         for number, step in enumerate(steps, first + 1)

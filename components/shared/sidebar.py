@@ -6,7 +6,7 @@ import streamlit as st
 
 from components.shared import state, workspace_menu
 from components.shared.views.basics import count, notice, quiet, show
-from schemalab import providers, sandbox
+from schemalab import providers, sandbox, wire
 from schemalab.client.connection import SANDBOX
 from schemalab.errors import SchemaLabError
 from schemalab.session import actions
@@ -23,8 +23,8 @@ def draw(session: Session) -> None:
         if server.preset != SANDBOX:
             _address(session)
         _model(session)
-    key = state.tie_field("endpoint", server, "endpoint")
-    st.segmented_control("Endpoint", providers.ENDPOINTS, required=True, key=key, width="stretch", size="small")
+    with st.container():
+        _endpoint(session)
     st.toggle("Stream", key=state.tie_field("stream", server, "stream"))
     with st.container():
         if server.preset == SANDBOX:
@@ -50,14 +50,14 @@ def _address(session: Session) -> None:
     own_url = "" if server.preset == CUSTOM else facts.base_url
 
     def edit_url(url: str) -> None:
-        session.catalogue.move(server, server.preset, "" if url == own_url else url)
+        actions.choose_base_url(session, url)
         access.typed.edit_address(access.slot(server))
 
     edition = access.typed.show(access.slot(server))
     if allowance := access.allowance(server):
         _allowance(allowance)
     else:
-        key = state.tie("base-url", server.base_url or own_url, _then_list_models(session, edit_url))
+        key = state.tie("base-url", server.base_url or own_url, edit_url)
         st.text_input("Base URL", key=key, placeholder="http://localhost:8080/v1")
     if server.preset == CUSTOM and not access.host:
         names = {provider.name: provider.label for provider in providers.everyone()}
@@ -116,6 +116,22 @@ def _model(session: Session) -> None:
         waiting = catalogue.is_due(server)
         text = "Loading models…" if waiting else "Load models"
         st.button(text, on_click=state.on_click(catalogue.ask, server), disabled=waiting, size="small")
+
+
+def _endpoint(session: Session) -> None:
+    server, access = session.workspace.server, session.access
+    offered = access.endpoints(server)
+    # An opened request or workspace may be in a format that this connection lacks, and stays as it is.
+    options = offered if server.endpoint in offered else (*offered, server.endpoint)
+    key = state.tie_field("endpoint", server, "endpoint")
+    st.segmented_control("Endpoint", options, required=True, key=key, width="stretch", size="small", wrap=True)
+    auth = wire.auth_for(server.endpoint, access.facts(server).name)
+    if server.endpoint not in offered:
+        show(
+            notice(f"This connection has no {server.endpoint} endpoint. Choose another, or another connection.", "warn")
+        )
+    elif auth.note and not access.host:
+        show(quiet(auth.note))
 
 
 def _settings(session: Session) -> None:

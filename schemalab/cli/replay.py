@@ -11,14 +11,14 @@ from schemalab.errors import SchemaLabError
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @json_option
 def command(files: tuple[str, ...], as_json: bool) -> None:
-    """Decode saved response bodies, streamed or not, in any of the three formats."""
+    """Decode saved response bodies, streamed or not, in any of the formats."""
 
     def replay(file: str) -> int:
         body = read_bytes(file, limits.REPLY_BYTES)
         decoder = wire.decode_body(body)
         reply = decoder.reply()
         if decoder.endpoint is None and not decoder.has_error_envelope:
-            raise SchemaLabError("not a reply or an error in any of the three formats")
+            raise SchemaLabError(f"the format is unknown: not a reply or an error in any of {', '.join(wire.FORMATS)}")
         if as_json:
             say_json({"file": file, **reply.as_json(), "finished": reply.finished})
         else:

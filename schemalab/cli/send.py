@@ -5,7 +5,7 @@ import click
 
 from schemalab import limits, wire
 from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, say, say_json
-from schemalab.cli.options import json_option, server_options
+from schemalab.cli.options import json_option, server_options, url_model_option
 from schemalab.cli.replies import print_reply, print_verdict
 from schemalab.cli.server import client_for, read_request
 from schemalab.client.job import Client, Job
@@ -18,6 +18,7 @@ from schemalab.history.review import Review
 @click.command("send")
 @click.argument("file", metavar="REQUEST")
 @server_options
+@url_model_option
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 86_400, min_open=True),
@@ -31,13 +32,14 @@ def command(
     base_url: str | None,
     endpoint: Endpoint | None,
     key_env: str | None,
+    model: str | None,
     timeout: float,
     as_json: bool,
 ) -> None:
     """Send a request body or a curl command once, as it is, and judge the reply by the request's own schema."""
 
     def send(file: str) -> int:
-        request = read_request(file, endpoint)
+        request = read_request(file, endpoint, base_url, model)
         connection = replace(client_for(base_url, key_env, request).connection, silence_seconds=timeout)
         job = Client(connection).start(request.request)
         is_live = not as_json and sys.stdout.isatty()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from schemalab import limits, providers
+from schemalab import limits, providers, wire
 from schemalab.cli.console import read_text, say
 from schemalab.client.batch import Background, Batch
 from schemalab.client.connection import Connection, normalise_base_url, origin_of, provider_at
@@ -14,12 +14,19 @@ from schemalab.client.job import Client
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file import RequestFile, read_request_file
+from schemalab.providers.recognise import provider_of_host
 
 Outcome = TypeVar("Outcome")
 
 
-def read_request(file: str, endpoint: Endpoint | None = None) -> RequestFile:
-    return read_request_file(read_text(file, limits.REQUEST_BYTES), name=file, endpoint=endpoint)
+def read_request(
+    file: str, endpoint: Endpoint | None = None, base_url: str | None = None, model: str | None = None
+) -> RequestFile:
+    text = read_text(file, limits.REQUEST_BYTES)
+    request = read_request_file(text, name=file, endpoint=endpoint, sent_to=base_url or "")
+    if model and not wire.FORMATS[request.endpoint].route.names_model:
+        raise SchemaLabError(f"A {request.endpoint} request names its model in the body, so change it there.")
+    return replace(request, url_model=model) if model else request
 
 
 def client_for(base_url: str | None, key_env: str | None, request: RequestFile | None = None) -> Client:
@@ -29,7 +36,7 @@ def client_for(base_url: str | None, key_env: str | None, request: RequestFile |
     if key_env and not key.strip():
         # The name is not repeated: people put the key itself here by mistake.
         raise SchemaLabError("The environment variable that --key-env names is not set. Give its name, not the key.")
-    provider = provider_at(url) or _provider_behind(request)
+    provider = provider_at(url) or provider_of_host(url) or _provider_behind(request)
     connection = Connection(providers.load(provider).label, provider, url, key)
     return Client(replace(connection, headers=request.headers, keyring=request.keyring) if request else connection)
 
@@ -51,9 +58,9 @@ def watch(client: Client, batch: Batch, work: Callable[[], Outcome]) -> Outcome:
 
 
 def _provider_behind(request: RequestFile | None) -> str:
-    """A gateway takes a vendor's fields, but the key in the endpoint's usual header."""
+    """A gateway takes a vendor's fields, and a bearer token, but not the key in a header of the vendor's own."""
     provider = request.provider if request else None
-    return provider if provider and not providers.load(provider).wire.key_header else "generic"
+    return provider if provider and providers.load(provider).wire.key_header in ("", "authorization") else "generic"
 
 
 def _url_in(request: RequestFile | None, key_env: str | None) -> str:

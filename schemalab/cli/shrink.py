@@ -4,7 +4,7 @@ import click
 
 from schemalab import limits
 from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, say, say_json
-from schemalab.cli.options import json_option, server_options
+from schemalab.cli.options import json_option, server_options, url_model_option
 from schemalab.cli.report import print_findings
 from schemalab.cli.server import client_for, read_request, watch
 from schemalab.client.batch import Batch
@@ -18,6 +18,7 @@ from schemalab.text.document import Document
 @click.command("shrink")
 @click.argument("file", metavar="REQUEST")
 @server_options
+@url_model_option
 @click.option(
     "--budget",
     type=click.IntRange(1, limits.BATCH_REQUESTS),
@@ -30,6 +31,7 @@ def command(
     base_url: str | None,
     endpoint: Endpoint | None,
     key_env: str | None,
+    model: str | None,
     budget: int | None,
     as_json: bool,
 ) -> None:
@@ -40,7 +42,7 @@ def command(
     """
 
     def shrink_file(file: str) -> int:
-        request = read_request(file, endpoint)
+        request = read_request(file, endpoint, base_url, model)
         client = client_for(base_url, key_env, request)
         batch = Batch(budget or shrink_budget(request.body))
         shrunk = watch(client, batch, lambda: shrink(client, request.request, batch))

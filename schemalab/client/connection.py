@@ -16,7 +16,7 @@ SANDBOX = "sandbox"
 
 _AROUND_A_KEY = re.compile(r"""^["']?(?:[\w-]+:\s+)?|["']$""")  # as copied from a header or a shell
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_OTHER_PATHS = re.compile(r"/(?:completions|models)$")
+_OTHER_PATHS = re.compile(r"/(?:completions|models|api/tags)$")
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def normalise_base_url(url: str) -> str:
     if located := wire.read_url(url):
         parts = urlsplit(located[1].base_url)
     given = parts.path.rstrip("/")
-    path = _OTHER_PATHS.sub("", given)
+    path = given if located or parts.query else _OTHER_PATHS.sub("", given)
     # A pasted endpoint shows the base exactly, and a query marks one that is already complete.
     if not path or (path == given and not located and not parts.query and not re.search(r"/v\d[\w.]*(?:/|$)", path)):
         path += "/v1"

@@ -1,11 +1,16 @@
-"""/v1/models, in every server's dialect, as one table of capabilities."""
+"""A server's model list, in every server's dialect, as one table of capabilities."""
 
 import json
 import math
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from schemalab import providers, wire
+import msgspec
+
+from schemalab import limits, providers, wire
 from schemalab.client.connection import Connection
 from schemalab.client.job import Job
 from schemalab.conversation.endpoint import Endpoint
@@ -22,7 +27,15 @@ CAPABILITIES = ("tools", "json_object", "json_schema", "forced_choice")
 
 _PATIENCE_SECONDS = 15.0
 _MOST_PAGES = 50
-_CONTEXT_FIELDS = ("context_length", "context_window", "max_context_length", "max_model_len", "max_input_tokens")
+_CONTEXT_FIELDS = (
+    "context_length",
+    "context_window",
+    "max_context_length",
+    "max_model_len",
+    "max_input_tokens",
+    "inputTokenLimit",
+    "n_ctx",
+)
 _PARAMETER_NAMES = {"tools": "tools", "json_object": "response_format", "json_schema": "structured_outputs"}
 
 
@@ -50,27 +63,64 @@ class Listing:
 
 
 def fetch_models(connection: Connection, endpoint: Endpoint | None = None) -> Listing:
+    """The provider's own list comes first. A gateway in front of it may serve only that of the endpoint in use."""
     facts = providers.load(connection.provider)
     connection = replace(connection, silence_seconds=min(connection.silence_seconds, _PATIENCE_SECONDS))
-    models: dict[str, Model] = {}
-    spec = wire.FORMATS[facts.wire.model_list or endpoint or facts.endpoints[0]]
-    path = spec.model_list.path
-    for _ in range(_MOST_PAGES):
+    usual = wire.FORMATS[endpoint or facts.endpoints[0]]
+    own = wire.FORMATS[facts.wire.model_list or usual.name]
+    entries, error = _fetch_entries(connection, own)
+    if isinstance(error, _NoSuchList) and not entries and own.model_list.path != usual.model_list.path:
+        own = usual
+        entries, error = _fetch_entries(connection, own)
+    if own.model_list.details_path:
+        entries = _with_details(entries, connection, own)
+    return Listing(tuple(read_models(entries, own.model_list, facts.wire.listed_id_prefix)), str(error or ""))
+
+
+class _NoSuchList(SchemaLabError):
+    """The server answered, but not with what was asked for."""
+
+
+def _fetch_entries(connection: Connection, spec: wire.Format) -> tuple[list[Any], SchemaLabError | None]:
+    """Those that could be had, and why the rest could not."""
+    entries: list[Any] = []
+    asked = [spec.model_list.path]
+    while len(asked) <= _MOST_PAGES:
         try:
-            page = _fetch_page(connection, spec, path)
+            page = _answer_to(_ask(connection, spec, asked[-1]))
+            if not spec.model_list.is_page(page):
+                raise _NoSuchList(f"That is not a model list: {jsontext.excerpt(page, 300)}")
         except SchemaLabError as error:
-            return Listing(tuple(models.values()), str(error))
-        before = len(models)
-        models |= {model.id: model for model in read_models(page, spec.model_list, facts.wire.listed_id_prefix)}
+            return entries, error
+        entries += spec.model_list.entries(page)
         following = spec.model_list.next_path(as_object(page))
-        if following is None or len(models) == before:
-            return Listing(tuple(models.values()))
-        path = following
-    return Listing(tuple(models.values()), f"The list goes on past {_MOST_PAGES} pages.")
+        if following is None or following in asked:
+            return entries, None
+        asked.append(following)
+    return entries, SchemaLabError(f"The list goes on past {_MOST_PAGES} pages.")
 
 
-def _fetch_page(connection: Connection, spec: wire.Format, path: str) -> Any:
-    job = Job(connection, spec.name, spec.route.url(connection.base_url, path), None)
+def _with_details(entries: list[Any], connection: Connection, spec: wire.Format) -> list[Any]:
+    """A model whose details cannot be had in time stays as it was listed."""
+    model_list, deadline = spec.model_list, time.monotonic() + _PATIENCE_SECONDS
+
+    def detailed(entry: dict[str, Any]) -> dict[str, Any]:
+        with suppress(SchemaLabError):
+            if time.monotonic() < deadline:
+                job = _ask(connection, spec, model_list.details_path, {"model": model_list.id_of(entry)})
+                return model_list.with_details(entry, as_object(_answer_to(job)))
+        return entry
+
+    with ThreadPoolExecutor(limits.BATCH_CONCURRENCY, "schemalab-models") as pool:
+        return list(pool.map(detailed, entries))
+
+
+def _ask(connection: Connection, spec: wire.Format, path: str, body: dict[str, Any] | None = None) -> Job:
+    url = spec.model_list.url(spec.route, connection.base_url, path)
+    return Job(connection, spec.name, url, None if body is None else wire.serialise(body))
+
+
+def _answer_to(job: Job) -> Any:
     if not job.wait(2 * _PATIENCE_SECONDS):
         job.stop()
         raise SchemaLabError("The model list did not finish in time.")
@@ -78,30 +128,28 @@ def _fetch_page(connection: Connection, spec: wire.Format, path: str) -> Any:
     if exchange.ending != "complete":
         raise SchemaLabError(exchange.failure)
     if exchange.status != 200:
-        raise SchemaLabError(f"HTTP {exchange.status}: {wire.read_error(exchange.response) or 'no message'}")
+        raise _NoSuchList(f"HTTP {exchange.status}: {wire.read_error(exchange.response) or 'no message'}")
     try:
-        page = json.loads(jsontext.mend(jsontext.compact(json.loads(exchange.response))), parse_constant=str)
+        return json.loads(jsontext.mend(jsontext.compact(json.loads(exchange.response))), parse_constant=str)
     except (ValueError, RecursionError):
-        page = None
-    if not spec.model_list.is_page(page):
-        raise SchemaLabError(f"That is not a model list: {wire.read_error(exchange.response)[:300]}")
-    return page
+        raise _NoSuchList(f"That is not a model list: {wire.read_error(exchange.response)[:300]}") from None
 
 
 def read_models(page: Any, model_list: ModelList, id_prefix: str = "") -> list[Model]:
     named = ((model_list.id_of(entry), entry) for entry in model_list.entries(page))
-    return [_model(name.removeprefix(id_prefix), entry) for name, entry in named if name and isinstance(name, str)]
+    entries = {name.removeprefix(id_prefix): entry for name, entry in named if name and isinstance(name, str)}
+    return [_model(model_id, entry, model_list) for model_id, entry in entries.items()]
 
 
-def _model(model_id: str, entry: dict[str, Any]) -> Model:
+def _model(model_id: str, entry: dict[str, Any], model_list: ModelList) -> Model:
     hosts = as_objects(entry.get("providers"))  # a router lists who serves the model
     holders = [entry, as_object(entry.get("meta")), *hosts]
-    sizes = (as_count(holder.get(name)) for holder in holders for name in (*_CONTEXT_FIELDS, "n_ctx"))
+    sizes = (as_count(holder.get(name)) for holder in holders for name in _CONTEXT_FIELDS)
     prices = [as_object(holder.get("pricing")) for holder in holders]
     return Model(
         model_id,
         entry,
-        _reported(entry, hosts),
+        msgspec.structs.replace(_reported(entry, hosts), **model_list.capabilities_of(entry)),
         next(filter(None, sizes), None),
         _lowest_price(prices, per_token="prompt", per_million="input"),
         _lowest_price(prices, per_token="completion", per_million="output"),
@@ -153,7 +201,7 @@ def models_table(listing: Listing, provider: str) -> "pd.DataFrame":
 
     rows = []
     for model in listing.models:
-        target = providers.Target(provider, model.id, "chat", model.reported)
+        target = providers.Target(provider, model.id, providers.load(provider).endpoints[0], model.reported)
         owner = model.entry.get("owned_by") or (model.id.partition("/")[0] if "/" in model.id else "")
         family = target.family.name if target.family else str(owner)
         capabilities = [describe_capability(target, capability) for capability in CAPABILITIES]

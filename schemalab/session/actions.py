@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from schemalab import providers
+from schemalab import providers, wire
 from schemalab.client.connection import SANDBOX, provider_at
 from schemalab.errors import SchemaLabError
 from schemalab.session import diagnosis, examples, fixing, stepper, workspace_file
@@ -24,9 +24,19 @@ def choose_preset(session: Session, preset: str) -> None:
     """Each preset comes back as it was left."""
     server = session.workspace.server
     session.catalogue.switch_preset(server, preset if preset in session.access.presets() else SANDBOX)
-    endpoints = session.access.facts(server).endpoints
+    endpoints = session.access.endpoints(server)
     if server.endpoint not in endpoints:
         server.endpoint = endpoints[0]
+    session.catalogue.ask(server)
+
+
+def choose_base_url(session: Session, url: str) -> None:
+    """A whole request's URL also tells the endpoint, and may tell the model."""
+    server = session.workspace.server
+    is_own = server.preset != CUSTOM and url == session.access.facts(server).base_url
+    session.catalogue.move(server, server.preset, "" if is_own else url)
+    if located := wire.read_url(url.strip()):
+        server.endpoint, server.model = located[0], located[1].model or server.model
     session.catalogue.ask(server)
 
 

@@ -57,7 +57,7 @@ class Catalogue:
     def fetch(self, server: ServerDraft) -> None:
         origin = self.origin(server)
         try:
-            listing = fetch_models(self._access.connection(server))
+            listing = fetch_models(self._access.connection(server), server.endpoint)
         except SchemaLabError as error:
             listing = Listing(error=str(error))
         if listed := self._access.listed(server):

@@ -4,7 +4,7 @@ from schemalab.conversation.request import Request
 from schemalab.wire.body.layout import Layout
 from schemalab.wire.body.pairing import Pairing
 from schemalab.wire.cost import Cost, cost_of, missing_token_limit, with_token_limit
-from schemalab.wire.decoder import Decoder, Step, decode, decode_body
+from schemalab.wire.decoder import Decoder, Step, decode, decode_body, readable_body
 from schemalab.wire.errors import read_error
 from schemalab.wire.format import Format
 from schemalab.wire.registry import FORMATS, STOP_KINDS, auth_for, detect_endpoint, layout_of, read_url, splitter
@@ -45,6 +45,7 @@ __all__ = [
     "read_error",
     "read_request",
     "read_url",
+    "readable_body",
     "request_of",
     "serialise",
     "splitter",

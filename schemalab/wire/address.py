@@ -62,6 +62,11 @@ class Route:
 class Auth:
     key_headers: tuple[str, ...] = ("authorization",)
     fixed_headers: Headers = ()
+    bearer_note: str = ""  # for a user who must give a bearer token, where the service has other ways that we lack
+
+    @property
+    def note(self) -> str:
+        return self.bearer_note if "authorization" in self.key_headers else ""
 
     @property
     def key_prefixes(self) -> dict[str, str]:

@@ -29,6 +29,11 @@ class Step(NamedTuple):
     raw: bytes
     name: str
     events: list[Event]
+    readable: bytes  # `raw`, unless that is binary
+
+    @property
+    def text(self) -> str:
+        return self.readable.decode(errors="replace").strip("\r\n")
 
 
 class Decoder:
@@ -83,7 +88,7 @@ class Decoder:
             said = read_error(body) or "The reply is empty."
             is_unknown = isinstance(payload, dict | list) and not self.has_error_envelope
             self._assembler.fail(f"The format of the reply is unknown: {said}" if is_unknown else said)
-        self._end_step(body, "body")
+        self._end_step(Frame(body, "", body), "body")
 
     def _read_frame(self, frame: Frame, may_be_cut: bool = False) -> None:
         name = frame.name
@@ -96,7 +101,7 @@ class Decoder:
                 name = self._read_payload(payload, name)
             else:
                 self._read_other_data(frame, may_be_cut)
-        self._end_step(frame.raw, name or ("comment" if frame.data is None else "data"))
+        self._end_step(frame, name or ("comment" if frame.data is None else "data"))
 
     def _read_payload(self, payload: dict[str, Any], name: str) -> str:
         if name and "type" not in payload:
@@ -143,14 +148,16 @@ class Decoder:
             self._assembler.error, self._assembler.has_broken_text = earlier.error, earlier.has_broken_text
         return self.endpoint is not None
 
-    def _end_step(self, raw: bytes, name: str) -> None:
-        if not raw.strip():  # a line of a larger frame, or blank lines after the last
+    def _end_step(self, frame: Frame, name: str) -> None:
+        if not frame.raw.strip():  # a line of a larger frame, or blank lines after the last
             return
         events = self._assembler.take_events()
         if self.first_delta is None and any(event.kind in _DELTA_KINDS for event in events):
             self.first_delta = self._seconds
         if self._keep_steps:
-            self.steps.append(Step(self._seconds, raw, name, events))
+            framing = self._splitter.framing
+            readable = framing.readable(frame) if framing else frame.raw
+            self.steps.append(Step(self._seconds, frame.raw, name, events, readable))
 
 
 def decode(exchange: Exchange) -> Decoder:
@@ -160,6 +167,13 @@ def decode(exchange: Exchange) -> Decoder:
     if exchange.ending != "running":
         decoder.close(exchange.status, whole=exchange.ending == "complete")
     return decoder
+
+
+def readable_body(body: bytes) -> str:
+    """A reply as text for people: as it came, unless its frames are binary."""
+    cutter = splitter()
+    frames = [*cutter.feed(body), *cutter.close()]
+    return (b"".join(map(cutter.framing.readable, frames)) if cutter.framing else body).decode(errors="replace")
 
 
 def decode_body(body: bytes, *, keep_steps: bool = False) -> Decoder:

@@ -37,6 +37,10 @@ class Framing(ABC):
     def rewrite(self, frame: Frame, data: bytes) -> bytes:
         """The frame's bytes with another payload, which is JSON on one line."""
 
+    def readable(self, frame: Frame) -> bytes:
+        """The frame as text for people."""
+        return frame.raw
+
 
 class Splitter:
     """Cuts any body into frames. The framing is read off the bytes, since servers get the content type wrong."""

@@ -29,10 +29,6 @@ class ModelList:
     def with_details(self, entry: dict[str, Any], details: dict[str, Any]) -> dict[str, Any]:
         return entry | details
 
-    def context_of(self, entry: dict[str, Any]) -> Any:
-        """Where the format has a field of its own for it."""
-        return None
-
     def capabilities_of(self, entry: dict[str, Any]) -> dict[str, bool]:
         """Those that the format has its own way to report."""
         return {}

@@ -131,7 +131,9 @@ def path_of(request: Request) -> str:
 def url_of(request: Request, base_url: str) -> str:
     route = FORMATS[request.endpoint].route
     if route.names_model and not request.url_model:
-        raise SchemaLabError(f"A {request.endpoint} request names its model in the URL, and none is given.")
+        raise SchemaLabError(
+            f"A {request.endpoint} request names its model in the URL. Give the whole URL, or the model."
+        )
     return route.url(base_url, path_of(request))
 
 

@@ -13,7 +13,7 @@ from schemalab.text.document.scan import TOKEN
 _PROMPT = r"^[ \t\ufeff]*+(?:`|[$%>❯] +|(?:PS )?[A-Z]:\\[^>\n]{0,200}> *|!)?"
 _CURL = re.compile(_PROMPT + r"(?:\w+=\S*+ +){0,9}((?:/[\w/]+/)?curl(?:\.exe)?)(?=[\s\\])", re.MULTILINE)
 _PIPED = re.compile(_PROMPT + r"(echo|cat|printf)\s", re.MULTILINE)
-_BODY_START = re.compile(r"""^\s?[{\[]|^["']?(?:messages|input)["']?:""", re.MULTILINE)
+_BODY_START = re.compile(r"""^\s?[{\[]|^["']?(?:messages|input|contents)["']?:""", re.MULTILINE)
 _CMD = re.compile(r"""\A[^'{]*?\^(?:"|[ \t]*\n)|\A[^']*?\^[ \t]*\n\s*-|\A[^'{]*"\{\s*""\w""")
 
 DATA = frozenset({"-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--json"})
@@ -29,6 +29,7 @@ _TAKES_VALUE = (
     | {"-X", "--request", "--url", "-A", "--user-agent", "-e", "--referer", "-o", "--output", "-m", "--max-time"}
     | {"-x", "--proxy", "-w", "--write-out", "-c", "--cookie-jar", "-D", "--dump-header", "-F", "--form", "-K", "-T"}
     | {"--connect-timeout", "--retry", "--retry-delay", "--cacert", "--key", "--resolve", "--data-urlencode"}
+    | {"--aws-sigv4"}
 )
 
 

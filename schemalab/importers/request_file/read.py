@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from schemalab import limits, wire
+from schemalab import limits, providers, wire
 from schemalab.client.connection import normalise_base_url, provider_at
 from schemalab.client.secrets import Keyring, is_secret_parameter
 from schemalab.conversation.endpoint import Endpoint
@@ -15,8 +15,10 @@ from schemalab.importers.request_file.curl import Curl, read_curl
 from schemalab.providers.recognise import provider_of_headers, provider_of_host, provider_of_model
 from schemalab.text.document import Document, DocumentError, parse_request
 from schemalab.wire.address import Address
+from schemalab.wire.shapes import as_text
 
 _HEADERS_THAT_MATTER = re.compile(r"anthropic-(?:beta|version)|openai-(?:beta|organization|project)|x-sandbox-[\w-]+")
+_VARIABLE = re.compile(r"[$%{<]")
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,11 @@ class RequestFile:
         return wire.model_of(self.request)
 
 
-def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = None) -> RequestFile:
+def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = None, sent_to: str = "") -> RequestFile:
     """Read a request body or a curl command. Raises DocumentError, also where nothing tells its format.
 
     The format is `endpoint` if that is given, else the URL's, else the one that the body is most like.
+    `sent_to` counts as that URL where the text has none.
     """
     if len(text) > limits.REQUEST_BYTES or len(text.encode(errors="replace")) > limits.REQUEST_BYTES:
         raise DocumentError(f"larger than the limit of {limits.describe_size(limits.REQUEST_BYTES)}")
@@ -71,13 +74,13 @@ def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = 
     if not isinstance(document.value, dict):
         raise DocumentError('expected a request body, such as {"model": ..., "messages": [...]}', document.line(""))
     url = _without_credentials(curl.url) if curl else ""
-    url_endpoint, address = wire.read_url(url) or (None, Address(""))
+    url_endpoint, address = wire.read_url(url) or wire.read_url(sent_to) or (None, Address(""))
     endpoint = endpoint or url_endpoint or wire.detect_endpoint(document.value)
     if endpoint is None:
         cause = f"the format of this request is unknown; if it is one of {', '.join(wire.FORMATS)}, name the endpoint"
         raise DocumentError(cause, document.line(""))
-    request = wire.Request(endpoint, document.value, address.model, address.stream)
-    base_url = _base_url(url)
+    request = wire.Request(endpoint, document.value, _model(address, document.value, endpoint), address.stream)
+    base_url = _base_url(url, endpoint)
     keyring = Keyring()
     return RequestFile(
         keyring=keyring,
@@ -99,13 +102,24 @@ def _without_credentials(url: str) -> str:
     return f"{address}?{query}" if query else address
 
 
-def _base_url(url: str) -> str:
-    """Empty where there is none, or where it holds a variable."""
+def _model(address: Address, body: dict[str, Any], endpoint: Endpoint) -> str:
+    """Empty where the URL has a variable in its place."""
+    argument = wire.FORMATS[endpoint].route.model_argument
+    model = address.model or as_text(body.get(argument) if argument else None)
+    return "" if _VARIABLE.search(model) else model
+
+
+def _base_url(url: str, endpoint: Endpoint) -> str:
+    """Empty where there is none, or where it holds a variable. It is the preset's if that leads to the same place."""
     try:
         base_url = normalise_base_url(url)
     except SchemaLabError:
         return ""
-    return "" if re.search(r"[$%{<]", base_url.partition("?")[0]) else base_url
+    if _VARIABLE.search(base_url.partition("?")[0]):
+        return ""
+    route, preset = wire.FORMATS[endpoint].route, provider_at(base_url)
+    own = providers.load(preset).base_url if preset else ""
+    return own if own and route.url(own, "") == route.url(base_url, "") else base_url
 
 
 def _matters(name: str, value: str) -> bool:

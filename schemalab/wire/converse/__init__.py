@@ -13,7 +13,9 @@ FORMAT = Format(
     name="converse",
     label="Bedrock Converse",
     route=ConverseRoute("/model/{model}/converse", "/model/{model}/converse-stream", "modelId"),
-    auth=Auth(),
+    auth=Auth(
+        bearer_note="The key is a Bedrock API key, sent as a bearer token. Request signing (SigV4) is not offered."
+    ),
     model_list=ConverseModelList(),
     resemblance=request.resemblance,
     read=request.read,

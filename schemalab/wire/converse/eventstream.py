@@ -51,6 +51,10 @@ class EventStream(Framing):
     def rewrite(self, frame: Frame, data: bytes) -> bytes:
         return write_frame(_sections(frame.raw)[0], data)
 
+    def readable(self, frame: Frame) -> bytes:
+        content = frame.data if frame.data is not None else frame.raw[:256].hex(" ").encode()
+        return f"[binary frame of {len(frame.raw)} bytes] {frame.name}\n".encode() + content + b"\n\n"
+
 
 def write_frame(headers: bytes, payload: bytes) -> bytes:
     lengths = struct.pack(">II", len(headers) + len(payload) + _OVERHEAD, len(headers))

@@ -23,7 +23,11 @@ FORMAT = Format(
     name="gemini",
     label="Gemini generateContent",
     route=GeminiRoute("/models/{model}:generateContent", "/models/{model}:streamGenerateContent?alt=sse", "model"),
-    auth=Auth(("x-goog-api-key",)),
+    auth=Auth(
+        ("x-goog-api-key",),
+        bearer_note="The key is an access token, as from gcloud auth print-access-token. "
+        "Request signing and service accounts are not offered.",
+    ),
     model_list=GeminiModelList(),
     resemblance=request.resemblance,
     read=request.read,

@@ -36,9 +36,6 @@ class GeminiModelList(ModelList):
     def id_of(self, entry: dict[str, Any]) -> Any:
         return _bare(as_text(entry.get("name")))
 
-    def context_of(self, entry: dict[str, Any]) -> Any:
-        return entry.get("inputTokenLimit")
-
     def next_path(self, page: dict[str, Any]) -> str | None:
         token = as_text(page.get("nextPageToken"))
         return f"{self.path}?pageToken={quote(token, safe='')}" if token else None
