@@ -161,6 +161,8 @@ class Assembler(ABC):
     def _stop_kind(self, stop_kinds: Mapping[str, StopKind]) -> StopKind:
         if not self.finished:
             return "unfinished"
+        if any(self.pieces["refusal"]):
+            return "refused"
         # Some servers add a cause, as in "content_filter: OTHER", and some end with no reason at all.
         kind = stop_kinds.get(self.stop.partition(":")[0].lower(), "unknown") if self.stop else "finished"
         if kind in ("finished", "calls"):  # calls may end with "stop", so their presence decides

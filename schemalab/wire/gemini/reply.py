@@ -42,8 +42,7 @@ class GeminiAssembler(Assembler):
 
     @staticmethod
     def recognises(payload: dict[str, Any]) -> bool:
-        has_content = any("content" in candidate for candidate in as_objects(payload.get("candidates")))
-        return has_content or any(field(payload, name) for name in ("promptFeedback", "usageMetadata", "modelVersion"))
+        return "candidates" in payload or any(field(payload, name) for name in ("promptFeedback", "usageMetadata"))
 
     def read_event(self, payload: dict[str, Any]) -> None:
         self.reply_id = self.reply_id or as_text(field(payload, "responseId"))

@@ -1,0 +1,50 @@
+"""The client against Ollama with a small real model. Its wording varies, so these assert shapes."""
+
+import json
+
+import pytest
+
+from schemalab.client.models import fetch_models
+from schemalab.session import examples
+from tests.sessions import new_session, send
+from tests.wire.native import WEATHER
+
+both_ways = pytest.mark.parametrize("stream", [True, False])
+both_endpoints = pytest.mark.parametrize("endpoint", ["ollama", "chat"])
+
+
+@pytest.fixture
+def session(real_ollama_url):
+    return new_session(url=real_ollama_url, rules="ollama", model="smollm2-360m", temperature=0, max_tokens=64)
+
+
+@both_ways
+@both_endpoints
+def test_a_schema_answer(session, endpoint, stream):
+    session.workspace.server.endpoint, session.workspace.server.stream = endpoint, stream
+    review = send(session, examples.output("Person"))
+    assert (review.verdict.kind, review.reply.endpoint, review.reply.streamed) == ("valid", endpoint, stream)
+    assert review.reply.usage.output_tokens > 0
+
+
+@both_ways
+@both_endpoints
+def test_a_tool_round(session, endpoint, stream):
+    server, draft = session.workspace.server, examples.tools("One call")
+    server.endpoint, server.stream, draft.text = endpoint, stream, json.dumps([WEATHER])
+    first = send(session, draft)
+    assert first.verdict.kind == "calls"
+    server.max_tokens = 8
+    second = send(session, draft)
+    assert (second.exchange.status, second.gave_a_turn) == (200, True)
+    assert second.exchange.request.count(first.reply.calls[0].id.encode()) == 2
+    assert second.reply.usage.input_tokens > first.reply.usage.input_tokens
+
+
+def test_the_model_table_tells_which_model_takes_tools(session):
+    listing = fetch_models(session.access.connection(session.workspace.server))
+    assert {model.id: model.reported.tools for model in listing.models} == {
+        "smollm2-360m:latest": True,
+        "no-tools:latest": False,
+    }
+    assert all(model.context for model in listing.models)

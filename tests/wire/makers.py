@@ -1,0 +1,51 @@
+"""The makers' own checks of a request. Each raises where it would be refused."""
+
+import json
+from functools import cache
+
+from schemalab import wire
+
+
+def check_gemini(request):
+    from google.genai import types
+
+    checks = {
+        "contents": types.Content,
+        "systemInstruction": types.Content,
+        "tools": types.Tool,
+        "toolConfig": types.ToolConfig,
+        "generationConfig": types.GenerationConfig,
+    }
+    for name, value in request.body.items():
+        for item in value if name in ("contents", "tools") else [value]:
+            checks[name].model_validate_json(json.dumps(item))  # they forbid unknown fields
+
+
+@cache
+def _bedrock():
+    import botocore.session
+
+    return botocore.session.get_session().get_service_model("bedrock-runtime")
+
+
+def check_converse(request):
+    from botocore.validate import validate_parameters
+
+    operation = _bedrock().operation_model("ConverseStream" if request.url_stream else "Converse")
+    validate_parameters({"modelId": request.url_model, **request.body}, operation.input_shape)
+    assert wire.path_of(request) == operation.http["requestUri"].format(modelId=request.url_model)
+
+
+def check_ollama(request):
+    from ollama._types import ChatRequest, Message, Options
+
+    ChatRequest.model_validate(request.body)
+    # Its types pass over unknown fields, and its messages may be any mapping.
+    assert request.body.keys() <= ChatRequest.model_fields.keys()
+    assert request.body.get("options", {}).keys() <= Options.model_fields.keys()
+    for message in request.body["messages"]:
+        Message.model_validate(message)
+        assert message.keys() - {"tool_call_id"} <= Message.model_fields.keys()  # the server has that one too
+
+
+CHECKS = {"gemini": check_gemini, "converse": check_converse, "ollama": check_ollama}
