@@ -41,7 +41,7 @@ def check_ollama(request):
 
     ChatRequest.model_validate(request.body)
     # Its types pass over unknown fields, and its messages may be any mapping.
-    assert request.body.keys() <= ChatRequest.model_fields.keys()
+    assert not (unknown := request.body.keys() - ChatRequest.model_fields.keys()), unknown
     assert request.body.get("options", {}).keys() <= Options.model_fields.keys()
     for message in request.body["messages"]:
         Message.model_validate(message)

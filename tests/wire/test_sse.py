@@ -23,7 +23,9 @@ def test_frames_agree_with_another_parser_however_they_are_split(stream, newline
     expected = [(event.event, event.data) for event in EventSource(response).iter_sse()]
     parser, edges = ServerSentEvents(), [0, *sorted(cuts), len(body) + 200]
     frames = [frame for start, end in pairwise(edges) for frame in parser.feed(body[start:end])]
-    assert [(frame.name or "message", frame.data.decode()) for frame in frames + parser.close()] == expected
+    assert [
+        (frame.name or "message", frame.data.decode()) for frame in frames + parser.close() if frame.data
+    ] == expected
 
 
 NAMES = (

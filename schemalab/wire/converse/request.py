@@ -19,7 +19,7 @@ def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
     system, settings = writing.system_text(task.turns), task.settings
     tools = {
         "tools": [_tool(tool) for tool in task.tools] or None,
-        "toolChoice": task.tool_choice and _choice(task.tool_choice, writing),
+        "toolChoice": _choice(task, writing),
     }
     return without_none(
         {
@@ -91,9 +91,11 @@ def _tool(tool: Tool) -> Any:
     return {"toolSpec": without_none(fields | {"strict": tool.strict})}
 
 
-def _choice(choice: ToolChoice, writing: spelling.Writing) -> Any:
-    if choice.kind == "none":
-        writing.left_behind.append('the tool choice "none" (converse has no such choice)')
+def _choice(task: Task, writing: spelling.Writing) -> Any:
+    if (choice := task.tool_choice) is None:
+        return None
+    if choice.kind == "none" or not task.tools:
+        writing.left_behind.append('the tool choice (converse has no "none", and no choice without tools)')
         return None
     if choice.kind == "named":
         return {"tool": {"name": choice.name}}
