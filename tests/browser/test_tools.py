@@ -52,7 +52,7 @@ def test_tools_from_python_functions(app, page):
 
 def test_a_follow_up_after_a_schema_that_travelled_as_a_tool(app, page, tmp_path):
     do.visit(page, app.url, "/tools")
-    do.choose(page, "Model", "Kimi")
+    do.choose(page, "Model", "Kimi-K3-3BIT-REAP")
     page.get_by_test_id("stSidebar").get_by_text("messages", exact=True).click()
     do.paste(page, " ")
     do.unfold(page, "Output format with the tools")
