@@ -95,6 +95,7 @@ def _buttons(session: Session, plan: Plan | None) -> None:
         )
         if running:
             st.button("Stop", key="stop-compare", on_click=running.stop, icon=":material/stop:")
+            state.watch(running, lambda: None)  # it may end before its results are drawn, and Send must come back
         if plan:
             show(quiet(_arithmetic(plan)))
             _requests(plan)

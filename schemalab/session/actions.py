@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from schemalab import providers, wire
 from schemalab.client.connection import SANDBOX, provider_at
 from schemalab.errors import SchemaLabError
@@ -122,6 +124,8 @@ def reopen(session: Session, review: Run) -> Page:
             workspace.tools = workspace_file.copy_of(snapshot.tools or workspace.tools)
         if not (snapshot and (snapshot.output or snapshot.tools)):
             page = open_request(workspace, review.request)
+        if snapshot and snapshot.compared and page == "output":  # whichever way its mode asked for it
+            workspace.output.schema = replace(snapshot.compared, mode=workspace.output.schema.mode, fixes=[])
         getattr(workspace, page).last_run = review.exchange.id
         if page == "tools":
             origin = session.catalogue.origin(snapshot.server) if snapshot else review.exchange.url

@@ -80,10 +80,12 @@ def test_history_gives_each_run_the_comparisons_verdict_also_when_reopened(fault
     listed = {entry.id: entry.verdict for entry in session.store.find(Filter())[0]}
     assert listed == {trial.review.exchange.id: trial.verdict.kind for trial in results.trials}
     assert ("invalid" if fault == "violation" else "valid") in listed.values()
+    written = session.workspace.output.schema.text
     for run_id, kind in listed.items():
         run = session.review(run_id)
         page = actions.reopen(session, run)
         draft = getattr(session.workspace, page)
         assert session.review(draft.last_run).verdict.kind == kind
         assert session.prepare(draft, from_start=True).encoded.body == run.body
+        assert session.workspace.output.schema.text == written
         assert freshness.answer_staleness(session, run, draft) == ""
