@@ -8,6 +8,7 @@ from schemalab.history.review import Review
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ServerDraft, Snapshot, ToolsDraft
 from schemalab.session.runs import Run
 from schemalab.text import document
+from schemalab.verdict import judge_value
 from tests.servers import completion
 
 SCHEMA = """{
@@ -46,6 +47,58 @@ def verdict_of(payload, **drafts):
 def test_outcomes_are_told_apart_and_say_what_to_do(payload, kind):
     verdict = verdict_of(payload)
     assert (verdict.kind, verdict.valid, bool(verdict.advice)) == (kind, kind == "valid", kind != "valid")
+
+
+GOOD = '{"age": 1, "name": "A"}'
+
+
+def choices(*completions):
+    return {"choices": [each["choices"][0] | {"index": index} for index, each in enumerate(completions)]}
+
+
+@pytest.mark.parametrize(
+    ("second", "kind"),
+    [
+        (completion(GOOD), "valid"),
+        (completion("Sure!"), "not_json"),
+        (completion("{}"), "invalid"),
+        (completion(GOOD, "content_filter"), "refused"),
+        (completion(GOOD, "error"), "failed"),
+    ],
+)
+def test_every_choice_is_judged_and_a_bad_one_decides(second, kind):
+    verdict = verdict_of(choices(completion(GOOD), second))
+    assert (verdict.kind, verdict.value) == (kind, json.loads(GOOD))
+    assert [each["kind"] for each in verdict.as_json()["choices"]] == ["valid", kind]
+    assert verdict.detail.startswith("Choice 2 of 2") == (kind != "valid")
+    assert verdict_of(choices(second, completion(GOOD))).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("stop", "kind"),
+    [
+        ("schema_enforcement_failed", "failed"),
+        ("function_call_filter: MALFORMED_FUNCTION_CALL", "failed"),
+        ("content_filter: SAFETY", "refused"),
+        ("pause_turn", "unfinished"),
+        ("max_messages", "unfinished"),
+        ("reasoning_deadline_exceeded", "unfinished"),
+    ],
+)
+def test_a_reply_that_failed_or_is_unfinished_is_never_valid(stop, kind):
+    for verdict in (verdict_of(completion(GOOD, stop)), calling("f", GOOD, finish=stop)):
+        assert (verdict.kind, verdict.valid, verdict.calls, stop in verdict.detail) == (kind, False, (), True)
+
+
+def test_an_unknown_stop_reason_is_said():
+    for verdict in (verdict_of(completion(GOOD, "bored")), calling("f", GOOD, finish="bored")):
+        assert '"bored" is not one that we know' in verdict.detail
+
+
+def test_what_was_not_checked_is_said():
+    assert '"phone"' in judge_value({"type": "string", "format": "phone"}, "a").detail
+    assert "no rule" in judge_value({"title": "A"}, 1).detail
+    assert judge_value({"type": "string", "format": "email"}, "a@b.example").detail == ""
 
 
 def test_O8_a_cut_is_seen_although_the_server_says_stop():

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from components.compare import charts as views
 from components.shared import inspector, state
 from components.shared.staleness import stale_label
-from components.shared.views.answer import answer_view, figures, verdict_view
+from components.shared.views.answer import choice_view, figures, verdict_view
 from components.shared.views.basics import clip, notice, quiet, show
 from schemalab.compare import drafting, saving, tables
 from schemalab.compare.plan import Cell
@@ -128,6 +128,7 @@ def _exchanges(results: Results) -> None:
         return
     left, right = st.columns(2, gap="medium")
     with left:
-        show(verdict_view(trial.verdict), figures(trial.review), answer_view(trial.review.reply, trial.verdict))
+        choices = (choice_view(trial.review, number) for number, _ in enumerate(trial.review.choices, 1))
+        show(verdict_view(trial.verdict), figures(trial.review), *choices)
     with right:
         inspector.inspect("compare", trial.review)

@@ -4,7 +4,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.shared import inspector, state
-from components.shared.views.answer import answer_view, call_view, figures, live_view, reasoning_view, verdict_view
+from components.shared.views.answer import choice_view, figures, live_view, verdict_view
 from components.shared.views.basics import NOTHING, box, join, quiet, show, stack
 from components.shared.views.findings import causes_view
 from components.shared.views.tree import json_tree
@@ -12,6 +12,7 @@ from schemalab.session import actions, diagnosis
 from schemalab.session.runs import Run
 from schemalab.session.session import Session
 from schemalab.session.visitor import Flight
+from schemalab.verdict import Verdict
 
 
 def live_result(scope: str, flight: Flight) -> None:
@@ -53,7 +54,7 @@ def _debug(session: Session, review: Run) -> None:
 
 
 def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
-    verdict, reply = review.verdict, review.reply
+    verdict = review.verdict
     measured = session.catalogue.measured(review.snapshot.server) if review.snapshot else ()
     causes = diagnosis.predictions(review, measured)
     parts = [verdict_view(verdict, causes), figures(review)]
@@ -62,11 +63,13 @@ def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
     if verdict.kind == "rejected" and not verdict.is_transport_failure:
         explained = diagnosis.explain_rejection(review, measured)
         parts.append(causes_view(explained.explanation, explained.lines, rejections_only=True))
-    parts += [reasoning_view(reply.reasoning), answer_view(reply, verdict)]
-    if with_calls:
-        parts += [box(call_view(check.call, check.verdict, causes)) for check in verdict.calls]
-    for name, original in diagnosis.against_originals(review):
-        title = f"{original.title} against your original {f'schema of {name}' if name else 'schema'}"
-        mapped = stack([quiet("Mapped back to the original shape:"), box(json_tree(original.value, original.problems))])
-        parts += [verdict_view(original, title=title), mapped if original.parsed else NOTHING]
+    for number, (_, judged) in enumerate(review.choices, 1):
+        drawn = choice_view(review, number, causes, with_calls=with_calls or number > 1)
+        parts += [drawn, *(_original_view(*each) for each in diagnosis.against_originals(review, judged))]
     return join(parts)
+
+
+def _original_view(tool: str, original: Verdict) -> Markup:
+    title = f"{original.title} against your original {f'schema of {tool}' if tool else 'schema'}"
+    mapped = stack([quiet("Mapped back to the original shape:"), box(json_tree(original.value, original.problems))])
+    return join([verdict_view(original, title=title), mapped if original.parsed else NOTHING])

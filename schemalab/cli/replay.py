@@ -26,6 +26,6 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
             print_reply(reply)
             if reply.error or not reply.finished:
                 say(f"error: {reply.error or 'The reply ends without its final event.'}", fg="red")
-        return FAULT_FOUND if reply.error or not reply.finished else FINE
+        return FINE if all(choice.is_whole for choice in reply.choices) else FAULT_FOUND
 
     for_each_file(files, as_json, replay)

@@ -2,12 +2,31 @@
 
 from schemalab.cli.console import say
 from schemalab.conversation.reply import Reply
+from schemalab.history.review import Review
 from schemalab.verdict import Verdict
 
 
-def print_reply(reply: Reply, *, with_text: bool = True) -> None:
+def print_review(review: Review, file: str, *, has_shown_text: bool) -> None:
+    """Each choice and its verdict. `has_shown_text` says that the first one's text was printed as it came."""
+    for number, (reply, verdict) in enumerate(review.choices, 1):
+        _print_choice(reply, number, len(review.choices), with_text=number > 1 or not has_shown_text)
+        if review.exchange.simulated:
+            say("This answer is simulated.", err=True, dim=True)
+        _print_verdict(verdict, file)
+
+
+def print_reply(reply: Reply) -> None:
+    for number, choice in enumerate(reply.choices, 1):
+        _print_choice(choice, number, len(reply.choices))
+
+
+def _print_choice(reply: Reply, number: int, count: int, *, with_text: bool = True) -> None:
+    if count > 1:
+        say(f"choice {number} of {count}:", err=True, bold=True)
     if reply.reasoning:
         say(f"reasoning: {reply.reasoning}", err=True, dim=True)
+    if reply.commentary:
+        say(f"commentary: {reply.commentary}", err=True, dim=True)
     if reply.text and with_text:
         say(reply.text)
     if reply.refusal:
@@ -20,9 +39,10 @@ def print_reply(reply: Reply, *, with_text: bool = True) -> None:
         say(f"stop: {reply.stop}{tokens}", err=True, dim=True)
 
 
-def print_verdict(verdict: Verdict, file: str) -> None:
+def _print_verdict(verdict: Verdict, file: str) -> None:
     """On standard error, so that standard output is the answer alone."""
-    say(f"{verdict.title}. {verdict.detail}".strip(), err=True, fg="green" if verdict.valid else "red", bold=True)
+    colour = "red" if not verdict.valid else "yellow" if verdict.detail else "green"
+    say(f"{verdict.title}. {verdict.detail}".strip(), err=True, fg=colour, bold=True)
     for name, judged in [("", verdict), *((f"{check.call.name}: ", check.verdict) for check in verdict.calls)]:
         if name and judged.detail:
             say(f"  {name}{judged.detail}", err=True)

@@ -1,12 +1,13 @@
 import sys
 from dataclasses import replace
+from typing import Any
 
 import click
 
 from schemalab import limits, wire
 from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, say, say_json
 from schemalab.cli.options import json_option, server_options, url_model_option
-from schemalab.cli.replies import print_reply, print_verdict
+from schemalab.cli.replies import print_review
 from schemalab.cli.server import client_for, read_request
 from schemalab.client.job import Client, Job
 from schemalab.conversation.composed import Composed
@@ -44,22 +45,23 @@ def command(
         job = Client(connection).start(request.request)
         is_live = not as_json and sys.stdout.isatty()
         _follow(job, is_live)
-        exchange, reply = job.exchange(), job.reply()
-        if exchange.status is None:
-            raise SchemaLabError(exchange.failure)
-        task = wire.read_request(request.request)
-        verdict = Review(exchange, reply, None, Composed(task, request.document, request.document)).verdict
+        written = Composed(wire.read_request(request.request), request.document, request.document)
+        review = replace(Review.of_job(job), written=written)
+        if review.exchange.status is None:
+            raise SchemaLabError(review.exchange.failure)
         if as_json:
-            error = reply.error or (verdict.detail if verdict.kind == "interrupted" else None)
-            say_json({**reply.as_json(), "error": error, "status": exchange.status, "verdict": verdict.as_json()})
+            say_json(_as_json(review))
         else:
-            print_reply(reply, with_text=not is_live)
-            if exchange.simulated:
-                say("This answer is simulated.", err=True, dim=True)
-            print_verdict(verdict, file)
-        return FINE if verdict.valid else FAULT_FOUND
+            print_review(review, file, has_shown_text=is_live)
+        return FINE if review.verdict.valid else FAULT_FOUND
 
     for_each_file([file], as_json, send)
+
+
+def _as_json(review: Review) -> dict[str, Any]:
+    reply, verdict = review.reply, review.verdict
+    error = reply.error or (verdict.detail if verdict.kind == "interrupted" else None)
+    return {**reply.as_json(), "error": error, "status": review.exchange.status, "verdict": verdict.as_json()}
 
 
 def _follow(job: Job, is_live: bool) -> None:

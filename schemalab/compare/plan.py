@@ -1,8 +1,8 @@
 """What a comparison will send, known in full before anything is sent."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -15,9 +15,11 @@ from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose_settings
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
+from schemalab.schema.recognise import why_no_schema
 from schemalab.schema.validation import Validator
 from schemalab.session.compose import prompts_of, with_prompts
 from schemalab.text import jsontext
+from schemalab.verdict import Check
 
 Mode = Literal["prompt", "json_object", "json_schema", "tool"]
 MODES: dict[Mode, str] = {
@@ -65,6 +67,7 @@ class Plan:
     prompts: Sequence[str]
     cells: dict[Cell, Candidate]
     repeats: int
+    checks: Mapping[str, Check] = field(default_factory=dict)  # a Python caller's own, beside the schema
 
     @staticmethod
     def of(
@@ -74,6 +77,8 @@ class Plan:
             raise SchemaLabError(f"Unknown mode {unknown[0]!r}; choose from {', '.join(MODES)}.")
         if not (prompts and candidates and modes and isinstance(repeats, int) and repeats >= 1):
             raise SchemaLabError("A comparison needs at least one prompt, model, endpoint, mode and repeat.")
+        if reason := why_no_schema(task.output.schema):
+            raise reason
         Validator(task.output.schema)  # no request is spent on a schema that can judge no answer
         servers = {(client.connection.name, client.connection.origin) for client, _ in candidates}
         namesakes = Counter(name for name, _ in servers)

@@ -41,7 +41,8 @@ class Comparison(Background[None]):
         client, _ = self.plan.cells[slot.cell]
         request = self.plan.encode(slot.cell, slot.prompt).request
         review = Review.of_exchange(self.batch.send(_varied(client, slot.repeat), request))
-        self.results.finished.append(Trial(slot, review.judged_by(self.plan.task.output)))
+        judged = replace(review.judged_by(self.plan.task.output), checks=self.plan.checks)
+        self.results.finished.append(Trial(slot, judged))
         self._on_change(self.results)
 
 

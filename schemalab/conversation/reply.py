@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.turns import Call
@@ -64,8 +65,15 @@ class Reply(Struct, frozen=True):
     def hit_token_limit(self) -> bool:
         return self.stop_kind == "token_limit"
 
+    @property
+    def is_whole(self) -> bool:
+        """False where it broke off, or where the server says that it failed or is not finished."""
+        return not self.error and self.stop_kind not in ("failed", "unfinished")
+
     def as_json(self) -> dict[str, Any]:
         usage = self.usage
+        commentary = {"commentary": self.commentary} if self.commentary else {}
+        choices = {"choices": [replace(each, others=()).as_json() for each in self.choices]} if self.others else {}
         return {
             "text": self.text,
             "reasoning": self.reasoning,
@@ -74,4 +82,6 @@ class Reply(Struct, frozen=True):
             "usage": usage and {name: getattr(usage, name) for name in usage.__struct_fields__},
             "error": self.error,
             "refusal": self.refusal or None,
+            **commentary,
+            **choices,
         }

@@ -1,7 +1,8 @@
 """An exchange, decoded and judged."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,7 +20,7 @@ from schemalab.providers import Target
 from schemalab.stepper.rounds import assistant_turn
 from schemalab.text import jsontext
 from schemalab.text.document import Document
-from schemalab.verdict import Verdict, judge
+from schemalab.verdict import Check, Verdict, judge
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Review:
     reply: Reply
     first_delta: float | None
     written: Composed | None = None
+    checks: Mapping[str, Check] = field(default_factory=dict, kw_only=True)  # a Python caller's own: see `judge`
 
     @staticmethod
     def of_job(job: Job) -> "Review":
@@ -86,11 +88,22 @@ class Review:
         if self.exchange.verdict:
             with contextlib.suppress(msgspec.DecodeError):
                 return msgspec.json.decode(self.exchange.verdict, type=Verdict)
-        composed = self.composed
-        verdict = judge(self.exchange, self.reply, composed.task, composed.schema, composed.tools)
-        if composed.answer_is_a_call and verdict.kind in ("calls", "bad_calls"):
-            return min((check.verdict for check in verdict.calls), key=lambda each: each.valid)  # the first bad one
-        return verdict
+        return judge(
+            self.exchange, self.reply, self.composed, self.checks, schema_went_as_tool=self._schema_went_as_tool
+        )
+
+    @property
+    def _schema_went_as_tool(self) -> bool:
+        output = self.composed.task.output
+        if output.mode != "json_schema" or self.exchange.endpoint not in self.target.facts.wire.schema_as_tool:
+            return False
+        return any(tool.name == output.name for tool in wire.read_request(self.request).tools)
+
+    @property
+    def choices(self) -> list[tuple[Reply, Verdict]]:
+        """Each with its own verdict. Where the exchange as a whole failed, they share that one."""
+        replies = self.reply.choices
+        return list(zip(replies, self.verdict.choices or [self.verdict] * len(replies), strict=True))
 
     def kept(self, keyring: Keyring, *, was_masked: bool = False) -> Exchange:
         """The exchange as it may be stored. Once it is masked, or its task `was_masked`, it takes its verdict along."""
@@ -103,9 +116,7 @@ class Review:
     def gave_a_turn(self) -> bool:
         """Whether the reply is whole enough for the conversation to go on from it."""
         reply = self.reply
-        return (
-            reply.finished and not reply.error and bool(reply.text or reply.calls or reply.refusal or reply.reasoning)
-        )
+        return reply.is_whole and bool(reply.text or reply.calls or reply.refusal or reply.reasoning)
 
     def turn(self, origin: str) -> Turn:
         """The reply as a turn of the conversation, from the server that `origin` names."""
@@ -119,9 +130,10 @@ class Review:
     @property
     def answer_text(self) -> str:
         """The whole answer, spread over lines so that two can be compared."""
-        reply, verdict = self.reply, self.verdict
-        parts = [jsontext.pretty(verdict.value) if verdict.parsed and verdict.kind != "fenced" else reply.text]
-        for check in verdict.calls:
-            arguments = jsontext.pretty(check.verdict.value) if check.verdict.parsed else check.call.arguments
-            parts.append(f"{check.call.name} {arguments}")
-        return "\n".join(filter(None, [*parts, verdict.detail]))
+        parts = []
+        for reply, verdict in self.choices:
+            parts.append(jsontext.pretty(verdict.value) if verdict.parsed and verdict.kind != "fenced" else reply.text)
+            for check in verdict.calls:
+                arguments = jsontext.pretty(check.verdict.value) if check.verdict.parsed else check.call.arguments
+                parts.append(f"{check.call.name} {arguments}")
+        return "\n".join(filter(None, [*parts, self.verdict.detail]))

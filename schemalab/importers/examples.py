@@ -5,32 +5,33 @@ from itertools import pairwise
 from typing import Any
 
 from schemalab import limits
-from schemalab.text.document import DocumentError, parse
+from schemalab.text.document import Document, DocumentError, parse
 
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.MULTILINE)
 
 
-def schema_from_examples(text: str) -> dict[str, Any]:
-    """One example, or several in a row as in JSON Lines. A key is required when every example has it."""
+def schema_from_examples(examples: list[Any]) -> dict[str, Any]:
+    """A key is required when every example has it."""
     from genson import SchemaBuilder
 
     builder = SchemaBuilder(schema_uri=None)
-    for example in _examples(text):
+    for example in examples:
         builder.add_object(example)
     schema: dict[str, Any] = builder.to_schema()
     return schema
 
 
-def _examples(text: str) -> list[Any]:
+def read_examples(text: str, name: str = "") -> list[Document]:
+    """One value, or several in a row as in JSON Lines."""
     try:
-        return [parse(text).value]
+        return [parse(text, name=name)]
     except DocumentError:
         if len(text.encode(errors="replace")) > limits.SCHEMA_BYTES or len(pieces := _pieces(text)) < 2:
             raise
     examples = []
     for lines_before, piece in pieces:
         try:
-            examples.append(parse(piece).value)
+            examples.append(parse(piece))
         except DocumentError as error:
             raise DocumentError(error.cause, lines_before + error.line, error.column) from None
     return examples

@@ -8,6 +8,7 @@ from schemalab.conversation.tools import Tool, find_tools, read_tools
 from schemalab.importers.imported import Imported, collect
 from schemalab.importers.openapi import read_openapi
 from schemalab.importers.python import read_python
+from schemalab.schema.recognise import why_no_schema
 from schemalab.text.document import Document, DocumentError, parse
 
 _FUNCTION = re.compile(r"^\ufeff?[ \t]*(?:async[ \t]+)?def[ \t]+\w", re.MULTILINE)
@@ -48,8 +49,14 @@ def _listed(tools: tuple[Tool, ...], document: Document, notes: list[str]) -> It
             continue
         if not tool.name:
             raise DocumentError("this tool has no name", document.line(tool.name_pointer))
-        if not isinstance(tool.parameters, dict | None):
-            raise DocumentError("a tool's schema must be an object", document.line(tool.schema_pointer))
+        if tool.is_data:
+            raise DocumentError(
+                "this is not a tool: it has no schema, and fields that no tool has", document.line(tool.pointer)
+            )
+        if reason := tool.parameters is not None and why_no_schema(tool.parameters):
+            raise DocumentError(
+                f"a tool's schema must be a JSON Schema: {reason.cause}", document.line(tool.schema_pointer)
+            )
         if not tool.parameters:
             notes.append(f"{tool.name} has no schema, so it takes no arguments.")
         if tool.written.keys() & {"outputSchema", "annotations"}:

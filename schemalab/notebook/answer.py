@@ -1,16 +1,26 @@
 """One request, and what came of it."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from schemalab.client.job import Job
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
+from schemalab.notebook.checks import is_model, parse_as
 from schemalab.notebook.live import Paint, follow
 from schemalab.notebook.validation import Verdict
 from schemalab.notebook.views import render
 from schemalab.session.drafts import Snapshot
 from schemalab.session.runs import Run
 from schemalab.text import jsontext
+from schemalab.verdict import Check
+
+
+class Choice(NamedTuple):
+    text: str
+    value: Any
+    verdict: Verdict
 
 
 class Answer:
@@ -26,6 +36,10 @@ class Answer:
         self.reasoning: str = reply["reasoning"]
         self.calls: list[dict[str, Any]] = reply["calls"]
         self.usage: dict[str, int | None] | None = reply["usage"]
+        self.choices: list[Choice] = [
+            Choice(said.text, judged.value, Verdict(**vars(shown)))
+            for (said, judged), (_, shown) in zip(review.for_author.choices, review.choices, strict=True)
+        ]
         self.request: dict[str, Any] = review.body
         self.simulated = review.exchange.simulated
 
@@ -33,12 +47,7 @@ class Answer:
         """The valid answer, as an instance if the schema was a Pydantic model. Any other raises SchemaLabError."""
         if self.verdict.kind != "valid":
             raise SchemaLabError(f"No valid JSON answer: {self.verdict.title}. {self.verdict.fault}".strip())
-        if not hasattr(self._schema, "model_validate_json"):
-            return self.value
-        try:
-            return self._schema.model_validate_json(jsontext.compact(self.value))
-        except ValueError as error:  # from a validator that the schema does not express
-            raise SchemaLabError(str(error)) from error
+        return parse_as(self._schema, self.value) if is_model(self._schema) else self.value
 
     def __repr__(self) -> str:
         label = " (simulated)" if self.simulated else ""
@@ -48,10 +57,10 @@ class Answer:
         return render("answer", review=self._review)
 
 
-def await_review(job: Job, snapshot: Snapshot, paint: Paint | None) -> Review:
+def await_review(job: Job, snapshot: Snapshot, checks: Mapping[str, Check], paint: Paint | None) -> Review:
     """Streams the reply into `paint`, and leaves one line there: the Answer draws the rest."""
     follow(job, lambda: render("live", reply=job.reply(), exchange=job.exchange()), paint)
-    review = Run.of(Review.of_job(job), snapshot)
+    review = replace(Run.of(Review.of_job(job), snapshot), checks=checks)
     if paint:
         label = "Simulated reply" if review.exchange.simulated else "Reply"
         paint(render("note", text=f"{label} after {review.exchange.seconds:.1f} s: {review.verdict.title}"))

@@ -13,6 +13,7 @@ from schemalab.conversation.turns import Conversation as Branches
 from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
 from schemalab.notebook.answer import Answer, await_review
+from schemalab.notebook.checks import checks_of
 from schemalab.notebook.inputs import as_editor_text, as_schema_draft, as_text
 from schemalab.notebook.views import render
 from schemalab.session.compose import compose_tools, read_tool_list, with_prompts
@@ -36,6 +37,7 @@ class Conversation:
         self._draft = ToolsDraft(text=as_editor_text(tools), schema=as_schema_draft(schema, strict))
         read_tool_list(self._draft.text)  # a fault shows now, not at the first step
         listed = tools if isinstance(tools, list | tuple) else [tools]
+        self._checks = checks_of(schema, listed)
         by_name = {each.__name__: each for each in listed if inspect.isroutine(each)}
         self._turns = with_prompts((), as_text(system), as_text(prompt), last=False)
         self._rounds: list[Answer] = []
@@ -99,7 +101,7 @@ class Conversation:
         return self._lab._start(compose_tools(draft, server, turns).task), Snapshot(server, tools=draft)
 
     def _finish(self, job: Job, snapshot: Snapshot, paint: live.Paint | None) -> Answer:
-        review = await_review(job, snapshot, paint)
+        review = await_review(job, snapshot, self._checks, paint)
         answer = Answer(review, self._schema)
         if review.gave_a_turn:
             self._turns = (*review.composed.task.turns, review.turn(self._lab._connection.origin))

@@ -1,13 +1,13 @@
 """The doctor, for a schema or tools at hand. Nothing is sent."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from schemalab import providers
-from schemalab.doctor.diagnose import diagnose
+from schemalab.doctor.diagnose import diagnose, worst_first
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.received import receive
 from schemalab.doctor.subjects import replaced, subjects
@@ -91,19 +91,22 @@ def check(
 
 def fix(
     schema: Any,
-    provider: str = "shannon",
+    provider: str | Sequence[str] = "shannon",
     model: str | None = None,
     endpoint: str | None = None,
     *,
     role: Role | None = None,
     strict: bool | None = None,
 ) -> Repair:
-    """Rewrite a schema or a list of tools so that a provider takes it. The argument is left as it is."""
-    from schemalab.doctor.fix import fix as mend
+    """Rewrite a schema or tools so that a provider, or each of a list, takes it. The argument is unchanged."""
+    from schemalab.doctor.fix.portable import fix_for_all
 
-    case = _Case(as_document(schema), providers.target(provider, model, endpoint), role, strict)
-    fixed = mend(case.document, case.target, role=role, strict=strict)
-    return Repair(_own_copy(fixed.value), fixed.fixes, fixed.findings, case, fixed.restore)
+    names = provider if isinstance(provider, list | tuple) and provider else [provider]
+    targets = [providers.target(str(name), model, endpoint) for name in names]
+    case = _Case(as_document(schema), targets[0], role, strict)
+    fixed = fix_for_all(case.document, targets, role=role, strict=strict)
+    findings = worst_first(finding for findings in fixed.findings.values() for finding in findings)
+    return Repair(_own_copy(fixed.value), fixed.fixes, findings, case, fixed.restore)
 
 
 def _own_copy(value: Any) -> Any:

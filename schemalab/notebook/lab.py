@@ -24,6 +24,7 @@ from schemalab.conversation.task import Task
 from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
 from schemalab.notebook.answer import Answer, await_review
+from schemalab.notebook.checks import checks_of
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.inputs import as_json, as_schema_draft, as_text
 from schemalab.notebook.views import KEYRING
@@ -95,7 +96,8 @@ class Lab:
         """Send one request, and judge its answer against `schema` as written."""
         draft = OutputDraft(as_text(system), as_text(prompt), as_schema_draft(schema, strict))
         job = self._start(compose_output(draft, self._server).task)
-        return Answer(await_review(job, Snapshot(self._server, output=draft), live.cell_output()), schema)
+        review = await_review(job, Snapshot(self._server, output=draft), checks_of(schema), live.cell_output())
+        return Answer(review, schema)
 
     def conversation(
         self, prompt: str, tools: Any = (), *, schema: Any = None, system: str = "", strict: bool = True
@@ -131,7 +133,7 @@ class Lab:
         task = compose_output(OutputDraft(as_text(system), "", as_schema_draft(schema, strict)), self._server).task
         candidates = [Candidate(Client(lab._connection), lab._target) for lab in labs]
         plan = Plan.of(task, [as_text(prompt) for prompt in _listed(prompts)], candidates, _listed(modes), repeats)
-        return run_comparison(plan, concurrency)
+        return run_comparison(replace(plan, checks=checks_of(schema)), concurrency)
 
     def __repr__(self) -> str:
         label = " (simulated)" if self._connection.simulated else ""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from schemalab import verdict
+from schemalab.notebook.checks import checks_of
 from schemalab.notebook.inputs import as_document, as_text
 from schemalab.notebook.views import render
 
@@ -17,4 +18,5 @@ class Verdict(verdict.Verdict):
 def validate(schema: Any, text: str | bytes) -> Verdict:
     """Judge a model's answer against a schema. An invalid answer is a verdict, not an exception."""
     document = as_document(schema)
-    return Verdict(**vars(verdict.judge_text(document.value, as_text(text), document)))
+    judged = verdict.judge_text(document.value, as_text(text), document)
+    return Verdict(**vars(verdict.checked(judged, checks_of(schema).get(""))))

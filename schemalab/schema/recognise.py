@@ -23,7 +23,7 @@ class NotASchemaError(SchemaLabError):
 
 def why_no_schema(value: Any) -> NotASchemaError | None:
     """None for a schema, valid or not."""
-    from_example = "If it is an example answer, make a schema of it under Import in the app."
+    from_example = "If it is an example answer, the app's Import makes a schema of it."
     if not is_schema(value):
         return NotASchemaError(f"a schema is an object, but this is {excerpt(value, 40)}", from_example)
     if (inner := wrapped_schema(value)) is not None:
@@ -91,5 +91,9 @@ def _own_strays(node: dict[str, Any]) -> list[str]:
     return [
         key
         for key, value in node.items()
-        if (key not in KNOWN and not key.startswith("x-")) or (key == "id" and not isinstance(value, str))
+        if (key not in KNOWN and not key.startswith("x-")) or (key == "id" and not _is_address(value))
     ]
+
+
+def _is_address(value: Any) -> bool:
+    return isinstance(value, str) and any(mark in value for mark in "/#.")

@@ -26,14 +26,16 @@ class Explained:
 
 def predictions(review: Review, measured: Sequence[Measurement] = ()) -> dict[Problem, Finding]:
     """For each violation, in the answer or in a call, the finding that said that its constraint would be lost."""
-    verdict, composed = review.verdict, review.composed
+    verdicts, composed = review.verdict.by_choice, review.composed
     tools = {tool.name: tool for tool in composed.task.tools}
     found: dict[Problem, Finding] = {}
-    if verdict.parsed and verdict.problems and composed.schema:
+    if (invalid := [verdict for verdict in verdicts if verdict.parsed and verdict.problems]) and composed.schema:
         strict = composed.task.output.strict
         findings = diagnose(composed.schema, review.target, role="output", strict=strict, measured=measured).findings
-        found |= _predicted(findings, verdict, composed.schema.value, "")
-    broken = [check for check in verdict.calls if check.verdict.problems and check.call.name in tools]
+        for verdict in invalid:
+            found |= _predicted(findings, verdict, composed.schema.value, "")
+    checks = (check for verdict in verdicts for check in verdict.calls)
+    broken = [check for check in checks if check.verdict.problems and check.call.name in tools]
     if broken and composed.tools:
         findings = diagnose(composed.tools, review.target, role="tool", measured=measured).findings
         for check in broken:
@@ -63,12 +65,12 @@ def error_text(review: Review) -> str:
     return review.exchange.response[:100_000].decode(errors="replace")
 
 
-def against_originals(review: Run) -> list[tuple[str, Verdict]]:
-    """After a fix: (tool name or "", verdict) for each answer, mapped back and judged by the schema before the fix."""
+def against_originals(review: Run, verdict: Verdict) -> list[tuple[str, Verdict]]:
+    """After a fix: (tool name or "", verdict) for each answer of one choice, mapped back and judged as before it."""
     draft = review.snapshot and (review.snapshot.output or review.snapshot.tools)
     if not draft or not review.snapshot:
         return []
-    verdict, found = review.verdict, []
+    found = []
     if verdict.parsed and draft.schema.mode == "json_schema" and (steps := fixing.standing(draft.schema)):
         found.append(("", fixing.judge_by_original(steps, verdict.value)))
     if review.snapshot.tools and (steps := fixing.standing(review.snapshot.tools)):

@@ -64,7 +64,10 @@ def standing(draft: Fixable) -> list[FixStep]:
 def judge_by_original(steps: list[FixStep], answer: Any, tool: str = "") -> Verdict:
     try:
         for step in reversed(steps):
-            answer = _run(step, "tool" if tool else "output").restore(answer, tool)
+            answer, problems, _ = _run(step, "tool" if tool else "output").map_back(answer, tool)
+            if problems:
+                remedy = "No schema can forbid this. Ask for distinct keys in the prompt."
+                return Verdict("invalid", problems=problems, value=answer, parsed=True, remedy=remedy)
             tool = tool and _name_before(step, tool)
         original = document.parse(steps[0].before)
         if not tool:

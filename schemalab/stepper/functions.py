@@ -38,6 +38,11 @@ def invoke(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
         return pool.submit(asyncio.run, result).result()
 
 
+def rehearse(function: Callable[..., Any], arguments: dict[str, Any]) -> None:
+    """Raises what Pydantic would raise on the way to the function, which is not run."""
+    _adapter(functools.wraps(function)(lambda *_, **__: None)).validate_python(arguments)
+
+
 def plain(value: Any) -> Any:
     """A function's result as JSON data."""
     try:

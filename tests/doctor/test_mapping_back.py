@@ -3,9 +3,7 @@ import json
 import pytest
 
 import schemalab
-from schemalab.doctor.fix.portable import fix_for_all
-from schemalab.text.document import Document
-from tests.doctor.asking import STRING, closed, fixed, record, target_of
+from tests.doctor.asking import STRING, closed, fixed, record
 
 COUNTS = {"type": "object", "additionalProperties": {"type": "integer"}}
 
@@ -47,6 +45,6 @@ def test_a_new_shape_that_enforces_less_is_said_to_widen(field, widens):
 
 def test_the_fixes_of_several_targets_map_back_as_one():
     tools = [{"name": "a b", "strict": True, "parameters": record(**{"x y": COUNTS, "z": STRING})}]
-    portable = fix_for_all(Document.of(tools), [target_of("openai"), target_of("anthropic")])
-    assert len(portable.steps) == 2
-    assert portable.restore({"x_y": pairs("k"), "z": None}, portable.value[0]["name"]) == {"x y": {"k": 1}}
+    repair = schemalab.fix(tools, ["openai", "anthropic"])
+    assert {each.rule.partition(".")[0] for each in repair.fixes} == {"openai", "anthropic"}
+    assert repair.restore({"x_y": pairs("k"), "z": None}, repair.schema[0]["name"]) == {"x y": {"k": 1}}

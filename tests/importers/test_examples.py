@@ -1,7 +1,11 @@
 import pytest
 
-from schemalab.importers.examples import schema_from_examples
+from schemalab.importers.examples import read_examples, schema_from_examples
 from schemalab.text.document import DocumentError
+
+
+def schema_of(text):
+    return schema_from_examples([document.value for document in read_examples(text)])
 
 
 @pytest.mark.parametrize(
@@ -15,14 +19,14 @@ from schemalab.text.document import DocumentError
     ],
 )
 def test_several_examples_are_merged(text):
-    schema = schema_from_examples(text)
+    schema = schema_of(text)
     properties = {"b": {"type": "number"}, "a": {"type": "string"}}
     assert schema == {"type": "object", "properties": properties, "required": ["b"]}
     assert list(schema["properties"]) == ["b", "a"]
 
 
 def test_one_array_is_one_example():
-    assert schema_from_examples("[\n1,\n2\n]") == {"type": "array", "items": {"type": "integer"}}
+    assert schema_of("[\n1,\n2\n]") == {"type": "array", "items": {"type": "integer"}}
 
 
 @pytest.mark.parametrize(
@@ -32,5 +36,5 @@ def test_one_array_is_one_example():
 )
 def test_a_fault_has_its_line(text, line):
     with pytest.raises(DocumentError) as raised:
-        schema_from_examples(text)
+        schema_of(text)
     assert raised.value.line == line

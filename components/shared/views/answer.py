@@ -32,19 +32,26 @@ from schemalab.verdict import Verdict
 SIMULATED = tag("Simulated answer", "info")
 
 _LIVE_CHARACTERS = 6000
+_LIVE_CHOICES = 4
 _PROBLEMS_IN_VIEW = 8
-_WARNINGS = ("cut_off", "fenced", "refused", "interrupted", "no_call", "unchecked")
+_WARNINGS = ("cut_off", "fenced", "refused", "unfinished", "interrupted", "no_call", "unchecked")
 
 
 def live_view(reply: Reply, seconds: float, simulated: bool) -> Markup:
-    has_begun = reply.text or reply.reasoning or reply.calls
+    has_begun = reply.text or reply.commentary or reply.reasoning or reply.calls
     status = row(tag("Streaming" if has_begun else "Waiting for the server", "info"), f"{seconds:.1f} s")
     parts = [row(status, SIMULATED if simulated else "")]
     if reply.reasoning:
         thought = box(Markup('<p class="words quiet">{}</p>').format(_tail(reply.reasoning)), live=True)
         parts.append(fold("Reasoning", thought, is_open=not (reply.text or reply.calls)))
-    if text := reply.text or reply.refusal:
-        parts.append(box(partial_json(text, live=True), live=True))
+    if reply.commentary:
+        parts.append(_commentary(_tail(reply.commentary)))
+    for number, choice in enumerate(reply.choices[:_LIVE_CHOICES], 1):
+        if text := choice.text or choice.refusal:
+            parts += [
+                quiet(f"Choice {number}") if reply.others else NOTHING,
+                box(partial_json(text, live=True), live=True),
+            ]
     parts += [
         box(Markup("<b>{}</b>{}").format(call.name, partial_json(call.arguments, live=True)), live=True)
         for call in reply.calls[-8:]
@@ -67,13 +74,15 @@ def verdict_view(verdict: Verdict, causes: Mapping[Problem, Finding] | None = No
     tone, sign = ("good", "✓") if verdict.valid else ("warn", "!") if verdict.kind in _WARNINGS else ("bad", "✕")
     if verdict.kind == "text":  # nothing was asked of it, so it has passed nothing
         tone, sign = "info", ""
+    if verdict.valid and verdict.detail:  # green is for what was checked whole
+        tone = "warn"
     return Markup('<div class="notice verdict stack {}"><div class="headline">{} {}</div>{}{}{}</div>').format(
         tone,
         sign,
         title or verdict.title,
         paragraph(verdict.detail),
-        problem_list(verdict.problems, causes) if verdict.parsed else "",
-        Markup("<p><b>Next:</b> {}</p>").format(verdict.advice) if verdict.advice else "",
+        problem_list(verdict.problems, causes) if verdict.parsed and not verdict.choices else "",
+        Markup("<p><b>Next:</b> {}</p>").format(verdict.advice) if verdict.advice and not verdict.choices else "",
     )
 
 
@@ -117,9 +126,29 @@ def reasoning_view(text: str) -> Markup:
     return fold(f"Reasoning ({count(len(text), 'character')})", box(paragraph(text))) if text else NOTHING
 
 
-def answer_view(reply: Reply, verdict: Verdict) -> Markup:
+def _commentary(text: str) -> Markup:
+    return quiet(f"Commentary, which is no part of the answer: {text}") if text else NOTHING
+
+
+def choice_view(
+    review: Review, number: int, causes: Mapping[Problem, Finding] | None = None, *, with_calls: bool = True
+) -> Markup:
+    """What one choice said. Among several, it has a heading of its own."""
+    reply, verdict = review.choices[number - 1]
+    parts = []
+    if review.verdict.choices:
+        parts.append(verdict_view(verdict, causes, f"Choice {number}: {verdict.title}"))
+    parts += [reasoning_view(reply.reasoning), _commentary(clip(reply.commentary, _LIVE_CHARACTERS))]
+    parts.append(_answer(reply, verdict))
+    parts += [box(call_view(check.call, check.verdict, causes)) for check in verdict.calls if with_calls]
+    return join(parts)
+
+
+def _answer(reply: Reply, verdict: Verdict) -> Markup:
     """The answer itself: a tree where it parsed, else its text as it came."""
-    raw = reply.text or "\n".join(call.arguments for call in reply.calls if not verdict.calls)
+    unjudged = () if verdict.calls else reply.calls  # they carry the answer, or came with a reply that failed
+    calls = [call.arguments if verdict.parsed else f"{call.name}({call.arguments})" for call in unjudged]
+    raw = "\n".join(filter(None, [reply.text, *calls]))
     if verdict.parsed and verdict.kind != "fenced":
         tree = box(json_tree(verdict.value, verdict.problems))
         return stack([tree, tables_in(verdict.value), fold("Raw text", box(preformatted(raw)))])

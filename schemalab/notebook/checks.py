@@ -1,0 +1,54 @@
+"""A Pydantic model refuses more than its schema does: it has validators, and types such as Decimal."""
+
+from collections.abc import Callable
+from typing import Any
+
+from schemalab.schema.validation import Problem
+from schemalab.stepper import functions
+from schemalab.text import jsontext, pointer
+from schemalab.verdict import Check
+
+
+def parse_as(model: Any, value: Any) -> Any:
+    return model.model_validate_json(jsontext.compact(value))
+
+
+def is_model(given: Any) -> bool:
+    return hasattr(given, "model_validate_json")
+
+
+def checks_of(schema: Any, tools: Any = ()) -> dict[str, Check]:
+    """By the name of each tool that is a function or a model, and "" for the answer's model."""
+    named = {"": schema} | {getattr(tool, "__name__", "?"): tool for tool in tools}
+    return {name: _check(given) for name, given in named.items() if callable(given)}
+
+
+def _check(given: Callable[..., Any]) -> Check:
+    def problems(value: Any) -> list[Problem]:
+        from pydantic import ValidationError
+
+        try:
+            if is_model(given):
+                parse_as(given, value)
+            else:
+                functions.rehearse(given, value)
+        except ValidationError as error:
+            return [Problem(_place(each["loc"], value), "", each["type"], each["msg"]) for each in error.errors()]
+        except Exception as error:  # Pydantic lets a validator's other errors through, and the answer is paid for
+            return [Problem("", "", "validator", f"A validator raised {type(error).__name__}: {error}")]
+        return []
+
+    return problems
+
+
+def _place(steps: tuple[int | str, ...], value: Any) -> str:
+    """Pydantic also names the member of a union, which is no step in the value."""
+    place = ""
+    for step in steps:
+        below = pointer.child(place, str(step))
+        try:
+            pointer.lookup(value, below)
+        except LookupError:
+            continue
+        place = below
+    return place
