@@ -8,6 +8,7 @@ from schemalab.doctor.diagnose import diagnose, sending_findings, worst_first
 from schemalab.doctor.finding import Effect, Finding, Role
 from schemalab.doctor.subjects import tools_in
 from schemalab.providers import Provider, Target
+from schemalab.schema import worktime
 from schemalab.text.document import Document
 
 
@@ -50,6 +51,7 @@ class Portability:
         )
 
 
+@worktime.limited()
 def portability(document: Document, *, strict: bool | None = None) -> Portability:
     """A tool list gets tool cells only."""
     roles: tuple[Role, ...] = ("output", "tool") if tools_in(document, None) is None else ("tool",)

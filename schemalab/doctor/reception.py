@@ -15,6 +15,7 @@ from schemalab.doctor.subjects import Subject, replaced, subjects
 from schemalab.doctor.witness import Witness, add_witnesses
 from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
+from schemalab.schema import worktime
 from schemalab.text import jsontext
 from schemalab.text.document import Document
 
@@ -42,6 +43,7 @@ def reception(document: Document, target: Target, role: Role, strict: bool | Non
     return Reception(next(texts), next(texts), is_folded, rewritten)
 
 
+@worktime.limited()
 def witnesses(seen: Reception, findings: Sequence[Finding], most: int) -> dict[Finding, Witness]:
     found: dict[Finding, Witness] = {}
     for subject, received in seen.rewritten:

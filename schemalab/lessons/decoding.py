@@ -1,8 +1,7 @@
 """Constrained decoding, one step at a time: what a schema lets come next."""
 
 import re
-import subprocess
-import sys
+import time
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -11,6 +10,8 @@ from typing import Any
 from llguidance import LLMatcher, LLTokenizer
 
 from schemalab.errors import SchemaLabError
+from schemalab.schema.isolation import isolated
+from schemalab.schema.worktime import TooCostlyError
 from schemalab.text import jsontext
 
 MAX_ANSWER = 2_000  # characters
@@ -22,17 +23,9 @@ _OPTIONS: Any = {
     "lenient": True,  # a keyword that the engine lacks is reported, and the rest still applies
     "coerce_one_of": True,
 }
-_COMBINES = re.compile(r'"(?:\$ref|allOf|anyOf|oneOf)"')
-_TRIAL_SECONDS = 5
-_TRIAL = """
-import contextlib, sys
-from llguidance import LLMatcher, LLTokenizer
-with contextlib.suppress(ImportError, ValueError, OSError):  # not every system can limit memory
-    import resource
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_DATA, (1 << 29, 1 << 29))
-LLMatcher(LLTokenizer("byte"), sys.stdin.buffer.read().decode(), log_level=0)
-"""
+_MULTIPLIES = re.compile(r'"(?:\$ref|allOf|anyOf|oneOf|pattern|patternProperties)"')
+_BUILD_SECONDS = 1.0  # it is built once more in this process, which waits meanwhile
+_SHORT = 5_000  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,8 +103,8 @@ class Grammar:
             grammar = LLMatcher.grammar_from_json_schema(source, overrides=_OPTIONS)
         except ValueError as error:
             raise _beyond_the_engine(str(error)) from None
-        if _COMBINES.search(source) and not _survives_a_trial(grammar):
-            raise _beyond_the_engine("its references and unions multiply out to more than the engine can hold.")
+        if (len(source) > _SHORT or _MULTIPLIES.search(source)) and not _survives_a_trial(grammar):
+            raise _beyond_the_engine("it multiplies out to more than the engine can hold within the limits.")
         self._start = LLMatcher(vocabulary.tokenizer, grammar, log_level=0)
         if self._start.is_error():
             raise _beyond_the_engine(self._start.get_error())
@@ -154,13 +147,17 @@ class Grammar:
 
 @lru_cache(maxsize=16)
 def _survives_a_trial(grammar: str) -> bool:
-    """Combined schemas can grow without bound in the engine, which then aborts its process. Let it be another one."""
-    command = [sys.executable, "-P", "-c", _TRIAL]
+    """A schema can grow without bound in the engine, which then aborts its process. Let it be another one."""
     try:
-        subprocess.run(command, input=grammar.encode(), capture_output=True, timeout=_TRIAL_SECONDS, check=True)
-    except subprocess.SubprocessError:
+        return isolated(_seconds_to_build, grammar) < _BUILD_SECONDS
+    except TooCostlyError:
         return False
-    return True
+
+
+def _seconds_to_build(grammar: str) -> float:
+    started = time.process_time()
+    LLMatcher(LLTokenizer("byte"), grammar, log_level=0)
+    return time.process_time() - started
 
 
 def _beyond_the_engine(cause: str) -> SchemaLabError:

@@ -22,6 +22,7 @@ from schemalab.sandbox.answer import Event
 from schemalab.sandbox.catalogue import MODELS
 from schemalab.sandbox.model import respond
 from schemalab.sandbox.request import Refusal, check
+from schemalab.schema import worktime
 from schemalab.text import jsontext
 
 PACED_SECONDS = 1.0
@@ -118,9 +119,13 @@ def _parse(body: bytes) -> object:
 
 
 def _reply(spelling: ModuleType, body: bytes, headers: Mapping[str, str], fault: str) -> Response:
-    request = spelling.read(_parse(body))
-    check(request)
-    answer = respond(request, headers.get(SEED_HEADER), fault)
+    try:
+        with worktime.limited():
+            request = spelling.read(_parse(body))
+            check(request)
+            answer = respond(request, headers.get(SEED_HEADER), fault)
+    except worktime.TooCostlyError as error:
+        raise Refusal(f"The sandbox gave up on this request. {error}") from None
     if not request.stream:
         return _unstreamed(spelling.whole(request, answer), fault)
     events = list(spelling.events(request, answer))

@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from schemalab.schema.validation import Problem, SchemaError, Validator
+from schemalab.schema.worktime import TooCostlyError
 from schemalab.text import jsontext, pointer
 
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*(?:"|\\?\Z)|[^\s{}\[\],:"]+)(\s*:)?|[{}\[\]]', re.DOTALL)
@@ -28,7 +29,7 @@ def first_fault(schema: Any, text: str) -> tuple[int, str] | None:
     if text.strip() and (value := jsontext.parse_partial(text)) is not None:
         try:
             problems = Validator(schema).problems(value)
-        except SchemaError:
+        except (SchemaError, TooCostlyError):
             problems = []
         spans = _spans(text) if problems else {}
         for problem in problems:

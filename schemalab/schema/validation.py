@@ -1,97 +1,90 @@
-"""The one place that validates. jsonschema-rs decides: it follows ECMA patterns and bounds their backtracking."""
+"""The one place that validates, and that keeps the cost of it within the limits."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 import jsonschema_rs
 
-from schemalab.errors import SchemaLabError
-from schemalab.schema.dialects import DIALECTS, NEWEST, Reading, readings, subschemas
+from schemalab.schema import patterns, worktime
+from schemalab.schema.compiled import FORMAT_CHECKS, MAX_PROBLEMS, Compiled, Problem, SchemaError, is_pattern
+from schemalab.schema.dialects import DIALECTS, readings, subschemas
 from schemalab.schema.effort import Effort
+from schemalab.schema.isolation import isolated
 from schemalab.schema.refs import References
-from schemalab.schema.walk import map_children, walk
-from schemalab.text import jsontext, pointer
 
-MAX_PROBLEMS = 1000
-
-_DRAFTS: dict[str, Any] = {
-    "2020-12": jsonschema_rs.Draft202012Validator,
-    "2019-09": jsonschema_rs.Draft201909Validator,
-    "draft-07": jsonschema_rs.Draft7Validator,
-    "draft-06": jsonschema_rs.Draft6Validator,
-    "draft-04": jsonschema_rs.Draft4Validator,
-}
-_FORMATS = {
-    name: jsonschema_rs.Draft202012Validator({"format": name}, validate_formats=True).is_valid
-    for names in (
-        "date-time date time duration email idn-email hostname idn-hostname ipv4 ipv6 uri uri-reference iri",
-        "iri-reference uuid uri-template json-pointer relative-json-pointer regex",
-    )
-    for name in names.split()
-}
-_PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=200_000)
-_PATTERN_TOKEN = re.compile(r"\\[pPu]\{[\w=]+\}|\\.|\[\^\]|(?P<set>\[(?:\\.|[^\]\\])*+\]?)|\{\d+,?\d*\}|[{}\]]")
-
-
-class SchemaError(SchemaLabError):
-    """The schema itself is invalid, so nothing can be judged by it."""
-
-    def __init__(self, cause: str, place: str = "") -> None:
-        super().__init__(f"The schema is invalid{f' at {place}' if place else ''}: {cause}")
-        self.cause = cause
-        self.pointer = place
-
-
-@dataclass(frozen=True)
-class Problem:
-    """One violation. `pointer` is its place in the answer; `schema_pointer` and `line` name the keyword it breaks."""
-
-    pointer: str
-    schema_pointer: str
-    keyword: str
-    message: str
-    line: int | None = None
+__all__ = ["MAX_PROBLEMS", "Problem", "SchemaError", "Validator", "fault_in", "is_pattern"]
 
 
 class Validator:
-    """A compiled schema. Every keyword and format of any draft is checked, whichever draft `$schema` names."""
+    """A compiled schema. Every keyword and format of any draft is checked, whichever draft `$schema` names.
 
+    Work that could take long is done in another process, and any call raises TooCostlyError past the limits.
+    """
+
+    @worktime.limited()
     def __init__(self, schema: Any) -> None:
         if not isinstance(schema, dict | bool):
             raise SchemaError("a schema is a JSON object")
+        worktime.check()
         self.schema = schema
-        self._references = References(schema)
-        self._effort = Effort(self._references)
+        self._effort = Effort(References(schema))
         if runaway := self._effort.runaway():
             raise SchemaError(*runaway)
-        self._reading, self._compiled = _compile(schema)
+        self._loops = {} if self._effort.compiles_briefly(str) else _counted_loops(self._effort.patterns)
+        self._compiled = Compiled(schema, self._loops) if self._effort.compiles_briefly(self._spelt) else None
+        if self._compiled is None and (fault := isolated(_fault_in_compiling, schema, self._loops)):
+            raise fault
 
     @property
     def unknown_formats(self) -> list[str]:
         """Those that no draft defines, and which are therefore not checked."""
         names = (node.get("format") for node in subschemas(self.schema).values())
-        return sorted({name for name in names if isinstance(name, str)} - _FORMATS.keys())
+        return sorted({name for name in names if isinstance(name, str)} - FORMAT_CHECKS.keys())
 
     def accepts(self, value: Any) -> bool:
-        try:
-            return bool(self._compiled.is_valid(value))
-        except ValueError:
-            return False
+        if compiled := self._compiled_for(value):
+            return compiled.accepts(value)
+        return isolated(_accepts, self.schema, self._loops, value)
 
     def problems(self, value: Any) -> list[Problem]:
+        if compiled := self._compiled_for(value):
+            return [] if compiled.accepts(value) else compiled.problems(value)
+        if isolated(_accepts, self.schema, self._loops, value):
+            return []
+        if not self._effort.can_explain(value):
+            return [Problem("", "", "", "The value breaks the schema, whose unions nest too deeply to say where")]
         try:
-            if self.accepts(value):
-                return []
-            if not self._effort.can_explain(value):
-                return [Problem("", "", "", "The value breaks the schema, whose unions nest too deeply to say where")]
-            errors = islice(self._compiled.iter_errors(value), MAX_PROBLEMS)
-            problems = (problem for error in errors for problem in _describe(error, self._references))
-            return [replace(each, schema_pointer=self._reading.as_written(each.schema_pointer)) for each in problems]
-        except ValueError as error:
-            return [Problem("", "", "", f"The value cannot be checked: {error}")]
+            return isolated(_problems, self.schema, self._loops, value)
+        except worktime.TooCostlyError:
+            return [Problem("", "", "", "The value breaks the schema, but it would take too long to say where")]
+
+    def _compiled_for(self, value: Any) -> "Compiled | None":
+        """None where the value is to be checked in another process."""
+        worktime.check()
+        return self._compiled if self._compiled and self._effort.checks_briefly(value, self._spelt) else None
+
+    def _spelt(self, pattern: str) -> str:
+        return self._loops.get(pattern, pattern)
+
+
+def _fault_in_compiling(schema: Any, loops: dict[str, str]) -> SchemaError | None:
+    try:
+        Compiled(schema, loops)
+    except SchemaError as error:
+        return error
+    return None
+
+
+def _accepts(schema: Any, loops: dict[str, str], value: Any) -> bool:
+    return Compiled(schema, loops).accepts(value)
+
+
+def _problems(schema: Any, loops: dict[str, str], value: Any) -> list[Problem]:
+    return Compiled(schema, loops).problems(value)
+
+
+def _counted_loops(written: set[str]) -> dict[str, str]:
+    looped = {pattern: patterns.with_counted_loops(pattern) for pattern in written if is_pattern(pattern)}
+    return {pattern: spelt for pattern, spelt in looped.items() if spelt != pattern}
 
 
 def fault_in(schema: Any) -> SchemaError | None:
@@ -102,109 +95,8 @@ def fault_in(schema: Any) -> SchemaError | None:
             Validator(schema)
     except SchemaError as error:
         return error
+    except worktime.TooCostlyError:
+        return SchemaError("it breaks the rules of JSON Schema, and is too costly to compile to say where")
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         return SchemaError(str(error))
     return None
-
-
-def is_pattern(text: str) -> bool:
-    """Whether it is a regular expression as JavaScript reads them."""
-    return _FORMATS["regex"](text) or _FORMATS["regex"](_respell(text))
-
-
-def _compile(schema: Any) -> tuple[Reading, Any]:
-    failures: list[tuple[Exception, Reading]] = []
-    for reading in readings(schema):
-        formats = None if reading.draft == NEWEST else _FORMATS  # older drafts lack some, such as uuid
-        for spelling in _spellings(reading.schema):
-            try:
-                return reading, _DRAFTS[reading.draft](
-                    spelling, formats=formats, validate_formats=True, offline=True, pattern_options=_PATTERNS
-                )
-            except (ValueError, jsonschema_rs.ReferencingError) as error:
-                failures.append((error, reading))
-    failure, reading = failures[-1]  # the most lenient attempt's is the real fault
-    raise _schema_error(failure, schema, reading)
-
-
-def _spellings(schema: Any) -> Iterator[Any]:
-    yield schema
-    if (respelt := _respell_patterns(schema)) != schema:
-        yield respelt
-
-
-def _respell_patterns(schema: Any) -> Any:
-    if not isinstance(schema, dict):
-        return schema
-    schema = map_children(schema, _respell_patterns)
-    if isinstance(schema.get("pattern"), str):
-        schema["pattern"] = _respell(schema["pattern"])
-    if isinstance(schema.get("patternProperties"), dict):
-        schema["patternProperties"] = {_respell(key): sub for key, sub in schema["patternProperties"].items()}
-    return schema
-
-
-def _respell(pattern: str) -> str:
-    r"""Spell strictly what JavaScript allows loosely and the validator refuses: [^], [\w-.], \_ and a lone brace."""
-
-    def respell(match: re.Match[str]) -> str:
-        if match["set"]:
-            return re.sub(r"(?<=\\[wdsWDS])-(?!\])|(?<!\\)-(?=\\[wdsWDS])", r"\\-", match[0])
-        return {"[^]": r"[\s\S]", "{": r"\{", "}": r"\}", "]": r"\]"}.get(match[0], match[0])
-
-    pattern = re.sub(r"\\(.)", lambda escape: escape[1] if escape[1] in "_ :@,;'\"=!<>%`~#&" else escape[0], pattern)
-    return _PATTERN_TOKEN.sub(respell, pattern)
-
-
-def _schema_error(error: Exception, schema: Any, reading: Reading) -> SchemaError:
-    if not isinstance(error, jsonschema_rs.ValidationError):
-        return SchemaError(str(error))
-    if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Referencing):
-        references = References(schema)
-        for place, node in walk(schema):
-            if isinstance(node, dict) and "$ref" in node and references.resolve(node["$ref"], place) is None:
-                cause = f"{jsontext.excerpt(node['$ref'])} names nothing in this schema, and nothing is fetched"
-                return SchemaError(cause, f"{place}/$ref")
-        return SchemaError(error.message)
-    while branches := _branches(error):
-        error = max((branch[0] for branch in branches if branch), key=lambda inner: len(inner.instance_path))
-    return SchemaError(_message(error), reading.as_written(pointer.join(error.instance_path)))
-
-
-def _branches(error: jsonschema_rs.ValidationError) -> list[list[jsonschema_rs.ValidationError]]:
-    kinds = jsonschema_rs.ValidationErrorKind
-    return error.kind.context if isinstance(error.kind, kinds.AnyOf | kinds.OneOfNotValid) else []
-
-
-def _describe(error: jsonschema_rs.ValidationError, references: References) -> Iterator[Problem]:
-    # Where just one branch of a union is of the answer's kind, its faults say more than "no branch fits".
-    meant = [branch for branch in _branches(error) if not any(_rules_out(inner, error) for inner in branch)]
-    if len(meant) == 1 and meant[0]:
-        for inner in meant[0]:
-            yield from _describe(inner, references)
-        return
-    resource = references.resource((error.absolute_keyword_location or "").partition("#")[0])
-    schema_pointer = pointer.join(error.schema_path)
-    if resource and not pointer.is_within(schema_pointer, resource):
-        schema_pointer = resource + schema_pointer
-    yield Problem(pointer.join(error.instance_path), schema_pointer, error.kind.name, _message(error))
-
-
-def _rules_out(inner: jsonschema_rs.ValidationError, union: jsonschema_rs.ValidationError) -> bool:
-    """Whether a fault shows that its branch was not meant: the wrong type, or the wrong tag."""
-    depth = len(inner.instance_path) - len(union.instance_path)
-    kind = inner.kind
-    is_tag = kind.name == "const" or (kind.name == "enum" and len(kind.value) == 1)
-    return (depth == 0 and kind.name == "type") or (depth <= 1 and is_tag)
-
-
-def _message(error: jsonschema_rs.ValidationError) -> str:
-    """The validator's sentence, with a long quoted value cut short."""
-    if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.BacktrackLimitExceeded):
-        return "The pattern backtracks too much to be checked against this text; simplify it"
-    message = error.message
-    if message.endswith('is not a "regex"') and isinstance(error.instance, str) and is_pattern(error.instance):
-        return f"The pattern {jsontext.excerpt(error.instance)} is too large to compile; lower its counts"
-    if len(message) > 160:
-        message = message.replace(jsontext.compact(error.instance), jsontext.excerpt(error.instance, 60), 1)
-    return message if len(message) <= 400 else f"{message[:200]} … {message[-160:]}"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from schemalab.schema import worktime
 from schemalab.text import pointer
 
 Schema = dict[str, Any] | bool
@@ -30,6 +31,7 @@ def children(schema: Any, place: str = "") -> list[tuple[str, str, Any]]:
     found: list[tuple[str, str, Any]] = []
     if not isinstance(schema, dict) or HOLDERS.isdisjoint(schema):
         return found
+    worktime.check()
     for keyword, value in schema.items():
         if keyword not in HOLDERS:
             continue

@@ -7,6 +7,7 @@ from typing import Any
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call
+from schemalab.schema import worktime
 from schemalab.schema.recognise import has_rules, why_no_schema
 from schemalab.schema.validation import Problem, SchemaError, Validator
 from schemalab.text import jsontext
@@ -47,6 +48,7 @@ def judge_text(schema: Any, text: str, document: Document | None = None, reply: 
     return judge_value(schema, value, document)
 
 
+@worktime.limited()
 def judge_value(schema: Any, value: Any, document: Document | None = None) -> Verdict:
     if reason := why_no_schema(schema):
         detail = f"What was given as the schema is not one: {reason.cause}."
@@ -54,7 +56,7 @@ def judge_value(schema: Any, value: Any, document: Document | None = None) -> Ve
     try:
         validator = Validator(schema)
         problems = tuple(validator.problems(value))
-    except SchemaError as error:
+    except (SchemaError, worktime.TooCostlyError) as error:
         return Verdict("unchecked", str(error), value=value, parsed=True)
     if problems:
         return located(Verdict("invalid", "", problems, value, parsed=True), document)

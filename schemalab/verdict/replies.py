@@ -7,6 +7,7 @@ from schemalab.conversation.composed import Composed
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.turns import Call
+from schemalab.schema import worktime
 from schemalab.text import jsontext
 from schemalab.verdict.answers import ANY_OBJECT, checked, judge_call, judge_text, located
 from schemalab.verdict.model import CallCheck, Check, Verdict
@@ -21,6 +22,7 @@ _ADVICE_BY_STATUS = {
 }
 
 
+@worktime.limited()
 def judge(
     exchange: Exchange, reply: Reply, composed: Composed, checks: Mapping[str, Check], *, schema_went_as_tool: bool
 ) -> Verdict:

@@ -88,7 +88,8 @@ OPERATORS = [record(op={"const": op}, left={"$ref": "#"}) | {"required": ["op"]}
 # a schema, an answer, and what the verdict says
 RUNAWAY = {
     "pattern": ({"pattern": r"^(a+)+\1$"}, "a" * 5000 + "b", "backtracks too much"),
-    "large pattern": ({"pattern": "((a{1000}){1000}){1000}"}, "a", "too large to compile"),
+    "large pattern": ({"pattern": "((a{1000}){1000}){1000}"}, "a", "does not match"),
+    "long pattern": ({"pattern": r"\p{L}" * 400}, "a", "too large to compile"),
     "self": ({"$ref": "#"}, 1, "leads back to itself"),
     "cycle": (ref("a") | {"$defs": {"a": {"allOf": [ref("b")]}, "b": ref("a")}}, 1, "leads back to itself"),
     "long chain": (chain(lambda link: {"items": link}, 2010), 1, "2,000 deep"),

@@ -4,10 +4,10 @@ from random import Random
 import jsonschema
 import pytest
 
-from schemalab import providers
+from schemalab import limits, providers
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.received import receive
-from schemalab.doctor.witness import add_witnesses, search
+from schemalab.doctor.witness import add_witnesses
 from schemalab.text.document import Document
 from tests.doctor.schema_strategies import random_schema, random_value
 
@@ -105,5 +105,5 @@ def test_three_self_references_get_their_witness():
 
 
 def test_the_search_ends_when_its_time_is_spent(monkeypatch):
-    monkeypatch.setattr(search, "MAX_CPU_SECONDS", -1)
+    monkeypatch.setattr(limits, "WORK_SECONDS", -1)
     assert witnesses(holding({"type": "integer", "multipleOf": 5})) == {}

@@ -153,7 +153,7 @@ def test_a_loosely_spelt_pattern_is_no_fault_and_hides_none():
     loose = {"$schema": "http://json-schema.org/draft-04/schema#", "pattern": r"^[\w-.]+\_[^]$"}
     assert fault_in(loose) is None
     assert fault_in(loose | {"minLength": -1}).pointer == "/minLength"
-    assert "too large to compile" in fault_in(loose | {"not": {"pattern": r"^(\p{L}{1000}){1000}$"}}).cause
+    assert "too large to compile" in fault_in(loose | {"not": {"pattern": r"\p{L}" * 400}}).cause
 
 
 def test_an_invalid_schema_is_named_as_the_cause():

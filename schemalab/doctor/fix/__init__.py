@@ -17,6 +17,7 @@ from schemalab.doctor.subjects import Subject, replaced, subjects, tools_in
 from schemalab.doctor.toolset import toolset_hits
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
+from schemalab.schema import worktime
 from schemalab.schema.recognise import wrapped_schema
 from schemalab.schema.walk import walk
 from schemalab.text import pointer
@@ -70,6 +71,7 @@ def can_fix(finding: Finding) -> bool:
     return bool(finding.remedy)
 
 
+@worktime.limited()
 def fix(
     document: Document,
     target: Target,
@@ -91,6 +93,7 @@ def fix(
     return replace(fixed, fixes=fixes, findings=remaining)
 
 
+@worktime.limited()
 def fix_tools(
     document: Document,
     tools: Sequence[Tool],

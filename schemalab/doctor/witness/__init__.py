@@ -1,11 +1,13 @@
 """Proof of a loss: a small answer that the received schema allows and the written one forbids."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.received import Received
+from schemalab.schema import worktime
 from schemalab.text import pointer
 
 __all__ = ["Witness", "add_witnesses"]
@@ -17,6 +19,7 @@ class Witness:
     sentence: str
 
 
+@worktime.limited()
 def add_witnesses(
     schema: Any, received: Received, findings: Iterable[Finding], *, at: str = "", most: int | None = None
 ) -> dict[Finding, Witness]:
@@ -30,14 +33,15 @@ def add_witnesses(
         return {}
     from schemalab.doctor.witness.search import Search
 
-    search = Search(schema, received.enforced)
     witnesses: dict[Finding, Witness] = {}
-    for finding in _in_turns(losses):
-        if len(witnesses) == most:
-            break
-        lost = [place.removeprefix(at) for place in finding.lost or [finding.pointer]]
-        if found := search.find(finding.pointer.removeprefix(at), lost):
-            witnesses[finding] = Witness(*found)
+    with suppress(worktime.TooCostlyError):  # those found by then are no less true
+        search = Search(schema, received.enforced)
+        for finding in _in_turns(losses):
+            if len(witnesses) == most:
+                break
+            lost = [place.removeprefix(at) for place in finding.lost or [finding.pointer]]
+            if found := search.find(finding.pointer.removeprefix(at), lost):
+                witnesses[finding] = Witness(*found)
     return {finding: witnesses[finding] for finding in losses if finding in witnesses}
 
 

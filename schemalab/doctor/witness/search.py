@@ -1,6 +1,5 @@
 """Puts each candidate into a whole answer and lets the validators decide."""
 
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -20,8 +19,6 @@ from schemalab.text import jsontext, pointer
 
 # A unit of work is roughly one subschema compiled or sampled, or one answer checked.
 MAX_WORK, MAX_WORK_EACH = 150_000, 4_000
-# Listing the faults under nested unions costs the validator far more than a unit, and only a clock can see that.
-MAX_CPU_SECONDS = 4.0
 _REPAIRS = 3
 _COSTLY_TO_SAMPLE = 100  # subschemas; below this, an answer drawn afresh is worth it for being smaller
 # Keywords whose subschemas say better than they do what was asked for.
@@ -37,10 +34,9 @@ class Search:
         self.received = Sampler(received)
         self.work = MAX_WORK
         self.earlier_base: Any = None
-        self._deadline = time.thread_time() + MAX_CPU_SECONDS
 
     def is_spent(self, floor: int) -> bool:
-        return self.work <= floor or time.thread_time() > self._deadline
+        return self.work <= floor
 
     @cached_property
     def routes(self) -> dict[str, list[Route]]:

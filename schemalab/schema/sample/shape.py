@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from schemalab.schema import patterns
 from schemalab.schema.refs import References
 from schemalab.schema.validation import SchemaError, Validator
 from schemalab.schema.walk import declared_types, is_schema
@@ -14,6 +15,7 @@ Node = tuple[str, Any]  # a subschema and its pointer
 Union = list[list[Node]]  # alternatives, each of which is several subschemas at once
 
 TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
+_SMALL = 1500  # characters and microseconds to compile; either takes about 100 bytes
 _MAX_PARTS = 200
 _TYPE_HINTS = {
     "object": {"properties", "required", "patternProperties", "minProperties", "maxProperties", "propertyNames"},
@@ -33,16 +35,28 @@ def same(left: Any, right: Any) -> bool:
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
 
 
-@lru_cache(maxsize=4096)
-def _validator(text: str) -> Validator | None:
+def _validator(node: dict[str, Any]) -> Validator | None:
+    """Of the large ones, only a few are kept."""
+    size = 0
+    if isinstance(pattern := node.get("pattern"), str):
+        node = node | {"pattern": patterns.with_counted_loops(pattern)}
+        size = patterns.compile_cost(node["pattern"])
+    text = jsontext.compact(node)
+    return _small_validator(text) if size + len(text) < _SMALL else _large_validator(text)
+
+
+def _compile(text: str) -> Validator | None:
     try:
         return Validator(jsontext.parse_partial(text))
     except SchemaError:
         return None
 
 
+_small_validator, _large_validator = lru_cache(4096)(_compile), lru_cache(4)(_compile)
+
+
 def matches(pattern: str, text: str) -> bool:
-    validator = _validator(jsontext.compact({"pattern": pattern}))
+    validator = _validator({"pattern": pattern})
     return validator is not None and validator.accepts(text)
 
 
@@ -124,7 +138,7 @@ class Shape:
                 nodes = [node for node in self.every(keyword, dict) if node.keys() <= _LOCAL]
             else:
                 nodes = [{key: node[key] for key in node if key in _LOCAL} for _, node in self.parts]
-            compiled = (_validator(jsontext.compact(node)) for node in nodes if node)
+            compiled = (_validator(node) for node in nodes if node)
             self._validators[keyword] = [validator for validator in compiled if validator]
         return self._validators[keyword]
 
@@ -191,9 +205,9 @@ def _member_nodes(place: str, node: dict[str, Any], name: str) -> list[Node]:
     found = []
     if isinstance(properties := node.get("properties"), dict) and name in properties:
         found.append((pointer.child(f"{place}/properties", name), properties[name]))
-    if isinstance(patterns := node.get("patternProperties"), dict):
+    if isinstance(patterned := node.get("patternProperties"), dict):
         here = f"{place}/patternProperties"
-        found += [(pointer.child(here, pattern), sub) for pattern, sub in patterns.items() if matches(pattern, name)]
+        found += [(pointer.child(here, pattern), sub) for pattern, sub in patterned.items() if matches(pattern, name)]
     if not found and "additionalProperties" in node:
         found.append((f"{place}/additionalProperties", node["additionalProperties"]))
     return found

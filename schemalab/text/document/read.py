@@ -18,6 +18,7 @@ _SOURCE_CODE = re.compile(r"\bz\.(?:object|strictObject)\(|^class \w++\(", re.MU
 _ASSIGNMENT = re.compile(r"\A\s*(?:(?:export|const|let|var)\s+){0,2}\w+(?:\s*:[^=\n{]{1,80})?\s*=\s*(?=[\[{])")
 _YAML_START = re.compile(r"\A(?:[ \t]*(?:#[^\n]*)?\n)*+ *(?:---|%YAML|- |(?:[\w$.-]+|'[\w$.-]+'):(?:\s|\Z))")
 _PLAINLY_PYTHON = re.compile(r"[:,\[]\s*+(?:True|False|None)\b|^[ \t]*+#", re.MULTILINE)
+_SHORT = 10_000  # characters, too few to pass the limits on values and paths
 _CHEAP_AS_PYTHON = 250_000  # characters; a syntax tree takes up to 800 bytes for each
 _STRING = re.compile(r""""[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?|'[^'\\\n]*+(?:\\.[^'\\\n]*+)*+'?""")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -70,6 +71,8 @@ def parse(
         except RecursionError:
             raise too_deep(max_depth) from None
         _refuse_bad_scalars(document, max_depth)
+    if len(text) > _SHORT and _path_length(document.value) > limits.PATH_CHARACTERS:
+        raise DocumentError(f"the paths to its values add up past the limit of {limits.PATH_CHARACTERS:,} characters")
     depth, finite = jsontext.measure(document.value)
     if depth > max_depth or not finite:
         _refuse_bad_scalars(document, max_depth)
@@ -87,6 +90,19 @@ def _refuse_many_values(text: str, limit: int) -> None:
     """Counted beforehand, by the commas and opening brackets outside strings: a parser cannot be stopped halfway."""
     if len(text) > limit and _count_marks(text) > limit and _count_marks(_STRING.sub("", text)) > limit:
         raise too_many_values(limit)
+
+
+def _path_length(value: Any) -> int:
+    """Every place is named by its whole path, so long keys above many values multiply."""
+    total, pending = 0, [(value, 0)]
+    for holder, length in pending:
+        if isinstance(holder, dict):
+            total += len(holder) * (length + 1) + sum(map(len, holder))
+            pending += [(each, length + 1 + len(key)) for key, each in holder.items() if isinstance(each, dict | list)]
+        elif isinstance(holder, list):
+            total += len(holder) * (length + 2)
+            pending += [(each, length + 2) for each in holder if isinstance(each, dict | list)]
+    return total
 
 
 def _count_marks(text: str) -> int:
