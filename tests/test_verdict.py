@@ -97,6 +97,7 @@ def test_an_unknown_stop_reason_is_said():
 
 def test_what_was_not_checked_is_said():
     assert '"phone"' in judge_value({"type": "string", "format": "phone"}, "a").detail
+    assert "may be example data" in judge_value({"type": "object", "price": 3}, {}).detail
     assert "no rule" in judge_value({"title": "A"}, 1).detail
     assert judge_value({"type": "string", "format": "email"}, "a@b.example").detail == ""
 

@@ -24,6 +24,7 @@ NOT_SCHEMAS = {
     "example with keywords": '{"id": "7", "title": "Dune", "description": "A novel."}',
     "example with items": '{"id": "7", "items": [{"sku": "a", "qty": 1}]}',
     "example with a format": '{"file": "a.pdf", "format": "pdf", "required": ["a"]}',
+    "example with a near keyword": '{"item": {"sku": "a"}}',
     "examples": '[{"name": "Ada", "age": 36}]',
     "fields alone": json.dumps(PERSON["properties"]),
     "wrapper": json.dumps({"name": "p", "strict": True, "schema": PERSON}),

@@ -1,13 +1,18 @@
 """What is pasted or opened under a schema's Import: a schema, something that holds one, or example answers."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from schemalab.conversation.tools import find_tools, read_tools
 from schemalab.importers.examples import read_examples, schema_from_examples
-from schemalab.schema.dialects import declared_draft
-from schemalab.schema.recognise import is_evidently_schema, is_list_of_fields, stray_keys, why_no_schema, wrapped_schema
-from schemalab.schema.walk import children
+from schemalab.schema.recognise import (
+    is_evidently_schema,
+    is_list_of_fields,
+    is_surely_schema,
+    stray_keys,
+    why_no_schema,
+    wrapped_schema,
+)
 from schemalab.text import jsontext, pointer
 from schemalab.text.document import Document, DocumentError
 
@@ -38,7 +43,7 @@ def schema_from(text: str, name: str = "", meant: Meant | None = None) -> Import
             return Unsure(doubt)
         if meant == "schema" or is_evidently_schema(first.value):
             return _as_schema(first)
-    elif meant is None and all(_is_surely_schema(document.value) for document in documents):
+    elif meant is None and all(is_surely_schema(document.value) for document in documents):
         raise DocumentError(f"these are {len(documents)} schemas; import one of them")
     schema = schema_from_examples([document.value for document in documents])
     source = "one example answer" if len(documents) == 1 else f"{len(documents):,} example answers"
@@ -71,7 +76,7 @@ def _held_schema(document: Document) -> ImportedSchema | None:
 
 def _doubt(document: Document) -> str:
     value = document.value
-    if not isinstance(value, dict) or _is_surely_schema(value):
+    if not isinstance(value, dict) or is_surely_schema(value):
         return ""
     if is_evidently_schema(value):
         return f"It reads like a schema, but {jsontext.excerpt(stray_keys(value)[0], 30)} is not a keyword."
@@ -82,10 +87,6 @@ def _doubt(document: Document) -> str:
     if document.syntax == "YAML" and len(document.text.strip().splitlines()) == 1:
         return "It is one line of text that happens to read as YAML, as the message of a failed download does."
     return ""
-
-
-def _is_surely_schema(value: Any) -> bool:
-    return is_evidently_schema(value) and bool(declared_draft(value) or children(value) or not stray_keys(value))
 
 
 def _as_schema(document: Document) -> ImportedSchema:

@@ -68,6 +68,11 @@ def is_evidently_schema(value: Any) -> bool:
     )
 
 
+def is_surely_schema(value: Any) -> bool:
+    """Data too may have "type": "object" among keys of its own."""
+    return is_evidently_schema(value) and bool(declared_draft(value) or children(value) or not stray_keys(value))
+
+
 def is_list_of_fields(value: Any) -> bool:
     """Whether it is the inside of `properties`."""
     return isinstance(value, dict) and bool(value) and all(map(is_evidently_schema, value.values()))

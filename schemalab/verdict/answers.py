@@ -8,7 +8,7 @@ from schemalab.conversation.reply import Reply
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call
 from schemalab.schema import worktime
-from schemalab.schema.recognise import has_rules, why_no_schema
+from schemalab.schema.recognise import has_rules, is_surely_schema, stray_keys, why_no_schema
 from schemalab.schema.validation import Problem, SchemaError, Validator
 from schemalab.text import jsontext
 from schemalab.text.document import Document
@@ -81,6 +81,8 @@ def located(verdict: Verdict, document: Document | None, at: str = "") -> Verdic
 def _what_went_unchecked(validator: Validator) -> str:
     if not has_rules(validator.schema):
         return "The schema has no rule, so any JSON passes."
+    if not is_surely_schema(validator.schema) and (strays := stray_keys(validator.schema)):
+        return f"The schema may be example data: {jsontext.excerpt(strays[0], 30)} is no keyword, and checks nothing."
     names = ", ".join(jsontext.excerpt(name, 30) for name in validator.unknown_formats[:_FORMATS_NAMED])
     return names and f"Formats that JSON Schema does not define were not checked: {names}."
 

@@ -7,7 +7,7 @@ from schemalab.doctor.facts import Rule
 from schemalab.doctor.keywords import TAKES
 from schemalab.doctor.scan import Hit, Scan, Site, kind
 from schemalab.doctor.spelling import closest_keyword, meant_keyword, meant_type
-from schemalab.schema.recognise import why_no_schema
+from schemalab.schema.recognise import is_evidently_schema, why_no_schema
 from schemalab.schema.validation import fault_in, is_pattern
 from schemalab.schema.vocabulary import CONSTRAINTS, KNOWN, TYPES
 from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types, is_schema
@@ -24,8 +24,10 @@ def not_a_schema(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
 
 
 def _is_only_misspelt(value: Any) -> bool:
-    strays = value.keys() - KNOWN if isinstance(value, dict) else ()
-    return bool(strays) and all(meant_keyword(key, value) for key in strays)
+    if not isinstance(value, dict):
+        return False
+    respelt = {meant_keyword(key, value) or key: member for key, member in value.items()}
+    return KNOWN.issuperset(respelt) and is_evidently_schema(respelt)
 
 
 def _may_be_wrong(outline: dict[str, Any], keyword: str) -> bool:
