@@ -32,6 +32,7 @@ def test_a_schema_answer(session, endpoint, stream):
 def test_a_tool_round(session, endpoint, stream):
     server, draft = session.workspace.server, examples.tools("One call")
     server.endpoint, server.stream, draft.text = endpoint, stream, json.dumps([WEATHER])
+    draft.system, draft.prompt = "", "What is the weather in Paris? Call get_weather."  # few prompts get a call
     first = send(session, draft)
     assert first.verdict.kind == "calls"
     server.max_tokens = 8

@@ -1,4 +1,4 @@
-"""The next request: its exact body, its three spellings, and the code that sends it."""
+"""The next request: its exact body, its spelling in each format, and the code that sends it."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from components.shared import state
 from components.shared.views.basics import heading, join, notice, quiet, show
 from components.shared.views.code import code
-from schemalab import providers, wire
+from schemalab import wire
 from schemalab.doctor.diagnose import diagnose_settings
 from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
@@ -73,7 +73,7 @@ def next_request(session: Session, scope: str, draft: Draft, prepared: Prepared 
             view = st.segmented_control(
                 "View", ["Body", "Export"], required=True, key=key, label_visibility="collapsed", size="small"
             )
-            wants_formats = st.button("Three formats", key=f"formats-{scope}", size="small")
+            wants_formats = st.button("All formats", key=f"formats-{scope}", size="small")
         if view == "Export":
             _export(session, scope, draft)
         else:
@@ -92,22 +92,20 @@ def _body(session: Session, draft: Draft, prepared: Prepared) -> None:
         )
 
 
-def _spellings(session: Session, prepared: Prepared) -> list[tuple[str, wire.Encoded]]:
-    origin = session.catalogue.origin(session.workspace.server)
-    task, target = prepared.composed.task, prepared.target
-    return [(name, wire.encode(task, replace(target, endpoint=name), origin)) for name in providers.ENDPOINTS]
-
-
 def _limits(encoded: wire.Encoded) -> Markup:
     remarks = [*encoded.notes, *(f"Cannot carry {lost}." for lost in encoded.left_behind)]
     return join(map(quiet, remarks or ["Expresses all of this request."]))
 
 
-@st.dialog("One request in three formats", width="large")
+@st.dialog("One request in every format", width="large")
 def _formats_dialog(session: Session, prepared: Prepared) -> None:
-    for column, (endpoint, encoded) in zip(st.columns(3), _spellings(session, prepared), strict=True):
-        with column:
-            show(heading(endpoint))
+    origin = session.catalogue.origin(session.workspace.server)
+    for index, endpoint in enumerate(wire.FORMATS):
+        if index % 3 == 0:
+            columns = st.columns(3)
+        encoded = wire.encode(prepared.composed.task, replace(prepared.target, endpoint=endpoint), origin)
+        with columns[index % 3]:
+            show(heading(endpoint), quiet(f"POST {wire.path_of(encoded.request)}"))
             show(code(jsontext.pretty(encoded.body)))
             show(_limits(encoded))
 

@@ -120,7 +120,7 @@ def _model(session: Session) -> None:
 
 def _endpoint(session: Session) -> None:
     server, access = session.workspace.server, session.access
-    offered = access.endpoints(server)
+    offered = session.catalogue.endpoints(server)
     # An opened request or workspace may be in a format that this connection lacks, and stays as it is.
     options = offered if server.endpoint in offered else (*offered, server.endpoint)
     key = state.tie_field("endpoint", server, "endpoint")

@@ -9,7 +9,6 @@ from schemalab import providers, sandbox
 from schemalab.client.connection import SANDBOX, Connection, normalise_base_url, parse_headers, sandbox_connection
 from schemalab.client.job import Client
 from schemalab.client.secrets import Keyring
-from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 from schemalab.session.drafts import CUSTOM, ServerDraft
 from schemalab.session.hosting import Allowance, Host, Listed
@@ -41,10 +40,6 @@ class Access:
         if listed := self.listed(server):
             return providers.load(listed.provider)
         return providers.load({SANDBOX: "shannon", CUSTOM: server.rules}.get(server.preset, server.preset))
-
-    def endpoints(self, server: ServerDraft) -> tuple[Endpoint, ...]:
-        """Those that the connection has. A custom URL may have any, whoever's rules it follows."""
-        return providers.ENDPOINTS if server.preset == CUSTOM else self.facts(server).endpoints
 
     def default_model(self, server: ServerDraft) -> str:
         listed = self.listed(server)

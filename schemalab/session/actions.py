@@ -26,7 +26,7 @@ def choose_preset(session: Session, preset: str) -> None:
     """Each preset comes back as it was left."""
     server = session.workspace.server
     session.catalogue.switch_preset(server, preset if preset in session.access.presets() else SANDBOX)
-    endpoints = session.access.endpoints(server)
+    endpoints = session.catalogue.endpoints(server)
     if server.endpoint not in endpoints:
         server.endpoint = endpoints[0]
     session.catalogue.ask(server)

@@ -37,7 +37,7 @@ def test_running_to_the_end_and_exporting_the_loop(app, page):
     do.choose(page, "Format", "TypeScript")
     expect(page.get_by_label("Whole tool loop")).to_be_checked()
     expect(page.locator(".code pre")).to_contain_text("find_customer")
-    do.click(page, "Three formats")
+    do.click(page, "All formats")
     for spelling in ("tool_call_id", "function_call_output", "tool_use_id"):
         expect(page.get_by_role("dialog")).to_contain_text(spelling)
 

@@ -8,7 +8,7 @@ from tests.servers import sse
 SIGNATURE = "c2lnbmVkLWJ5LXRoZS1tb2RlbA=="
 WEATHER = {
     "name": "get_weather",
-    "description": "Get the current weather in a city.",
+    "description": "Get the weather in a city.",
     "parameters": {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
 }
 

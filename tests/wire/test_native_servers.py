@@ -56,7 +56,7 @@ def test_a_connection_offers_its_own_endpoints():
         SANDBOX: ("chat", "responses", "messages"),
     }.items():
         actions.choose_preset(session, preset)
-        assert session.access.endpoints(server) == endpoints
+        assert session.catalogue.endpoints(server) == endpoints
         assert server.endpoint in endpoints
 
 
