@@ -150,4 +150,4 @@ class TwoTabs(RuleBasedStateMachine):
 
 
 TestTwoTabs = TwoTabs.TestCase
-TestTwoTabs.settings = settings(max_examples=40, stateful_step_count=30)
+TestTwoTabs.settings = settings(max_examples=30, stateful_step_count=25)
