@@ -13,13 +13,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from benchmarks.turns import in_turns
 from schemalab import sandbox
 from schemalab.history.store import Store
-from schemalab.session import examples, stepper, workspace_file
+from schemalab.session import examples, stepper
 from tests.browser import driver as do
 from tests.browser.app_server import free_port, run_app, run_server
 from tests.servers import delta, serve, sse
@@ -128,8 +129,10 @@ def fill(home: Path) -> None:
             key = stepper.round_key(workspace.tools, round_)
             workspace.tools.messages[key] = "" if round_.reply.calls else "And the weather in Rome?"
         send(session, workspace.tools)
+    large = workspace.output
     small = send(session, examples.output("Person"))
-    snapshot = workspace_file.encode_part(small.snapshot)
+    workspace.output = large
+    snapshot = msgspec.json.encode(small.snapshot)
     for number in range(5000):
         session.store.add(type(small).of_exchange(replace(small.exchange, id=str(number))), "output", snapshot)
     workspace.server = examples.first_workspace().server

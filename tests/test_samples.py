@@ -1,16 +1,20 @@
 """What released versions stored. These files are never edited: docs/formats.md says why."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from schemalab import wire
 from schemalab.history.store import Filter, Store
 from schemalab.lessons.course import Course
-from schemalab.lessons.library import load_library
-from schemalab.session import actions, fixing, pasted_request, stepper, workspace_file
+from schemalab.lessons.library import load_library, read_lesson
+from schemalab.session import actions, fixing, pasted_request, stepper, transfer, workspace_file
+from tests.lessons.studying import begin, solve
 from tests.sessions import file_of, new_session
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -66,3 +70,41 @@ def test_version_1_notes_open(session):
     (measured,) = session.catalogue.measured(session.workspace.server)
     assert (measured.feature, measured.result) == ("keyword:const", "ignored")
     assert Course(session).done(load_library().lessons["asking-for-json"]) == [0]
+
+
+def test_version_1_lesson_work_opens_whole_and_stays_so_after_its_migration(tmp_path):
+    path = Path(shutil.copy(SAMPLES / "history-1-lessons.sqlite3", tmp_path))
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        notes = database.execute("SELECT name, value FROM notes WHERE name LIKE 'lesson %'").fetchall()
+    assert len(notes) == 3
+    for _ in range(2):
+        course = Course(new_session(Store.open(path)))
+        for name, note in notes:
+            work, then = course.work(load_library().lessons[name.split()[2]]), json.loads(note)
+            assert (sorted(work.done), work.gained, work.attempt) == (then["done"], then["gained"], then["attempt"])
+            assert then["draft"].pop("history", []) == []
+            assert holds(json.loads(msgspec.json.encode(work.draft)), then["draft"])
+        assert (course.last_opened, course.session.visitor.trouble) == ("tool-loop", "")
+
+
+def test_a_version_1_lesson_can_be_passed():
+    lesson = read_lesson("own", (SAMPLES / "lesson-1.md").read_bytes())
+    solve(course := begin(lesson), lesson, len(lesson.plan.steps))
+    assert course.is_passed(lesson)
+
+
+@pytest.mark.parametrize("name", ["workspace-2.json", "link-2.txt", "history-2.sqlite3"])
+def test_version_2_opens_whole_with_its_answers_and_ticks(tmp_path, name):
+    if name.startswith("history"):
+        session = new_session(Store.open(Path(shutil.copy(SAMPLES / name, tmp_path))))
+        assert session.visitor.drafts.versions()[0].fields["/output/prompt"] == b'"Replaced by an example"'
+    else:
+        data = (SAMPLES / name).read_bytes()
+        opened = workspace_file.from_link(data.decode().strip()) if "link" in name else workspace_file.from_file(data)
+        transfer.open_contents(session := new_session(), opened)
+    then = json.loads((SAMPLES / "workspace-2.json").read_bytes())
+    del then["last_lesson"]
+    assert holds(json.loads(transfer.as_file(session)), then)
+    workspace = session.workspace
+    kinds = [session.review(draft.last_run).verdict.kind for draft in (workspace.output, workspace.tools)]
+    assert (kinds, Course(session).done(load_library().lessons["asking-for-json"])) == (["invalid", "calls"], [0])

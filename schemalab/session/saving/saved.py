@@ -115,7 +115,7 @@ class SavedDrafts:
                 self._tables.write(fields.changes(self._rows, rows), versions, self._owed_notes)
             self._rows, self._written, self._owed_versions, self._owed_notes = rows, self.fields, [], []
             if revision != self._masked_for:
-                self._tables.rewrite_versions(self._masked_version)
+                self._tables.rewrite_versions(self._masked_again)
         except SchemaLabError as error:
             self._fail(error)
         else:
@@ -135,6 +135,11 @@ class SavedDrafts:
 
     def _masked_changes(self, changed: Changes) -> dict[str, bytes | None]:
         return {path: value and self._mask(path, value) for path, value in changed.items()}
+
+    def _masked_again(self, version: Version) -> Version:
+        """Looking for the known keys is quick, and few versions hold one."""
+        stored = (value.decode(errors="replace") for value in version.fields.values() if value)
+        return self._masked_version(version) if any(map(self._keyring.search.spans, stored)) else version
 
     def _masked_version(self, version: Version) -> Version:
         return msgspec.structs.replace(version, fields=self._masked_changes(version.fields))
