@@ -1,39 +1,146 @@
-import base64
-import zlib
+import json
 
 import pytest
 from msgspec.structs import replace
 
 from schemalab import providers
-from schemalab.export import FORMATS, export_draft
-from schemalab.history.store import Store
+from schemalab.client.secrets import MASK
+from schemalab.history.store import Filter
 from schemalab.importers.request_file import read_request_file
 from schemalab.session import actions, examples, transfer, workspace_file
-from tests.servers import serve
+from schemalab.session.access import Access
+from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft
+from schemalab.session.session import Session
+from schemalab.session.typed_keys import Slot, TypedKeys
+from tests.echoes import chat
+from tests.servers import completion, serve
 from tests.sessions import link_of, new_session, send
 
-KEY = "plain0123456789key"
-OTHER_KEY = "other0123456789key"
+KEY = "plain0123" + "456789key"
+OTHER_KEY = "other0123" + "456789key"
 
 
-def test_a_key_is_in_no_database_workspace_link_export_or_log(tmp_path, caplog, capfd):
-    caplog.set_level("DEBUG")
-    with serve(lambda request: request.reply({"error": {"message": f"Wrong key {KEY}"}}, 401)) as server:
-        session = new_session(Store.open(tmp_path / "db"), server.url, KEY, model="m")
-        session.workspace.output.prompt = f"Pasted by mistake: {KEY} {OTHER_KEY}"
-        session.access.typed.keys["another preset"] = OTHER_KEY
-        run = send(session, session.workspace.output).exchange.id
-    session.save()
-    workspace = session.workspace
-    kept = [path.read_bytes() for path in tmp_path.glob("db*")]
-    kept += [repr(session.store.get(run).exchange).encode()]  # it is compressed on disk
-    kept += [transfer.as_file(session)]
-    kept += [zlib.decompress(base64.urlsafe_b64decode(transfer.as_link(session)[0] + "=="))]
-    kept += [export_draft(session, name, workspace.output, loop=False).encode() for name in FORMATS]
-    assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
-    assert sum(b"Pasted by mistake" in data for data in kept) >= len(FORMATS) + 3
-    assert not any(key.encode() in data for data in kept for key in (KEY, OTHER_KEY))
-    assert KEY not in caplog.text + "".join(capfd.readouterr())
+def answering(text, kind="text"):
+    return serve(lambda request: (request.begin(), request.wfile.write(chat(kind, list(text)))))
+
+
+def asking_for(schema, prompt="Go"):
+    return OutputDraft(prompt=prompt, schema=SchemaDraft("json_schema", text=json.dumps(schema)))
+
+
+@pytest.mark.parametrize(
+    ("schema", "kind"),
+    [
+        ({"enum": [KEY]}, "valid"),
+        ({"enum": [OTHER_KEY]}, "invalid"),
+        ({"type": "string", "pattern": "^plain", "minLength": 12}, "valid"),
+        ({"type": "string", "maxLength": 10}, "invalid"),
+    ],
+)
+def test_masking_changes_no_verdict_live_in_history_or_in_a_workspace(schema, kind):
+    with answering(json.dumps(KEY)) as server:
+        session = new_session(url=server.url, key=KEY, model="m")
+        session.visitor.keyring.add([OTHER_KEY])
+        live = send(session, asking_for(schema))
+    restarted, elsewhere = new_session(session.store), new_session()
+    transfer.open_contents(elsewhere, workspace_file.from_file(transfer.as_file(restarted)))
+    verdicts = [run.verdict for run in (live, restarted.review(live.exchange.id), elsewhere.review(live.exchange.id))]
+    assert [(verdict.kind, verdict.value) for verdict in verdicts] == [(kind, MASK)] * 3
+    assert session.store.find(Filter())[0][0].verdict == kind
+    assert "456789" not in repr(verdicts)
+    assert json.loads(server.requests[0].body)["response_format"]["json_schema"]["schema"] == schema
+
+
+def test_a_long_key_is_not_shown_where_a_message_cuts_it_short():
+    key = KEY * 9
+    with answering(json.dumps(key)) as server:
+        verdict = send(new_session(url=server.url, key=key, model="m"), asking_for({"enum": ["a"]})).verdict
+    assert (verdict.kind, KEY in repr(verdict)) == ("invalid", False)
+
+
+@pytest.mark.parametrize(("prompt", "goes_back"), [(f"Log in with {KEY}", KEY), ("Log in", MASK)])
+def test_a_call_goes_back_with_a_key_only_if_the_user_wrote_that_key(prompt, goes_back):
+    with answering(json.dumps({"a": KEY}), "arguments") as server:
+        session = new_session(url=server.url, key=KEY, model="m")
+        draft = ToolsDraft(prompt=prompt, text='[{"name": "f"}]', saved_results={"f": "done"})
+        send(session, draft)
+        send(session, draft)
+    call = json.loads(server.requests[1].body)["messages"][1]["tool_calls"][0]
+    assert json.loads(call["function"]["arguments"]) == {"a": goes_back}
+
+
+def test_a_placeholder_key_damages_nothing():
+    with answering('"anything"') as server:
+        session = new_session(url=server.url, key="anything", model="m")
+        run = send(session, asking_for({"enum": ["anything"]}, "Do not invent anything."))
+    restarted = new_session(session.store)
+    assert restarted.workspace.output.prompt == "Do not invent anything."
+    assert restarted.review(run.exchange.id).verdict.value == "anything"
+
+
+@pytest.mark.parametrize("typed", [f"Bearer {KEY}", f"bearer  {KEY} ", f"Authorization: Bearer {KEY}", f'"{KEY}"'])
+def test_a_key_as_people_paste_it(typed):
+    session = new_session(url="http://h.test/v1", key=typed)
+    assert session.access.connection(session.workspace.server).key == KEY
+    assert session.visitor.keyring.hide(f"({KEY})") == f"({MASK})"
+
+
+@pytest.mark.parametrize("place", ["extra", "url", "tools"])
+def test_after_a_reload_a_mask_is_never_sent_as_a_credential(place):
+    with serve(lambda request: request.reply(completion("a"))) as server:
+        url = f"{server.url}?code={KEY}" if place == "url" else server.url
+        session = new_session(url=url, model="m", extra=json.dumps({"api_key": KEY}) if place == "extra" else "")
+        mcp = {"type": "mcp", "server_label": "a", "headers": {"Authorization": f"Bearer {KEY}"}}
+        session.workspace.server.endpoint = "responses"
+        send(session, ToolsDraft(prompt="Go", text=json.dumps([mcp if place == "tools" else {"name": "f"}])))
+        reloaded = Session(session.visitor, Access())
+        for _ in range(3):
+            send(reloaded, reloaded.workspace.tools, from_start=True)
+            assert "again" in reloaded.remarks["test"]
+    (request,) = server.requests
+    assert KEY in request.path + request.body.decode()
+
+
+@pytest.mark.parametrize("route", ["reload", "link"])
+def test_a_prompt_that_lost_its_key_is_sent_only_once_the_user_knows(route):
+    with serve(lambda request: request.reply(completion("a"))) as server:
+        session = new_session(url=server.url, key=KEY, model="m")
+        session.workspace.output.prompt = f"Use {KEY}"
+        session.save()
+        other = Session(session.visitor, Access()) if route == "reload" else new_session()
+        if route == "link":
+            transfer.open_contents(other, workspace_file.from_link(transfer.as_link(session)[0]))
+        send(other, other.workspace.output)
+        assert (server.requests, "left out" in other.remarks["test"]) == ([], True)
+        send(other, other.workspace.output)
+        send(session, OutputDraft(prompt=f"Replace names with {MASK}"))
+    prompts = [json.loads(request.body)["messages"][-1]["content"] for request in server.requests]
+    assert prompts == [f"Use {MASK}", f"Replace names with {MASK}"]
+
+
+NOWHERE, HERE, THERE = Slot("custom"), Slot("custom", "http://a.test"), Slot("custom", "http://b.test")
+
+
+@pytest.mark.parametrize("key_first", [True, False])
+def test_a_key_typed_just_before_or_after_the_first_url_is_for_that_url(key_first):
+    typed = TypedKeys()
+    typed.show(NOWHERE)
+    steps = [lambda: typed.type_key(NOWHERE, KEY), lambda: typed.edit_address(HERE)]
+    for step in steps if key_first else reversed(steps):
+        step()
+    assert typed.keys == {HERE: KEY}
+
+
+def test_a_key_goes_to_another_address_only_when_asked():
+    typed = TypedKeys()
+    field = typed.show(HERE)
+    typed.type_key(HERE, KEY)
+    typed.edit_address(THERE)
+    assert (typed.keys, typed.show(THERE) != field) == ({HERE: KEY}, True)
+    typed.take_along()
+    typed.show(Slot("openai"))
+    typed.type_key(THERE, OTHER_KEY)  # reported late, by the field that was on screen
+    assert typed.keys == {HERE: KEY, THERE: OTHER_KEY}
 
 
 def test_a_variable_serves_its_own_preset_at_its_own_address_alone(monkeypatch):

@@ -17,7 +17,7 @@ from schemalab.wire.framing import Frame
 
 _DELTA_FIELDS = (
     *("content", "text", "delta", "refusal", "transcript", "token", "arguments", "partial_json", "input"),
-    *("reasoning", "reasoning_content", "thinking", "summary", "signature"),
+    *("reasoning", "reasoning_content", "thinking", "summary", "signature", "stringValue"),
 )
 _DELTA = re.compile(rf'"({"|".join(_DELTA_FIELDS)})"\s*:\s*"((?:[^"\\\n]++|\\.?)*+)')
 _STRUCTURE = re.compile(r'"(\w*[iI]ndex|thought)"[ \t]*:[ \t]*(\d+|true)|"(?:[^"\\\n]++|\\.)*+"|[{}]')
