@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from schemalab.client.secrets import MASK, Keyring
+from schemalab.client.secrets import Keyring
 from schemalab.conversation.exchange import Exchange
 from schemalab.history.review import Review
 from schemalab.history.store import Store
@@ -13,7 +13,7 @@ from schemalab.history.store import Store
 class Recorder:
     """Keeps any exchange, under the name of its `source`. By default it is judged by its own request.
 
-    A source that knows more gives a masked `snapshot`, which History stores unread, and the `review` of the real one.
+    A source that knows more gives a `snapshot` as JSON, and the `review` that goes with it. All is masked here.
     """
 
     store: Store
@@ -25,5 +25,6 @@ class Recorder:
     def record(self, exchange: Exchange) -> None:
         """Raises StoreError."""
         review = self.review(exchange)
-        kept = review.kept(self.keyring, was_masked=MASK.encode() in (self.snapshot or b""))
-        self.store.add(review if kept == exchange else Review.of_exchange(kept), self.source, self.snapshot)
+        snapshot = self.snapshot and self.keyring.hide(self.snapshot)
+        kept = review.kept(self.keyring, was_masked=snapshot != self.snapshot)
+        self.store.add(review if kept is exchange else Review.of_exchange(kept), self.source, snapshot)

@@ -43,7 +43,7 @@ def load_run(store: Store, run_id: str) -> Run | None:
 
 
 def recorder_for(store: Store, source: str, snapshot: Snapshot | None, keyring: Keyring) -> Recorder:
-    stored = msgspec.json.encode(keyring.hide(snapshot)) if snapshot else None
+    stored = msgspec.json.encode(snapshot) if snapshot else None
     return Recorder(store, source, keyring, stored, lambda exchange: Run.of(Review.of_exchange(exchange), snapshot))
 
 

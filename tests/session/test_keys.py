@@ -69,6 +69,13 @@ def test_a_call_goes_back_with_a_key_only_if_the_user_wrote_that_key(prompt, goe
     assert json.loads(call["function"]["arguments"]) == {"a": goes_back}
 
 
+def test_a_key_typed_a_moment_before_send_is_not_in_the_runs_drafts():
+    with answering("a") as server:
+        session = new_session(url=server.url, key=KEY, model="m")
+        run = send(session, OutputDraft(prompt=f"Use {KEY}"))
+    assert new_session(session.store).review(run.exchange.id).snapshot.output.prompt == f"Use {MASK}"
+
+
 def test_a_placeholder_key_damages_nothing():
     with answering('"anything"') as server:
         session = new_session(url=server.url, key="anything", model="m")

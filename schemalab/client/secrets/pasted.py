@@ -40,6 +40,7 @@ _ASSIGNMENT = re.compile(
 )
 _VARIABLE_NAME = re.compile(r"(?:\$\{?(?:env:)?|%)(\w+)")
 _COMMAND = re.compile(r"\bcurl\b|Invoke-(?:RestMethod|WebRequest)|^[ \t]{0,8}(?:-H|--header)\b", re.MULTILINE)
+_REREAD = 300  # characters at most, or text like "a:a:a:" would take quadratic time
 _CUES = ("key", "token", "secret", "pass", "auth", "cookie", "credential", "connection", "header", "x-", "env", "curl")
 
 
@@ -92,7 +93,7 @@ def _in_pairs(code: str, text: str) -> Iterator[re.Match[str]]:
             yield pair
             position = pair.end()
         else:
-            position = pair.end("name")  # its value may hold another pair
+            position = max(pair.end("name"), pair.end() - _REREAD)  # its value may hold another pair
 
 
 def _in_command(code: str) -> Iterator[re.Match[str]]:
