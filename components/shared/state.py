@@ -73,6 +73,11 @@ def session() -> Session:
     return screen().session
 
 
+def hide_keys(html: str) -> str:
+    """Only the field that a key was typed into shows it. A page that refuses its visitor has no session."""
+    return session().visitor.keyring.hide_known(html) if "screen" in st.session_state else html
+
+
 def begin_run(page: str) -> None:
     """Take in what the user changed, do what they clicked, and only then take in what changed elsewhere."""
     current = screen()

@@ -103,6 +103,7 @@ class SavedComparison(Comparison):
 
 
 def start(session: Session) -> None:
+    session.left_out.check(session.workspace, ("output",), ("compare",))
     session.start_batch("compare", lambda: SavedComparison(session))
 
 

@@ -18,9 +18,9 @@ class LeftOut:
     def note(self, fields: set[Path]) -> None:
         self._fields |= fields
 
-    def check(self, workspace: Workspace, path: Path) -> None:
-        """Refuses once for the draft at `path`. The key may have been pasted by mistake, and be better left out."""
-        opened = {field for field in self._fields if field[: len(path)] == path}
+    def check(self, workspace: Workspace, *paths: Path) -> None:
+        """Refuses once for the drafts at `paths`. The key may have been pasted by mistake, and be better left out."""
+        opened = {field for field in self._fields for path in paths if field[: len(path)] == path}
         self._fields -= opened
         if opened and opened & masked_fields(workspace):
             raise SchemaLabError(

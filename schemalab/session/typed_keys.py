@@ -32,7 +32,10 @@ class TypedKeys:
 
     def type_key(self, seen: Slot, key: str) -> None:
         """It is for the address that the user saw, unless they have just typed another."""
-        self.keys[self._shown if seen == self._edited else seen] = key
+        if seen == self._edited:
+            self.keys[self._shown] = key.replace(self.keys.get(seen, ""), "")  # the old field still held the old key
+        else:
+            self.keys[seen] = key
 
     def edit_address(self, slot: Slot) -> None:
         """The user has typed another URL. What they typed before there was any address was meant for it."""

@@ -4,14 +4,18 @@ import pytest
 from msgspec.structs import replace
 
 from schemalab import providers
+from schemalab.client.job import Client
 from schemalab.client.secrets import MASK
+from schemalab.history.review import Review
 from schemalab.history.store import Filter
 from schemalab.importers.request_file import read_request_file
 from schemalab.session import actions, examples, transfer, workspace_file
 from schemalab.session.access import Access
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft
+from schemalab.session.hosting.config import Listed
 from schemalab.session.session import Session
 from schemalab.session.typed_keys import Slot, TypedKeys
+from schemalab.wire import Request
 from tests.echoes import chat
 from tests.servers import completion, serve
 from tests.sessions import link_of, new_session, send
@@ -123,6 +127,19 @@ def test_a_prompt_that_lost_its_key_is_sent_only_once_the_user_knows(route):
         send(session, OutputDraft(prompt=f"Replace names with {MASK}"))
     prompts = [json.loads(request.body)["messages"][-1]["content"] for request in server.requests]
     assert prompts == [f"Use {MASK}", f"Replace names with {MASK}"]
+
+
+@pytest.mark.parametrize("key", [KEY, "swordfish"])
+def test_a_visitor_learns_nothing_of_the_hosts_key_not_even_from_a_verdict(key, monkeypatch):
+    monkeypatch.setenv("HOST_KEY", key)
+    with answering(json.dumps(key)) as server:
+        connection = Listed("A", base_url=server.url, key_env="HOST_KEY", model="m").connect()
+        guesses = [{"pattern": f"^{key[0]}"}, {"pattern": "^z"}]
+        formats = [{"type": "json_schema", "json_schema": {"schema": guess}} for guess in guesses]
+        requests = [Request("chat", {"messages": [], "response_format": each}) for each in formats]
+        reviews = [Review.of_exchange(Client(connection).send(request)) for request in requests]
+    assert [(each.verdict.kind, each.for_author.reply.text) for each in reviews] == [("invalid", f'"{MASK}"')] * 2
+    assert connection.keyring.hide(key) == key  # or what is masked in a draft would confirm a guess
 
 
 NOWHERE, HERE, THERE = Slot("custom"), Slot("custom", "http://a.test"), Slot("custom", "http://b.test")

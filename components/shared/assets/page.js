@@ -43,10 +43,9 @@
     if (!target.matches?.(KEY_FIELD) || !target.value) return;
     const earlierKey = target.value;
     const observer = new MutationObserver(() => {
-      const field = document.querySelector(KEY_FIELD);
-      if (!field || (field === target && document.activeElement === target)) return;
-      observer.disconnect();
-      if (field === target || field.value || document.activeElement !== document.body) return;
+      const field = [...document.querySelectorAll(KEY_FIELD)].find((each) => each !== target);
+      if (field || (target.isConnected && document.activeElement !== target)) observer.disconnect();
+      if (!field || field.value || ![target, document.body].includes(document.activeElement)) return;
       field.focus();
       document.execCommand("insertText", false, target.value.replace(earlierKey, ""));
     });

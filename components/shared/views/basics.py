@@ -7,6 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
+from components.shared import state
 from schemalab.text import jsontext
 
 LONGEST_TEXT = 100_000
@@ -17,7 +18,7 @@ _SIGNS = {"good": "✓ ", "bad": "✕ ", "warn": "! "}
 
 def show(*parts: Markup, into: DeltaGenerator | None = None) -> None:
     html = jsontext.mend(Markup('<div class="sl">{}</div>').format(join(parts)))
-    (into.html if into else st.html)(html)
+    (into.html if into else st.html)(state.hide_keys(html))
 
 
 def join(parts: Iterable[Markup | str]) -> Markup:

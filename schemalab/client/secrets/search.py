@@ -4,6 +4,8 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from operator import eq
 
 from schemalab.client.secrets.spans import Span, masked, merged
 
@@ -11,7 +13,6 @@ from schemalab.client.secrets.spans import Span, masked, merged
 _ESCAPE = re.compile(r"\\\\{0,6}(?:u00([2-7][0-9a-fA-F])|/)|%([2-7][0-9a-fA-F])")
 _CUT_ESCAPE = re.compile(r"(?:\\{1,7}(?:u(?:0(?:0[2-7]?)?)?)?|%[2-7]?)\Z")
 _LONGEST_ESCAPE = 12
-_ELLIPSIS = re.compile(r"\.\.\.+|…")
 
 
 class KeySearch:
@@ -26,17 +27,16 @@ class KeySearch:
     def mask(self, text: str) -> str:
         """Also where a message has cut a long value short."""
         spans = self.spans(text)
-        if "…" in text or "..." in text:
-            for ellipsis in _ELLIPSIS.finditer(text):
-                before = text[max(0, ellipsis.start() - self._longest) : ellipsis.start()]
-                if self.is_given_away_by(beginning := before[self.unfinished(before)[0] :]):
-                    spans.append((ellipsis.start() - len(beginning), ellipsis.start()))
+        for spelling in self._spellings if "…" in text or "..." in text else ():
+            for start, _ in _occurrences(_telling_part(spelling), text):
+                end = start + sum(takewhile(bool, map(eq, spelling, text[start : start + len(spelling)])))
+                if text.startswith(("…", " …", "..."), end):
+                    spans.append((start, end))
         return masked(text, spans)
 
     def is_given_away_by(self, beginning: str) -> bool:
-        """Whether this is much of a key. Were less masked, a reader could guess a key one character after another."""
         plain = _Unescaped(beginning).text
-        return any(plain.startswith(spelling[: max(9, min(20, len(spelling) // 2))]) for spelling in self._spellings)
+        return any(plain.startswith(_telling_part(spelling)) for spelling in self._spellings)
 
     def spans(self, text: str) -> list[Span]:
         found = list(self._occurrences(text))
@@ -70,10 +70,19 @@ class KeySearch:
 
     def _occurrences(self, text: str) -> Iterator[Span]:
         for spelling in self._spellings:
-            end = 0
-            while (start := text.find(spelling, end)) >= 0:
-                end = start + len(spelling)
-                yield start, end
+            yield from _occurrences(spelling, text)
+
+
+def _occurrences(part: str, text: str) -> Iterator[Span]:
+    end = 0
+    while (start := text.find(part, end)) >= 0:
+        end = start + len(part)
+        yield start, end
+
+
+def _telling_part(key: str) -> str:
+    """A key that is cut short is masked from this length on. Were it less, one could guess a key letter by letter."""
+    return key[: max(9, min(20, len(key) // 2))]
 
 
 def _spellings(key: str) -> set[str]:
