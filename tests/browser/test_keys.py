@@ -55,7 +55,6 @@ def test_a_key_pasted_just_before_or_after_the_url_is_kept_and_follows_no_other(
             {f"Bearer {OTHER_KEY}"},
             set(),
         ]
-        page.screenshot(path="/tmp/keys_1.png")
         do.click(page, "Use the last address's key here")
         expect(key).to_have_value(OTHER_KEY)
 
@@ -74,7 +73,6 @@ def test_no_page_shows_an_echoed_key_and_a_reload_does_not_send_its_mask(app, pa
             page.get_by_text(view, exact=True).last.click()
             do.settle(page)
             seen += page.locator(".sl").all_text_contents()
-        page.screenshot(path="/tmp/keys_2.png")
         for title in ("Tools", "Doctor", "Compare", "Models", "Learn", "History"):
             do.go_to(page, title)
             seen.append(do.main_text(page).text_content())
@@ -84,6 +82,5 @@ def test_no_page_shows_an_echoed_key_and_a_reload_does_not_send_its_mask(app, pa
         do.visit(page, app.url)
         do.send(page)
         expect(do.main_text(page)).to_contain_text("A key was left out of this draft")
-        page.screenshot(path="/tmp/keys_3.png")
     assert [request.command for request in server.requests].count("POST") == 1
     assert not any(KEY.encode() in path.read_bytes() for path in app.home.iterdir())
