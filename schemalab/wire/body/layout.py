@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from schemalab.conversation.task import Output, ToolChoice
 from schemalab.conversation.tools import Tool, read_tool
@@ -74,6 +74,10 @@ class Layout(ABC):
     results_may_wait: ClassVar[bool] = False  # until any later turn
     pairs_by_order: ClassVar[bool] = False  # calls need no id, so a `Half.id` is the tool's name
 
+    def again(self) -> Self:
+        """A view of the body as it is now."""
+        return type(self)(self.body, self.target)
+
     def key_in(self, holder: dict[str, Any], name: str) -> str:
         """How `holder` spells a field."""
         return name
@@ -85,10 +89,14 @@ class Layout(ABC):
 
     def spelt(self, place: str) -> str:
         """A pointer, in this body's spelling of each field."""
-        value, steps = self.body, []
+        value: Any = self.body
+        steps = []
         for step in pointer.split(place):
-            steps.append(self.key_in(value, step))
-            value = as_object(value.get(steps[-1]))
+            steps.append(self.key_in(as_object(value), step))
+            try:
+                value = pointer.lookup(value, pointer.child("", steps[-1]))
+            except LookupError:
+                value = None
         return pointer.join(steps)
 
     def get(self, place: str) -> Any:
@@ -157,6 +165,10 @@ class Layout(ABC):
         """Their `parameters` are as written."""
         return [read_tool(entry, place) for place, entry in self.members(self.body, "tools")]
 
+    def details_of(self, tool: Tool) -> dict[str, Any]:
+        """The object with a tool's name and description."""
+        return as_object(self.get(pointer.parent(tool.name_pointer)))
+
     @property
     def choice(self) -> ToolChoice | None:
         return read_choice(self.get(self.choice_place))
@@ -184,6 +196,16 @@ class Layout(ABC):
     def continues_stored(self) -> bool:
         """Whether the server holds earlier turns that we cannot see."""
         return False
+
+    @cached_property
+    def current_turns(self) -> set[str]:
+        """The pointers of the turns since the user last asked something."""
+        current = set()
+        for place, turn in reversed(self.members(self.body, self.turns_key)):
+            if turn.get("role") == "user" and not any(self.halves(turn, place)):
+                break
+            current.add(place)
+        return current
 
     @abstractmethod
     def halves(self, turn: dict[str, Any], place: str) -> Iterator[Half]:
