@@ -14,9 +14,10 @@ from pathlib import Path
 from benchmarks.strict_checker import Comparison, is_recursive, joiners_left, strict_faults
 from schemalab import providers
 from schemalab.doctor.diagnose import diagnose
-from schemalab.doctor.facts import Situation, rewrite_for, rules_for
+from schemalab.doctor.facts import Situation
 from schemalab.doctor.fix import fix
 from schemalab.doctor.received import receive
+from schemalab.doctor.rulebook import rewrite_for, rules_for
 from schemalab.doctor.subjects import subjects
 from schemalab.text import pointer
 from schemalab.text.document import Document

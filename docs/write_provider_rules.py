@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from schemalab import providers
-from schemalab.doctor.facts import common_facts, facts_of
+from schemalab.doctor.rulebook import common_facts, facts_of
 
 PAGE = Path(__file__).with_name("provider-rules.md")
 INTRODUCTION = """\

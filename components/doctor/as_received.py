@@ -95,7 +95,7 @@ def _outlook(seen: reception.Reception, target: Target, findings: list[Finding])
     who = f"{target.model} on {target.endpoint}"
     if any(finding.effect == "rejected" for finding in findings):
         return notice(f"{who} is expected to reject this, and then the model receives nothing.", "bad")
-    if seen.written != seen.received:
+    if seen.rewritten:
         return quiet(f"{who} receives a rewritten version, and no error tells you.")
     if any(finding.effect != "note" for finding in findings):
         return notice(f"No rewrite is known for {who}, but mind the findings on the left.", "warn")
@@ -104,13 +104,13 @@ def _outlook(seen: reception.Reception, target: Target, findings: list[Finding])
 
 def _difference(seen: reception.Reception, rows: int) -> Markup:
     folded = "Repeats are shown folded: a $comment marks where a definition is written out again."
-    return quiet(folded if seen.is_folded else "") + diff(
-        seen.written, seen.received, ("As written", "As received"), rows
+    return quiet(folded if seen.has_folds else "") + diff(
+        jsontext.pretty(seen.written), jsontext.pretty(seen.folded), ("As written", "As received"), rows
     )
 
 
 def _proofs(seen: reception.Reception, findings: list[Finding], most: int) -> Markup:
-    found = reception.witnesses(seen, findings, most)
+    found = seen.witnesses(findings, most)
     return stack(_witness(*pair) for pair in sorted(found.items(), key=lambda pair: pair[0].line))
 
 

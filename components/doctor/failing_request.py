@@ -11,8 +11,7 @@ from components.shared.views.findings import causes_view, findings_list
 from components.shared.views.source import diff
 from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
-from schemalab.doctor import reception
-from schemalab.doctor.request import Explanation, explain, repair
+from schemalab.doctor.request import Explanation, explain, repair, with_body
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file import RequestFile, remove_keys
 from schemalab.providers import Target
@@ -121,7 +120,7 @@ def _proposal(request: RequestFile, explanation: Explanation, error: str) -> tup
     if not repaired.changes:
         return "", quiet("What is left has no automatic fix." if remaining else "There is nothing to fix.")
     changes = join(Markup("<li>{}</li>").format(sentence(change)) for change in repaired.changes[:100])
-    return reception.with_body(request, repaired.body), join(
+    return with_body(request, repaired.body), join(
         [
             Markup("<ul>{}</ul>").format(changes),
             diff(jsontext.pretty(request.body), jsontext.pretty(repaired.body), ("Now", "After the fix")),

@@ -6,10 +6,8 @@ from components.shared import state
 from components.shared.cell_grid import cell_grid
 from components.shared.views.basics import heading, label, notice, quiet, show
 from components.shared.views.findings import findings_list
-from schemalab import providers
-from schemalab.doctor import reception
 from schemalab.doctor.finding import Role
-from schemalab.doctor.grid import Cell, portability
+from schemalab.doctor.grid import Cell, better_target, portability
 from schemalab.providers import Target
 from schemalab.session.session import Session
 from schemalab.text.document import Document
@@ -22,7 +20,7 @@ def draw(session: Session, parsed: Document, target: Target, role: Role, strict:
     # Strict is the output's switch; as a tool, a schema is judged the way that tools are usually sent.
     loosened = None if strict else strict
     grid = state.memo("portability", (parsed.text, loosened), lambda: portability(parsed, strict=loosened))
-    _advice(session, reception.better_target(grid, target, role), target, role)
+    _advice(session, better_target(grid, target, role), target, role)
     roles = [each for each in _ROLES if any(cell.role == each for cell in grid.cells)]
     shown = roles[0]
     if len(roles) > 1:
@@ -31,11 +29,11 @@ def draw(session: Session, parsed: Document, target: Target, role: Role, strict:
             "Role", roles, format_func=_ROLES.__getitem__, required=True, key=key, label_visibility="collapsed"
         )
         shown = st.session_state[key]
-    cells = {(cell.label, cell.target.endpoint): cell for cell in grid.cells if cell.role == shown}
-    labels = list(dict.fromkeys(name for name, _ in cells))
-    rows = [[name, *(_state(cells.get((name, endpoint))) for endpoint in providers.ENDPOINTS)] for name in labels]
-    picked = cell_grid("portability", ["Target", *providers.ENDPOINTS], rows)
-    cell = picked and next((cell for place, cell in cells.items() if place == (labels[picked[0]], picked[1])), None)
+    cells = {(cell.label, cell.column): cell for cell in grid.cells if cell.role == shown}
+    labels, columns = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
+    rows = [[name, *(_state(cells.get((name, column))) for column in columns)] for name in labels]
+    picked = cell_grid("portability", ["Target", *columns], rows)
+    cell = picked and cells.get((labels[picked[0]], picked[1]))
     if cell:
         title = f"{cell.label} on {cell.target.endpoint}, {_ROLES[cell.role].lower()}"
         all_clear = "No known rule rejects, ignores or changes it."
@@ -47,10 +45,11 @@ def draw(session: Session, parsed: Document, target: Target, role: Role, strict:
 def _state(cell: Cell | None) -> str:
     if cell is None:
         return ""
+    where = "" if cell.column == cell.target.endpoint else f" on {cell.target.endpoint}"
     if cell.is_whole:
-        return "✓ whole" if cell.target.family else "? unknown"
+        return f"{'✓ whole' if cell.target.family else '? unknown'}{where}"
     worst = cell.findings[0].effect
-    return f"{_SIGNS[worst]} {worst} ({sum(finding.effect == worst for finding in cell.findings)})"
+    return f"{_SIGNS[worst]} {worst} ({sum(finding.effect == worst for finding in cell.findings)}){where}"
 
 
 def _advice(session: Session, better: tuple[Target, Role, str] | None, target: Target, role: Role) -> None:

@@ -1,4 +1,4 @@
-"""The next request: its exact body, its spelling in each format, and the code that sends it."""
+"""The next request: its exact body, the doctor's findings, its other spellings, and the code that sends it."""
 
 from collections.abc import Callable
 
@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from components.shared import state
 from components.shared.views.basics import heading, join, notice, quiet, show
 from components.shared.views.code import code
+from components.shared.views.findings import findings_list
 from schemalab import wire
-from schemalab.doctor.diagnose import diagnose_settings
+from schemalab.doctor.body import diagnose_body, request_findings
 from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
 from schemalab.session import actions
@@ -18,6 +19,7 @@ from schemalab.session.drafts import ToolsDraft
 from schemalab.session.sending import Draft, Prepared
 from schemalab.session.session import Session
 from schemalab.text import jsontext
+from schemalab.text.document import Document
 
 
 def try_prepare(session: Session, draft: Draft) -> Prepared | str:
@@ -29,10 +31,11 @@ def try_prepare(session: Session, draft: Draft) -> Prepared | str:
 
 
 def settings_findings(session: Session, prepared: Prepared | str) -> list[Finding]:
+    """The body's diagnosis but for its schemas, whose findings the editors show on their own lines."""
     if isinstance(prepared, str):
         return []
     measured = session.catalogue.measured(session.workspace.server)
-    return diagnose_settings(prepared.composed.task, prepared.target, measured=measured)
+    return request_findings(wire.layout_of(prepared.encoded.body, prepared.target), measured)
 
 
 def send_buttons(session: Session, scope: str, text: str, send: Callable[[], None]) -> None:
@@ -84,7 +87,12 @@ def next_request(session: Session, scope: str, draft: Draft, prepared: Prepared 
 
 def _body(session: Session, draft: Draft, prepared: Prepared) -> None:
     show(quiet(f"POST {wire.path_of(prepared.encoded.request)}, sent as below without the indentation."))
-    show(code(jsontext.pretty(prepared.encoded.body)))
+    body, target = Document.of(prepared.encoded.body), prepared.target
+    measured = session.catalogue.measured(session.workspace.server)
+    findings = state.memo(
+        "next request", (body.text, target, measured), lambda: diagnose_body(body, target, measured=measured)
+    )
+    show(findings_list([finding for finding in findings if finding.effect == "rejected"]), code(body.text))
     if draft.imported:
         show(quiet("This is an imported request: whatever you have not changed is sent as it was."))
         st.button(

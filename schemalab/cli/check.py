@@ -1,6 +1,6 @@
 """`schemalab check`: what targets would refuse, ignore or change in a schema or a tool list."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -8,15 +8,10 @@ from schemalab.cli.console import for_each_file, read_text, say, say_json
 from schemalab.cli.options import json_option, role_options, targets_from, targets_options
 from schemalab.cli.report import findings_as_json, print_findings, print_json, status_of, tally, target_name
 from schemalab.doctor.diagnose import diagnose
-from schemalab.doctor.finding import Finding, Role
-from schemalab.doctor.received import receive
-from schemalab.doctor.subjects import Subject, replaced, subjects
+from schemalab.doctor.finding import Role
+from schemalab.doctor.reception import Reception, reception
 from schemalab.providers import Target
-from schemalab.text import pointer
-from schemalab.text.document import Document, parse
-
-if TYPE_CHECKING:
-    from schemalab.doctor.witness import Witness
+from schemalab.text.document import parse
 
 
 @click.command("check")
@@ -46,9 +41,9 @@ def command(
     def check(file: str) -> int:
         document = parse(read_text(file), name=file)
         found = {target: diagnose(document, target, role=role, strict=strict).findings for target in targets}
-        schemas = subjects(document, role, strict) if received or witness else []
-        witnesses = {target: _witnesses(schemas, target, found[target]) if witness else {} for target in targets}
-        shown = {target: _received(document, schemas, target) if received else {} for target in targets}
+        seen = {target: reception(document, target, role, strict) for target in targets if received or witness}
+        witnesses = {target: seen[target].witnesses(found[target]) if witness else {} for target in targets}
+        shown = {target: _received(seen[target]) if received else {} for target in targets}
         if as_json:
             say_json({"file": file, "findings": findings_as_json(found, witnesses), **_by_target(shown)})
         else:
@@ -78,23 +73,5 @@ def _print_received(shown: dict[str, Any]) -> None:
         print_json(shown.get("folded", shown["received"]))
 
 
-def _witnesses(schemas: list[Subject], target: Target, findings: list[Finding]) -> "dict[Finding, Witness]":
-    from schemalab.doctor.witness import add_witnesses
-
-    witnesses: dict[Finding, Witness] = {}
-    for subject in schemas:
-        own = [finding for finding in findings if pointer.is_within(finding.pointer, subject.pointer)]
-        received = receive(subject.schema, target, subject.role, strict=subject.strict)
-        witnesses |= add_witnesses(subject.schema, received, own, at=subject.pointer)
-    return witnesses
-
-
-def _received(document: Document, schemas: list[Subject], target: Target) -> dict[str, Any]:
-    """A tool list comes back as it was written, with each schema as received."""
-    changes: dict[str, Any] = {}
-    for subject in schemas:
-        received = receive(subject.schema, target, subject.role, strict=subject.strict)
-        if received.changed and received.whole is None:
-            return {"received": None, "folded": received.folded}
-        changes[subject.pointer] = received.schema
-    return {"received": replaced(document.value, changes)}
+def _received(seen: Reception) -> dict[str, Any]:
+    return {"received": None, "folded": seen.folded} if seen.whole is None else {"received": seen.whole}

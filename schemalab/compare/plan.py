@@ -12,7 +12,7 @@ from schemalab import wire
 from schemalab.client.job import Client
 from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.tools import Tool
-from schemalab.doctor.diagnose import diagnose_settings
+from schemalab.doctor.body import diagnose_settings
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.schema.recognise import why_no_schema

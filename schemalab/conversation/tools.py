@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from schemalab.conversation.endpoint import Endpoint
-from schemalab.schema.openapi_subset import as_json_schema, has_capital_types
+from schemalab.schema.openapi_subset import Dialect, as_json_schema, has_capital_types
 from schemalab.text import pointer
 from schemalab.text.document import Document, DocumentError
 
@@ -35,6 +35,7 @@ class Tool(Struct, frozen=True):
     pointer: str = ""
     name_pointer: str = ""
     schema_pointer: str = ""
+    dialect: Dialect = "json-schema"  # of the schema in `written`
 
     @property
     def is_data(self) -> bool:
@@ -91,7 +92,9 @@ def _tool_spec(entry: dict[str, Any], place: str) -> Tool:
 
 def _declaration(entry: dict[str, Any], place: str) -> Tool:
     tool = replace(_tool(entry, place, entry, place), spelling="gemini")
-    return replace(tool, parameters=as_json_schema(tool.parameters)) if "parameters" in entry else tool
+    if "parameters" not in entry:
+        return tool
+    return replace(tool, parameters=as_json_schema(tool.parameters), dialect="openapi")
 
 
 def _schema_key(fields: dict[str, Any]) -> str | None:

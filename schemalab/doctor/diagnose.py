@@ -7,22 +7,25 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from schemalab.conversation.task import Output, Task
+from schemalab.conversation.task import Output
 from schemalab.conversation.tools import Tool
-from schemalab.doctor.facts import Situation, common_rules
+from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import EFFECTS, Effect, Finding, Measurement, Role
 from schemalab.doctor.predict import predicting
+from schemalab.doctor.rulebook import common_rules, rules_for
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.schemas import schema_findings, without_echoes
-from schemalab.doctor.settings import CHOICE_PLACE, diagnose_settings
-from schemalab.doctor.subjects import subjects, tools_in
-from schemalab.doctor.toolset import tool_situation, toolset_hits
+from schemalab.doctor.settings import Ask, Places, setting_findings
+from schemalab.doctor.subjects import Subject, subjects, tools_in
+from schemalab.doctor.toolset import toolset_hits
 from schemalab.doctor.wording import finding_for
 from schemalab.providers import Target
 from schemalab.text import pointer
 from schemalab.text.document import Document
 
-__all__ = ["Diagnosis", "Group", "diagnose", "diagnose_settings", "diagnose_tools", "group", "predicting"]
+__all__ = ["Diagnosis", "Group", "diagnose", "diagnose_output", "diagnose_tools", "group", "predicting"]
+
+_APART = Places("/model", "/output", "/output", "/tools", "/choice")  # tells findings apart where there is no body
 
 
 class Diagnosis(Struct, frozen=True):
@@ -53,22 +56,26 @@ def diagnose(
 ) -> Diagnosis:
     """Check the schema at `at`, or the document's tools.
 
-    A document that is checked whole also gets, at its root, what `diagnose_settings` says of sending it at all.
+    A document that is checked whole also gets, at its root, what the rules say of sending it at all.
     """
     measured = tuple(measured)
     if (tools := tools_in(document, role, at)) is not None:
         role, findings = "tool", diagnose_tools(document, tools, target, strict=strict, measured=measured).findings
     else:
         (subject,) = subjects(document, role, strict, at)
-        role = subject.role
-        situation = Situation.of(target, role, strict)
-        probed = _probed(measured, target, role)
-        findings = schema_findings(subject.schema, situation, at, document.line, probed)
-        findings = without_echoes(findings) + _duplicate_keys(document, situation, [at])
+        role, findings = subject.role, diagnose_output(document, subject, target, measured)
     if not at:
         about_sending = sending_findings(target, role, strict, measured)
         findings = [replace(found, line=document.line("")) for found in about_sending] + findings
     return Diagnosis(worst_first(findings), target)
+
+
+def diagnose_output(
+    document: Document, subject: Subject, target: Target, measured: Iterable[Measurement] = ()
+) -> list[Finding]:
+    """For one schema that is no part of a list of tools."""
+    findings = _subject_findings(document, subject, target, _probed(measured, target, subject.role))
+    return findings + _duplicate_keys(document, Situation.of(target, subject.role), [subject.pointer])
 
 
 def diagnose_tools(
@@ -82,13 +89,12 @@ def diagnose_tools(
     """`strict` holds for the tools that do not say."""
     probed = _probed(measured, target, "tool")
     hits = toolset_hits(tools, target, strict)
-    findings = [finding_for(rule, hit, line=document.line(hit.pointer)) for rule, hit in hits]
+    findings = without_echoes([finding_for(rule, hit, line=document.line(hit.pointer)) for rule, hit in hits])
     for tool in tools:
         if tool.parameters is not None:
-            situation = tool_situation(tool, target, strict)
-            findings += schema_findings(tool.parameters, situation, tool.schema_pointer, document.line, probed)
+            findings += _subject_findings(document, Subject.of(tool, strict), target, probed)
     duplicates = _duplicate_keys(document, Situation.of(target, "tool"), [tool.pointer for tool in tools])
-    return Diagnosis(worst_first(without_echoes(findings) + duplicates), target)
+    return Diagnosis(worst_first(findings + duplicates), target)
 
 
 def group(findings: Iterable[Finding]) -> list[Group]:
@@ -107,15 +113,31 @@ def sending_findings(
     target: Target, role: Role, strict: bool | None, measured: tuple[Measurement, ...] = (), *, forcing: bool = False
 ) -> tuple[Finding, ...]:
     """What holds of any schema sent to the target in this role. `forcing` adds what depends on `tool_choice`."""
-    if role == "output":
-        task = Task((), Output("json_schema", {}, strict=strict is not False))
-    else:
-        task = Task((), tools=(Tool("tool"),))
+    output = Output("json_schema", {}, strict=strict is not False) if role == "output" else Output()
+    ask = Ask(target, output, () if role == "output" else (Tool("tool"),), None, _APART)
+    rules = [
+        rule for rule in rules_for(Situation.of(target, "output", output.strict)) if not rule.given and not rule.quiet
+    ]
     return tuple(
         replace(finding, pointer="", lost=("",) if finding.lost else ())
-        for finding in diagnose_settings(task, target, measured=measured)
-        if forcing or finding.pointer != CHOICE_PLACE
+        for finding in worst_first(setting_findings(ask, rules, measured))
+        if forcing or finding.pointer != _APART.choice
     )
+
+
+def _subject_findings(
+    document: Document, subject: Subject, target: Target, probed: tuple[Measurement, ...]
+) -> list[Finding]:
+    subject = subject.read_by(target)
+    findings = schema_findings(subject.schema, subject.situation(target), subject.pointer, document.line, probed)
+    return [_as_written(finding, subject, document) for finding in without_echoes(findings)]
+
+
+def _as_written(finding: Finding, subject: Subject, document: Document) -> Finding:
+    if (place := subject.written_pointer(finding.pointer)) == finding.pointer:
+        return finding
+    inside = f" It is at {finding.pointer.removeprefix(place)} in the schema's text." * isinstance(subject.written, str)
+    return replace(finding, pointer=place, line=document.line(place), message=finding.message + inside)
 
 
 def _probed(measured: Iterable[Measurement], target: Target, role: Role) -> tuple[Measurement, ...]:

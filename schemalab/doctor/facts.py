@@ -1,21 +1,22 @@
 """The `doctor` table of a provider's file: its rules and rewrites, and when each applies."""
 
-import tomllib
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
-from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.finding import Effect, Role
 from schemalab.providers import Target
+from schemalab.schema.openapi_subset import Dialect
 
-Basis = Literal["documented", "reported", "sources conflict", "our reading", "measured"]
-SETTING = "setting."  # starts the kinds that look at a task, not at a schema
+Basis = Literal["documented", "recorded", "reported", "sources conflict", "our reading", "measured"]
+
+# What a rule looks at shows in its kind. Any other kind looks at a schema, or at a list of tools.
+SETTING = "setting."  # starts the kinds for the mode, the choice and the model, in any format
+FIELD = "field."  # starts the kinds for the fields of a body, by their paths
+FAULT = "fault"  # one of the faults that the checks in a format's folder find
+ERROR = "error"  # the server's error alone
 
 
 class Situation(Struct, frozen=True):
@@ -24,17 +25,20 @@ class Situation(Struct, frozen=True):
     provider: str
     endpoint: Endpoint
     traits: frozenset[str]
+    is_assumed: bool  # the model is newer than we know, and its family's facts are a guess
     role: Role
     strict: bool | None  # None where a tool does not say
+    dialect: Dialect
 
     @staticmethod
     @lru_cache(maxsize=256)
-    def of(target: Target, role: Role, strict: bool | None = None) -> "Situation":
+    def of(target: Target, role: Role, strict: bool | None = None, dialect: Dialect = "json-schema") -> "Situation":
         if strict is None and role == "output":
             strict = True
         if target.endpoint in target.facts.wire.schema_as_tool:
             role = "tool"
-        return Situation(target.provider, target.endpoint, target.traits, role, strict)
+        is_assumed = bool(target.family and target.family.assumed)
+        return Situation(target.provider, target.endpoint, target.traits, is_assumed, role, strict, dialect)
 
 
 class When(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,6 +48,7 @@ class When(Struct, frozen=True, forbid_unknown_fields=True):
     strict: bool | Literal["omitted"] | None = None
     constrained: bool | None = None  # an output, or a strict tool
     endpoints: tuple[Endpoint, ...] = ()
+    dialect: Dialect | None = None
     trait: str | None = None
     without_trait: str | None = None
 
@@ -54,15 +59,16 @@ class When(Struct, frozen=True, forbid_unknown_fields=True):
             and (situation.strict is None if self.strict == "omitted" else self.strict in (None, strict))
             and self.constrained in (None, strict or situation.role == "output")
             and (not self.endpoints or situation.endpoint in self.endpoints)
+            and self.dialect in (None, situation.dialect)
             and (self.trait is None or self.trait in situation.traits)
             and self.without_trait not in situation.traits
         )
 
 
-class Rule(Struct, frozen=True, cache_hash=True, forbid_unknown_fields=True):
-    """One fact. `kind` names the function that looks for it, which reads `keywords`, `values`, `pattern` and `limit`.
+class Rule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
+    """One fact. `kind` names the function that looks for it. docs/rules.md describes every field.
 
-    `message`, `fix` and `errors` may name `{keyword}` and whatever else that function reports.
+    The sentences and `errors` may name `{keyword}` and whatever else that function reports.
     """
 
     id: str
@@ -72,26 +78,47 @@ class Rule(Struct, frozen=True, cache_hash=True, forbid_unknown_fields=True):
     message: str
     fix: str = ""
     remedy: str = ""
+    repaired: str = ""  # what the remedy did to a request, and what that means
     source: str = ""  # its section's, if empty
+    errors: tuple[str, ...] = ()
+    quiet: bool = False  # only a suspect: it is reported where the server's error names it
+
+    # What the kind reads
     keywords: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
     pattern: str = ""
     limit: int = 0
-    errors: tuple[str, ...] = ()
-    only_with: tuple[str, ...] = ()  # ids of rules that must, and must not, find something in the same schema
+    fields: tuple[str, ...] = ()  # paths in a body, such as `messages.*.role`
+    ranges: dict[str, tuple[float, float]] = {}  # by path
+    to: Any = None  # the path or the value that a field's remedy gives it
+    statuses: tuple[int, ...] = ()
+
+    # What else has to hold, and not to
+    only_with: tuple[str, ...] = ()  # ids of rules that find something in the same schema
     only_without: tuple[str, ...] = ()
-    evidence: str = ""  # filled in on loading
+    given: tuple[str, ...] = ()  # `PATH` or `PATH=PATTERN`, of the body
+    unless: tuple[str, ...] = ()
+
+    # Filled in on loading
+    evidence: str = ""
+    is_common: bool = False
+
+    @property
+    def is_about_request(self) -> bool:
+        return self.kind in (FAULT, ERROR) or self.kind.startswith((SETTING, FIELD))
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
-    """Rules that hold in the same situations: in any of `when`."""
+    """Rules that hold in the same situations: in any of `when`. They replace earlier rules of the same ids."""
 
     title: str
     when: tuple[When, ...] = (When(),)
     source: str = ""  # the provider's, if empty
+    basis: Basis | None = None  # for the rules that name none
     rules: tuple[Rule, ...] = ()
+    replaces: tuple[str, ...] = ()  # ids of other earlier rules that do not hold here
     like: str = ""  # a provider whose rules for schemas on its usual endpoint hold here too
-    replaces: tuple[str, ...] = ()  # ids of common rules that do not hold here
+    errors: tuple[str, ...] = ()  # how this server words the refusals of `like`
 
 
 class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
@@ -107,60 +134,3 @@ class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
 class Facts(Struct, frozen=True, forbid_unknown_fields=True):
     sections: tuple[Section, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
-
-
-@cache
-def facts_of(provider: str) -> Facts:
-    facts = providers.load(provider)
-    return _load(providers.doctor_table(provider), facts.source, facts.checked)
-
-
-@cache
-def common_facts() -> Facts:
-    """What is wrong whoever the provider is."""
-    table = tomllib.loads(Path(__file__).with_name("common.toml").read_text(encoding="utf-8"))
-    return _load(table["doctor"], table["source"], table["checked"])
-
-
-@cache
-def provider_rules(situation: Situation) -> tuple[Rule, ...]:
-    rules: list[Rule] = []
-    for section in _sections(facts_of(situation.provider), situation):
-        rules += section.rules
-        if section.like:
-            usual = providers.load(section.like).endpoints[0]
-            borrowed = provider_rules(replace(situation, provider=section.like, endpoint=usual))
-            rules += [rule for rule in borrowed if not rule.kind.startswith(SETTING)]
-    return tuple(rules)
-
-
-@cache
-def common_rules(situation: Situation) -> tuple[Rule, ...]:
-    replaced = {name for section in _sections(facts_of(situation.provider), situation) for name in section.replaces}
-    sections = _sections(common_facts(), situation)
-    return tuple(rule for section in sections for rule in section.rules if rule.id not in replaced)
-
-
-def rules_for(situation: Situation) -> tuple[Rule, ...]:
-    return common_rules(situation) + provider_rules(situation)
-
-
-@cache
-def rewrite_for(situation: Situation) -> Rewrite | None:
-    return next((rewrite for rewrite in facts_of(situation.provider).rewrites if rewrite.when.holds(situation)), None)
-
-
-def _sections(facts: Facts, situation: Situation) -> list[Section]:
-    return [section for section in facts.sections if any(when.holds(situation) for when in section.when)]
-
-
-def _load(table: dict[str, Any], source: str, checked: str) -> Facts:
-    def with_evidence(section: Section) -> Section:
-        rules = (
-            replace(rule, evidence=f"{rule.basis}: {rule.source or section.source or source} ({checked})")
-            for rule in section.rules
-        )
-        return replace(section, rules=tuple(rules))
-
-    facts = msgspec.convert(table, Facts)
-    return replace(facts, sections=tuple(map(with_evidence, facts.sections)))

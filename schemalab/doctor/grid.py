@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from schemalab import providers
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.diagnose import diagnose, sending_findings, worst_first
 from schemalab.doctor.finding import Effect, Finding, Role
 from schemalab.doctor.subjects import tools_in
@@ -18,6 +21,11 @@ class Cell:
     role: Role
     label: str  # the provider, and the family where it has several
     findings: list[Finding]  # worst first
+
+    @property
+    def column(self) -> str:
+        """Formats that few providers have share a column, since none has two of them."""
+        return self.target.endpoint if _is_widespread(self.target.endpoint) else "own format"
 
     @property
     def effect(self) -> Effect | None:
@@ -51,6 +59,15 @@ class Portability:
         )
 
 
+def better_target(grid: Portability, target: Target, role: Role) -> tuple[Target, Role, str] | None:
+    """A target that takes the schema whole, with its row's label. Within a family, the model stays the user's."""
+    cell = grid.nearest_whole(target, role)
+    if cell is None:
+        return None
+    is_same_family = (cell.target.provider, cell.target.family) == (target.provider, target.family)
+    return replace(target, endpoint=cell.target.endpoint) if is_same_family else cell.target, cell.role, cell.label
+
+
 @worktime.limited()
 def portability(document: Document, *, strict: bool | None = None) -> Portability:
     """A tool list gets tool cells only."""
@@ -58,10 +75,14 @@ def portability(document: Document, *, strict: bool | None = None) -> Portabilit
     cells = []
     for provider in providers.everyone():
         for label, model in _rows(provider):
-            for endpoint in provider.endpoints:
+            for endpoint in filter(_is_widespread if provider.name == providers.GENERIC else None, provider.endpoints):
                 target = Target(provider.name, model, endpoint)
                 cells += [Cell(target, role, label, _findings(document, target, role, strict)) for role in roles]
     return Portability(cells)
+
+
+def _is_widespread(endpoint: Endpoint) -> bool:
+    return endpoint in providers.load(providers.DEFAULT).endpoints
 
 
 def _rows(provider: Provider) -> Iterator[tuple[str, str]]:

@@ -9,11 +9,13 @@ from typing import Any
 
 from schemalab import limits
 from schemalab.doctor.diagnose import sending_findings
-from schemalab.doctor.facts import Situation, provider_rules, rewrite_for
+from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Role
 from schemalab.doctor.rewrites import Inliner, filtered, with_any_of
+from schemalab.doctor.rulebook import provider_rules, rewrite_for
 from schemalab.doctor.scan import KINDS, Scan
 from schemalab.providers import Target
+from schemalab.schema.openapi_subset import Dialect
 from schemalab.schema.walk import children, map_children
 from schemalab.text import pointer
 
@@ -63,13 +65,17 @@ class Received:
         return extent
 
 
-def receive(schema: Any, target: Target, role: Role = "output", *, strict: bool | None = None) -> Received:
+def receive(
+    schema: Any, target: Target, role: Role = "output", *, strict: bool | None = None, dialect: Dialect = "json-schema"
+) -> Received:
     if not isinstance(schema, dict):
         return Received(schema, changed=False)
-    rewrite = rewrite_for(Situation.of(target, role, strict))
+    situation = Situation.of(target, role, strict, dialect)
+    rewrite = rewrite_for(situation)
     inliner = None
     if rewrite is None:
-        result = _less_ignored(schema, target, role, strict)
+        is_ignored_whole = any(finding.lost for finding in sending_findings(target, role, strict))
+        result = {} if is_ignored_whole else _less_ignored(schema, situation)
     elif rewrite.kind == "filter":
         result = filtered(schema, rewrite)
     else:
@@ -78,11 +84,8 @@ def receive(schema: Any, target: Target, role: Role = "output", *, strict: bool 
     return Received(schema, changed=False) if result == schema else Received(result, True, inliner)
 
 
-def _less_ignored(schema: dict[str, Any], target: Target, role: Role, strict: bool | None) -> Any:
+def _less_ignored(schema: dict[str, Any], situation: Situation) -> Any:
     """The schema without the keywords that the provider's rules call lost."""
-    if any(finding.lost for finding in sending_findings(target, role, strict)):
-        return {}
-    situation = Situation.of(target, role, strict)
     if not any(rule.effect in ("ignored", "changed") and rule.kind in KINDS for rule in provider_rules(situation)):
         return schema
     scan = Scan(schema, situation)

@@ -7,9 +7,10 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
-from schemalab.doctor.facts import Rewrite, Rule, Situation, common_rules, provider_rules, rewrite_for
+from schemalab.doctor.facts import Rewrite, Rule, Situation
 from schemalab.doctor.keywords import members_of, properties_of, required_of
 from schemalab.doctor.rewrites import Inliner
+from schemalab.doctor.rulebook import common_rules, provider_rules, rewrite_for
 from schemalab.schema.refs import References
 from schemalab.schema.walk import DEFINITIONS, HOLDERS, children, declared_types
 from schemalab.text import pointer
@@ -37,7 +38,7 @@ class Site(Struct, gc=False):
 class Hit:
     """A place where a rule holds. `lost` are the keywords that stop being enforced; `fields` fill in its sentences."""
 
-    __slots__ = ("fields", "fixable", "hides", "lost", "pointer", "site")
+    __slots__ = ("fields", "fixable", "hides", "lost", "mend", "pointer", "site")
 
     def __init__(self, place: str, *, lost: Iterable[str] = (), hides: bool = False, **fields: Any) -> None:
         self.pointer = place
@@ -45,6 +46,7 @@ class Hit:
         self.hides = hides
         self.fields = fields
         self.fixable = True
+        self.mend: Callable[[], object] | None = None  # edits the body that a rule about a request looked at
         self.site: Site | None = None  # the subschema that a fix starts from
 
 

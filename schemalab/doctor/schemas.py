@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from schemalab.doctor import rules
-from schemalab.doctor.facts import Situation, common_rules
+from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Finding, Measurement
 from schemalab.doctor.keywords import constrains
 from schemalab.doctor.measured import latest, overruled, rule_from
+from schemalab.doctor.rulebook import common_rules
 from schemalab.doctor.scan import Hit, Scan
 from schemalab.doctor.wording import finding_for
 from schemalab.schema.recognise import wrapped_schema

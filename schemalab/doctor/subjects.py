@@ -3,10 +3,14 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from schemalab.conversation.tools import Tool, find_tools, read_tools
+from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Role
 from schemalab.errors import SchemaLabError
+from schemalab.providers import Target
+from schemalab.schema.openapi_subset import Dialect, has_capital_types, keyword_for, respelt
 from schemalab.text import pointer
 from schemalab.text.document import Document
 
@@ -17,12 +21,43 @@ class Subject(Struct, frozen=True):
     role: Role
     strict: bool | None
     tool: str = ""
+    dialect: Dialect = "json-schema"  # that it is written in
+    written: Any = None  # where that may differ from `schema`
 
     @staticmethod
     def of(tool: Tool, strict: bool | None) -> "Subject":
         """A tool's own `strict` wins."""
         strict = strict if tool.strict is None else tool.strict
-        return Subject(tool.parameters, tool.schema_pointer, "tool", strict, tool.name)
+        is_respelt = tool.dialect != "json-schema"
+        written = pointer.lookup(tool.written, tool.schema_pointer.removeprefix(tool.pointer)) if is_respelt else None
+        return Subject(tool.parameters, tool.schema_pointer, "tool", strict, tool.name, tool.dialect, written)
+
+    def read_by(self, target: Target) -> "Subject":
+        """A format that has the dialect gets the schema as written. Any other gets `schema`, as JSON Schema."""
+        if self.dialect == "json-schema":
+            return self
+        from schemalab import wire  # which a plain schema's check has no need to load
+
+        if self.dialect in wire.FORMATS[target.endpoint].layout.dialects:
+            return replace(self, schema=respelt(self.written))
+        return replace(self, dialect="json-schema")
+
+    def situation(self, target: Target) -> Situation:
+        return Situation.of(target, self.role, self.strict, self.dialect)
+
+    def written_pointer(self, place: str) -> str:
+        """From a pointer that leads into `schema`, the nearest one that leads into the document."""
+        if self.written is None or self.written is self.schema or not pointer.is_within(place, self.pointer):
+            return place
+        value, found = self.written, self.pointer
+        for step in pointer.split(place.removeprefix(self.pointer)):
+            keys = value if isinstance(value, dict) and step not in value else ()
+            key = pointer.child("", next((key for key in keys if keyword_for(key) == step), step))
+            try:
+                value, found = pointer.lookup(value, key), found + key
+            except LookupError:
+                break
+        return found
 
 
 def tools_in(document: Document, role: Role | None, at: str = "") -> tuple[Tool, ...] | None:
@@ -37,9 +72,11 @@ def subjects(document: Document, role: Role | None, strict: bool | None, at: str
     if (tools := tools_in(document, role, at)) is not None:
         return [Subject.of(tool, strict) for tool in tools if tool.parameters is not None]
     try:
-        return [Subject(pointer.lookup(document.value, at), at, role or "output", strict)]
+        schema = pointer.lookup(document.value, at)
     except LookupError:
         raise SchemaLabError(f"There is nothing at {at}.") from None
+    dialect: Dialect = "openapi" if has_capital_types(schema) else "json-schema"
+    return [Subject(schema, at, role or "output", strict, dialect=dialect, written=schema)]
 
 
 def replaced(value: Any, changes: dict[str, Any]) -> Any:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from schemalab.conversation.tools import Tool
-from schemalab.doctor.facts import Rule, Situation, rules_for
+from schemalab.doctor.facts import Rule, Situation
+from schemalab.doctor.rulebook import rules_for
 from schemalab.doctor.rules.sizes import count
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.subjects import Subject
@@ -60,15 +61,11 @@ TOOL_KINDS: dict[str, Callable[[Sequence[Tool], Rule], Iterator[Hit]]] = {
 }
 
 
-def tool_situation(tool: Tool, target: Target, strict: bool | None) -> Situation:
-    return Situation.of(target, "tool", Subject.of(tool, strict).strict)
-
-
 def toolset_hits(tools: Sequence[Tool], target: Target, strict: bool | None) -> Iterator[tuple[Rule, Hit]]:
     """Each rule sees the tools that it holds for."""
     subjects: dict[Rule, list[Tool]] = {}
     for tool in tools:
-        for rule in rules_for(tool_situation(tool, target, strict)):
+        for rule in rules_for(Situation.of(target, "tool", Subject.of(tool, strict).strict)):
             if rule.kind in TOOL_KINDS:
                 subjects.setdefault(rule, []).append(tool)
     for rule, held in subjects.items():

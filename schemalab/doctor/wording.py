@@ -34,13 +34,20 @@ def finding_for(rule: Rule, hit: Hit, at: str = "", line: int = 0) -> Finding:
         if errors:
             literal = text if text.isidentifier() else re.escape(text)
             errors = tuple([error.replace(blank, literal) for error in errors])
-    remedy = wording.remedy if hit.fixable else ""
+    remedy = remedy_for(rule, hit)
     lost = tuple([at + place for place in hit.lost]) if at else hit.lost
     return Finding(rule.id, rule.effect, at + hit.pointer, line, message, rule.evidence, fix, errors, remedy, lost)
 
 
 def remedy_for(rule: Rule, hit: Hit) -> str:
+    if hit.mend:
+        return rule.remedy or "mend"
     return _wording(rule, hit.fields.get("keyword")).remedy if hit.fixable else ""
+
+
+def change_for(rule: Rule, hit: Hit) -> str:
+    """What the hit's mend did, and what that means."""
+    return _FIELD.sub(lambda blank: str(hit.fields[blank[1]])[:_LONGEST_FIELD], rule.repaired)
 
 
 class _Wording(NamedTuple):

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 from schemalab import providers
 from schemalab.doctor.diagnose import diagnose, worst_first
 from schemalab.doctor.finding import Finding, Role
-from schemalab.doctor.received import receive
-from schemalab.doctor.subjects import replaced, subjects
+from schemalab.doctor.reception import reception
 from schemalab.errors import SchemaLabError
 from schemalab.notebook.inputs import as_document
 from schemalab.notebook.views import render
@@ -43,11 +42,9 @@ class Diagnosis:
     @cached_property
     def received(self) -> Any:
         """What the model gets. Where that is too large to write out, its recursion is folded."""
-        case, changes = self._case, {}
-        for subject in subjects(case.document, case.role, case.strict):
-            received = receive(subject.schema, case.target, subject.role, strict=subject.strict)
-            changes[subject.pointer] = received.folded if received.whole is None else received.whole
-        return _own_copy(replaced(case.document.value, changes))
+        case = self._case
+        seen = reception(case.document, case.target, case.role, case.strict)
+        return _own_copy(seen.folded if seen.whole is None else seen.whole)
 
     def _repr_html_(self) -> str:
         target, written = self._case.target, self._case.document.value
@@ -77,7 +74,7 @@ class Repair:
 
 def check(
     schema: Any,
-    provider: str = "shannon",
+    provider: str = providers.DEFAULT,
     model: str | None = None,
     endpoint: str | None = None,
     *,
@@ -91,7 +88,7 @@ def check(
 
 def fix(
     schema: Any,
-    provider: str | Sequence[str] = "shannon",
+    provider: str | Sequence[str] = providers.DEFAULT,
     model: str | None = None,
     endpoint: str | None = None,
     *,

@@ -6,9 +6,8 @@ from functools import lru_cache
 
 from schemalab import providers, wire
 from schemalab.conversation.endpoint import Endpoint
+from schemalab.doctor.body import diagnose_settings, schema_findings
 from schemalab.doctor.finding import Measurement
-from schemalab.doctor.request.checks import schema_findings, setting_findings
-from schemalab.doctor.request.layout import Layout
 from schemalab.probe.cases import FEATURES, KEYWORD, can_be_asked, case_for
 from schemalab.providers import Capabilities, Target
 from schemalab.text.document import Document
@@ -73,13 +72,13 @@ def _documented(feature: str, target: Target) -> str:
         return ""
     if feature == "parallel_calls":  # a server may ignore the switch in its trial and make such calls all the same
         return ""
-    layout = Layout(wire.encode(case_for(feature, target).trial, target).body, target)
-    findings = setting_findings(layout)
+    trial = case_for(feature, target).trial
+    layout, findings = wire.layout_of(wire.encode(trial, target).body, target), diagnose_settings(trial, target)
     is_keyword = feature.startswith(KEYWORD)
     if is_keyword:
         if any(finding.effect == "rejected" for finding in findings):
             return ""  # no schema gets as far as its keywords
-        findings = [finding for finding in findings if finding.pointer != "/tool_choice"]
+        findings = [finding for finding in findings if finding.pointer != layout.choice_place]
         own = f"/{feature.removeprefix(KEYWORD)}"
         findings += [each for each in schema_findings(Document.of(layout.body), layout) if each.pointer.endswith(own)]
     if effects := {finding.effect for finding in findings} & {"rejected", "ignored"}:

@@ -17,7 +17,7 @@ from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.task import Task
 from schemalab.doctor.finding import Measurement, Result
-from schemalab.doctor.request.kinds import is_refusal_of_request, known_kind
+from schemalab.doctor.request.kinds import ABOUT_THE_ACCOUNT, is_refusal_of_request, known_kind
 from schemalab.errors import SchemaLabError
 from schemalab.probe.cases import FEATURES, KEYWORD, Case, can_be_asked, case_for
 from schemalab.probe.readings import Answer
@@ -26,7 +26,7 @@ from schemalab.providers import Target
 TOKEN_LIMIT = 96
 REASONING_TOKEN_LIMIT = 2048
 
-_HOPELESS = ("bad-key", "no-credit", "unknown-model")
+_HOPELESS = (*ABOUT_THE_ACCOUNT, "error.unknown-model")
 
 
 @dataclass(frozen=True)
@@ -174,8 +174,8 @@ class _Sender:
         # Some servers call a reply complete although it reached the limit.
         is_cut = reply.hit_token_limit or ((reply.usage and reply.usage.output_tokens) or 0) >= limit
         sent = _Sent(exchange, Answer(reply, is_cut))
-        kind = known_kind(reply.error or "", exchange.status) if sent.error else None
-        if exchange.ending == "unreachable" or (kind and kind.name in _HOPELESS):
+        kind = known_kind(reply.error or "", exchange.status, target) if sent.error else None
+        if exchange.ending == "unreachable" or (kind and kind.id in _HOPELESS):
             self._batch.halt_reason = self._batch.halt_reason or sent.error
             raise Halted(sent.error)
         if exchange.status in (404, 405) and not sent.is_refused:

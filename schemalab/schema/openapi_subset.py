@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from schemalab.schema.vocabulary import KNOWN, TYPES
-from schemalab.schema.walk import declared_types, map_children, walk
+from schemalab.schema.walk import declared_types, map_children
 
 Dialect = Literal["json-schema", "openapi"]
 
@@ -24,8 +24,10 @@ def snake_case(name: str) -> str:
 
 
 def has_capital_types(schema: Any) -> bool:
-    """The one sure sign of the dialect, in a schema that stands alone."""
-    return any(_is_capital(name) for _, node in walk(schema) for name in declared_types(node))
+    """The one sure sign of the dialect, at the top of a schema that stands alone."""
+    branches = schema.get("anyOf") if isinstance(schema, dict) else None
+    tops = [schema, *(branches if isinstance(branches, list) else ())]
+    return any(_is_capital(name) for node in tops for name in declared_types(node))
 
 
 def respelt(schema: Any) -> Any:

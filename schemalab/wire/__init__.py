@@ -7,7 +7,16 @@ from schemalab.wire.cost import Cost, cost_of, missing_token_limit, with_token_l
 from schemalab.wire.decoder import Decoder, Step, decode, decode_body, readable_body
 from schemalab.wire.errors import read_error
 from schemalab.wire.format import Format
-from schemalab.wire.registry import FORMATS, STOP_KINDS, auth_for, detect_endpoint, layout_of, read_url, splitter
+from schemalab.wire.registry import (
+    FORMATS,
+    STOP_KINDS,
+    auth_for,
+    detect_endpoint,
+    is_unmistakable,
+    layout_of,
+    read_url,
+    splitter,
+)
 from schemalab.wire.request import (
     Encoded,
     encode,
@@ -38,6 +47,7 @@ __all__ = [
     "detect_endpoint",
     "encode",
     "is_streamed",
+    "is_unmistakable",
     "layout_of",
     "missing_token_limit",
     "model_of",

@@ -1,6 +1,6 @@
 """All that is known about one wire format. Each format's folder exports one of these."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from schemalab.conversation.reply import StopKind
 from schemalab.conversation.task import Task
 from schemalab.wire.address import Auth, Route
 from schemalab.wire.assembly import Assembler
+from schemalab.wire.body.fault import Fault
 from schemalab.wire.body.layout import Layout
 from schemalab.wire.exporting import Exporting
 from schemalab.wire.framing import Framing
@@ -30,6 +31,7 @@ class Format:
     read: Callable[[dict[str, Any]], Task]
     write: Callable[[Task, Writing], dict[str, Any]]
     layout: type[Layout]
+    faults: Callable[[Layout], Iterator[Fault]]  # of its own spelling, outermost first
     groups: tuple[str, ...] = ()  # objects that hold settings of ours beside others, which an edit must leave
     streams_by_default: bool = False
 

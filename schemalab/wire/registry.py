@@ -5,11 +5,13 @@ from typing import Any
 
 from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.request import Request
 from schemalab.wire import chat, converse, gemini, messages, ollama, responses
 from schemalab.wire.address import Address, Auth
 from schemalab.wire.body.layout import Layout
 from schemalab.wire.format import Format
 from schemalab.wire.framing import Splitter
+from schemalab.wire.spelling import UNMISTAKABLE
 
 FORMATS: dict[Endpoint, Format] = {
     folder.FORMAT.name: folder.FORMAT for folder in (chat, responses, messages, gemini, converse, ollama)
@@ -22,6 +24,11 @@ def detect_endpoint(body: dict[str, Any]) -> Endpoint | None:
     """The format that a body is most like, or None. A request under repair may mix spellings."""
     likest = max(FORMATS.values(), key=lambda each: each.resemblance(body))
     return likest.name if likest.resemblance(body) > 0 else None
+
+
+def is_unmistakable(request: Request) -> bool:
+    """Whether the body could be in no other format."""
+    return FORMATS[request.endpoint].resemblance(request.body) >= UNMISTAKABLE
 
 
 def read_url(url: str) -> tuple[Endpoint, Address] | None:

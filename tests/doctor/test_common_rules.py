@@ -4,7 +4,8 @@ import pytest
 
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.tools import Tool
-from schemalab.doctor.diagnose import diagnose, diagnose_settings, group, predicting
+from schemalab.doctor.body import diagnose_settings
+from schemalab.doctor.diagnose import diagnose, group, predicting
 from schemalab.doctor.finding import Measurement
 from schemalab.doctor.grid import portability
 from schemalab.schema.validation import Validator

@@ -8,10 +8,10 @@ from docs.write_provider_rules import PAGE, page
 from schemalab import providers
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.tools import Tool
-from schemalab.doctor.diagnose import diagnose_settings
-from schemalab.doctor.facts import common_facts, facts_of
+from schemalab.doctor.body import diagnose_settings
 from schemalab.doctor.fix.draft import REMEDIES
 from schemalab.doctor.received import receive
+from schemalab.doctor.rulebook import common_facts, facts_of
 from schemalab.doctor.scan import KINDS
 from schemalab.doctor.settings import SETTING_KINDS
 from schemalab.doctor.toolset import TOOL_KINDS

@@ -7,7 +7,7 @@ import pytest
 from schemalab import wire
 from schemalab.client.models import read_models
 from schemalab.conversation.task import Output, Task
-from schemalab.doctor.diagnose import diagnose_settings
+from schemalab.doctor.body import diagnose_settings
 from schemalab.doctor.received import receive
 from schemalab.providers import ENDPOINTS, Capabilities, Target
 from schemalab.schema.validation import Validator

@@ -8,7 +8,6 @@ from typing import Any
 
 from schemalab.conversation.tools import Tool, read_tool
 from schemalab.doctor.diagnose import diagnose, diagnose_tools
-from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.fix.draft import Draft, Meaning, Namer, Node, plain
 from schemalab.doctor.fix.restore import Restored, Restorer
@@ -126,7 +125,7 @@ def _mended(
     new_names = {tool.schema_pointer: changes.get(tool.name_pointer) for tool in tools}
     drafts: dict[str, Draft] = {}
     roots: dict[str, tuple[str, Draft]] = {}
-    for subject in schemas:
+    for subject in (each.read_by(target) for each in schemas):
         schema, own_fixes, draft = _fix_schema(subject, target, chosen)
         roots[subject.pointer + _inside(schema)] = subject.pointer + _inside(subject.schema), draft
         drafts.setdefault(new_names.get(subject.pointer) or subject.tool, draft)
@@ -139,7 +138,7 @@ def _mended(
 
 def _fix_schema(subject: Subject, target: Target, chosen: Choice) -> tuple[Any, list[Fix], Draft]:
     schema, at, fixes = subject.schema, subject.pointer, []
-    situation = Situation.of(target, subject.role, subject.strict)
+    situation = subject.situation(target)
     inner = _inside(schema)
     draft = Draft(pointer.lookup(schema, inner), situation)
     if inner and chosen.takes("wrapper", at):

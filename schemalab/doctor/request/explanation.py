@@ -5,22 +5,26 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from schemalab import wire
+from schemalab.doctor.body import diagnose_body, located, request_rules, suspects
+from schemalab.doctor.facts import Rule
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement
-from schemalab.doctor.request.checks import request_faults, schema_findings, setting_findings
 from schemalab.doctor.request.error_text import ProviderError, read_error_text
-from schemalab.doctor.request.faults import Fault, effect_of, finding_of
-from schemalab.doctor.request.kinds import known_kind
-from schemalab.doctor.request.layout import Layout
+from schemalab.doctor.request.kinds import known_kind, place_rule
 from schemalab.doctor.request.places import Place, narrowed, places_in
 from schemalab.doctor.request.target import upstream_of
+from schemalab.doctor.scan import Hit
+from schemalab.doctor.wording import finding_for
 from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
 from schemalab.schema.walk import declared_types
 from schemalab.text import pointer
 from schemalab.text.document import Document
+from schemalab.wire import Layout
 from schemalab.wire.shapes import as_object
 
 _FROM_ERROR = "the server's error"
@@ -46,21 +50,21 @@ def explain(
     request: RequestFile, target: Target, error: str = "", *, measured: Iterable[Measurement] = ()
 ) -> Explanation:
     """`error` is a raw body, an SDK's exception text or a log line."""
-    said, layout, document = read_error_text(error), Layout(request.body, target), request.document
+    said, layout, document = read_error_text(error), wire.layout_of(request.body, target), request.document
     findings, quiet = _candidates(request, layout, said.message, tuple(measured))
     if not said.message:
         return Explanation(sorted(findings, key=_gravity), target)
     places = places_in(said, layout)
-    clues = _Clues(said.message, places, request.body)
+    clues = _Clues(said.message, places, layout)
     findings += [finding for finding in quiet if clues.fit(finding) == _Fit.NAMED]
     findings.sort(key=clues.rank)
     best = clues.fit(findings[0]) if findings else _Fit.NONE
     if best == _Fit.NAMED:
         return Explanation([_confirmed(findings[0]), *findings[1:]], target, said.message)
-    if not any(place.pointer.count("/") > 1 for place in places) and (kind := _kind_finding(said, document)):
+    if not any(place.pointer.count("/") > 1 for place in places) and (kind := _kind_finding(said, layout, document)):
         return Explanation([kind, *findings], target, said.message)
     if best != _Fit.AT_PLACE and (blamed := narrowed(places, said.message, layout)):
-        findings.insert(0, _place_finding(blamed, document))
+        findings.insert(0, _error_finding(place_rule(target), blamed, document.line(blamed)))
     return Explanation(findings, target, said.message, recognised=False)
 
 
@@ -69,30 +73,42 @@ def _candidates(
 ) -> tuple[list[Finding], list[Finding]]:
     """The findings that hold anyway, and those that count only if the error names them."""
     document, target = request.document, layout.target
-    faults = request_faults(layout)
-    if request.is_curl and document.syntax != "JSON":
-        faults.insert(0, Fault("not-json", "", lambda: None, syntax=document.syntax))
-    findings = [finding_of(fault, target) for fault in faults if effect_of(fault, target) != "quiet"]
-    quiet = [finding_of(fault, target) for fault in faults if message and effect_of(fault, target) == "quiet"]
-    findings += setting_findings(layout, measured) + schema_findings(document, layout, measured)
+    findings = diagnose_body(document, target, measured=measured)
+    if syntax := syntax_hit(request, layout):
+        findings.insert(0, finding_for(*syntax, line=document.line("")))
+    quiet = located(suspects(layout), document) if message else []
     if upstream := upstream_of(target, message):
-        behind = Layout(layout.body, upstream)
-        known = {(finding.rule, finding.pointer) for finding in findings}
-        for finding in setting_findings(behind) + schema_findings(document, behind):
+        known = {(finding.rule, finding.pointer) for finding in (*findings, *quiet)}
+        for finding in diagnose_body(document, upstream):
             if (finding.rule, finding.pointer) not in known and finding.pointer:
-                is_likely = target.provider == "openrouter" and finding.effect == "rejected"
-                (findings if is_likely else quiet).append(finding)
+                is_passed_on = target.facts.signs.upstreams and not finding.rule.startswith("request.")
+                if is_passed_on and finding.effect == "rejected":
+                    findings.append(_behind_gateway(finding, upstream))
+                else:
+                    quiet.append(finding)
+    return findings, quiet
 
-    def located(found: list[Finding]) -> list[Finding]:
-        return [finding if finding.line else replace(finding, line=document.line(finding.pointer)) for finding in found]
 
-    return located(findings), located(quiet)
+def syntax_hit(request: RequestFile, layout: Layout) -> tuple[Rule, Hit] | None:
+    """A curl command sends its body as it stands, which we may have read leniently."""
+    if not request.is_curl or request.document.syntax == "JSON":
+        return None
+    rule = next(rule for rule in request_rules(layout) if rule.id == "request.not-json")
+    return rule, Hit("", syntax=request.document.syntax)
+
+
+def _behind_gateway(finding: Finding, upstream: Target) -> Finding:
+    """A gateway passes schemas and settings on, but may rewrite them or choose another host of that model."""
+    return replace(finding, effect="note", message=f"If it reaches {upstream.facts.label} unchanged: {finding.message}")
 
 
 class _Clues:
-    def __init__(self, message: str, places: list[Place], body: dict[str, Any]) -> None:
+    def __init__(self, message: str, places: list[Place], layout: Layout) -> None:
         self._message = message
-        self._body = body
+        self._body = layout.body
+        self._numbered_as_sent = (f"{layout.tools_place}/", *(f"{found.pointer}/" for found in layout.outputs))
+        turns = layout.members(layout.body, layout.turns_key)
+        self._ids = {half.pointer: half.id for place, turn in turns for half in layout.halves(turn, place)}
         self._places = {place.pointer: (order, place.exact) for order, place in reversed(list(enumerate(places)))}
         self._above = {pointer.parent(place.pointer): 1 for place in places}
         self._above = {pointer.parent(place): 2 for place in self._above} | self._above
@@ -111,7 +127,7 @@ class _Clues:
         near = self._distance(finding.pointer)
         if self._matches[finding.errors]:
             # Servers renumber turns (they merge some, and hoist system messages), so those indices are only a hint.
-            is_numbered_as_sent = finding.pointer.startswith(("/tools/", "/response_format/", "/text/", "/output_"))
+            is_numbered_as_sent = finding.pointer.startswith(self._numbered_as_sent)
             return _Fit.ELSEWHERE if self._places and near is None and is_numbered_as_sent else _Fit.NAMED
         return _Fit.AT_PLACE if near and near[0] <= _NEAR and finding.effect == "rejected" else _Fit.NONE
 
@@ -132,8 +148,7 @@ class _Clues:
 
     def _quotes_another_id(self, finding: Finding) -> bool:
         """False for a call or result whose id the error quotes, which is surer than any index."""
-        fields = as_object(self._value(finding.pointer))
-        ids = (fields.get(key) for key in ("id", "call_id", "tool_call_id", "tool_use_id"))
+        ids = (self._ids.get(finding.pointer), as_object(self._value(finding.pointer)).get("id"))
         return not any(isinstance(each, str) and each in self._words for each in ids)
 
     def _mentions(self, finding: Finding) -> int:
@@ -161,15 +176,19 @@ def _confirmed(finding: Finding) -> Finding:
     return replace(finding, effect="rejected", message=message, evidence=f"{_FROM_ERROR}; {finding.evidence}")
 
 
-def _kind_finding(said: ProviderError, document: Document) -> Finding | None:
-    if not (kind := known_kind(said.message, said.status)):
+def _kind_finding(said: ProviderError, layout: Layout, document: Document) -> Finding | None:
+    if not (rule := known_kind(said.message, said.status, layout.target)):
         return None
-    place = next((f"/{field}" for field in kind.fields if field in document.value), "")
-    line = document.line(place) if place else 0
-    return Finding(f"error.{kind.name}", "rejected", place, line, kind.message, _FROM_ERROR, kind.fix)
+    keys = [layout.turns_key if about == "turns" else about for about in rule.values]
+    place = next((f"/{key}" for key in keys if key in layout.body), "")
+    return _error_finding(rule, place, document.line(place) if place else _line_of_address(rule, layout, document))
 
 
-def _place_finding(place: str, document: Document) -> Finding:
-    message = "The error points here, but no rule that we know explains it."
-    fix = "Change what the error asks for, or shrink the request to see what it depends on."
-    return Finding("error.place", "rejected", place, document.line(place), message, _FROM_ERROR, fix)
+def _line_of_address(rule: Rule, layout: Layout, document: Document) -> int:
+    """Some formats name the model in the URL. Any other such error is about no line."""
+    lines = enumerate(document.source_lines if "model" in rule.values else (), 1)
+    return next((number for number, line in lines if layout.target.model in unquote(line)), 0)
+
+
+def _error_finding(rule: Rule, place: str, line: int) -> Finding:
+    return Finding(rule.id, rule.effect, place, line, rule.message, _FROM_ERROR, rule.fix)

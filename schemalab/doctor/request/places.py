@@ -1,4 +1,4 @@
-"""Reads each provider's way of spelling a location, into pointers of the request."""
+"""Reads the ways in which errors spell a location, into pointers of the request."""
 
 import re
 from collections.abc import Iterator
@@ -6,25 +6,29 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.request.error_text import ProviderError
-from schemalab.doctor.request.layout import Layout
+from schemalab.doctor.request.kinds import refused_keyword
+from schemalab.schema.openapi_subset import camel_case
 from schemalab.schema.refs import References
 from schemalab.schema.walk import DEFINITIONS, walk
 from schemalab.text import pointer
+from schemalab.wire import Layout
 from schemalab.wire.shapes import as_object
 
 _OWNER = re.compile(r"Invalid schema for (function|response_format) \\?'(.*?)\\?':")
 _CONTEXT = re.compile(r"""context=\(((?:\s*(?:'[^']*'|"[^"]*"|\d+),?)*)\s*\)""")
 _JSON_PATH = re.compile(r"(?<![\w'])\$((?:\.[^\s.\[`]+|\[[^\]]*\])+)")
 _FRAGMENT = re.compile(r"(?:error at|at path) #((?:/[^/\n]*?)*?):(?:\s|$)")
-_GEMINI_ROOT = re.compile(r"(?:function_declarations\[(\d+)\]|response_(?:json_)?schema)((?:\.\w+|\[[^\]]*\])*)")
-_GEMINI_WORDS = re.compile(r"schema at (top-level|\S+) requires")
-_REQUEST_PATH = re.compile(r"(?<![\w.\[/$-])(?:body\.)?([a-z_]+)((?:\.?\[\d+\]|\.[\w$-]+)*)")
-_STEP = re.compile(r"""\[["']?([^\]]*?)["']?\]|([^.\[\]]+)""")
-_NAMED_KEYWORD = re.compile(
-    r"""Unknown name \\?"([^"\\]+)|Unimplemented keys: \[\\?"([^"\\]+)|'([^']+)' is not (?:permitted|supported)"""
-    r"|[Uu]nsupported keyword\W{1,3}([\w$]+)"
+_PROTOBUF_PATH = re.compile(
+    r"(?:(?:tools\[(\d+)\]\.)?function_declarations\[(\d+)\]|response_(?:json_)?schema)((?:\.\w+|\[[^\]]*\])*)"
 )
+_PLACE_IN_WORDS = re.compile(r"schema at (top-level|\S+) requires")
+_REQUEST_PATH = re.compile(
+    r"(?<![\w.\[/$-])(?:body\.|[A-Za-z]{1,40}Request\.)?([a-z][a-zA-Z_]*)((?:\.?\[\d+\]|\.[\w$-]+)*)"
+)
+_BODY_FRAGMENT = re.compile(r"#((?:/\w+)+): (?:extraneous key \[(\w+)\])?")
+_STEP = re.compile(r"""\[["']?([^\]]*?)["']?\]|([^.\[\]]+)""")
 _SCHEMA_FIELDS = ("parameters", "input_schema", "schema")
 
 
@@ -39,7 +43,7 @@ class Place:
 def places_in(error: ProviderError, layout: Layout) -> list[Place]:
     """Likeliest first. One spelling can mean several places, as OpenAI's `()` does."""
     message, reader = error.message, _Reader(layout)
-    places = list(reader.gemini_places(message))
+    places = list(reader.protobuf_places(message))
     if not places:
         outer = list(reader.request_places(message)) or list(reader.request_places(f"'{error.param}'"))
         named = reader.named_schemas(message)
@@ -51,8 +55,7 @@ def places_in(error: ProviderError, layout: Layout) -> list[Place]:
 
 def narrowed(places: list[Place], message: str, layout: Layout) -> str | None:
     """The one pointer to blame when no rule explains the error: the keyword that it names, else the place."""
-    named = _NAMED_KEYWORD.search(message)
-    keyword = named[named.lastindex or 0] if named else None
+    keyword = refused_keyword(message, layout.target)
     searched = places or [Place(root, False) for root in layout.schema_pointers]
     for place in searched if keyword else ():
         value = pointer.lookup(layout.body, place.pointer)
@@ -77,6 +80,9 @@ class _Reader:
 
     def request_places(self, message: str) -> Iterator[Place]:
         """`tools[0].function.name`, `messages.2.content.0` and the like. A lone word counts only if it is quoted."""
+        for fragment in _BODY_FRAGMENT.finditer(message):
+            if place := _descend(self.layout.body, "", [*pointer.split(fragment[1]), *filter(None, [fragment[2]])])[0]:
+                yield Place(place)
         for path in _REQUEST_PATH.finditer(message):
             field, steps = path[1], _steps(path[2])
             before, after = message[: path.start()][-12:], message[path.end() : path.end() + 1]
@@ -87,27 +93,29 @@ class _Reader:
                 if self.outputs:
                     yield self._in_schema(self.outputs[0], steps[steps.index("schema") + 1 :])
             elif field == "tools" and steps:
-                yield from self._in_tool(steps[0], steps[1:])
-            elif field in self.layout.body:
+                at = f"{self.layout.tools_place}/{steps[0]}"
+                yield from (self._in_tool(tool, steps[1:]) for tool in self.layout.tools if tool.pointer == at)
+            elif (field := field if field in self.layout.body else camel_case(field)) in self.layout.body:
                 place, left = _descend(self.layout.body, "", [field, *steps])
-                if not (left and place.count("/") == 1 and field in ("messages", "input", "model")):
+                if not (left and place.count("/") == 1 and field in (self.layout.turns_key, "model")):
                     yield Place(
                         place, exact=place.count("/") > 1 or not isinstance(self.layout.body[field], dict | list)
                     )
 
-    def gemini_places(self, message: str) -> Iterator[Place]:
-        for path in _GEMINI_ROOT.finditer(message):
-            steps = _steps(path[2])
-            if path[1] is None:
+    def protobuf_places(self, message: str) -> Iterator[Place]:
+        for path in _PROTOBUF_PATH.finditer(message):
+            steps = _steps(path[3])
+            if path[2] is None:
                 yield from (self._in_schema(root, steps, exact=True) for root in self.outputs)
-            else:
-                # Every function is a declaration of the one `tools[0]`.
-                functions = [tool for tool in self.layout.tools if not tool.built_in]
-                for tool in functions[int(path[1][:9]) :][:1]:
-                    if steps[:1] in (["parameters"], ["parameters_json_schema"]):
-                        yield self._in_schema(tool.schema_pointer, steps[1:], exact=True)
-                    else:
-                        yield from self._in_tool(tool.pointer.rpartition("/")[2], steps)
+                continue
+            # Unless the body has its own lists of declarations, every function is one of `tools[0]`.
+            functions = [tool for tool in self.layout.tools if not tool.built_in]
+            own = [tool for tool in functions if tool.pointer.startswith(f"{self.layout.tools_place}/{path[1]}/")]
+            for tool in (own or functions)[int(path[2][:9]) :][:1]:
+                if steps[:1] in (["parameters"], ["parameters_json_schema"]):
+                    yield self._in_schema(tool.schema_pointer, steps[1:], exact=True)
+                else:
+                    yield self._in_tool(tool, steps)
 
     def inner_places(self, message: str, roots: list[str]) -> Iterator[Place]:
         """A path inside a schema, tried on each of `roots` and, as OpenAI counts from there too, their definitions."""
@@ -127,15 +135,12 @@ class _Reader:
                 if not left:
                     yield Place(root + place)
 
-    def _in_tool(self, index: str, steps: list[str]) -> Iterator[Place]:
+    def _in_tool(self, tool: Tool, steps: list[str]) -> Place:
         steps = [step for at, step in enumerate(steps) if at or step not in ("custom", "function")]
-        for tool in self.layout.tools:
-            if tool.pointer == f"/tools/{index}":
-                if steps and steps[0] in _SCHEMA_FIELDS:
-                    yield self._in_schema(tool.schema_pointer, steps[1:])
-                else:
-                    place, left = _descend(self.layout.body, pointer.parent(tool.name_pointer), steps)
-                    yield Place(place) if steps and not left else Place(tool.pointer, exact=bool(steps))
+        if steps and steps[0] in _SCHEMA_FIELDS:
+            return self._in_schema(tool.schema_pointer, steps[1:])
+        place, left = _descend(self.layout.body, pointer.parent(tool.name_pointer), steps)
+        return Place(place) if steps and not left else Place(tool.pointer, exact=bool(steps))
 
     def _in_schema(self, root: str, steps: list[str], *, exact: bool = False) -> Place:
         schema = pointer.lookup(self.layout.body, root)
@@ -147,7 +152,7 @@ def _inner_steps(message: str) -> list[str] | None:
         return ["".join(step) for step in re.findall(r"""'([^']*)'|"([^"]*)"|(\d+)""", context[1])]
     if fragment := _FRAGMENT.search(message):
         return pointer.split(unquote(fragment[1]))
-    if words := _GEMINI_WORDS.search(message):
+    if words := _PLACE_IN_WORDS.search(message):
         return [] if words[1] == "top-level" else _steps(words[1])
     return _steps(path[1].rstrip(".,")) if (path := _JSON_PATH.search(message)) else None
 
@@ -188,6 +193,6 @@ def _key(value: Any, step: str, is_map: bool, follows_value: bool) -> str | int 
         return None
     if is_map and follows_value and index is not None:  # Gemini counts properties: properties[1].value
         return next(iter(list(value)[index:]), None)
-    camel = re.sub(r"_([a-z])", lambda letter: letter[1].upper(), step)
+    camel = camel_case(step)
     spellings = (step,) if is_map else (step, camel, "oneOf" if camel == "anyOf" else step)
     return next((key for key in spellings if key in value), None)

@@ -1,31 +1,30 @@
 """Mends a whole request: its fields and history first, then its settings, then its schemas."""
 
 import copy
-import difflib
 import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from schemalab import wire
-from schemalab.conversation.task import Output, ToolChoice
+from schemalab.doctor.body import asked_findings, output_subjects, request_hits, schema_findings
+from schemalab.doctor.facts import FAULT, Rule
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.fix import Fix, fix, fix_tools
-from schemalab.doctor.request import edits
-from schemalab.doctor.request.checks import request_faults, schema_findings, setting_findings
-from schemalab.doctor.request.explanation import Explanation, explain
-from schemalab.doctor.request.faults import Fault, effect_of, finding_of, summary_of
-from schemalab.doctor.request.layout import Format, Layout
-from schemalab.doctor.request.pairs import halves_of, members
+from schemalab.doctor.request.asking import mend_setting
+from schemalab.doctor.request.explanation import Explanation, explain, syntax_hit
 from schemalab.doctor.request.target import upstream_of
+from schemalab.doctor.scan import Hit
+from schemalab.doctor.subjects import Subject
+from schemalab.doctor.wording import change_for, finding_for
 from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
 from schemalab.schema.vocabulary import KNOWN
 from schemalab.schema.walk import walk
-from schemalab.text import jsontext, pointer
+from schemalab.text import pointer
 from schemalab.text.document import Document
+from schemalab.wire import Layout
 from schemalab.wire.shapes import as_object
-from schemalab.wire.spelling import read_choice
 
 _ROUNDS_PER_RULE = 3  # one mend can bring a fault into view that another has already been through
 _STRUCTURE = frozenset({"type", "properties", "items", "required", "$ref", "$defs", "definitions", "anyOf"})
@@ -42,11 +41,13 @@ def repair(request: RequestFile, target: Target, error: str = "") -> Repaired:
     """Mends what would be refused, ignored or changed, and whatever `error` blames. `request` is left as it is."""
     explanation = explain(request, target, error)
     work = _Repair(copy.deepcopy(request.body), explanation)
-    if request.is_curl and request.document.syntax != "JSON":
-        work.note("request.not-json", summary_of(Fault("not-json", ""), target))
+    if syntax := syntax_hit(request, work.layout):
+        work.note(syntax[0].id, change_for(*syntax))
+    work.leave_dialect()
     work.mend_refused_keyword()
     work.mend_faults()
     work.mend_settings()
+    work.leave_dialect()  # of a schema that has only now come into its place
     for judge in filter(None, (target, upstream_of(target, explanation.error_message))):
         work.mend_schemas(judge)
     work.give_up_strictness()
@@ -70,7 +71,22 @@ class _Repair:
 
     @property
     def layout(self) -> Layout:
-        return Layout(self.body, self.target)
+        return wire.layout_of(self.body, self.target)
+
+    def leave_dialect(self) -> None:
+        """What a format's older dialect refuses, its field for JSON Schema takes, with nothing lost."""
+        layout = self.layout
+        subjects = output_subjects(layout) + [Subject.of(tool, None) for tool in layout.tools]
+        subjects = [each for each in subjects if each.dialect != "json-schema" and each.dialect in layout.dialects]
+        refusals = [*self._refusals(), *filter(None, [self.cause])] if subjects else []
+        for subject in subjects:
+            if refusal := next((each for each in refusals if pointer.is_within(each.pointer, subject.pointer)), None):
+                layout.put_schema(subject.pointer, subject.schema)
+                owner = f"the schema of `{subject.tool}`" if subject.tool else "the output schema"
+                field = pointer.last(subject.pointer)
+                self.note(refusal.rule, f"Moved {owner} from `{field}` to the field that takes JSON Schema.")
+                if self.cause and pointer.is_within(self.cause.pointer, subject.pointer):
+                    self.cause = None
 
     def mend_refused_keyword(self) -> None:
         """The server names a keyword for which we know no better spelling, so it goes wherever it stands."""
@@ -89,63 +105,58 @@ class _Repair:
 
     def mend_faults(self) -> None:
         """One rule a round, since a mend changes what the later checks see."""
-        if self.cause:
-            place = self.cause.rule, self.cause.pointer
-            self._apply([f for f in request_faults(self.layout) if (f"request.{f.rule}", f.pointer) == place][:1])
+        if cause := self.cause:
+            # A suspect among the turns may be the only guilty one; a refused field is refused wherever it stands.
+            named = [(rule, hit) for rule, hit in request_hits(self.layout) if rule.id == cause.rule]
+            self._apply([(rule, hit) for rule, hit in named if hit.pointer == cause.pointer or rule.kind != FAULT])
         rounds: Counter[str] = Counter()
         while due := [
-            fault
-            for fault in request_faults(self.layout)
-            if fault.mend and rounds[fault.rule] < _ROUNDS_PER_RULE and self._matters(fault)
+            (rule, hit)
+            for rule, hit in request_hits(self.layout)
+            if hit.mend and rounds[rule.id] < _ROUNDS_PER_RULE and self._matters(rule, hit)
         ]:
-            rounds[due[0].rule] += 1
-            self._apply([fault for fault in due if fault.rule == due[0].rule])
+            first = due[0][0].id
+            rounds[first] += 1
+            self._apply([(rule, hit) for rule, hit in due if rule.id == first])
 
-    def _matters(self, fault: Fault) -> bool:
+    def _matters(self, rule: Rule, hit: Hit) -> bool:
         """A note counts if the error fits it too. A quiet fault is only a suspect, unless it is the cause itself."""
-        if (effect := effect_of(fault, self.target)) == "note":
-            return any(re.search(error, self.message) for error in finding_of(fault, self.target).errors)
-        return effect != "quiet"
+        if rule.quiet or rule.effect != "note":
+            return not rule.quiet
+        return any(re.search(error, self.message) for error in finding_for(rule, hit).errors)
 
-    def _apply(self, faults: list[Fault]) -> None:
-        for fault in faults:
-            if fault.mend:
-                fault.mend()
-                self.note(f"request.{fault.rule}", summary_of(fault, self.target))
+    def _apply(self, hits: list[tuple[Rule, Hit]]) -> None:
+        for rule, hit in hits:
+            if hit.mend:
+                hit.mend()
+                self.note(rule.id, change_for(rule, hit))
 
     def mend_settings(self) -> None:
-        for finding in self._loud(setting_findings(self.layout)):
-            layout = self.layout
-            found = layout.formats[0] if layout.formats else None
-            if finding.effect != "rejected" and not self.is_cause(finding):
-                continue
-            if finding.pointer == "/tool_choice" and (choice := read_choice(self.body.get("tool_choice"))):
-                self.note(finding.rule, _mend_choice(layout, choice))
-            elif found and finding.pointer == f"{found.fields_pointer}/name":
-                found.fields["name"] = name = re.sub(r"[^a-zA-Z0-9_-]", "_", str(found.fields["name"]))[:64]
-                self.note(finding.rule, f"Renamed the output format to `{name}`.")
-            elif found and finding.pointer == found.pointer:
-                self.note(finding.rule, _ask_in_words(layout, found))
+        for finding in asked_findings(self.layout):
+            is_due = finding.effect == "rejected" or self.is_cause(finding)
+            if is_due and (change := mend_setting(self.layout, finding.pointer)):
+                self.note(finding.rule, change)
 
     def mend_schemas(self, target: Target) -> None:
         """A schema with nothing but notes stays as it is."""
-        layout, document = Layout(self.body, target), Document.of(self.body)
+        layout, document = wire.layout_of(self.body, target), Document.of(self.body)
         troubled = [finding.pointer for finding in self._loud(schema_findings(document, layout))]
 
         def is_troubled(holder: str) -> bool:
             return any(pointer.is_within(place, holder) for place in troubled)
 
-        for found in layout.formats:
-            if (at := found.schema_pointer) and is_troubled(at):
-                fixed = fix(document, target, role="output", strict=found.output(target).strict, at=at)
-                found.fields["schema"] = pointer.lookup(fixed.value, at)
-                self._note_fixes(fixed.fixes, at, "the output schema")
-        if tools := [tool for tool in layout.tools if is_troubled(tool.pointer) or "/tools" in troubled]:
+        for subject in output_subjects(layout):
+            if is_troubled(subject.pointer):
+                fixed = fix(Document.of(subject.schema), target, role="output", strict=subject.strict)
+                if fixed.fixes:
+                    layout.put_schema(subject.pointer, fixed.value)
+                    self._note_fixes(fixed.fixes, "", "the output schema")
+        if tools := [tool for tool in layout.tools if is_troubled(tool.pointer) or layout.tools_place in troubled]:
             fixed = fix_tools(document, layout.tools, target)
             for tool in tools:
-                self.body["tools"][int(pointer.split(tool.pointer)[1])] = pointer.lookup(fixed.value, tool.pointer)
-                own = [each for each in fixed.fixes if pointer.is_within(each.pointer, tool.pointer)]
-                self._note_fixes(own, tool.schema_pointer, f"`{tool.name}`")
+                if own := [each for each in fixed.fixes if pointer.is_within(each.pointer, tool.pointer)]:
+                    tool.written.update(pointer.lookup(fixed.value, tool.pointer))
+                    self._note_fixes(own, tool.schema_pointer, f"`{tool.name}`")
             _follow_renames(self.layout, fixed.renamed_tools)
 
     def give_up_strictness(self) -> None:
@@ -153,8 +164,8 @@ class _Repair:
         if not (refusals := self._refusals()):
             return
         layout = self.layout
-        holders = {found.pointer: (found.fields, "the output schema") for found in layout.formats}
-        holders |= {t.pointer: (as_object(t.written.get("function", t.written)), f"`{t.name}`") for t in layout.tools}
+        holders = {found.pointer: (found.details, "the output schema") for found in layout.outputs}
+        holders |= {tool.pointer: (layout.details_of(tool), f"`{tool.name}`") for tool in layout.tools}
         places = [finding.pointer for finding in refusals]
         relaxed = [
             (fields, name)
@@ -192,43 +203,14 @@ class _Repair:
             self.note(each.rule, f"{each.summary.removesuffix('.')}{where}.")
 
 
-def _mend_choice(layout: Layout, choice: ToolChoice) -> str:
-    names = [tool.name for tool in layout.tools]
-    if choice.kind == "named" and choice.name not in names:
-        if near := difflib.get_close_matches(choice.name, names, 1):
-            _named_choice(layout.body)["name"] = near[0]
-            return f"Made `tool_choice` name `{near[0]}`, the tool nearest to `{choice.name}`."
-        del layout.body["tool_choice"]
-        return "Removed `tool_choice`, which named no tool, so the model decides."
-    del layout.body["tool_choice"]
-    edits.add_instruction(layout, f"Answer by calling {f'the tool {choice.name}' if choice.name else 'a tool'}.")
-    return "Removed `tool_choice` and asked for the call in the system prompt; the model may now answer in text."
-
-
-def _ask_in_words(layout: Layout, found: Format) -> str:
-    """For a model that lacks the mode."""
-    schema = found.fields.get("schema")
-    edits.remove_format(layout, found)
-    has_json_mode = schema is not None and layout.target.supports("json_object")
-    if has_json_mode:
-        edits.write_output(layout, Output("json_object"))
-    fits = f" that fits this JSON Schema: {jsontext.compact(schema)}" if schema is not None else "."
-    edits.add_instruction(layout, f"Reply with only a JSON object{fits}")
-    change = "Changed the mode to `json_object`" if has_json_mode else "Removed the output format"
-    return f"{change} and asked for the answer's shape in the system prompt; nothing enforces it now."
-
-
 def _follow_renames(layout: Layout, old_names: dict[str, str]) -> None:
-    """`tool_choice` and earlier calls name a tool too. A name that another tool has kept is left alone."""
+    """The choice and earlier turns name a tool too. A name that another tool has kept is left alone."""
     kept = {tool.name for tool in layout.tools}
     new_names = {old: new for new, old in old_names.items() if new in kept and old not in kept}
-    items = (item for _, item in members(layout.body, layout.history_field))
-    calls = [half.value for item in items for half in halves_of(item, "") if half.is_call]
-    for holder in (_named_choice(layout.body), *(as_object(call.get("function", call)) for call in calls)):
-        if isinstance(name := holder.get("name"), str) and name in new_names:
-            holder["name"] = new_names[name]
-
-
-def _named_choice(body: dict[str, Any]) -> dict[str, Any]:
-    choice = as_object(body.get("tool_choice"))
-    return as_object(choice.get("function", choice))
+    for old, new in new_names.items():
+        layout.rename_choice(old, new)
+    for place, turn in layout.members(layout.body, layout.turns_key):
+        for half in layout.halves(turn, place):
+            key = half.id_key if layout.pairs_by_order else "name"
+            if isinstance(name := half.named.get(key), str) and name in new_names:
+                half.named[key] = new_names[name]

@@ -1,25 +1,13 @@
 """Whose rules a request is judged by."""
 
-import re
 from urllib.parse import urlsplit
 
-from schemalab import providers
+from schemalab import providers, wire
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.request.error_text import read_error_text
 from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
-
-_VOICES = {
-    "gemini": r"function_declarations|GenerateContentRequest|thought_signature|Invalid JSON payload|at top-level",
-    "anthropic": r"\btools\.\d+\.custom|output_config\.format|\bmessages\.\d+[.:]|`tool_(?:use|result)`"
-    r"|content blocks must|Tool names must be unique|Schemas contains? too many|compiled grammar|Thinking may not",
-    "openai": r"Invalid schema for (?:function|response_format)|context=\(|Invalid '[\w.\[\]]+':|lookaround is not"
-    r"|Missing required parameter: '|the word 'json'|followed by tool messages|No tool (?:call|output) found",
-    "vllm": r"xgrammar|Grammar error:",
-    "llamacpp": r"JSON schema (?:conversion failed|error at)|failed to parse grammar|Unable to generate parser"
-    r"|Pattern must start with",
-    "shannon": r"does not accept response_format",
-}
-_UPSTREAMS = {"openai": "openai", "anthropic": "anthropic", "google": "gemini"}
+from schemalab.providers.recognise import gateway_of_error, provider_of_error
 
 
 def target_for(
@@ -30,29 +18,34 @@ def target_for(
     endpoint: str | None = None,
 ) -> Target:
     """What is given beats what is detected. An error's wording beats a model id, but not a known address."""
-    wrapper = "openrouter" if "Provider returned error" in error else None
-    speaker = wrapper or _speaker_of(read_error_text(error).message)
-    detected = request.provider or speaker if request.base_url else speaker or request.provider
-    is_elsewhere = urlsplit(request.base_url).hostname not in (None, "localhost", "127.0.0.1", "::1")
-    provider = provider or detected or ("generic" if is_elsewhere else "shannon")
+    provider = provider or _provider(request, error, endpoint or request.endpoint)
     named = request.model if not request.model.startswith("$") else ""
     return providers.target(provider, model or named, endpoint or _endpoint(request, provider))
 
 
-def _endpoint(request: RequestFile, provider: str) -> str:
-    """Chat and messages bodies look alike, so with no address the provider's own endpoint decides between them."""
+def _provider(request: RequestFile, error: str, endpoint: str) -> str:
+    speaker = gateway_of_error(error) or provider_of_error(read_error_text(error).message)
+    clues = list(filter(None, (request.provider, speaker) if request.base_url else (speaker, request.provider)))
+    if endpoint not in providers.load(providers.DEFAULT).endpoints:
+        # Few providers have such a format, so it says more than a model's id or an upstream's wording.
+        offering = [each.name for each in providers.everyone() if endpoint in each.endpoints]
+        clues = [name for name in clues if name in offering] + offering
+    is_elsewhere = urlsplit(request.base_url).hostname not in (None, "localhost", "127.0.0.1", "::1")
+    return next(iter(clues), providers.GENERIC if is_elsewhere else providers.DEFAULT)
+
+
+def _endpoint(request: RequestFile, provider: str) -> Endpoint:
+    """Some formats' bodies look alike, so with no address the provider's own endpoint decides between them."""
     offered = providers.load(provider).endpoints
-    is_guess = not request.base_url and request.endpoint != "responses"
-    return offered[0] if is_guess and request.endpoint not in offered else request.endpoint
-
-
-def _speaker_of(message: str) -> str | None:
-    """The provider that words its errors like this."""
-    return next((name for name, pattern in _VOICES.items() if re.search(pattern, message)), None)
+    if request.base_url or request.endpoint in offered or wire.is_unmistakable(request.request):
+        return request.endpoint
+    turns_key = wire.FORMATS[request.endpoint].layout.turns_key
+    return next((each for each in offered if wire.FORMATS[each].layout.turns_key == turns_key), request.endpoint)
 
 
 def upstream_of(target: Target, message: str) -> Target | None:
-    """The provider behind a gateway, as its error or an OpenRouter model id shows."""
+    """The provider behind a gateway, as its error or the gateway's model id shows."""
     vendor, _, model = target.model.rpartition("/")
-    name = _speaker_of(message) or (_UPSTREAMS.get(vendor) if target.provider == "openrouter" else None)
-    return Target(name, model, target.endpoint) if name and name != target.provider else None
+    name = provider_of_error(message) or target.facts.signs.upstreams.get(vendor)
+    is_another = name not in (target.provider, target.facts.builds_on)
+    return Target(name, model, target.endpoint) if name and is_another else None

@@ -40,6 +40,12 @@ def other_constraint(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | 
     return keyword_hit(site, rule, keyword) if constrains(keyword, site.node) else None
 
 
+@kind("any keyword")
+def other_keyword(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    """Any key at all but `keywords`."""
+    return keyword_hit(site, rule, keyword)
+
+
 @kind("keyword")
 def value_matches(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     value = site.node[keyword]

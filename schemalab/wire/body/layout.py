@@ -24,6 +24,7 @@ class OutputField:
     output: Output
     details: dict[str, Any]  # the object with the name, `strict` and the schema, where there is one
     details_pointer: str
+    dialect: Dialect = "json-schema"
 
 
 @dataclass(eq=False)
@@ -135,13 +136,8 @@ class Layout(ABC):
     def schema_pointers(self) -> list[str]:
         return self.output_pointers + [tool.schema_pointer for tool in self.tools if tool.parameters is not None]
 
-    @classmethod
-    def dialect_at(cls, place: str) -> Dialect | None:
-        """The dialect that the server expects of the schema at one of `schema_pointers`; None for another place."""
-        return "json-schema"
-
     def schema_at(self, place: str) -> Any:
-        """The schema at one of `schema_pointers`, as a value even where the format carries it as text."""
+        """The schema at one of `schema_pointers`, as JSON Schema even where it is written otherwise."""
         return pointer.lookup(self.body, place)
 
     def put_schema(self, place: str, schema: Any) -> None:
@@ -162,8 +158,8 @@ class Layout(ABC):
 
     @cached_property
     def tools(self) -> list[Tool]:
-        """Their `parameters` are as written."""
-        return [read_tool(entry, place) for place, entry in self.members(self.body, "tools")]
+        holder = pointer.parent(self.tools_place)
+        return [read_tool(entry, at) for at, entry in self.members(as_object(self.get(holder)), "tools", holder)]
 
     def details_of(self, tool: Tool) -> dict[str, Any]:
         """The object with a tool's name and description."""

@@ -29,6 +29,7 @@ class Pairing:
         self.repeats: list[Half] = []
         self.likely: dict[Half, Half] = {}  # the one stray result of a round -> its one unanswered call
         self._latest: dict[str, Half] = {}
+        self._last_role: Any = None
         self._round = _Round()
         for place, turn in layout.members(layout.body, layout.turns_key):
             self._read(turn, place)
@@ -38,9 +39,11 @@ class Pairing:
         layout = self.layout
         halves = list(layout.halves(turn, place))
         results = {id(half.member) for half in halves if not half.is_call}
-        # Where results are parts, servers join consecutive user turns into one.
+        # Where results are parts, servers join consecutive turns of one role.
         is_user_turn = layout.results_are_parts and turn.get("role") == "user"
-        if not (layout.results_may_wait or is_user_turn or results):
+        goes_on = layout.results_are_parts and turn.get("role") == self._last_role
+        self._last_role = turn.get("role")
+        if not (layout.results_may_wait or is_user_turn or goes_on or results):
             self._end_round()
         parts = [id(part) for _, part in layout.members(turn, layout.parts_key)]
         first_other = next((index for index, part in enumerate(parts) if part not in results), len(parts))

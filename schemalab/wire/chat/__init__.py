@@ -1,7 +1,7 @@
 """OpenAI's Chat Completions, which nearly every server speaks."""
 
 from schemalab.wire.address import Auth
-from schemalab.wire.chat import reply, request
+from schemalab.wire.chat import checks, reply, request
 from schemalab.wire.chat.address import ChatRoute
 from schemalab.wire.chat.layout import ChatLayout
 from schemalab.wire.exporting import Exporting, Sdk
@@ -20,6 +20,7 @@ FORMAT = Format(
     read=request.read,
     write=request.write,
     layout=ChatLayout,
+    faults=checks.faults,
     token_limits=("/max_tokens", "/max_completion_tokens"),
     optional_token_limits=("/max_completion_tokens",),
     choice_counts=("/n",),

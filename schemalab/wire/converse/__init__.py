@@ -1,7 +1,7 @@
 """Amazon Bedrock's Converse."""
 
 from schemalab.wire.address import Auth
-from schemalab.wire.converse import reply, request
+from schemalab.wire.converse import checks, reply, request
 from schemalab.wire.converse.address import ConverseModelList, ConverseRoute
 from schemalab.wire.converse.eventstream import EventStream
 from schemalab.wire.converse.layout import ConverseLayout
@@ -21,6 +21,7 @@ FORMAT = Format(
     read=request.read,
     write=request.write,
     layout=ConverseLayout,
+    faults=checks.faults,
     groups=("inferenceConfig", "outputConfig"),
     token_limits=("/inferenceConfig/maxTokens",),
     harmless_fields=pointers(

@@ -80,12 +80,17 @@ def _turn_faults(layout: Layout, turn: dict[str, Any], place: str) -> Iterator[F
         yield from turns.bare_text_faults(layout, turn, "content", place, "content")
     for at, block in layout.members(turn, "content", place):
         remove = partial(edits.remove_part, layout, turn, block)
-        if isinstance(text := block.get("text"), str) and not text.strip():
+        if _is_blank(block.get("text"), is_alone=len(turn["content"]) == 1):
             yield Fault("empty-text", at, remove)
         elif thought := as_object(as_object(block.get("reasoningContent")).get("reasoningText")):
             yield Fault("bad-signature" if thought.get("signature") else "no-signature", at, remove)
     for half in layout.halves(turn, place):
         yield from turns.arguments_object_faults(half, "input") if half.is_call else _result_faults(layout, half)
+
+
+def _is_blank(text: Any, is_alone: bool) -> bool:
+    """White space passes between other blocks."""
+    return isinstance(text, str) and not (text.strip() if is_alone else text)
 
 
 def _result_faults(layout: Layout, result: Half) -> Iterator[Fault]:

@@ -3,10 +3,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from msgspec.structs import replace
-
 from schemalab.conversation.task import Output, ToolChoice
-from schemalab.conversation.tools import Tool, read_tool
 from schemalab.text import jsontext
 from schemalab.wire.body.layout import Half, Layout, OutputField
 from schemalab.wire.shapes import as_object, as_text
@@ -39,11 +36,6 @@ class ConverseLayout(Layout):
     def put_schema(self, place: str, schema: Any) -> None:
         super().put_schema(place, jsontext.compact(schema) if place == _SCHEMA_TEXT else schema)
 
-    @cached_property
-    def tools(self) -> list[Tool]:
-        entries = self.members(as_object(self.body.get("toolConfig")), "tools", "/toolConfig")
-        return [_tool(entry, place) for place, entry in entries]
-
     @property
     def choice(self) -> ToolChoice | None:
         choice = as_object(self.get(self.choice_place))
@@ -54,8 +46,8 @@ class ConverseLayout(Layout):
     def halves(self, turn: dict[str, Any], place: str) -> Iterator[Half]:
         for at, block in self.members(turn, "content", place):
             for key in ("toolUse", "toolResult"):
-                # One with a `type` belongs to a tool that the server runs.
-                if isinstance(value := block.get(key), dict) and "type" not in value:
+                # Any other `type` marks the call or the result of a tool that the server runs.
+                if isinstance(value := block.get(key), dict) and value.get("type", "tool_use") == "tool_use":
                     yield Half(at, key == "toolUse", turn, block, value, f"{at}/{key}", "toolUseId")
 
     def result_for(self, call: Half, failure: str) -> dict[str, Any]:
@@ -68,13 +60,3 @@ class ConverseLayout(Layout):
         given = self.body.get("system")
         parts = [self.text_part(each) for each in (as_text(given), text) if each]
         self.body["system"] = [*given, *parts] if isinstance(given, list) else parts
-
-
-def _tool(entry: dict[str, Any], place: str) -> Tool:
-    if not isinstance(spec := entry.get("toolSpec"), dict):
-        tool = read_tool(entry, place)  # another format's spelling, or else a cache point or a built-in tool
-        return replace(tool, built_in=not tool.name)
-    tool = replace(read_tool(spec, f"{place}/toolSpec"), written=entry, pointer=place)
-    if "json" not in as_object(wrapper := spec.get("inputSchema")):
-        return tool
-    return replace(tool, parameters=as_object(wrapper)["json"], schema_pointer=f"{place}/toolSpec/inputSchema/json")

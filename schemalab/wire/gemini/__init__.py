@@ -3,7 +3,7 @@
 from schemalab.wire.address import Auth
 from schemalab.wire.exporting import Exporting
 from schemalab.wire.format import Format
-from schemalab.wire.gemini import reply, request
+from schemalab.wire.gemini import checks, reply, request
 from schemalab.wire.gemini.address import GeminiModelList, GeminiRoute
 from schemalab.wire.gemini.json_array import JsonArray
 from schemalab.wire.gemini.layout import GeminiLayout
@@ -33,6 +33,7 @@ FORMAT = Format(
     read=request.read,
     write=request.write,
     layout=GeminiLayout,
+    faults=checks.faults,
     groups=("generationConfig", "generation_config", "toolConfig", "tool_config"),
     token_limits=both_spellings("generationConfig/maxOutputTokens"),
     choice_counts=both_spellings("generationConfig/candidateCount"),

@@ -8,24 +8,27 @@ from schemalab.schema.openapi_subset import snake_case
 from schemalab.wire.body import edits, fault, fields, outputs, tools, turns
 from schemalab.wire.body.fault import Fault
 from schemalab.wire.body.layout import Half, Layout, OutputField
-from schemalab.wire.body.signatures import UNCHECKED, missing_signature
+from schemalab.wire.body.signatures import missing_signature
+from schemalab.wire.gemini.contents import STAND_IN_SIGNATURE
+from schemalab.wire.gemini.layout import JSON
 from schemalab.wire.shapes import as_object, as_text
 from schemalab.wire.spelling import read_choice
 
 _TOOL_SHAPE = '{"functionDeclarations": [{"name", "description", "parametersJsonSchema"}]}'
 _ROLES = ("user", "model", "function", "tool", "", None)
 _CONFIG = "/generationConfig"
-_CONFIG_NAMES = """stopSequences responseMimeType responseSchema responseJsonSchema responseModalities candidateCount
-maxOutputTokens temperature topP topK seed presencePenalty frequencyPenalty responseLogprobs logprobs speechConfig
-thinkingConfig imageConfig mediaResolution audioTimestamp routingConfig enableEnhancedCivicAnswers"""
+_CONFIG_NAMES = """stopSequences responseMimeType responseSchema responseJsonSchema responseFormat responseModalities
+candidateCount maxOutputTokens temperature topP topK seed presencePenalty frequencyPenalty responseLogprobs logprobs
+speechConfig thinkingConfig imageConfig mediaResolution audioTimestamp routingConfig enableEnhancedCivicAnswers"""
 _CONFIG_HOMES = dict.fromkeys(("max_tokens", "maxTokens", "max_completion_tokens"), f"{_CONFIG}/maxOutputTokens") | {
     "stop": f"{_CONFIG}/stopSequences"
 }
+_SETTING_HOMES = {key: f"{_CONFIG}/{name}" for name in _CONFIG_NAMES.split() for key in (name, snake_case(name))}
 _ARRAY_OR_ONE = fault.ValueType(fault.ARRAY.words, (list, dict))
 _FIELDS = fields.Fields(
     """model contents systemInstruction tools toolConfig generationConfig safetySettings cachedContent labels
     modelArmorConfig serviceTier store""",
-    {key: f"{_CONFIG}/{name}" for name in _CONFIG_NAMES.split() for key in (name, snake_case(name))}
+    {key: home for key, home in _SETTING_HOMES.items() if key != "response_format"}  # which is chat's output format
     | _CONFIG_HOMES
     | {"messages": "/contents", "input": "/contents", "tool_choice": "/toolConfig/functionCallingConfig"}
     | dict.fromkeys(("system", "instructions"), fields.SYSTEM_PROMPT),
@@ -49,10 +52,11 @@ def faults(layout: Layout) -> Iterator[Fault]:
 
 
 def _output_faults(layout: Layout, found: OutputField) -> Iterator[Fault]:
+    needs_type = found.output.schema is not None and not found.pointer.endswith("/text/schema")
     if found is not layout.outputs[0]:
         yield Fault("second-schema", found.pointer, partial(layout.remove, found.pointer))
-    elif found.output.schema is not None and layout.get(f"{_CONFIG}/responseMimeType") in (None, "text/plain"):
-        mend = partial(edits.put, layout, f"{_CONFIG}/responseMimeType", "application/json")
+    elif needs_type and layout.get(f"{_CONFIG}/responseMimeType") in (None, "text/plain"):
+        mend = partial(edits.put, layout, f"{_CONFIG}/responseMimeType", JSON)
         yield Fault("no-mime-type", found.pointer, mend)
 
 
@@ -76,7 +80,9 @@ def _turn_faults(layout: Layout, turn: dict[str, Any], place: str) -> Iterator[F
         if half.is_call:
             yield from turns.arguments_object_faults(half, "args", absent={})
         elif not isinstance(given := half.value.get("response"), dict | None):
-            yield Fault("result-not-object", half.at("response"), partial(half.value.update, response={"output": given}))
+            yield Fault(
+                "result-not-object", half.at("response"), partial(half.value.update, response={"output": given})
+            )
     if first := next((half for half in halves if half.is_call), None):
         yield from _signature_faults(layout, first, place)
 
@@ -85,5 +91,5 @@ def _signature_faults(layout: Layout, first: Half, place: str) -> Iterator[Fault
     """Of parallel calls, only the first is signed."""
     key = layout.key_in(first.member, "thoughtSignature")
     if not as_text(first.member.get(key)):
-        mend = partial(first.member.update, {key: UNCHECKED})
+        mend = partial(first.member.update, {key: STAND_IN_SIGNATURE})
         yield missing_signature(first, place in layout.current_turns, mend, key)

@@ -7,11 +7,12 @@ from schemalab.conversation.turns import Call, Part, Reasoning, Result, Role, Te
 from schemalab.schema.openapi_subset import snake_case
 from schemalab.text import jsontext
 from schemalab.wire import spelling
+from schemalab.wire.body.signatures import UNCHECKED
 from schemalab.wire.gemini.names import field, listed
 from schemalab.wire.shapes import arguments_text, as_object, as_text
 
 # What Google documents for a call that Gemini did not make. The field holds bytes, hence base64.
-STAND_IN_SIGNATURE = b64encode(b"skip_thought_signature_validator").decode()
+STAND_IN_SIGNATURE = b64encode(UNCHECKED.encode()).decode()
 _PORTABLE = {"text", "function_call", "function_response"}
 _EXTRA_NAMES = {"thought": "thoughts", "thought_signature": "a thought signature"}
 

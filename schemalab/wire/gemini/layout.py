@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from msgspec.structs import replace
-
-from schemalab.conversation.task import Mode, Output, ToolChoice
-from schemalab.conversation.tools import Tool
-from schemalab.schema.openapi_subset import Dialect, camel_case, snake_case
+from schemalab.conversation.task import Output, ToolChoice
+from schemalab.conversation.tools import Tool, read_tool_list
+from schemalab.schema.openapi_subset import Dialect, as_json_schema, camel_case, snake_case
 from schemalab.text import pointer
 from schemalab.wire.body.edits import rename
 from schemalab.wire.body.layout import Half, Layout, OutputField
+from schemalab.wire.gemini.names import name_in
 from schemalab.wire.shapes import as_object, as_text
 
 # Each field for the OpenAPI subset, and its twin for JSON Schema.
 _JSON_SCHEMA_FIELDS = {"responseSchema": "responseJsonSchema", "parameters": "parametersJsonSchema"}
-_OUTPUT_FIELDS = ("responseJsonSchema", "responseSchema", "responseMimeType")
+_OUTPUT_FIELDS = ("responseJsonSchema", "responseSchema", "responseMimeType", "responseFormat")
+JSON = "application/json"
 
 
 class GeminiLayout(Layout):
@@ -29,7 +29,7 @@ class GeminiLayout(Layout):
     pairs_by_order = True
 
     def key_in(self, holder: dict[str, Any], name: str) -> str:
-        return snake_case(name) if name not in holder and snake_case(name) in holder else name
+        return name_in(holder, name)
 
     def members(self, holder: dict[str, Any], name: str, place: str = "") -> list[tuple[str, dict[str, Any]]]:
         key = self.key_in(holder, name)
@@ -38,29 +38,24 @@ class GeminiLayout(Layout):
 
     @cached_property
     def outputs(self) -> list[OutputField]:
-        config, found = as_object(self.get("/generationConfig")), []
-        for name in _OUTPUT_FIELDS:
-            place = self.spelt(f"/generationConfig/{name}")
-            value = config.get(self.key_in(config, name))
-            if name != "responseMimeType" and value is not None:
-                found.append(OutputField(place, value, Output("json_schema", value, schema_pointer=place), {}, place))
-            elif value is not None and not found:
-                mode: Mode = "json_object" if value == "application/json" else "text"
-                found.append(OutputField(place, value, Output(mode), {}, place))
-        return found
+        config, at = as_object(self.get("/generationConfig")), self.spelt("/generationConfig")
+        places = [f"{at}/{self.key_in(config, name)}" for name in ("responseJsonSchema", "responseSchema")]
+        places += [f"{place}/text/schema" for place, _ in self.members(config, "responseFormat", at)]
+        if found := [_schema_field(place, schema) for place in places if (schema := self.get(place)) is not None]:
+            return found
+        if (media_type := config.get(key := self.key_in(config, "responseMimeType"))) is None:
+            return []
+        output = Output("json_object" if media_type == JSON else "text")
+        return [OutputField(f"{at}/{key}", media_type, output, {}, at)]
 
-    @classmethod
-    def dialect_at(cls, place: str) -> Dialect | None:
-        *above, field = ["", *map(camel_case, pointer.split(place))]
-        if field in _JSON_SCHEMA_FIELDS.values():
-            return "json-schema"
-        is_declared = field == "parameters" and "functionDeclarations" in above
-        return "openapi" if is_declared or field == "responseSchema" else None
+    def schema_at(self, place: str) -> Any:
+        written = super().schema_at(place)
+        return as_json_schema(written) if _dialect_at(place) == "openapi" else written
 
     def put_schema(self, place: str, schema: Any) -> None:
         holder, key = pointer.lookup(self.body, pointer.parent(place)), pointer.last(place)
         holder[key] = schema
-        if self.dialect_at(place) == "openapi":
+        if _dialect_at(place) == "openapi":
             twin = _JSON_SCHEMA_FIELDS[camel_case(key)]
             rename(holder, key, snake_case(twin) if "_" in place else self.key_in(holder, twin), schema)
 
@@ -70,26 +65,7 @@ class GeminiLayout(Layout):
 
     @cached_property
     def tools(self) -> list[Tool]:
-        tools = []
-        for place, entry in self.members(self.body, "tools"):
-            declarations = self.members(entry, "functionDeclarations", place)
-            tools += [self._tool(declaration, at) for at, declaration in declarations]
-            if self.key_in(entry, "functionDeclarations") not in entry:
-                tools.append(replace(self._tool({}, place), written=entry, built_in=True))
-        return tools
-
-    def _tool(self, declaration: dict[str, Any], place: str) -> Tool:
-        keys = (self.key_in(declaration, name) for name in ("parametersJsonSchema", "parameters"))
-        key = next((key for key in keys if declaration.get(key) is not None), "")
-        return Tool(
-            name=as_text(declaration.get("name")),
-            description=as_text(declaration.get("description")) or None,
-            parameters=declaration[key] if key else None,
-            written=declaration,
-            pointer=place,
-            name_pointer=f"{place}/name",
-            schema_pointer=f"{place}/{key}" if key else place,
-        )
+        return list(read_tool_list(self.body.get("tools"), self.tools_place))
 
     @property
     def _allowed_names(self) -> list[Any]:
@@ -135,3 +111,12 @@ class GeminiLayout(Layout):
         parts = [part for _, part in self.members(as_object(given), "parts")]
         parts += [self.text_part(each) for each in (as_text(given), text) if each]
         self.body[key] = as_object(given) | {"parts": parts}
+
+
+def _schema_field(place: str, schema: Any) -> OutputField:
+    output = Output("json_schema", schema, schema_pointer=place)
+    return OutputField(place, schema, output, {}, place, _dialect_at(place))
+
+
+def _dialect_at(place: str) -> Dialect:
+    return "openapi" if camel_case(pointer.last(place)) in _JSON_SCHEMA_FIELDS else "json-schema"

@@ -4,7 +4,7 @@ from schemalab.wire.address import Auth, Route
 from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
-from schemalab.wire.messages import reply, request
+from schemalab.wire.messages import checks, reply, request
 from schemalab.wire.messages.layout import MessagesLayout
 from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
@@ -21,6 +21,7 @@ FORMAT = Format(
     write=request.write,
     groups=("output_config",),
     layout=MessagesLayout,
+    faults=checks.faults,
     token_limits=("/max_tokens",),
     harmless_fields=pointers(
         "model output_config/format output_config/effort output_format tool_choice stream temperature top_p top_k "

@@ -3,7 +3,7 @@
 from schemalab.wire.address import Auth
 from schemalab.wire.exporting import Exporting
 from schemalab.wire.format import Format
-from schemalab.wire.ollama import reply, request
+from schemalab.wire.ollama import checks, reply, request
 from schemalab.wire.ollama.address import OllamaModelList, OllamaRoute
 from schemalab.wire.ollama.json_lines import JsonLines
 from schemalab.wire.ollama.layout import OllamaLayout
@@ -19,6 +19,7 @@ FORMAT = Format(
     read=request.read,
     write=request.write,
     layout=OllamaLayout,
+    faults=checks.faults,
     groups=("options",),
     streams_by_default=True,
     token_limits=("/options/num_predict",),

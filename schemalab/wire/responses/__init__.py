@@ -4,7 +4,7 @@ from schemalab.wire.address import Auth, Route
 from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
-from schemalab.wire.responses import reply, request
+from schemalab.wire.responses import checks, reply, request
 from schemalab.wire.responses.layout import ResponsesLayout
 from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
@@ -20,6 +20,7 @@ FORMAT = Format(
     write=request.write,
     groups=("text",),
     layout=ResponsesLayout,
+    faults=checks.faults,
     token_limits=("/max_output_tokens",),
     harmless_fields=pointers(
         "model instructions text tool_choice parallel_tool_calls stream temperature top_p top_logprobs "

@@ -1,0 +1,131 @@
+"""The kinds of rule for a body's fields, which a provider's file states by their paths, and their remedies.
+
+A path is such as `thinking.type`, in the format's usual spelling. `*` stands for every member of a list and `-1` for
+the last. In a condition, a path that starts with a dot begins beside the field that the rule found.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from schemalab.doctor.facts import FIELD, Rule
+from schemalab.doctor.scan import Hit
+from schemalab.text import jsontext, pointer
+from schemalab.wire import Layout
+from schemalab.wire.body import edits
+from schemalab.wire.body.fields import dotted
+
+_USUAL_TOKEN_LIMIT = 2048
+
+
+class _Field(NamedTuple):
+    pointer: str
+    value: Any  # None where its holder lacks it
+    holder: Any
+
+    @property
+    def is_set(self) -> bool:
+        return self.value not in (None, "", [])
+
+    def matches(self, pattern: str) -> bool:
+        """Anything but a string is matched as JSON; a list or an object only while it is empty."""
+        if self.value is None or (isinstance(self.value, dict | list) and self.value):
+            return False
+        return bool(re.fullmatch(pattern, self.value if isinstance(self.value, str) else jsontext.compact(self.value)))
+
+    def fits(self, pattern: str) -> bool:
+        return self.matches(pattern) if pattern else self.is_set
+
+
+def _find(layout: Layout, path: str, start: _Field | None = None) -> list[_Field]:
+    found = [start or _Field("", layout.body, None)]
+    for step in path.split("."):
+        found = [below for field in found for below in _step(layout, field, step)]
+    return found
+
+
+def _step(layout: Layout, field: _Field, step: str) -> list[_Field]:
+    place, value = field.pointer, field.value
+    if step == "*" or step.lstrip("-").isdecimal():
+        if not isinstance(value, list):
+            return [field] if isinstance(value, dict) else []  # some formats let a lone member stand for a list
+        members = [_Field(f"{place}/{index}", member, value) for index, member in enumerate(value)]
+        return members if step == "*" else members[int(step) :][:1]
+    if not isinstance(value, dict):
+        return []
+    key = layout.key_in(value, step)
+    return [_Field(pointer.child(place, key), value.get(key), value)]
+
+
+def conditions_hold(layout: Layout, rule: Rule, field: _Field | None = None) -> bool:
+    """All of `given`, and none of `unless`."""
+
+    def holds(condition: str) -> bool:
+        path, _, pattern = condition.partition("=")
+        if path == "model":  # it may stand in the URL
+            return _Field("", layout.target.model, None).fits(pattern)
+        beside = _Field("", field and field.holder, None) if path.startswith(".") else None
+        return any(each.fits(pattern) for each in _find(layout, path.removeprefix("."), beside))
+
+    return all(map(holds, rule.given)) and not any(map(holds, rule.unless))
+
+
+# Each gives the fields at fault, with the words for the rule's sentences.
+_Kind = Callable[[Layout, Rule], Iterator[tuple[_Field, dict[str, Any]]]]
+
+
+def _where(is_at_fault: Callable[[_Field, Rule], bool]) -> _Kind:
+    return lambda layout, rule: (
+        (field, {}) for path in rule.fields for field in _find(layout, path) if is_at_fault(field, rule)
+    )
+
+
+def _out_of_range(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
+    for path, bounds in rule.ranges.items():
+        least, most = (int(bound) if bound.is_integer() else bound for bound in bounds)
+        for field in _find(layout, path):
+            if type(field.value) in (int, float) and not least <= field.value <= most:
+                wanted = f"at least {least}" if math.isinf(most) else f"from {least} to {most}"
+                is_no_limit = math.isinf(most) and field.value < 1  # the least would give no answer to speak of
+                nearest = max(least, _USUAL_TOKEN_LIMIT) if is_no_limit else min(max(field.value, least), most)
+                yield field, {"wanted": wanted, "nearest": nearest}
+
+
+FIELD_KINDS: dict[str, _Kind] = {
+    f"{FIELD}present": _where(lambda field, rule: field.fits(rule.pattern)),
+    f"{FIELD}mismatch": _where(lambda field, rule: field.value is not None and not field.matches(rule.pattern)),
+    f"{FIELD}missing": _where(lambda field, rule: not field.is_set),
+    f"{FIELD}range": _out_of_range,
+}
+
+
+def _remove(layout: Layout, field: _Field, to: Any) -> None:
+    if isinstance(field.holder, list):
+        edits.splice(field.holder, field.value)
+    else:
+        field.holder.pop(pointer.last(field.pointer), None)
+
+
+def _rename(layout: Layout, field: _Field, to: Any) -> None:
+    edits.move(layout, field.holder, pointer.last(field.pointer), pointer.join(to.split(".")), field.value)
+
+
+def _set(layout: Layout, field: _Field, to: Any) -> None:
+    key = pointer.last(field.pointer)
+    field.holder[int(key) if isinstance(field.holder, list) else key] = to
+
+
+FIELD_REMEDIES = {"remove_field": _remove, "rename_field": _rename, "set_field": _set}
+
+
+def field_hits(layout: Layout, rule: Rule) -> Iterator[Hit]:
+    for field, words in FIELD_KINDS[rule.kind](layout, rule):
+        if conditions_hold(layout, rule, field):
+            place = field.pointer if field.value is not None else pointer.parent(field.pointer)
+            name, value = pointer.last(field.pointer), jsontext.excerpt(field.value)
+            hit = Hit(place, name=name, path=dotted(field.pointer), value=value, **words)
+            if remedy := FIELD_REMEDIES.get(rule.remedy):
+                hit.mend = partial(remedy, layout, field, words.get("nearest", rule.to))
+            yield hit
