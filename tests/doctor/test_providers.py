@@ -9,6 +9,8 @@ from schemalab import providers
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.body import diagnose_settings
+from schemalab.doctor.facts import ERROR, FAULT
+from schemalab.doctor.fields import FIELD_KINDS, FIELD_REMEDIES
 from schemalab.doctor.fix.draft import REMEDIES
 from schemalab.doctor.received import receive
 from schemalab.doctor.rulebook import common_facts, facts_of
@@ -16,6 +18,7 @@ from schemalab.doctor.scan import KINDS
 from schemalab.doctor.settings import SETTING_KINDS
 from schemalab.doctor.toolset import TOOL_KINDS
 from tests.doctor.asking import STRING, closed, findings, fixed, found, loud, record, ref, target_of
+from tests.doctor.request.native_bodies import FAULTS
 
 A = "/properties/a"
 R, IGNORED, CHANGED, NOTE = "rejected", "ignored", "changed", "note"
@@ -46,6 +49,12 @@ def field(schema, **definitions):
 T = "/0/input_schema"
 # target, input, rule, effect, pointer
 SCHEMA_CASES = [
+    ("bedrock", field(STRING | {"minLength": 1}), "length", NOTE, f"{A}/minLength"),
+    ("bedrock amazon.nova-pro", closed(a={"$ref": "#"}), "recursion", R, f"{A}/$ref"),
+    ("bedrock amazon.nova-pro", record(a=STRING), "open-object", NOTE, ""),
+    ("bedrock", [{"name": "t", "parameters": STRING}], "root-type", R, "/0/parameters/type"),
+    ("bedrock", [{"name": "t" * 65}], "tool-name-length", R, "/0/name"),
+    ("ollama", [{"name": "t", "parameters": record(a=True)}], "boolean-property", R, f"/0/parameters{A}"),
     ("openai", LIST, "root-type", R, "/type"),
     ("openai", tools("t", schema=closed() | {"anyOf": [closed()]}), "root-combinator", R, f"{T}/anyOf"),
     ("openai", tools("t", schema={"type": "object"}), "root-properties", R, T),
@@ -215,7 +224,6 @@ SETTING_CASES = [
     ("openrouter", {"output": SCHEMA}, "upstream", NOTE),
     ("shannon", {"tool_choice": ToolChoice("required")}, "C1", IGNORED),
     ("shannon any-hosted-id", choosing("named", "other"), "C3", R),
-    ("shannon any-hosted-id messages", {"output": SCHEMA}, "O4", NOTE),
 ]
 
 
@@ -246,16 +254,24 @@ def test_a_rule_finds_its_setting(case):
     assert [(finding.rule, finding.effect) for finding in said] == [(rule_id(case), effect)]
 
 
+def test_O4_a_schema_that_travels_as_a_tool_is_noted():
+    assert found(closed(), "shannon any-hosted-id messages") == {("shannon.O4", NOTE, "")}
+
+
 @pytest.mark.parametrize("name", [name for name in providers.names() if name != "shannon"])
 def test_every_rule_has_a_case(name):
-    assert {rule.id for rule in rules_of(facts_of(name))} <= set(map(rule_id, SCHEMA_CASES + SETTING_CASES))
+    shown = {*map(rule_id, SCHEMA_CASES + SETTING_CASES), *(fault.rule for fault in FAULTS)}
+    assert {rule.id for rule in rules_of(facts_of(name)) if not rule.is_common} <= shown
 
 
 @pytest.mark.parametrize("name", providers.names())
 def test_the_facts_name_real_kinds_and_remedies_and_a_conflict_is_a_note(name):
-    remedies = {"", "stand_in", "unwrap", "rename_tool", *REMEDIES}
+    remedies = {"", "stand_in", "unwrap", "rename_tool", *REMEDIES, *FIELD_REMEDIES}
+    others = (FAULT, ERROR, "wrapper", "duplicate_key")
     for rule in rules_of(facts_of(name)) + rules_of(common_facts()):
-        assert rule.kind in {*KINDS, *SETTING_KINDS, *TOOL_KINDS, "wrapper", "duplicate_key"}, rule.id
+        assert rule.kind in {*KINDS, *SETTING_KINDS, *TOOL_KINDS, *FIELD_KINDS, *others}, rule.id
+        assert rule.is_about_request or not (rule.quiet or rule.unless or rule.given), rule.id
+        assert rule.remedy not in FIELD_REMEDIES or rule.repaired, rule.id
         assert rule.remedy in remedies, rule.id
         assert rule.basis != "sources conflict" or rule.effect == NOTE, rule.id
 

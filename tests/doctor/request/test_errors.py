@@ -10,7 +10,19 @@ from schemalab import providers, wire
 from schemalab.doctor.request import explain, repair, target_for
 from schemalab.importers.request_file import RequestFile, read_request_file
 from schemalab.text import pointer
-from tests.doctor.request.bodies import QUESTION, STRING, Case, calls, closed, output, request, results, tool
+from tests.doctor.request.bodies import (
+    OUTPUT_SCHEMA_AT,
+    QUESTION,
+    STRING,
+    Case,
+    calls,
+    closed,
+    output,
+    request,
+    results,
+    tool,
+)
+from tests.doctor.request.native_bodies import SOUND as NATIVE
 
 SAID = "Invalid schema for function 'second': In context=('properties', 'link'), 'uri' is not a valid format."
 ENVELOPE = {"error": {"message": SAID, "type": "invalid_request_error", "param": "tools[1].function.parameters"}}
@@ -104,12 +116,15 @@ def places_in(value, place=""):
     return [below for key, member in members for below in places_in(member, pointer.child(place, key))] + [place]
 
 
-@st.composite
-def damaged_requests(draw):
-    endpoint = draw(st.sampled_from(providers.ENDPOINTS))
+def sound(endpoint):
     history = [QUESTION, *calls(endpoint, "a", "b"), *results(endpoint, "a", "b")]
     fields = {"tools": [tool(endpoint, schema=LINK, strict=True)], "tool_choice": {"type": "tool", "name": "look_up"}}
-    body = json.loads(json.dumps(request(endpoint, *history, **fields, **output(endpoint, LINK))))
+    return request(endpoint, *history, **fields, **output(endpoint, LINK))
+
+
+@st.composite
+def damaged_requests(draw):
+    body = json.loads(json.dumps(draw(st.sampled_from([*map(sound, OUTPUT_SCHEMA_AT), *NATIVE.values()]))))
     for _ in range(draw(st.integers(1, 3))):
         place = draw(st.sampled_from(places_in(body)[:-1]))
         holder, key = pointer.lookup(body, pointer.parent(place)), pointer.split(place)[-1]
