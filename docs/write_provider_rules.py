@@ -25,7 +25,7 @@ Every rule that [the doctor](doctor.md) applies to schemas, tools and requests. 
 | sources conflict | The sources disagree, so the finding is a note. |
 
 A word in capitals stands for what the finding fills in. A rule that is *only a suspect* is reported where the server's
-error names it. A provider's section that lists a common rule gives it another effect, or more wordings of its error.
+error names it. A provider's section that lists a common rule gives it another effect.
 """
 # Kinds whose `keywords` or `values` list what is allowed.
 ALLOWED_KEYWORDS = {"other_constraint": "constraint", "other_keyword": "key"}
@@ -65,10 +65,7 @@ def amendments(rules):
     """A line for each effect and its evidence."""
     groups = {}
     for rule in rules:
-        is_own = not any(rule.evidence == common.evidence for common in COMMON_RULES)
-        cited = (
-            f"{effect(rule)} ({rule.basis}{': ' + rule.source if rule.source else ''})" if is_own else "more wordings"
-        )
+        cited = f"{effect(rule)} ({rule.basis}{': ' + rule.source if rule.source else ''})"
         groups.setdefault(cited, []).append(rule.id)
     return "".join(f"- {cited}: {code(dict.fromkeys(names))}\n" for cited, names in groups.items())
 
@@ -80,6 +77,8 @@ def sections(facts):
             yield f"The rules of {providers.load(section.like).label} for schemas hold here.\n"
         if section.replaces:
             yield f"These do not hold here: {code(section.replaces)}.\n"
+        if section.wordings:
+            yield f"Its own wording of the error is known for {code(section.wordings)}.\n"
         if section.source:
             yield f"Source: {section.source}.\n"
         said = {sentence(rule) for rule in COMMON_RULES} if facts is not common_facts() else ()

@@ -59,7 +59,7 @@ server_options = _stack(
 
 def targets_from(names: Sequence[str], models: Sequence[str], endpoints: Sequence[str]) -> list[providers.Target]:
     """An option that is given once holds for every target. Those that are repeated pair up in their order."""
-    columns = [names or ["shannon"], models or [""], endpoints or [""]]
+    columns = [names or [providers.DEFAULT], models or [""], endpoints or [""]]
     count = max(map(len, columns))
     if any(len(column) not in (1, count) for column in columns):
         raise click.UsageError(f"Give each of --provider, --model and --endpoint once for all, or {count} times.")

@@ -108,7 +108,7 @@ def parse_headers(text: str) -> Headers:
 
 def sandbox_connection(base_url: str, headers: Mapping[str, str] | None = None) -> Connection:
     extra = tuple((headers or {}).items())
-    return Connection("Sandbox", "shannon", base_url, headers=extra, simulated=True)
+    return Connection("Sandbox", providers.DEFAULT, base_url, headers=extra, simulated=True)
 
 
 def preset_connection(provider: str, key: str = "") -> Connection:

@@ -117,6 +117,7 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
     basis: Basis | None = None  # for the rules that name none
     rules: tuple[Rule, ...] = ()
     replaces: tuple[str, ...] = ()  # ids of other earlier rules that do not hold here
+    wordings: dict[str, tuple[str, ...]] = {}  # more `errors` for other rules, by their ids
     like: str = ""  # a provider whose rules for schemas on its usual endpoint hold here too
     errors: tuple[str, ...] = ()  # how this server words the refusals of `like`
 

@@ -42,6 +42,7 @@ def facts_of(provider: str) -> Facts:
 @cache
 def rules_for(situation: Situation) -> tuple[Rule, ...]:
     rules: list[Rule] = []
+    wordings: dict[str, tuple[str, ...]] = defaultdict(tuple)
     for section in (*_sections_under(situation.provider), *facts_of(situation.provider).sections):
         if holding := [when for when in section.when if when.holds(situation)]:
             own = [*section.rules, *_borrowed(section, situation)]
@@ -49,9 +50,11 @@ def rules_for(situation: Situation) -> tuple[Rule, ...]:
                 own = list(map(_assumed, own))
             replaced = {*section.replaces, *(rule.id for rule in own)}
             rules = [rule for rule in rules if rule.id not in replaced] + own
+            for name, errors in section.wordings.items():
+                wordings[name] += errors
     if situation.is_assumed:
         rules = [_assumed(rule) if rule.kind.startswith(_FROM_CAPABILITIES) else rule for rule in rules]
-    return tuple(rules)
+    return tuple(_also_worded(rule, wordings[rule.id]) for rule in rules)
 
 
 @cache
@@ -79,11 +82,12 @@ def _borrowed(section: Section, situation: Situation) -> list[Rule]:
         return []
     usual = providers.load(section.like).endpoints[0]
     rules = provider_rules(replace(situation, provider=section.like, endpoint=usual, is_assumed=False))
-    return [
-        replace(rule, errors=rule.errors + section.errors) if rule.errors and section.errors else rule
-        for rule in rules
-        if not rule.is_about_request
-    ]
+    return [_also_worded(rule, section.errors if rule.errors else ()) for rule in rules if not rule.is_about_request]
+
+
+@cache
+def _also_worded(rule: Rule, errors: tuple[str, ...]) -> Rule:
+    return replace(rule, errors=rule.errors + errors) if errors else rule
 
 
 @cache
@@ -95,7 +99,7 @@ def _assumed(rule: Rule) -> Rule:
 
 
 def _load(table: dict[str, Any], source: str, checked: str, under: Iterable[Section], is_common: bool = False) -> Facts:
-    known: dict[str, list[Rule]] = defaultdict(list)
+    known: dict[str, list[Rule]] = {}
     for section in under:
         for name in dict.fromkeys(rule.id for rule in section.rules):
             known[name] = [rule for rule in section.rules if rule.id == name]
@@ -106,10 +110,10 @@ def _load(table: dict[str, Any], source: str, checked: str, under: Iterable[Sect
         return {"quiet": False, "source": "", "basis": basis, "evidence": evidence} | rule
 
     def completed(rule: dict[str, Any], section: dict[str, Any]) -> list[dict[str, Any]]:
-        """One with no kind amends the earlier rules of its id. A new effect needs evidence of its own."""
+        """One with no kind amends the earlier rules of its id, and has to give its own effect and evidence."""
         if "kind" in rule or rule.get("id") not in known:
             return [with_evidence(rule, section) | {"is_common": is_common}]
-        own = with_evidence(rule, section) if "effect" in rule else rule
+        own = with_evidence({"effect": None} | rule, section)
         return [asdict(base) | own | {"errors": [*base.errors, *rule.get("errors", ())]} for base in known[rule["id"]]]
 
     sections = [

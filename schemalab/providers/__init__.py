@@ -14,7 +14,7 @@ from schemalab.errors import SchemaLabError
 
 ENDPOINTS: tuple[Endpoint, ...] = get_args(Endpoint)
 
-DEFAULT = "shannon"  # the first target
+DEFAULT = "shannon"  # the first target, and the one that the sandbox imitates
 GENERIC = "generic"  # stands for any server that we have no file for
 
 _FOLDER = Path(__file__).parent

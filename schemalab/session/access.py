@@ -39,7 +39,8 @@ class Access:
     def facts(self, server: ServerDraft) -> providers.Provider:
         if listed := self.listed(server):
             return providers.load(listed.provider)
-        return providers.load({SANDBOX: "shannon", CUSTOM: server.rules}.get(server.preset, server.preset))
+        rules = {SANDBOX: providers.DEFAULT, CUSTOM: server.rules}
+        return providers.load(rules.get(server.preset, server.preset))
 
     def default_model(self, server: ServerDraft) -> str:
         listed = self.listed(server)

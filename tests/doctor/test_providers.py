@@ -276,6 +276,12 @@ def test_the_facts_name_real_kinds_and_remedies_and_a_conflict_is_a_note(name):
         assert rule.basis != "sources conflict" or rule.effect == NOTE, rule.id
 
 
+@pytest.mark.parametrize("name", providers.names())
+def test_a_section_refers_only_to_rules_that_exist(name):
+    known = {rule.id for facts in (common_facts(), *map(facts_of, providers.names())) for rule in rules_of(facts)}
+    assert {each for section in facts_of(name).sections for each in (*section.replaces, *section.wordings)} <= known
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [

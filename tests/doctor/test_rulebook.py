@@ -2,15 +2,14 @@
 
 import ast
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from schemalab import providers, wire
-from schemalab.cli import check, explain
 from schemalab.conversation.task import Output, Settings, Task
 from schemalab.conversation.turns import Turn
 from schemalab.doctor import rulebook
@@ -54,11 +53,11 @@ assumed = true
 title = "Everything"
 basis = "documented"
 replaces = ["groq.some-models"]
+wordings."error.no-credit" = ["out of anvils"]
 rules = [
     { id = "acme.pattern", kind = "present", keywords = ["pattern"], effect = "rejected", message = "No `{keyword}`." },
     { id = "request.out-of-range", effect = "rejected", ranges = { temperature = [0, 0.5] } },
     { id = "groq.open-object", effect = "ignored" },
-    { id = "error.no-credit", errors = ["out of anvils"] },
 ]
 
 [[doctor.sections]]
@@ -108,29 +107,42 @@ def acme(tmp_path, monkeypatch):
         cache.cache_clear()
 
 
-def run(command, text, *arguments):
-    result = CliRunner().invoke(command, ["-", "--json", *arguments], input=json.dumps(text))
-    return [(each["rule"], each["effect"]) for each in json.loads(result.stdout)["findings"]]
+@pytest.fixture
+def run(tmp_path):
+    """The command line of a copy of the package, in which the one new file is all that differs."""
+    shutil.copytree(ROOT / "schemalab", tmp_path / "schemalab")
+    (tmp_path / "schemalab/providers/acme.toml").write_text(ACME, encoding="utf-8")
+
+    def findings(command, value, *arguments):
+        line = [sys.executable, "-m", "schemalab", command, "-", "--json", *arguments]
+        result = subprocess.run(
+            line, input=json.dumps(value), capture_output=True, text=True, cwd=tmp_path, check=False
+        )
+        return [(each["rule"], each["effect"]) for each in json.loads(result.stdout)["findings"]]
+
+    return findings
 
 
 def said(body, name):
     return [(each.rule, each.effect, each.pointer) for each in diagnose_body(Document.of(body), target_of(name))]
 
 
-def test_one_new_file_is_a_provider_to_check(acme):
+@pytest.mark.slow
+def test_one_new_file_is_a_provider_to_check(run):
     schema = closed(a=STRING | {"pattern": "a"}) | {"required": [], "additionalProperties": True}
-    assert sorted(run(check.command, schema, "--provider", "acme")) == [
+    assert sorted(run("check", schema, "--provider", "acme")) == [
         ("acme.pattern", "rejected"),
         ("groq.open-object", "ignored"),
         ("groq.optional-property", "rejected"),
     ]
 
 
-def test_one_new_file_is_a_provider_to_explain(acme, tmp_path):
+@pytest.mark.slow
+def test_one_new_file_is_a_provider_to_explain(run, tmp_path):
     body = request("chat", model="anvil-1", temperature=0.7)
-    assert run(explain.command, body) == [("request.out-of-range", "rejected")]
+    assert run("explain", body) == [("request.out-of-range", "rejected")]
     (error := tmp_path / "error.txt").write_text("Acme says: out of anvils")
-    assert run(explain.command, request("chat"), "--error", str(error)) == [("error.no-credit", "rejected")]
+    assert run("explain", request("chat"), "--error", str(error)) == [("error.no-credit", "rejected")]
 
 
 @pytest.mark.slow
@@ -138,7 +150,7 @@ def test_one_new_file_is_a_preset_in_the_sidebar(acme, tmp_path, monkeypatch):
     from streamlit.testing.v1 import AppTest
 
     monkeypatch.setenv("SCHEMALAB_HOME", str(tmp_path / "home"))
-    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).run()
+    app = AppTest.from_string("import app; app.main()", default_timeout=60).run()
     assert any("Acme" in box.options for box in app.sidebar.selectbox)
 
 
