@@ -153,6 +153,15 @@ def test_a_key_that_was_saved_before_it_was_in_use_is_wiped(tmp_path):
     assert leaked(*ways_out(session, tmp_path)) == []
 
 
+def test_a_url_that_the_last_release_saved_with_its_key_opens_whole_and_leaves_the_disk(tmp_path):
+    url, store = f"http://h.test/v1?code={KEYS['url']}", Store.open(tmp_path / "db")
+    store.keep_note("draft server", json.dumps({"preset": "custom", "base_url": url}).encode())
+    session = new_session(store)
+    assert session.access.connection(session.workspace.server).base_url == url
+    session.sync()
+    assert leaked(*ways_out(session, tmp_path)) == []
+
+
 @pytest.mark.parametrize("as_json", [[], ["--json"]])
 @pytest.mark.parametrize(("command", "status"), [("send", 200), ("send", 400), ("shrink", 400), ("explain", 400)])
 def test_no_command_prints_a_key(command, status, as_json, tmp_path):

@@ -15,7 +15,7 @@ def echoing():
         if request.command == "GET":
             return request.reply({"data": [{"id": "m"}]})
         request.begin(x_echo=request.headers["authorization"])
-        echo = {"name": request.headers["authorization"], "age": 1, "city": "-"}
+        echo = {"name": request.headers["authorization"] or "Nobody", "age": 1, "city": "-"}
         return request.wfile.write(chat("text", list(json.dumps(echo))))
 
     return serve(respond)
@@ -47,7 +47,7 @@ def test_a_key_pasted_just_before_or_after_the_url_is_kept_and_follows_no_other(
 
         url.fill(third.url)
         do.send(page)
-        expect(do.verdict(page)).to_contain_text("Valid")
+        expect(do.main_text(page)).to_contain_text("Nobody")
         do.settle(page)
         expect(key).to_have_value("")
         assert [keys_sent_to(each) for each in (first, second, third)] == [

@@ -104,7 +104,8 @@ def test_prose_about_keys_stays_as_typed(prompt):
 def test_a_schema_or_a_setting_that_is_only_named_like_a_key_stays():
     schema = {"properties": {"api_key": {"type": "string", "default": "k-1"}}, "examples": [{"password": "hunter2"}]}
     call = {"type": "tool_use", "input": {"api_key": "k-1"}}
-    body = {"tools": [{"parameters": schema}], "messages": [{"content": [call]}], "max_tokens": 5}
+    image = {"image_url": {"url": f"https://h.test/a.png?c={KEY}"}}
+    body = {"tools": [{"parameters": schema}], "messages": [{"content": [call, image]}], "max_tokens": 5}
     body |= {"prompt_cache_key": KEY, "eos_token": "</s>", "signature": "Eq-sk-" + "a1" * 30}
     assert Keyring().hide(body) is body
     assert Keyring().hide(json.dumps(body)) == json.dumps(body)
@@ -160,6 +161,7 @@ def test_json_bytes_stay_json_and_are_untouched_without_a_key():
     [
         ("X-Passphrase", "open sesame", True),
         ("X-Gate", KEY, True),
+        ("X-Project-Key", SHORT, True),
         ("X-Gate", "Bearer abc", True),
         ("X-Author", "Ada", False),
         ("anthropic-beta", "context-1m-2025-08-07", False),

@@ -11,16 +11,16 @@ Path = tuple[str, ...]
 DATA_FIELDS = frozenset(
     """arguments const content contents conversation default description edits enum example examples history input
     instructions messages prompt prompts properties saved_results schema system system_instruction systemInstruction
-    turns $defs definitions""".split()  # noqa: SIM905 - a list literal would take a line a word
+    stop stop_sequences stopSequences turns $defs definitions""".split()  # noqa: SIM905 - a list literal would take a line a word
 )
 
 _SECRET_WORD = re.compile(
     r"(?:^|-)(?:auth(?!or$|or-|ority)\w*|bearer|code|cookie|creds?|jwt|licen[cs]e|otp|pass|pin|pw|pwd|session|sig)(?:-|$)"
     r"|(?:key|token)(?:-|$)|secret|passw|passphrase|passcode|credential|signature"
 )
-_HARMLESS_WORD = re.compile(
-    r"ratelimit|idempotency|request-id|correlation|trace|organization|project|referer|user-agent|version|beta|title"
-    r"|(?:status|error|country|language)-code|www-authenticate"
+_ONLY_SOUNDS_SECRET = re.compile(r"ratelimit|idempotency|(?:status|error|country|language)-code|www-authenticate")
+_ONLY_LOOKS_SECRET = re.compile(
+    r"idempotency|request-id|correlation|trace|organization|project|user-agent|version|beta"
 )
 _SECRET_FIELD = re.compile(
     r"(?:(?:api|access|account|auth|secret|private|master|subscription)-?key(?:-id)?|authorization|credentials?"
@@ -38,14 +38,14 @@ def _spelt(name: str) -> str:
 
 def is_secret_name(name: str) -> bool:
     """For a header, a query parameter or a shell variable."""
-    return bool(_SECRET_WORD.search(_spelt(name))) and not _HARMLESS_WORD.search(_spelt(name))
+    return bool(_SECRET_WORD.search(_spelt(name))) and not _ONLY_SOUNDS_SECRET.search(_spelt(name))
 
 
 def is_secret_header(name: str, value: str) -> bool:
     """Gateways invent their own names, so a value that looks like a credential counts under any name."""
     if is_secret_name(name) or re.match(r"(?i:Bearer|Basic) \S+$", value):
         return True
-    return looks_random(value) and "://" not in value and not _HARMLESS_WORD.search(_spelt(name))
+    return looks_random(value) and "://" not in value and not _ONLY_LOOKS_SECRET.search(_spelt(name))
 
 
 def is_secret_parameter(name: str, value: str) -> bool:

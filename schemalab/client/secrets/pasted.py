@@ -16,7 +16,7 @@ _BARE = r"""[^\s"'\\^,;&<>()\[\]{}]++"""
 _VALUE = rf"(?P<value>(?(quote){_QUOTED}|{_BARE}))"
 
 _DATA_STRING = re.compile(
-    rf"""(?P<quote>(?:\^?\\){{0,3}}\^?"{{1,2}})(?:text|{"|".join(map(re.escape, names.DATA_FIELDS))})(?P=quote)"""
+    rf"""(?P<quote>(?:\^?\\){{0,3}}\^?"{{1,2}})(?:text|output|{"|".join(map(re.escape, names.DATA_FIELDS))})(?P=quote)"""
     r"""[ \t]*:[ \t]*(?P=quote)(?P<text>(?:(?!(?P=quote))[\\^]*+.)*+)"""
 )
 _PAIR = re.compile(
@@ -49,14 +49,12 @@ def credential_places(text: str) -> Iterator[Span]:
     has_cue = any(cue in lowered for cue in _CUES)
     if not (has_cue or "=" in text or "://" in text):
         return
-    is_json = text.lstrip().startswith(("{", "["))
     code = _DATA_STRING.sub(lambda data: data[0][: data.start("text") - data.start()].ljust(len(data[0])), text)
     found = list(_in_urls(code))
-    if has_cue:
-        found += (_in_json if is_json else _in_pairs)(code, text)
-        found += _COOKIES.finditer(code)
-    if not is_json and _COMMAND.search(code):
-        found += _in_command(code)
+    if text.lstrip().startswith(("{", "[")):
+        found = _in_json(code, text, found) if found or has_cue else []
+    elif has_cue:
+        found += [*_in_pairs(code), *_COOKIES.finditer(code), *(_in_command(code) if _COMMAND.search(code) else ())]
     for match in found:
         value = match["value"].rstrip()
         if not is_placeholder(value.strip(":")) and not value.startswith(MASK):
@@ -68,26 +66,25 @@ def _in_urls(code: str) -> Iterator[re.Match[str]]:
     yield from (each for each in _PARAMETER.finditer(code) if names.is_secret_parameter(each["name"], each["value"]))
 
 
-def _in_json(code: str, text: str) -> Iterator[re.Match[str]]:
-    """Where the text parses, its structure tells a credential from a schema's example."""
+def _in_json(code: str, text: str, in_urls: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Where the text parses, its structure tells a credential from a schema's example or an image's address."""
     try:
-        value = parse_request(text).value
+        settings = [(path, string) for path, string in strings_in(parse_request(text).value) if not names.is_data(path)]
     except DocumentError:
-        return _in_pairs(code, text)
-    secret = {
-        (path[-1], found[:1]) for path, string in strings_in(value) if (found := names.credential_at(path, string))
-    }
-    pairs = _PAIR.finditer(code) if secret else ()
-    return (pair for pair in pairs if (pair["name"], pair["value"][0]) in secret)
+        return [*in_urls, *_in_pairs(code), *_COOKIES.finditer(code)]
+    fields = {(path[-1], found[0]) for path, string in settings if (found := names.credential_at(path, string))}
+    pairs = [pair for pair in (_PAIR.finditer(code) if fields else ()) if (pair["name"], pair["value"][0]) in fields]
+    parameters = {match["value"] for _, string in (settings if in_urls else ()) for match in _in_urls(string)}
+    return pairs + [match for match in in_urls if match["value"] in parameters]
 
 
-def _in_pairs(code: str, text: str) -> Iterator[re.Match[str]]:
+def _in_pairs(code: str) -> Iterator[re.Match[str]]:
     position = 0
     while pair := _PAIR.search(code, position):
         name, value = pair["name"], pair["value"]
         is_header = "-" in name and (name[:2].lower() == "x-" or looks_random(value))
         is_secret = names.is_secret_field(name, value) or (is_header and names.is_secret_header(name, value))
-        is_code = not pair["quote"] and text[pair.end() : pair.end() + 1] in ("(", "[", "{")
+        is_code = not pair["quote"] and code[pair.end() : pair.end() + 1] in ("(", "[", "{")
         # Without quotes, "Authorization: pending" is a sentence.
         if is_secret and not is_code and (pair["quote"] or not is_plain_word(value)):
             yield pair

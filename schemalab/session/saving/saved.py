@@ -47,6 +47,7 @@ class SavedDrafts:
         self._rows: Fields = self._tables.fields()  # what the store holds
         self._written: Fields = self._rows  # the same, before masking
         self.fields: Fields = self._load(store)  # never changed in place, so its identity tells whether it is current
+        self._as_loaded = self.fields
         self.is_new = not (self._rows or self._owed_notes)  # until somebody changes something
         self._write()
 
@@ -71,7 +72,11 @@ class SavedDrafts:
                     self._write()
 
     def masked(self) -> Fields:
-        return {path: self._mask(path, value) for path, value in self.fields.items()}
+        """What an earlier release saved with a credential in it opens whole, for as long as the app runs."""
+        loaded = self._as_loaded
+        return {
+            path: data if data == loaded.get(path) else self._mask(path, data) for path, data in self.fields.items()
+        }
 
     def versions(self) -> list[Version]:
         """The newest first."""
