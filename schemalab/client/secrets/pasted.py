@@ -15,8 +15,9 @@ _QUOTED = r"""(?:[^\n"'\\^]|[\\^](?![\\^]{0,7}["'\n])|'(?=\w))++"""
 _BARE = r"""[^\s"'\\^,;&<>()\[\]{}]++"""
 _VALUE = rf"(?P<value>(?(quote){_QUOTED}|{_BARE}))"
 
+_DATA_NAME = "|".join(map(re.escape, ["text", "output", *sorted(names.DATA_FIELDS)]))
 _DATA_STRING = re.compile(
-    rf"""(?P<quote>(?:\^?\\){{0,3}}\^?"{{1,2}})(?:text|output|{"|".join(map(re.escape, names.DATA_FIELDS))})(?P=quote)"""
+    rf"""(?P<quote>(?:\^?\\){{0,3}}\^?"{{1,2}})(?:{_DATA_NAME})(?P=quote)"""
     r"""[ \t]*:[ \t]*(?P=quote)(?P<text>(?:(?!(?P=quote))[\\^]*+.)*+)"""
 )
 _PAIR = re.compile(
