@@ -20,6 +20,11 @@ def prompt(page):
     return page.get_by_label("User prompt", exact=True)
 
 
+def stop_button(page):
+    """Not Streamlit's own, which shows for a moment before our style sheet hides it."""
+    return page.locator('[class*="st-key-stop-"] button')
+
+
 def versions(page, words=""):
     do.click(page, "Earlier versions")
     dialog = page.get_by_role("dialog")
@@ -176,7 +181,7 @@ def test_a_reload_finds_a_request_running_and_can_stop_it(app, page):
         page.reload()
         expect(page.locator(".live")).to_contain_text("Grace")
         expect(page.locator(".verdict")).to_have_count(0)
-        do.click(page, "Stop")
+        stop_button(page).click()
         expect(do.verdict(page)).to_contain_text("Interrupted")
 
 
@@ -198,7 +203,7 @@ def test_run_to_the_end_goes_on_with_no_page_open(app, page):
         do.visit(page, app.url, "/tools")
         do.connect(page, server.url)
         do.button(page, "Run to the end").click()
-        expect(do.button(page, "Stop")).to_be_visible()
+        expect(stop_button(page)).to_be_visible()
         do.go_to(page, "Doctor")
         expect(do.button(page, "Stop what is running: tools")).to_be_visible()
         page.goto("about:blank")
@@ -221,9 +226,9 @@ def test_a_comparison_outlasts_a_reload(app, page):
         do.visit(page, app.url, "/compare")
         do.connect(page, server.url)
         do.send(page)
-        expect(do.button(page, "Stop")).to_be_visible()
+        expect(stop_button(page)).to_be_visible()
         page.reload()
-        expect(do.button(page, "Stop")).to_be_visible()
+        expect(stop_button(page)).to_be_visible()
         go_on.set()
         expect(do.button(page, "Requests CSV")).to_be_visible()
         assert sum(request.command == "POST" for request in server.requests) == 15
