@@ -90,7 +90,8 @@ def _examined(session: Session, draft: DoctorDraft, request: RequestFile, explan
         open_it = state.on_click(lambda: state.go_to(actions.open_pasted(session, request, target.provider)))
         hint = "Opens it in Structured output or Tools, with its whole history. Nothing is sent."
         st.button("Open and go on", on_click=open_it, icon=":material/arrow_forward:", help=hint)
-    key = state.kept("request-doctor-view", _VIEWS[0])
+    is_shrinking = "shrink" in session.batches and not session.batches["shrink"].done  # as a reload may find it
+    key = state.kept("request-doctor-view", "Shrink" if is_shrinking else _VIEWS[0])
     view = st.segmented_control("View", _VIEWS, required=True, key=key, label_visibility="collapsed")
     if view == "Causes":
         show(causes_view(explanation, request.document.source_lines))

@@ -74,7 +74,7 @@ def undo_fix(session: Session, draft: fixing.Fixable) -> None:
 def open_pasted(session: Session, request: "RequestFile", provider: str) -> Page:
     """Fill a page with the request, and aim at the server that it names, if any. Nothing is sent."""
     with session.replacing("open a request"):
-        aim_at(session, request, provider)
+        _aim(session, request, provider)
         workspace = workspace_file.copy_of(session.workspace)
         page = open_request(workspace, request.request)
         fields.overwrite(session.workspace, workspace)
@@ -83,6 +83,11 @@ def open_pasted(session: Session, request: "RequestFile", provider: str) -> Page
 
 
 def aim_at(session: Session, request: "RequestFile", provider: str) -> None:
+    with session.replacing("use a command's server"):
+        _aim(session, request, provider)
+
+
+def _aim(session: Session, request: "RequestFile", provider: str) -> None:
     """No key follows: typed keys are tied to their address, and a preset's to the preset's own."""
     server, access = session.workspace.server, session.access
     if access.host or not request.base_url:

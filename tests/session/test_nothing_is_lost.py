@@ -4,6 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
@@ -102,6 +103,13 @@ class TwoTabs(RuleBasedStateMachine):
     def undo(self, tab):
         self.tabs[tab].drafts.undo()
 
+    @rule(tab=tabs, typist=tabs, path=st.sampled_from(PLACES[:2]), number=st.integers(0, 2))
+    def undo_an_example_that_was_edited(self, tab, typist, path, number):
+        """Chance alone seldom lines these three up."""
+        self.load_an_example(tab, "output", number)
+        self.type(typist, path, goes_on=True)
+        self.undo(tab)
+
     @rule(tab=tabs)
     def redo(self, tab):
         self.tabs[tab].drafts.redo()
@@ -149,5 +157,5 @@ class TwoTabs(RuleBasedStateMachine):
         assert self.ticks <= set(Course(opened).done(LESSON))
 
 
-TestTwoTabs = TwoTabs.TestCase
-TestTwoTabs.settings = settings(max_examples=30, stateful_step_count=25)
+TestTwoTabs = pytest.mark.slow(TwoTabs.TestCase)
+TestTwoTabs.settings = settings(max_examples=50, stateful_step_count=25)
