@@ -109,7 +109,7 @@ def test_the_sandbox_shares_no_codec_with_the_client(imports):
 
 @pytest.mark.parametrize(
     ("library", "home"),
-    [("streamlit", "cli.launch"), ("httpx", "client.transport"), ("jsonschema_rs", "schema.validation")],
+    [("streamlit", "cli.launch"), ("httpx", "client.transport"), ("jsonschema_rs", "schema.compiled")],
 )
 def test_a_library_with_one_job_has_one_home_in_the_core(imports, library, home):
     users = {module for module, used in imports if used == library and module.startswith("schemalab.")}

@@ -10,7 +10,7 @@ import jsonschema_rs
 
 from schemalab.errors import SchemaLabError
 from schemalab.schema import patterns
-from schemalab.schema.dialects import NEWEST, Reading, readings, subschemas
+from schemalab.schema.dialects import DIALECTS, NEWEST, Reading, readings, subschemas
 from schemalab.schema.refs import References
 from schemalab.schema.walk import walk
 from schemalab.text import jsontext, pointer
@@ -81,6 +81,15 @@ class Compiled:
             return [replace(each, schema_pointer=self._reading.as_written(each.schema_pointer)) for each in found]
         except ValueError as error:
             return [Problem("", "", "", f"The value cannot be checked: {error}")]
+
+
+def is_valid_in_its_draft(schema: Any) -> bool:
+    """By the metaschema alone. Raises SchemaError where that cannot be applied."""
+    spellings = (each.schema | {"$schema": DIALECTS[each.draft]} for each in readings(schema))
+    try:
+        return isinstance(schema, dict) and any(map(jsonschema_rs.meta.is_valid, spellings))
+    except (ValueError, jsonschema_rs.ReferencingError) as error:
+        raise SchemaError(str(error)) from None
 
 
 def is_pattern(text: str) -> bool:

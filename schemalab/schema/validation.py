@@ -2,11 +2,17 @@
 
 from typing import Any
 
-import jsonschema_rs
-
 from schemalab.schema import patterns, worktime
-from schemalab.schema.compiled import FORMAT_CHECKS, MAX_PROBLEMS, Compiled, Problem, SchemaError, is_pattern
-from schemalab.schema.dialects import DIALECTS, readings, subschemas
+from schemalab.schema.compiled import (
+    FORMAT_CHECKS,
+    MAX_PROBLEMS,
+    Compiled,
+    Problem,
+    SchemaError,
+    is_pattern,
+    is_valid_in_its_draft,
+)
+from schemalab.schema.dialects import subschemas
 from schemalab.schema.effort import Effort
 from schemalab.schema.isolation import isolated
 from schemalab.schema.refs import References
@@ -90,13 +96,10 @@ def _counted_loops(written: set[str]) -> dict[str, str]:
 def fault_in(schema: Any) -> SchemaError | None:
     """Why a schema is not valid in its draft. It is compiled, which is far slower, only to find the words."""
     try:
-        spellings = (each.schema | {"$schema": DIALECTS[each.draft]} for each in readings(schema))
-        if not isinstance(schema, dict) or not any(map(jsonschema_rs.meta.is_valid, spellings)):
+        if not is_valid_in_its_draft(schema):
             Validator(schema)
     except SchemaError as error:
         return error
     except worktime.TooCostlyError:
         return SchemaError("it breaks the rules of JSON Schema, and is too costly to compile to say where")
-    except (ValueError, jsonschema_rs.ReferencingError) as error:
-        return SchemaError(str(error))
     return None

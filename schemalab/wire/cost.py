@@ -10,7 +10,7 @@ from schemalab.conversation.task import Settings, Task
 from schemalab.text import pointer
 from schemalab.wire.registry import FORMATS
 from schemalab.wire.request import encode, model_of, overlay
-from schemalab.wire.shapes import values_at
+from schemalab.wire.shapes import as_text, values_at
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ def cost_of(request: Request) -> Cost:
     spec, body = FORMATS[request.endpoint], request.body
     limits, counts = values_at(body, spec.token_limits), values_at(body, spec.choice_counts)
     others = _fields_outside(spec.harmless_fields.union(limits, counts), body)
-    return Cost(model_of(request), limits, counts, tuple(dict.fromkeys(others)))
+    model = request.url_model if spec.route.names_model else as_text(body.get("model"))
+    return Cost(model, limits, counts, tuple(dict.fromkeys(others)))
 
 
 def missing_token_limit(request: Request, provider: str) -> str:
@@ -57,18 +58,20 @@ def _usual_token_limits(request: Request, provider: str) -> list[str]:
 
 
 def _fields_outside(known: frozenset[str], body: dict[str, Any]) -> Iterator[str]:
-    """Null and an empty list ask for nothing, and text may stand for a list of parts."""
+    """Text may stand for a list of parts. An empty field of a part asks for nothing, but any other may undo a limit."""
     holders = {field[:end] for field in known for end, mark in enumerate(field) if mark == "/"}
     tags = {field.partition("=")[0] for field in known if "=" in field}
-    pending: list[tuple[str, Any]] = [("", body)]
-    for place, value in pending:
-        if place in known or value is None or value == []:
+    pending: list[tuple[str, Any, bool]] = [("", body, False)]
+    for place, value, is_in_list in pending:
+        if place in known or (is_in_list and value in (None, [])):
             continue
-        if place in tags:
-            yield from {f"{place}={value}"} - known
-        elif place not in holders:
+        if value is None:
+            yield f"{place}=null"
+        elif place not in holders and place not in tags:
             yield place
         elif isinstance(value, list):
-            pending += [(place, item) for item in value]
+            pending += [(place, item, True) for item in value]
+        elif place in tags:
+            yield from {f"{place}={value}"} - known
         elif isinstance(value, dict):
-            pending += [(pointer.child(place, name), member) for name, member in value.items()]
+            pending += [(pointer.child(place, name), member, is_in_list) for name, member in value.items()]

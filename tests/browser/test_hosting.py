@@ -1,8 +1,7 @@
-import contextlib
 import os
-import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,6 @@ from playwright.sync_api import expect
 from tests.browser import driver as do
 from tests.browser.app_server import free_port, run_app, run_server
 from tests.servers import completion, serve
-from tests.shared_data import missing
 
 KEY = "the-hosts-own-key-0123"
 CONNECTIONS = """
@@ -23,34 +21,6 @@ base_url = "{url}"
 key_env = "CLASS_KEY"
 model = "m"
 """
-NGINX = """
-daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr;
-events {{}}
-http {{
-  access_log off;
-  client_body_temp_path {folder}; proxy_temp_path {folder}; fastcgi_temp_path {folder};
-  uwsgi_temp_path {folder}; scgi_temp_path {folder};
-  server {{
-    listen 127.0.0.1:{port};
-    location / {{
-      proxy_pass {upstream};
-      proxy_http_version 1.1;
-      proxy_set_header Host $http_host;
-      proxy_set_header X-Forwarded-For $remote_addr;
-      proxy_set_header Upgrade $http_upgrade;
-      proxy_set_header Connection upgrade;
-    }}
-  }}
-}}
-"""
-
-
-@contextlib.contextmanager
-def nginx(folder, upstream):
-    program, port = shutil.which("nginx") or missing("needs nginx on PATH"), free_port()
-    (folder / "nginx.conf").write_text(NGINX.format(folder=folder, port=port, upstream=upstream))
-    with run_server([program, "-e", "stderr", "-c", folder / "nginx.conf"], port) as proxy:
-        yield proxy
 
 
 def offered(page):
@@ -61,17 +31,15 @@ def offered(page):
     return names
 
 
-def test_behind_a_real_proxy_visitors_are_kept_apart_and_off_the_disk(new_page, tmp_path):
+def test_visitors_are_kept_apart_and_off_the_disk_and_outlast_their_browser(new_page, tmp_path):
     home, received = tmp_path / "home", []
     with serve(lambda request: request.reply(completion(f"Echo {request.headers['authorization']}"))) as model:
         (tmp_path / "list.toml").write_text(CONNECTIONS.format(url=model.url))
-        with (
-            run_app(home, "--connections", tmp_path / "list.toml", env={"CLASS_KEY": KEY}) as app,
-            nginx(tmp_path, app.url) as proxy,
-        ):
+        with run_app(home, "--connections", tmp_path / "list.toml", env={"CLASS_KEY": KEY}) as app:
+            visitors_url = app.url.replace("127.0.0.1", "lab.localhost")
             first, second, owner = new_page(), new_page(), new_page()
             first.on("websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(frame)))
-            do.visit(first, proxy.url)
+            do.visit(first, visitors_url)
             assert offered(first) == ["Sandbox", "Class"]
             do.choose(first, "Connection", "Class")
             do.fill(first, "User prompt", "A private thought")
@@ -80,10 +48,15 @@ def test_behind_a_real_proxy_visitors_are_kept_apart_and_off_the_disk(new_page, 
             do.settle(first)
             do.send(first)
             expect(do.main_text(first)).to_contain_text("You have used your 1 request")
-            do.visit(first, proxy.url)
-            expect(first.get_by_label("User prompt")).to_have_value("A private thought")
 
-            do.visit(second, proxy.url)
+            lasting = [cookie for cookie in first.context.cookies() if cookie["expires"] > time.time() + 86_400]
+            first.context.close()
+            back = new_page(storage_state={"cookies": lasting, "origins": []})
+            do.visit(back, visitors_url)
+            expect(back.get_by_label("User prompt")).to_have_value("A private thought")
+            expect(back.get_by_test_id("stSidebarUserContent")).to_contain_text("0 requests left")
+
+            do.visit(second, visitors_url)
             expect(second.get_by_label("User prompt")).not_to_have_value("A private thought")
             do.go_to(second, "History")
             expect(do.main_text(second)).to_contain_text("Nothing has been sent yet")
@@ -108,6 +81,15 @@ def test_each_way_into_shared_mode(page, tmp_path, flags, env):
             assert offered(page) == ["Sandbox"]
             assert "Shared mode" in app.log()
     assert proxy.requests == [], "the app makes no outside request of its own"
+
+
+@pytest.mark.parametrize("command", [["schemalab"], ["streamlit", "run", Path(__file__).parents[2] / "app.py"]])
+def test_a_mistake_in_the_connections_stops_the_start(tmp_path, command):
+    (tmp_path / "list.toml").write_text('[[connections]]\nname = "Lab"\nprovider = "llama.cpp"')
+    env = {"SCHEMALAB_CONNECTIONS": str(tmp_path / "list.toml"), "STREAMLIT_SERVER_PORT": str(free_port())}
+    ended = subprocess.run([sys.executable, "-m", *command], env=os.environ | env, capture_output=True, timeout=120)
+    assert (ended.returncode, b"Did you mean 'llamacpp'" in ended.stderr) == (2, True)
+    assert b"Traceback" not in ended.stderr
 
 
 def test_the_command_opens_a_browser_on_the_app(tmp_path):

@@ -45,7 +45,12 @@ def test_the_variable_makes_everyone_a_visitor(monkeypatch):
         ("visitor_request = 5", "unknown field `visitor_request`"),
         ("[[connections]\n", "line 1"),
         ('[[connections]]\nname = "Sandbox"', "taken twice"),
-        ('[[connections]]\nname = "A"\nprovider = "shanon"', "shanon"),
+        ('[[connections]]\nname = "A"\nprovider = "llama.cpp"', "'llama.cpp'. Did you mean 'llamacpp'"),
+        ('[[connections]]\nname = "A"\nprovider = "llama.cpp"\nbase_url = "http://a.test"', "Did you mean"),
+        ('[[connections]]\nname = "A"', "needs a base_url"),
+        ('[[connections]]\nname = "A"\nprovider = "shannon"\nmax_tokens = 0', "max_tokens"),
+        ('[[connections]]\nname = "A"\nprovider = "shannon"\nmodels = "m"', "models"),
+        ('[[connections]]\nname = "A"\nprovider = "shannon"\ntotal_requests = 5', "above the first"),
         ('[[connections]]\nname = "A"\nprovider = "shannon"\nkey_env = "sk-pasted-here"', "key_env"),
     ],
 )

@@ -74,13 +74,22 @@ def load_config() -> HostConfig:
     if not named and not path.exists():
         return HostConfig()
     try:
-        config = msgspec.convert(tomllib.loads(decode_text(path.read_bytes())), HostConfig)
+        config = _read(decode_text(path.read_bytes()))
         _check(config)
     except (OSError, ValueError, msgspec.ValidationError, SchemaLabError) as error:
         raise SchemaLabError(f"{path.name} cannot be used: {error}") from None
     if config.budget_file:
         return replace(config, budget_file=str(path.parent / Path(config.budget_file).expanduser()))
     return config
+
+
+def _read(text: str) -> HostConfig:
+    try:
+        return msgspec.convert(tomllib.loads(text), HostConfig)
+    except msgspec.ValidationError as error:
+        if any(f"unknown field `{name}`" in str(error) for name in HostConfig.__struct_fields__):
+            raise SchemaLabError(f"{error}. It must stand above the first [[connections]].") from None
+        raise
 
 
 def _check(config: HostConfig) -> None:
@@ -107,6 +116,4 @@ def _check_connection(listed: Listed) -> None:
         raise SchemaLabError(
             f"key_env must name a variable that holds a key of {limits.SHORTEST_SECRET} characters or more"
         )
-    if not all(listed.offered_models):
-        raise SchemaLabError('name the models that your key may pay for, as in models = ["small", "large"]')
     listed.connect()

@@ -17,7 +17,9 @@ _HARMLESS = (
     + fields_of("contents/parts/functionResponse", "id name response")
     + fields_of("generationConfig", "temperature topP topK seed stopSequences presencePenalty frequencyPenalty")
     + fields_of("generationConfig", "responseMimeType responseSchema responseJsonSchema responseLogprobs logprobs")
+    + fields_of("generationConfig", "responseFormat/text thinkingConfig")
 )
+_TEXT_ONLY = {f"{place}=TEXT" for place in both_spellings("generationConfig/responseModalities")}
 
 FORMAT = Format(
     name="gemini",
@@ -37,7 +39,7 @@ FORMAT = Format(
     groups=("generationConfig", "generation_config", "toolConfig", "tool_config"),
     token_limits=both_spellings("generationConfig/maxOutputTokens"),
     choice_counts=both_spellings("generationConfig/candidateCount"),
-    harmless_fields=frozenset(both_spellings(*_HARMLESS.split())),
+    harmless_fields=frozenset(both_spellings(*_HARMLESS.split())) | _TEXT_ONLY,
     framings=(ServerSentEvents, JsonArray),
     assembler=reply.GeminiAssembler,
     stop_kinds=reply.STOP_KINDS,
