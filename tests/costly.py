@@ -76,7 +76,7 @@ CASES = {
         {},
     ),
     "dense-yaml": lambda: ("enum: [" + "1," * 390_000 + "1]", 1),
-    "python": lambda: ("{'default': None, 'enum': [" + "'a' " * 490_000 + "]}", 1),
+    "python": lambda: ("{'default': None, 'enum': [" + "'abcdefghijklm'," * 119_000 + "]}", 1),
     "python-sum": lambda: ("{'default': None, 'enum': (" + "a " * 10 + "-1<" * 650_000 + "1)}", 1),
     "json5": lambda: ("{enum: [" + "'abcdefghijklm'," * 119_000 + "]}", 1),
 }

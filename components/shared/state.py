@@ -165,11 +165,16 @@ def on_send(action: Callable[..., object], *arguments: Any, **options: Any) -> C
 
 
 def memo(name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
-    """The last result under `name`, for as long as its inputs stay equal."""
+    """The last result under `name`, for as long as its inputs stay equal. A refusal is a result too."""
     memos = screen().memos
     if name not in memos or memos[name][0] != inputs:
-        memos[name] = (inputs, compute())
-    result: Value = memos[name][1]
+        try:
+            memos[name] = (inputs, compute())
+        except SchemaLabError as error:
+            memos[name] = (inputs, error)
+    result: Value | SchemaLabError = memos[name][1]
+    if isinstance(result, SchemaLabError):
+        raise result.with_traceback(None)
     return result
 
 

@@ -56,6 +56,13 @@ def test_yaml_keeps_words_and_dates_as_text():
     assert parse(text, name="a.yaml").value == {"enum": ["no", "on", "2026-01-01", "None", 1.5, "😀"], "200": "ok"}
 
 
+def test_yaml_numbers_backslashes_and_rare_line_ends():
+    text = "a: [012, 0o17, 0x1F, 1e3, 1:20, '\\ud83d', \"\\\\ud83d\", &x 1, &x 2, *x]\nb: 'c\u2028  d'\ne: 1"
+    document = parse(text)
+    assert document.value["a"] == [12, 15, 31, 1000.0, "1:20", "\\ud83d", "\\ud83d", 1, 2, 2]
+    assert document.line("/e") == 3
+
+
 def test_yaml_anchors_and_merges():
     assert parse("a: &base {type: string}\nb: {<<: *base, title: B}").value["b"] == {"type": "string", "title": "B"}
 

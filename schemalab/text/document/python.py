@@ -2,17 +2,24 @@
 
 import ast
 import io
+import re
 import tokenize
 import warnings
+from itertools import islice
 from typing import Any
 
+from schemalab import limits
 from schemalab.text import pointer
-from schemalab.text.document.model import DocumentError, Places
+from schemalab.text.document.model import DocumentError, Places, too_many_values
 
+_TOKEN = re.compile(r"""'[^'\n{]*+'|"[^"\n{]*+"|\w++|\S""")
 _JSON_NAMES = {"true": True, "false": False, "null": None}
 
 
 def read_python(text: str) -> tuple[Any, Places]:
+    # A syntax tree takes hundreds of bytes a token. A value has four at most: its key, a colon, itself and a comma.
+    if next(islice(_TOKEN.finditer(text), 4 * limits.LOOSE_VALUES, None), None):
+        raise too_many_values(limits.LOOSE_VALUES)
     # Brackets make leading blank lines and indentation legal without moving any line.
     source = f"({text}\n)"
     try:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from itertools import accumulate
 from typing import Any
 
 import jiter
@@ -60,7 +61,7 @@ def parse(
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    _refuse_many_values(text, limits.VALUES)
+    _refuse_many_values(text, limits.VALUES, max_depth)
     try:
         # Values seldom repeat, so caching them too, as jiter would, makes it twice as slow.
         value = jiter.from_json(text.encode(), catch_duplicate_keys=True, allow_inf_nan=False, cache_mode="keys")
@@ -86,10 +87,11 @@ def _utf8(text: str) -> bytes:
         raise _error_at("half of a surrogate pair is not text", text, error.start) from None
 
 
-def _refuse_many_values(text: str, limit: int) -> None:
+def _refuse_many_values(text: str, limit: int, max_depth: int) -> None:
     """Counted beforehand, by the commas and opening brackets outside strings: a parser cannot be stopped halfway."""
-    if len(text) > limit and _count_marks(text) > limit and _count_marks(_STRING.sub("", text)) > limit:
-        raise too_many_values(limit)
+    if len(text) > limit and _count_marks(text) > limit and _count_marks(bare := _STRING.sub("", text)) > limit:
+        depths = accumulate((mark in "[{") - (mark in "]}") for mark in bare[:_SHORT])
+        raise too_deep(max_depth) if max(depths) > max_depth else too_many_values(limit)
 
 
 def _path_length(value: Any) -> int:
@@ -129,7 +131,7 @@ def _parse_braces(text: str, body: str, max_depth: int) -> Document:
 
     from schemalab.text.document.python import read_python
 
-    _refuse_many_values(body, limits.LOOSE_VALUES)
+    _refuse_many_values(body, limits.LOOSE_VALUES, max_depth)
     try:
         return Document(text, json.loads(body), "JSON", lambda: scan_places(body))
     except json.JSONDecodeError as error:

@@ -4,7 +4,7 @@ libyaml only parses. The values are built here, since its own builder has the ty
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
@@ -22,6 +22,7 @@ _PLAIN_TYPES = re.compile(
     r"|(?P<float>[-+]?(?:[0-9][0-9_]*+\.?[0-9_]*+|\.[0-9][0-9_]*+)(?:[eE][-+]?[0-9]+)?"
     r"|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
 )
+_RARE_ENDS = "\x85\u2028\u2029"
 # libyaml refuses the escaped surrogate pairs that JSON writers make, so their backslashes pass through it in disguise.
 _BACKSLASH = "\ufdd0"
 _SURROGATE_ESCAPE = re.compile(r"(\\\\)|\\(?=u[dD][89a-fA-F])")
@@ -37,8 +38,7 @@ class _Node:
 
 
 def read_yaml(text: str, max_depth: int) -> tuple[Any, Places]:
-    # libyaml also counts these three rare characters as line ends, and editors do not.
-    lines = list(accumulate((end == "\n" for end in re.findall("[\n\x85\u2028\u2029]", text + "\n")), initial=1))
+    lines = _editor_lines(text)
     disguised = _SURROGATE_ESCAPE.sub(lambda escape: escape[1] or _BACKSLASH, text)
     try:
         root = _compose(yaml.parse(disguised, yaml.CBaseLoader), lines, max_depth)
@@ -54,6 +54,13 @@ def read_yaml(text: str, max_depth: int) -> tuple[Any, Places]:
     return builder.value(root, "", 0), builder.places
 
 
+def _editor_lines(text: str) -> Sequence[int]:
+    """By libyaml's row. It counts three rare characters as line ends, and editors do not."""
+    if not re.search(f"[{_RARE_ENDS}]", text):
+        return range(1, len(text) + 3)
+    return list(accumulate((end == "\n" for end in re.findall(f"[\n{_RARE_ENDS}]", text + "\n")), initial=1))
+
+
 def _cause(error: yaml.MarkedYAMLError, text: str, line: int) -> str:
     nearby = "\n".join(text.split("\n")[max(line - 2, 0) : line])
     if ":\xa0" in nearby:
@@ -66,7 +73,7 @@ def _cause(error: yaml.MarkedYAMLError, text: str, line: int) -> str:
     }.get(error.problem or "", f"YAML: {', '.join(filter(None, (error.context, error.problem)))}")
 
 
-def _compose(events: Iterator[Any], lines: list[int], max_depth: int) -> _Node:
+def _compose(events: Iterator[Any], lines: Sequence[int], max_depth: int) -> _Node:
     """The tree of the one document. An alias is the very node that it names."""
     documents = _Node("seq", 1)
     open_nodes = [documents]
@@ -81,15 +88,17 @@ def _compose(events: Iterator[Any], lines: list[int], max_depth: int) -> _Node:
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
                 raise DocumentError(f"YAML: the alias *{event.anchor} names no anchor above it", line)
+            count += 1
             open_nodes[-1].children.append(anchors[event.anchor])
         elif isinstance(event, yaml.NodeEvent):
+            count += 1
             node = anchors[event.anchor] = _node(event, line)
             open_nodes[-1].children.append(node)
             if isinstance(event, yaml.CollectionStartEvent):
                 open_nodes.append(node)
         if len(open_nodes) > max_depth + 2:
             raise too_deep(max_depth, line)
-        if (count := count + 1) > 3 * limits.LOOSE_VALUES:  # a value takes a key, a start and an end at most
+        if count > 2 * limits.LOOSE_VALUES:  # each may have a key
             raise too_many_values(limits.LOOSE_VALUES, line)
     if not documents.children:
         raise DocumentError("there is nothing here but comments")
