@@ -2,5 +2,6 @@
 
 from schemalab.text.document.model import Document, DocumentError
 from schemalab.text.document.read import decode_text, parse, parse_request
+from schemalab.text.document.source import Origin, Source, Span, Unknown
 
-__all__ = ["Document", "DocumentError", "decode_text", "parse", "parse_request"]
+__all__ = ["Document", "DocumentError", "Origin", "Source", "Span", "Unknown", "decode_text", "parse", "parse_request"]

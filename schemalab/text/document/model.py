@@ -6,7 +6,9 @@ from typing import Any, Literal
 from schemalab.errors import SchemaLabError
 from schemalab.text import jsontext, pointer
 
-Syntax = Literal["JSON", "JSON5", "Python", "YAML"]
+Syntax = Literal[
+    "JSON", "JSON5", "Python", "YAML", "Pydantic", "dataclass", "TypedDict", "Zod 3", "Zod 4", "TypeScript"
+]
 
 
 class DocumentError(SchemaLabError):
