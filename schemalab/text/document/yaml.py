@@ -172,7 +172,8 @@ class _Builder:
         if self._room < 0:
             raise DocumentError("its YAML aliases expand past the size limit", node.line)
         if self._values > limits.LOOSE_VALUES:
-            raise too_many_values(limits.LOOSE_VALUES, node.line)
+            cause = f"with any YAML aliases written out, it has more values than the limit of {limits.LOOSE_VALUES:,}"
+            raise DocumentError(cause, node.line)
 
 
 def _scalar(kind: str, text: str) -> Any:
