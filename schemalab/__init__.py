@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from schemalab.notebook.answer import Answer
     from schemalab.notebook.conversation import Conversation
     from schemalab.notebook.doctor import Diagnosis, Repair, check, fix
+    from schemalab.notebook.explaining import Explanation, explain
     from schemalab.notebook.lab import Lab, connect
     from schemalab.notebook.validation import Verdict, validate
 
@@ -19,12 +20,14 @@ __all__ = [
     "Answer",
     "Conversation",
     "Diagnosis",
+    "Explanation",
     "Lab",
     "Repair",
     "SchemaLabError",
     "Verdict",
     "check",
     "connect",
+    "explain",
     "fix",
     "pass_rates",
     "validate",
@@ -34,12 +37,14 @@ _HOMES = {
     "Answer": "notebook.answer",
     "Conversation": "notebook.conversation",
     "Diagnosis": "notebook.doctor",
+    "Explanation": "notebook.explaining",
     "Lab": "notebook.lab",
     "Repair": "notebook.doctor",
     "SchemaLabError": "errors",
     "Verdict": "notebook.validation",
     "check": "notebook.doctor",
     "connect": "notebook.lab",
+    "explain": "notebook.explaining",
     "fix": "notebook.doctor",
     "pass_rates": "compare.tables",
     "validate": "notebook.validation",

@@ -8,12 +8,16 @@ from schemalab import limits, wire
 from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, say, say_json
 from schemalab.cli.options import json_option, server_options, url_model_option
 from schemalab.cli.replies import print_review
+from schemalab.cli.report import print_findings
 from schemalab.cli.server import client_for, read_request
 from schemalab.client.job import Client, Job
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.endpoint import Endpoint
+from schemalab.doctor.request import explain
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
+from schemalab.importers.request_file import RequestFile
+from schemalab.session.diagnosis import error_text
 
 
 @click.command("send")
@@ -53,9 +57,16 @@ def command(
             say_json(_as_json(review))
         else:
             print_review(review, file, has_shown_text=is_live)
+            if review.verdict.kind == "rejected":
+                _print_causes(file, request, review)
         return FINE if review.verdict.valid else FAULT_FOUND
 
     for_each_file([file], as_json, send)
+
+
+def _print_causes(file: str, request: RequestFile, review: Review) -> None:
+    findings = request.keyring.hide_known(explain(request, review.target, error_text(review))).findings
+    print_findings(file, request.document, [each for each in findings if each.effect == "rejected"], keep_order=True)
 
 
 def _as_json(review: Review) -> dict[str, Any]:

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from schemalab.client.job import Job
+from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 from schemalab.notebook.checks import is_model, parse_as
 from schemalab.notebook.live import Paint, follow
 from schemalab.notebook.validation import Verdict
 from schemalab.notebook.views import render
+from schemalab.session.diagnosis import explain_rejection
 from schemalab.session.drafts import Snapshot
 from schemalab.session.runs import Run
 from schemalab.text import jsontext
@@ -43,6 +46,11 @@ class Answer:
         self.request: dict[str, Any] = review.body
         self.simulated = review.exchange.simulated
 
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What the doctor says of the request. After a rejection, the likeliest cause comes first."""
+        return explain_rejection(self._review).explanation.findings
+
     def parse(self) -> Any:
         """The valid answer, as an instance if the schema was a Pydantic model. Any other raises SchemaLabError."""
         if self.verdict.kind != "valid":
@@ -54,7 +62,9 @@ class Answer:
         return f"<Answer{label} {self.verdict.kind}: {jsontext.excerpt(self._review.answer_text, 200)}>"
 
     def _repr_html_(self) -> str:
-        return render("answer", review=self._review)
+        refused = self.verdict.kind == "rejected" and [each for each in self.findings if each.effect == "rejected"]
+        causes = render("findings", found=refused, target=self._review.target) if refused else ""
+        return render("answer", review=self._review) + causes
 
 
 def await_review(job: Job, snapshot: Snapshot, checks: Mapping[str, Check], paint: Paint | None) -> Review:

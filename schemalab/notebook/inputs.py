@@ -16,10 +16,7 @@ if TYPE_CHECKING:
 def as_document(given: Any) -> Document:
     """A JSON value, text as people paste it, a file's path object, a Pydantic model, or functions as tools."""
     if isinstance(given, os.PathLike):
-        try:
-            return parse(decode_text(Path(given).read_bytes()), name=str(given))
-        except OSError as error:
-            raise SchemaLabError(f"Could not read {given}: {error.strerror}.") from None
+        return parse(read_file(given), name=str(given))
     if isinstance(given, str | bytes):
         return parse(as_text(given))
     if isinstance(given, list | tuple):
@@ -30,6 +27,13 @@ def as_document(given: Any) -> Document:
         raise SchemaLabError(f"A schema is a dict, a boolean, text or a Pydantic model, not {type(given).__name__}.")
     # Through text, so that the limits hold, lines exist and a later change to the caller's dict changes nothing.
     return parse(as_json(value))
+
+
+def read_file(path: "os.PathLike[str]") -> str:
+    try:
+        return decode_text(Path(path).read_bytes())
+    except OSError as error:
+        raise SchemaLabError(f"Could not read {path}: {error.strerror}.") from None
 
 
 def _as_tool(entry: Any) -> Any:

@@ -56,7 +56,8 @@ def explain_rejection(review: Review, measured: Sequence[Measurement] = ()) -> E
     from schemalab.importers.request_file import RequestFile
 
     request = RequestFile.of(review.request, review.exchange.provider)
-    explanation = explain(request, review.target, error_text(review), measured=measured)
+    error = error_text(review) if review.verdict.kind == "rejected" else ""
+    explanation = explain(request, review.target, error, measured=measured)
     return Explained(explanation, request.document.source_lines)
 
 

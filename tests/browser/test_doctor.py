@@ -121,3 +121,11 @@ def test_a_wide_schema_has_whole_witnesses_which_go_with_the_endpoint(app, page)
     page.get_by_test_id("stSidebar").get_by_text("responses", exact=True).click()
     expect(do.main_text(page)).to_contain_text("receives this as written")
     expect(page.locator(".witness, .diff td.bad")).to_have_count(0)
+
+
+def test_a_refusal_is_foreseen_before_sending(app, page):
+    do.visit(page, app.url)
+    do.unfold(page, "Settings")
+    do.fill(page, "Temperature", "3")
+    expect(page.locator(".finding", has_text="must be from 0 to 2")).to_have_count(2)
+    expect(page.locator(".finding", has_text="must be from 0 to 2").last).to_contain_text("Line ")

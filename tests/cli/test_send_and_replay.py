@@ -32,6 +32,12 @@ def test_send_prints_one_line_with_the_reply_and_its_verdict(sandbox_url, stream
     assert line.keys() >= {"reasoning", "calls", "stop", "usage"}
 
 
+def test_a_rejection_is_followed_by_its_cause_on_its_line(sandbox_url):
+    result = send(sandbox_url, request=REQUEST | {"model": "inkling-W4A16-AUTOROUND-REAP"})
+    assert "-:9: rejected: " in result.stdout
+    assert "[shannon.E2]" in result.stdout
+
+
 def test_a_rejection_is_status_1_with_the_servers_words(sandbox_url):
     result = send(sandbox_url, "--json", request=REQUEST | {"model": "nope"})
     assert (result.exit_code, json.loads(result.stdout)["error"]) == (1, "unknown model: nope")

@@ -1,0 +1,61 @@
+"""The doctor, for a whole request at hand. Nothing is sent."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from schemalab.doctor import request as doctor
+from schemalab.doctor.finding import Finding
+from schemalab.importers.request_file import RequestFile, read_request_file
+from schemalab.notebook.inputs import as_json, as_text, read_file
+from schemalab.notebook.views import render
+from schemalab.providers import Target, target
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What `explain` found: `findings`, likeliest first, whether the error was `recognised`, and the repair."""
+
+    findings: list[Finding]
+    recognised: bool
+    _request: RequestFile = field(repr=False, compare=False)
+    _target: Target = field(repr=False, compare=False)
+    _error: str = field(repr=False, compare=False)
+
+    @cached_property
+    def _repair(self) -> doctor.Repaired:
+        return doctor.repair(self._request, self._target, self._error)
+
+    @property
+    def repaired(self) -> dict[str, Any]:
+        """A new body, with what can be mended mended."""
+        return self._repair.body
+
+    @property
+    def changes(self) -> list[str]:
+        return self._repair.changes
+
+    def _repr_html_(self) -> str:
+        return render("findings", found=self.findings, target=self._target)
+
+
+def explain(
+    request: Any,
+    error: object = "",
+    provider: str | None = None,
+    model: str | None = None,
+    endpoint: str | None = None,
+) -> Explanation:
+    """Find what is wrong with a request: a body, its text or a curl command. `error` may be an exception."""
+    pasted = read_request_file(_as_paste(request), endpoint=target(endpoint=endpoint).endpoint if endpoint else None)
+    said = pasted.keyring.hide(as_json(error) if isinstance(error, dict | list) else str(error or ""))
+    judge = doctor.target_for(pasted, said, provider, model, endpoint)
+    found = pasted.keyring.hide_known(doctor.explain(pasted, judge, said))
+    return Explanation(found.findings, found.recognised, pasted, judge, said)
+
+
+def _as_paste(request: Any) -> str:
+    if isinstance(request, os.PathLike):
+        return read_file(request)
+    return as_text(request) if isinstance(request, str | bytes) else as_json(request)
