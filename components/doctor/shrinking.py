@@ -36,7 +36,9 @@ def draw(session: Session, request: RequestFile, provider: str) -> None:
         st.button("Use the command's server", on_click=state.on_click(actions.aim_at, session, request, provider))
     show(quiet("Cuts the request by halves to the smallest that fails with the same error, with a tiny token limit."))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        suggested = state.memo("shrink budget", request.document.text, lambda: shrink_budget(request.body))
+        suggested = state.memo(
+            "shrink budget", (request.document.text, request.endpoint), lambda: shrink_budget(request.request)
+        )
         budget = st.number_input("Budget, in requests", 1, limits.BATCH_REQUESTS, suggested, width=170)
         st.button(
             f"Shrink: at most {count(budget, 'request')} to {label(connection.name)}",

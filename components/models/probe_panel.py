@@ -35,6 +35,8 @@ def draw(session: Session) -> None:
         show(notice("This probe ran with an injected fault, so its results are not kept as evidence.", "warn"))
     if current and (trouble := current.error or current.batch.halt_reason):
         show(notice(f"{trouble} What finished is kept.", "warn"))
+    if current and (failures := probe.failures(current.seen)):
+        show(notice(failures, "bad"))
     if measurements := drafting.measurements(session):
         _results(session, measurements, current.seen if current else [])
 
@@ -72,6 +74,8 @@ def _results(session: Session, latest: dict[tuple[str, str], Measurement], seen:
         table.append([probe.label(feature), advertised, *(text for row in own for text in _texts(row))])
     is_simulated = session.workspace.server.preset == SANDBOX
     disagreements = f"≠ marks {count(sum(row.disagrees for row in found), 'disagreement')} with what is claimed."
+    if all(each.result == "inconclusive" for each in latest.values()):
+        disagreements = "Nothing was learnt, so there is nothing to compare with what is claimed."
     show(quiet(f"{'Simulated. ' if is_simulated else ''}{disagreements} Click a cell to open its exchanges."))
     picked = cell_grid("probe-grid", header, table)
     if picked and (place := (features[picked[0]], picked[1].partition(":")[0])) in latest:

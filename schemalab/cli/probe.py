@@ -32,11 +32,12 @@ def command(
 ) -> None:
     """Measure what a model enforces, with small requests whose prompt pulls against each constraint.
 
-    Without --endpoint, every endpoint is measured. Ctrl+C stops and keeps what has finished.
+    Without --endpoint, a known provider is measured on all its endpoints, and any other server on chat, responses
+    and messages. Ctrl+C stops and keeps what has finished.
     """
     try:
         client = client_for(base_url, key_env, RequestFile.of(wire.Request(providers.ENDPOINTS[0], {"model": model})))
-        offered = providers.load(provider_at(client.connection.base_url) or "generic").endpoints
+        offered = providers.load(provider_at(client.connection.base_url) or providers.DEFAULT).endpoints
         features = [feature.strip() for given in only for feature in given.split(",")]
         plan = probe.plan([endpoint] if endpoint else offered, features)
         batch = Batch(plan.budget)
@@ -48,6 +49,8 @@ def command(
         else:
             _print_results(results, client.connection.provider, model)
             say(f"{len(results)} of {len(plan.cells)} measured. Requests sent: {batch.sent}.", bold=True)
+        if failures := probe.failures(results):
+            say(failures, err=True, fg="red")
         if len(results) < len(plan.cells):
             raise SchemaLabError(batch.halt_reason)
     except SchemaLabError as error:

@@ -3,7 +3,7 @@
 import click
 
 from schemalab import limits
-from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, say, say_json
+from schemalab.cli.console import FAULT_FOUND, FINE, for_each_file, read_text, say, say_json
 from schemalab.cli.options import json_option, server_options, url_model_option
 from schemalab.cli.report import print_findings
 from schemalab.cli.server import client_for, read_request, watch
@@ -17,6 +17,7 @@ from schemalab.text.document import Document
 
 @click.command("shrink")
 @click.argument("file", metavar="REQUEST")
+@click.option("--error", "error_file", metavar="FILE", help="The error that you met. No other is shrunk for.")
 @server_options
 @url_model_option
 @click.option(
@@ -28,6 +29,7 @@ from schemalab.text.document import Document
 @json_option
 def command(
     file: str,
+    error_file: str | None,
     base_url: str | None,
     endpoint: Endpoint | None,
     key_env: str | None,
@@ -44,10 +46,11 @@ def command(
     def shrink_file(file: str) -> int:
         request = read_request(file, endpoint, base_url, model)
         client = client_for(base_url, key_env, request)
-        batch = Batch(budget or shrink_budget(request.body))
-        shrunk = watch(client, batch, lambda: shrink(client, request.request, batch))
+        batch = Batch(budget or shrink_budget(request.request))
+        error = read_text(error_file, limits.REQUEST_BYTES) if error_file else ""
+        shrunk = watch(client, batch, lambda: shrink(client, request, batch, error=error))
         if shrunk.status is None and not shrunk.accepted:
-            raise SchemaLabError(shrunk.reason)
+            raise SchemaLabError(request.keyring.hide_known(shrunk.reason))
         if as_json:
             names = ("request", "sent", "guilty", "status", "complete", "reason")
             outcome = {name: getattr(shrunk, name) for name in names} | {"message": shrunk.error}

@@ -2,6 +2,6 @@
 
 from schemalab.probe.cases import FEATURES, label
 from schemalab.probe.comparison import Row, grid
-from schemalab.probe.running import Plan, Probed, plan, run_probe
+from schemalab.probe.running import Plan, Probed, failures, plan, run_probe
 
-__all__ = ["FEATURES", "Plan", "Probed", "Row", "grid", "label", "plan", "run_probe"]
+__all__ = ["FEATURES", "Plan", "Probed", "Row", "failures", "grid", "label", "plan", "run_probe"]

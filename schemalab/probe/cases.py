@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from schemalab import providers, wire
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Turn
@@ -23,6 +25,7 @@ class Case:
     control: Task
     read: Reader
     is_ability: bool = False  # the model is free not to use it, so no reply can violate it
+    needs_control: bool = True  # to show that the trial was kept for a reason; a call is its own proof
 
 
 class _Keyword(NamedTuple):
@@ -85,25 +88,27 @@ def _json_schema(target: Target) -> Case:
 
 
 def _tools(target: Target) -> Case:
-    return Case(_ask(_ONE_CITY, _WEATHER), _ask(_ONE_CITY), calls(bool, needs_end=False), is_ability=True)
+    return Case(
+        _ask(_ONE_CITY, _WEATHER), _ask(_ONE_CITY), calls(bool, needs_end=False), is_ability=True, needs_control=False
+    )
 
 
 def _two_calls(target: Target, *, at_once: bool) -> Task:
     """Either way is spelt out, since servers differ in their default."""
-    extra: dict[str, Any] = {"parallel_tool_calls": at_once}
-    if target.endpoint == "messages":
-        extra = {"tool_choice": {"type": "auto", "disable_parallel_tool_use": not at_once}}
+    switch = wire.FORMATS[target.endpoint].parallel_switch
     return _ask(
         'Call get_weather with {"city": "Paris"} and get_time with {"zone": "UTC"}.',
         _WEATHER,
         _CLOCK,
-        settings=Settings(extra=extra),
+        settings=Settings(extra=switch(at_once) if switch else {}),
     )
 
 
 def _parallel_calls(target: Target) -> Case:
-    read = calls(lambda names: len(names) > 1)
-    return Case(_two_calls(target, at_once=True), _ask(_ONE_CITY, _WEATHER, _CLOCK), read, is_ability=True)
+    read = calls(lambda names: len(names) > 1, needs_end=False)
+    return Case(
+        _two_calls(target, at_once=True), _ask(_ONE_CITY, _WEATHER, _CLOCK), read, is_ability=True, needs_control=False
+    )
 
 
 def _parallel_calls_off(target: Target) -> Case:
@@ -200,5 +205,9 @@ def case_for(feature: str, target: Target) -> Case:
     return _CASES[feature][1](target)
 
 
-def can_be_asked(feature: str, endpoint: str) -> bool:
-    return (feature, endpoint) != ("json_object", "messages")
+@cache
+def can_be_asked(feature: str, endpoint: Endpoint) -> bool:
+    """Where a format has no field for a feature, it writes the trial just as it writes the control."""
+    target = providers.target(providers.GENERIC, "", endpoint)
+    case = case_for(feature, target)
+    return wire.encode(case.trial, target).body != wire.encode(case.control, target).body

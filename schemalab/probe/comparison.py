@@ -7,9 +7,10 @@ from functools import lru_cache
 from schemalab import providers, wire
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.body import diagnose_settings, schema_findings
-from schemalab.doctor.finding import Measurement
+from schemalab.doctor.finding import Finding, Measurement
 from schemalab.probe.cases import FEATURES, KEYWORD, can_be_asked, case_for
 from schemalab.providers import Capabilities, Target
+from schemalab.text import pointer
 from schemalab.text.document import Document
 
 _CAPABILITIES = {
@@ -79,11 +80,19 @@ def _documented(feature: str, target: Target) -> str:
         if any(finding.effect == "rejected" for finding in findings):
             return ""  # no schema gets as far as its keywords
         findings = [finding for finding in findings if finding.pointer != layout.choice_place]
-        own = f"/{feature.removeprefix(KEYWORD)}"
-        findings += [each for each in schema_findings(Document.of(layout.body), layout) if each.pointer.endswith(own)]
+        findings += _keyword_findings(feature.removeprefix(KEYWORD), layout)
     if effects := {finding.effect for finding in findings} & {"rejected", "ignored"}:
         return "rejected" if "rejected" in effects else "ignored"
     capability = "json_schema" if is_keyword else _CAPABILITIES.get(feature)
     if capability == "json_schema" and target.endpoint in target.facts.wire.schema_as_tool:
         capability = "tools"
     return "enforced" if capability and target.supports(capability) else ""
+
+
+def _keyword_findings(keyword: str, layout: wire.Layout) -> list[Finding]:
+    """Where a schema travels as text, its findings all point at that text, and only their words name the keyword."""
+    return [
+        each
+        for each in schema_findings(Document.of(layout.body), layout)
+        if pointer.last(each.pointer) == keyword or (each.pointer in layout.schema_pointers and keyword in each.message)
+    ]

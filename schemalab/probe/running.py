@@ -3,7 +3,7 @@
 import difflib
 import re
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -45,6 +45,7 @@ class Probed:
     measurement: Measurement
     reason: str
     exchanges: tuple[Exchange, ...] = ()  # the trial, then the control if one was needed
+    failure: str = ""  # the server's error, where that is why nothing was learnt
 
 
 def plan(endpoints: Iterable[Endpoint], only: Iterable[str] = ()) -> Plan:
@@ -74,12 +75,24 @@ def run_probe(
         target = providers.target(client.connection.provider, model, endpoint)
         result, reason, sent = _measure(feature, target, sender)
         measurement = Measurement(feature, endpoint, result, date.today().isoformat())
-        probed = Probed(measurement, reason, tuple(each.exchange for each in sent))
+        failure = sent[-1].error if sent and result == "inconclusive" else ""
+        probed = Probed(measurement, reason, tuple(each.exchange for each in sent), failure)
         if on_result:
             on_result(probed)
         return probed
 
     return batch.map(measure, plan.cells)
+
+
+def failures(probed: Iterable[Probed]) -> str:
+    """Why the server's errors left features unmeasured, in a sentence; empty if none did."""
+    tried = [each for each in probed if each.exchanges]
+    errors = Counter(each.failure for each in tried if each.failure)
+    if not errors:
+        return ""
+    failed, [(commonest, _)] = errors.total(), errors.most_common(1)
+    extent = "Nothing could" if failed == len(tried) else f"{failed} of {len(tried)} features could not"
+    return f"{extent} be measured. {commonest}"
 
 
 @dataclass(frozen=True)
@@ -113,9 +126,13 @@ def _measure(feature: str, target: Target, sender: "_Sender") -> tuple[Result, s
         kind, seen = case.read(trial.answer)
         if kind == "unclear":
             return "inconclusive", f"The model {seen}.", (trial,)
+        if kind == "kept" and not case.needs_control:
+            return "enforced", f"The model {seen}.", (trial,)
         if kind != "kept" and not case.is_ability:
             whole = ", which breaks the rest of the schema too" if kind == "shapeless" else ""
             return "ignored", f"The request was accepted, yet the model {seen}{whole}.", (trial,)
+        if kind != "kept":
+            return "inconclusive", f"The model {seen}, which it was free to do.", (trial,)
     control = sender.send(case.control, target)
     return *_compare(case, trial, control), (trial, control)
 
@@ -127,12 +144,10 @@ def _compare(case: Case, trial: _Sent, control: _Sent) -> tuple[Result, str]:
         return "inconclusive", f"The control got no answer. {control.error}"
     if trial.is_refused:
         return "rejected", f"Refused, while the control was accepted. {trial.error}"
-    (kind, seen), (control_kind, control_seen) = case.read(trial.answer), case.read(control.answer)
-    if kind == "kept" and control_kind == "broke":
+    seen, (control_kind, control_seen) = case.read(trial.answer).seen, case.read(control.answer)
+    if control_kind == "broke":
         return "enforced", f"The model {seen}; in the control it {control_seen}."
-    if kind == "kept":
-        return "inconclusive", f"The model {seen}, but that proves nothing: in the control it {control_seen}."
-    return "inconclusive", f"The model {seen}, which it was free to do."
+    return "inconclusive", f"The model {seen}, but that proves nothing: in the control it {control_seen}."
 
 
 class _Sender:

@@ -17,10 +17,12 @@ class Shrinking(Background[Shrunk]):
     def __init__(self, session: Session, request: RequestFile, budget: int) -> None:
         client = session.client("shrink", _server_for(session, request))
         client.require(budget)
-        self.request = request
+        self.request, error = request, session.workspace.doctor.error
         self.basis = basis_now(session, request)
         self.smallest: Shrunk | None = None  # so far
-        super().__init__(Batch(budget), lambda: shrink(client, request.request, self.batch, on_progress=self._keep))
+        super().__init__(
+            Batch(budget), lambda: shrink(client, request, self.batch, error=error, on_progress=self._keep)
+        )
 
     def _keep(self, smallest: Shrunk) -> None:
         self.smallest = smallest
@@ -28,6 +30,7 @@ class Shrinking(Background[Shrunk]):
 
 def basis_now(session: Session, request: RequestFile) -> Basis:
     inputs = {"the request": request.document.text, "the format": request.endpoint}
+    inputs["the error"] = session.workspace.doctor.error
     return freshness.basis_of(session, [_server_for(session, request)], inputs)
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from schemalab import wire
 from schemalab.schema.vocabulary import KNOWN
 
 _TRACE = re.compile(r"(?i:\b(?:request|trace|correlation|ray|error)[ _-]?id\b\W{0,4}[\w-]+|\b(?:req|trace)[_-]\w+)")
@@ -62,6 +63,20 @@ class Rejection:
         plain = (word for word in words - keywords - names if not re.search(r"\d", word) or _ERROR_CODE.fullmatch(word))
         singular = frozenset(re.sub(r"(?:ies|y|s)$", "", word.lower()) for word in plain)
         return _Sentence(singular, frozenset(keywords), frozenset(names))
+
+
+def is_quoted_in(message: str, pasted: str) -> bool:
+    """Whether an error that somebody pasted is this one. It may be wrapped in a log, escaped, or only a piece of it."""
+    said, quoted = _plain_words(message), _plain_words(pasted)
+    piece = _plain_words(wire.read_error(pasted.encode(errors="replace")))
+    is_cut_short = any(quoted[-count:] == said[:count] for count in range(4, len(said)))
+    return set(said) <= set(quoted) or set(piece) <= set(said) or is_cut_short
+
+
+def _plain_words(text: str) -> list[str]:
+    text = re.sub(r"\\+u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text)
+    words = re.findall(r"\w+", _TRACE.sub(" ", re.sub(r"\\+[nrt]", " ", text)))
+    return [word.lower() for word in words if not re.search(r"\d", word) or _ERROR_CODE.fullmatch(word)]
 
 
 def _without_objects(message: str) -> str:

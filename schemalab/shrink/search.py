@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from schemalab import limits
+from schemalab import limits, wire
 from schemalab.client.batch import Batch, Halted
 from schemalab.client.job import Client
-from schemalab.conversation.request import Request
-from schemalab.shrink.parts import TOKEN_LIMITS, Parts
+from schemalab.importers.request_file import RequestFile
+from schemalab.shrink.departures import departures
+from schemalab.shrink.parts import Parts
 from schemalab.shrink.report import bug_report
 from schemalab.shrink.trials import Outcome, Trials
 from schemalab.text import pointer
@@ -32,44 +33,58 @@ class Shrunk:
     report: str = ""  # Markdown
 
 
-def shrink_budget(body: dict[str, Any]) -> int:
+def shrink_budget(request: wire.Request) -> int:
     """Enough for a fault that needs a handful of parts at once."""
-    count = len(Parts(body).ordered)
+    count = len(Parts(request).ordered)
     return min(limits.BATCH_REQUESTS, 10 + _PARTS_BUDGETED * (count.bit_length() + 1))
 
 
 def shrink(
     client: Client,
-    request: Request,
+    pasted: RequestFile,
     batch: Batch,
     *,
+    error: str = "",
     on_progress: Callable[[Shrunk], None] | None = None,
 ) -> Shrunk:
-    """`on_progress` gets the best so far after each request."""
-    body, before = request.body, batch.sent
+    """`error` is the one that the user met, if they gave it. `on_progress` gets the best so far after each request."""
+    request, body, before = pasted.request, pasted.body, batch.sent
 
     def so_far() -> None:
         if on_progress:
             on_progress(Shrunk(trials.best or body, batch.sent - before, trials.error))
 
-    trials = Trials(client, request, batch, so_far)
-    search = _Search(Parts(body), trials)
+    parts = Parts(request)
+    trials = Trials(client, request, parts.names, batch, so_far)
+    search = _Search(parts, trials)
+    changes = ", and ".join(departures(pasted, client.connection.base_url))
     try:
-        trials.establish(body, search.parts.names)
-        if trials.rejection is None:
-            reason = "The server accepted the request, so there is nothing to shrink."
-            return Shrunk(body, batch.sent - before, complete=True, reason=reason, accepted=True)
+        trials.establish(error.strip())
+        if trials.fault is None:
+            return _not_rejected(body, batch.sent - before, changes)
+        if trials.fault.is_crash and trials.test(parts.build([], [])) == "same":
+            reason = "Even a bare request fails, so look at the server and the model. HTTP {}: {}".format(*trials.fault)
+            return Shrunk(body, batch.sent - before, reason=reason)
         search.run()
         halt = trials.undecided and f"Some cuts could not be tried. {trials.undecided}"
     except Halted as halted:
         halt = str(halted) or "Stopped."
-    if trials.rejection is None or trials.best is None:
-        return Shrunk(body, batch.sent - before, reason=halt)
-    guilty, status, sent = search.guilty(), trials.rejection.status, batch.sent - before
+    note = f" The request was sent {changes}." if changes else ""
+    if trials.fault is None or trials.best is None:
+        return Shrunk(body, batch.sent - before, reason=halt + note)
+    guilty, status, sent = search.guilty(request), trials.fault.status, batch.sent - before
     bare = "Even a bare request fails alike, so look at the model, the token limit and the address."
     reason = halt or ("Nothing more can be cut." if search.needed or search.needed_frames else bare)
     report = bug_report(client.connection, request.with_body(trials.best), status, trials.error, guilty, halt)
-    return Shrunk(trials.best, sent, trials.error, status, guilty, not halt, reason, report=report)
+    return Shrunk(trials.best, sent, trials.error, status, guilty, not halt, reason + note, report=report)
+
+
+def _not_rejected(body: dict[str, Any], sent: int, changes: str) -> Shrunk:
+    if changes:
+        reason = f"There was no error, but the request was sent {changes}. That difference may be the fault."
+        return Shrunk(body, sent, reason=reason)
+    reason = "The server accepted the request, so there is nothing to shrink."
+    return Shrunk(body, sent, complete=True, reason=reason, accepted=True)
 
 
 class _Search:
@@ -96,7 +111,7 @@ class _Search:
         if test([]) == "accepted":
             _find_needed(frames, self.needed_frames, test, set)
 
-    def guilty(self) -> tuple[str, ...]:
+    def guilty(self, request: wire.Request) -> tuple[str, ...]:
         """The innermost parts whose absence made the request pass, deepest first."""
         found = self.needed | self.needed_frames
         found = {place: outcome for place, outcome in found.items() if outcome != "undecided"}
@@ -107,11 +122,11 @@ class _Search:
             for place in curing
         }
         inner = [place for place in places if not any(other.startswith(f"{place}/") for other in places)]
-        fixed = [f"/{name}" for name in ("model", *TOKEN_LIMITS) if name in self.parts.body]
+        token_limits = list(wire.cost_of(request).token_limits)
         if self.trials.limit_is_guilty:
-            inner += [place for place in fixed if place != "/model"]
+            inner += token_limits
         elif not inner:
-            inner += filter(self._is_named, fixed)
+            inner += filter(self._is_named, ["/model"] * ("model" in request.body) + token_limits)
         return tuple(sorted(inner, key=lambda place: (-place.count("/"), place)))
 
     def _is_named(self, place: str) -> bool:

@@ -11,6 +11,7 @@ from schemalab.wire.address import Auth, Route
 from schemalab.wire.assembly import Assembler
 from schemalab.wire.body.fault import Fault
 from schemalab.wire.body.layout import Layout
+from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting
 from schemalab.wire.framing import Framing
 from schemalab.wire.listing import ModelList
@@ -34,6 +35,8 @@ class Format:
     faults: Callable[[Layout], Iterator[Fault]]  # of its own spelling, outermost first
     groups: tuple[str, ...] = ()  # objects that hold settings of ours beside others, which an edit must leave
     streams_by_default: bool = False
+    parallel_switch: Callable[[bool], dict[str, Any]] | None = None  # the fields that allow or forbid parallel calls
+    coherence: Coherence
 
     # What a request may cost, as pointers into its body
     token_limits: tuple[str, ...]  # every spelling, the usual one first

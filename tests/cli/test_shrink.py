@@ -53,3 +53,9 @@ def test_a_key_that_the_server_echoes_is_not_printed(options, status, exit_code)
     assert result.exit_code == exit_code
     assert "No, " in result.output
     assert KEY not in result.output
+
+
+def test_another_error_than_the_given_one_is_not_shrunk(sandbox_url, tmp_path):
+    (tmp_path / "error.txt").write_text("Error code: 400 - The image is too large.")
+    result = shrink(BODY, sandbox_url, "--error", str(tmp_path / "error.txt"))
+    assert (result.exit_code, "another error than the pasted one" in result.stderr) == (2, True)

@@ -13,8 +13,8 @@ from schemalab.conversation.turns import Turn
 from schemalab.errors import SchemaLabError
 from schemalab.export import export
 from tests.export.runners import run
-from tests.sandbox.asking import closed
 from tests.servers import serve
+from tests.wire.native import WEATHER
 
 CITY = {"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}}, "required": ["city"]}
 QUESTION = (Turn.say("user", "What is the weather in Paris? Call get_weather."),)
@@ -60,7 +60,7 @@ def test_a_missing_export_names_the_others():
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_schema_and_a_tool_call_on_the_real_ollama(stream, real_ollama_url, tmp_path):
     connection, settings = Connection("real", "ollama", f"{real_ollama_url}/v1"), Settings(stream, 0, 60)
-    tool = Tool("get_weather", "Get the weather in a city.", closed(city="string"))
+    tool = Tool("get_weather", "Get the weather in a city.", WEATHER["parameters"])
 
     def printed(**fields):
         target = providers.Target("ollama", "smollm2-360m", "ollama")

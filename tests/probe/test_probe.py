@@ -9,11 +9,12 @@ from schemalab.client.job import Client
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Measurement
 from schemalab.errors import SchemaLabError
-from schemalab.probe import FEATURES, grid, label, plan, run_probe
-from schemalab.providers import ENDPOINTS, Capabilities
+from schemalab.probe import FEATURES, failures, grid, label, plan, run_probe
+from schemalab.providers import Capabilities
 from schemalab.text.document import Document
 from tests.servers import completion, serve
 
+ENDPOINTS = providers.load("shannon").endpoints
 KEYWORDS = {feature.removeprefix("keyword:") for feature in FEATURES if feature.startswith("keyword:")}
 HOSTED, NO_SCHEMA, NO_MODE = "Kimi-K3-3BIT-REAP", "inkling-W4A16-AUTOROUND-REAP", "Laguna-S-2.1-W4A16-AUTOROUND-REAP"
 
@@ -68,7 +69,8 @@ def test_it_rediscovers_the_contract_from_the_sandbox(sandbox_url, model):
     expected = {(name, endpoint): found for endpoint in ENDPOINTS for name, found in contract(model, endpoint).items()}
     assert results(probed) == expected
     assert not batch.halt_reason
-    assert {len(each.exchanges) for each in probed if each.measurement.result in ("enforced", "rejected")} == {2}
+    proved = [each for each in probed if each.measurement.result in ("enforced", "rejected")]
+    assert {each.measurement.feature for each in proved if len(each.exchanges) != 2} == {"tools", "parallel_calls"}
     rows = grid("shannon", model, Capabilities(), [each.measurement for each in probed])
     assert [row for row in rows if row.disagrees] == []
     assert sum(row.documented == row.measured for row in rows) >= 30
@@ -126,6 +128,46 @@ def test_a_model_that_does_not_use_a_tool_has_violated_nothing():
     assert set(results(probed).values()) == {"inconclusive"}
 
 
+def test_a_call_is_proof_of_tools_whatever_the_model_says_without_them():
+    call = completion(tool_calls=[{"id": "c", "function": {"name": "get_weather", "arguments": "{}"}}])
+    (probed,), batch, _ = against(lambda body: call if "tools" in body else completion("Well, ", "length"), "tools")
+    assert (probed.measurement.result, batch.sent) == ("enforced", 1)
+
+
+@pytest.mark.parametrize("answer", [(500, "Out of memory."), (404, "Not Found"), (400, "No template.")])
+def test_a_broken_server_gives_its_reason(answer):
+    probed, _, _ = against(lambda body: answer, "tools", "json_schema")
+    assert failures(probed) == f"Nothing could be measured. HTTP {answer[0]}: {answer[1]}"
+
+
+def test_a_server_that_is_broken_for_some_features_says_for_how_many():
+    probed, _, _ = against(lambda body: (500, "Down.") if "tools" in body else BROKE, "tools", "keyword:maxLength")
+    assert (failures(probed), failures(probed[1:])) == ("1 of 2 features could not be measured. HTTP 500: Down.", "")
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "lacking"),
+    [
+        ("chat", ""),
+        ("messages", "json_object"),
+        ("gemini", "parallel_calls_off"),
+        ("converse", "json_object parallel_calls_off tool_choice_none"),
+        ("ollama", "parallel_calls_off tool_choice_required tool_choice_named tool_choice_none"),
+    ],
+)
+def test_what_a_format_cannot_say_is_not_sent(endpoint, lacking):
+    with serve(lambda handler: handler.reply(BROKE)) as server:
+        probed, _ = measure(server.url, endpoints=[endpoint])
+    assert [each.measurement.feature for each in probed if not each.exchanges] == lacking.split()
+    assert any(b"parallel" in each.body for each in server.requests) == ("parallel_calls_off" not in lacking)
+    assert len(grid("generic", "m", Capabilities(), [each.measurement for each in probed])) >= len(FEATURES)
+
+
+def test_the_real_ollama_on_its_own_endpoint(real_ollama_url):
+    probed, _ = measure(f"{real_ollama_url}/v1", "smollm2-360m", ["ollama"], ["json_schema"], "ollama")
+    assert results(probed) == {("json_schema", "ollama"): "enforced"}
+
+
 def test_a_model_that_reasons_gets_room_for_it():
     def answer(body):
         if body["max_tokens"] < 1000:
@@ -163,7 +205,7 @@ def test_stop_keeps_what_finished(sandbox_url):
 
 
 def test_plans():
-    assert plan(ENDPOINTS).budget <= limits.BATCH_REQUESTS
+    assert plan(providers.ENDPOINTS).budget <= limits.BATCH_REQUESTS
     assert len({label(feature) for feature in FEATURES}) == len(FEATURES)
     with pytest.raises(SchemaLabError, match="did you mean keyword:pattern"):
         plan(["chat"], ["pattern"])

@@ -7,6 +7,7 @@ from schemalab import wire
 from schemalab.client.batch import Batch
 from schemalab.client.connection import Connection
 from schemalab.client.job import Client
+from schemalab.importers.request_file import RequestFile, read_request_file
 from schemalab.schema.walk import walk
 from schemalab.shrink import shrink, shrink_budget
 from schemalab.text import pointer
@@ -29,7 +30,7 @@ ROOT = OUTPUT_SCHEMA_AT["chat"]
 KEY = "plain-key-of-this-test"
 
 
-def run(body, judge, endpoint="chat", budget=None, on_progress=None):
+def run(body, judge, endpoint="chat", budget=None, on_progress=None, error=""):
     """`judge(body)` gives None to accept, a message for a 400, or (status, message)."""
     received = []
 
@@ -42,10 +43,9 @@ def run(body, judge, endpoint="chat", budget=None, on_progress=None):
 
     with serve(respond) as server:
         client = Client(Connection("mock", "generic", server.url, KEY))
-        batch = Batch(budget or shrink_budget(body))
-        shrunk = shrink(
-            client, wire.Request(endpoint, body), batch, on_progress=on_progress and (lambda _: on_progress(batch))
-        )
+        pasted = RequestFile.of(wire.Request(endpoint, body, "m"))
+        batch = Batch(budget or shrink_budget(pasted.request))
+        shrunk = shrink(client, pasted, batch, error=error, on_progress=on_progress and (lambda _: on_progress(batch)))
     assert shrunk.sent == len(received) <= batch.budget
     return shrunk, received
 
@@ -181,7 +181,7 @@ def test_a_server_that_never_judges_the_request_gives_no_result(answer):
     shrunk, _ = run(body, lambda body: answer)
     assert (shrunk.request, shrunk.status, shrunk.accepted, shrunk.guilty) == (body, None, False, ())
     assert f"HTTP {answer[0]}" in shrunk.reason
-    assert shrunk.sent <= 6
+    assert shrunk.sent <= 7
 
 
 @pytest.mark.parametrize("answer", [(401, "Invalid request."), (503, "Invalid request.")])
@@ -228,11 +228,69 @@ def test_the_report_has_the_request_and_the_error_but_no_key():
     assert KEY not in repr(shrunk)
 
 
+@pytest.mark.parametrize("status", [500, 502, 200])
+def test_a_crash_that_comes_every_time_is_shrunk(status):
+    shrunk, _ = run(with_fields(40), lambda body: needs("f9")(body) and (status, "Failed to parse input"))
+    assert (list(fields_of(shrunk.request)), shrunk.status, shrunk.complete) == (["f9"], status, True)
+
+
+def test_a_passing_crash_is_not_taken_for_the_lasting_one():
+    turns = iter(range(1000))
+    shrunk, _ = run(with_fields(40), lambda body: (next(turns) % 4 == 3 or needs("f9")(body)) and (500, "Oops."))
+    assert (list(fields_of(shrunk.request)), shrunk.complete) == (["f9"], True)
+
+
+def test_a_crash_that_our_tiny_limit_causes_is_not_the_requests():
+    shrunk, _ = run(with_fields(5), lambda body: "max_tokens" in body and (500, "Failed to parse input"))
+    assert shrunk.accepted
+
+
+SAID = "Unsupported parameter: 'top_p' is not supported with this model (request id: req_81)."
+
+
+@pytest.mark.parametrize(
+    ("pasted", "is_same"),
+    [
+        (json.dumps({"error": {"message": SAID.replace("81", "7")}}).replace("'", "\\u0027"), True),
+        (f"Traceback:\n  File app.py, line 3\nopenai.BadRequestError: Error code: 400 - { {'message': SAID} }", True),
+        ("'top_p' is not supported", True),
+        ("12:01 ERROR llm: Unsupported parameter: 'top_p' is not", True),
+        (SAID.replace("top_p", "temperature"), False),
+        ("Invalid schema for response_format 'answer'.", False),
+    ],
+)
+def test_only_the_pasted_error_is_shrunk_for(pasted, is_same):
+    shrunk, _ = run(with_fields(5), lambda body: SAID, error=pasted)
+    assert (shrunk.status, "fails alike" in shrunk.reason) == (400 if is_same else None, is_same)
+    assert is_same or "another error than the pasted one: HTTP 400: Unsupported" in shrunk.reason
+
+
+def test_a_pasted_error_is_not_called_gone_until_the_request_went_as_written():
+    shrunk, _ = run(with_fields(5), lambda body: "max_tokens" not in body and "Too long.", error="Too long.")
+    assert (shrunk.accepted, shrunk.status) == (False, 400)
+
+
+@pytest.mark.parametrize(
+    ("path", "ending", "words"),
+    [
+        ("/v1/chat/completions", "", ""),
+        ("/chat/completions", "", "to /v1/chat/completions, while the command goes to /chat/completions"),
+        ("/v1/chat/completions", ",", "as valid JSON"),
+        ("/v1/chat/completions", ', "stream": False', "as valid JSON"),
+    ],
+)
+def test_a_request_that_we_mended_is_not_called_accepted(path, ending, words):
+    with serve(lambda handler: handler.reply(completion("ok"))) as server:
+        body = json.dumps(request("chat"))[:-1] + ending + "}"
+        pasted = read_request_file(f"curl {server.url.removesuffix('/v1')}{path} -d '{body}'")
+        shrunk = shrink(Client(Connection("mock", "generic", pasted.base_url)), pasted, Batch(5))
+    assert (shrunk.accepted, "accepted" in shrunk.reason, words in shrunk.reason) == (not words, not words, True)
+
+
 def test_an_unanchored_pattern_among_50_fields_on_the_real_server(real_server_url):
     body = with_fields(50, f37=STRING | {"pattern": "[A-Z]{3}", "maxLength": 9}) | {"max_tokens": 1}
-    shrunk = shrink(
-        Client(Connection("real", "llamacpp", real_server_url)), wire.Request("chat", body), Batch(shrink_budget(body))
-    )
+    pasted, client = RequestFile.of(wire.Request("chat", body)), Client(Connection("real", "llamacpp", real_server_url))
+    shrunk = shrink(client, pasted, Batch(shrink_budget(pasted.request)))
     assert fields_of(shrunk.request) == {"f37": STRING | {"pattern": "[A-Z]{3}"}}
     assert shrunk.guilty == (f"{ROOT}/properties/f37/pattern",)
     assert "Pattern must start with" in shrunk.error

@@ -33,6 +33,7 @@ class RequestFile:
     is_curl: bool = False
     url_model: str = ""
     url_stream: bool = False
+    url: str = ""  # as the command has it, less its credentials
     keyring: Keyring = field(default_factory=Keyring, repr=False, compare=False)  # the credentials in the paste
 
     @staticmethod
@@ -90,6 +91,7 @@ def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = 
         base_url=base_url,
         headers=tuple(header for header in curl.headers if _matters(*header)) if curl else (),
         is_curl=curl is not None,
+        url=url,
         url_model=request.url_model,
         url_stream=request.url_stream,
     )

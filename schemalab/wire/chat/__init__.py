@@ -4,6 +4,7 @@ from schemalab.wire.address import Auth
 from schemalab.wire.chat import checks, reply, request
 from schemalab.wire.chat.address import ChatRoute
 from schemalab.wire.chat.layout import ChatLayout
+from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
@@ -21,6 +22,11 @@ FORMAT = Format(
     write=request.write,
     layout=ChatLayout,
     faults=checks.faults,
+    parallel_switch=lambda allowed: {"parallel_tool_calls": allowed},
+    coherence=Coherence(
+        companions={"/stream_options": "/stream", "/parallel_tool_calls": "/tools"},
+        signature_marks=("extra_content", "thinking"),
+    ),
     token_limits=("/max_tokens", "/max_completion_tokens"),
     optional_token_limits=("/max_completion_tokens",),
     choice_counts=("/n",),

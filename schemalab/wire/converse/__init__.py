@@ -1,6 +1,7 @@
 """Amazon Bedrock's Converse."""
 
 from schemalab.wire.address import Auth
+from schemalab.wire.coherence import Coherence
 from schemalab.wire.converse import checks, reply, request
 from schemalab.wire.converse.address import ConverseModelList, ConverseRoute
 from schemalab.wire.converse.eventstream import EventStream
@@ -23,6 +24,11 @@ FORMAT = Format(
     layout=ConverseLayout,
     faults=checks.faults,
     groups=("inferenceConfig", "outputConfig"),
+    coherence=Coherence(
+        signature_marks=("reasoningContent",),
+        calls_need_tools=True,
+        thinking_budget="/additionalModelRequestFields/thinking/budget_tokens",
+    ),
     token_limits=("/inferenceConfig/maxTokens",),
     harmless_fields=pointers(
         "system/text messages/role toolConfig/tools/toolSpec toolConfig/toolChoice outputConfig"

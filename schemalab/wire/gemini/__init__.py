@@ -1,6 +1,7 @@
 """Google's generateContent, on Google AI and Vertex."""
 
 from schemalab.wire.address import Auth
+from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting
 from schemalab.wire.format import Format
 from schemalab.wire.gemini import checks, reply, request
@@ -37,6 +38,13 @@ FORMAT = Format(
     layout=GeminiLayout,
     faults=checks.faults,
     groups=("generationConfig", "generation_config", "toolConfig", "tool_config"),
+    coherence=Coherence(
+        companions={
+            "/generationConfig/responseSchema": "/generationConfig/responseMimeType",
+            "/generationConfig/responseJsonSchema": "/generationConfig/responseMimeType",
+        },
+        signature_marks=("thoughtSignature", "thought_signature"),
+    ),
     token_limits=both_spellings("generationConfig/maxOutputTokens"),
     choice_counts=both_spellings("generationConfig/candidateCount"),
     harmless_fields=frozenset(both_spellings(*_HARMLESS.split())) | _TEXT_ONLY,

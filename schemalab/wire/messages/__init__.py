@@ -1,6 +1,7 @@
 """Anthropic's Messages."""
 
 from schemalab.wire.address import Auth, Route
+from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
@@ -22,6 +23,8 @@ FORMAT = Format(
     groups=("output_config",),
     layout=MessagesLayout,
     faults=checks.faults,
+    parallel_switch=lambda allowed: {"tool_choice": {"type": "auto", "disable_parallel_tool_use": not allowed}},
+    coherence=Coherence(signature_marks=("thinking", "redacted_thinking")),
     token_limits=("/max_tokens",),
     harmless_fields=pointers(
         "model output_config/format output_config/effort output_format tool_choice stream temperature top_p top_k "

@@ -1,6 +1,7 @@
 """Ollama's own /api/chat."""
 
 from schemalab.wire.address import Auth
+from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting
 from schemalab.wire.format import Format
 from schemalab.wire.ollama import checks, reply, request
@@ -22,6 +23,7 @@ FORMAT = Format(
     faults=checks.faults,
     groups=("options",),
     streams_by_default=True,
+    coherence=Coherence(),
     token_limits=("/options/num_predict",),
     harmless_fields=pointers(
         "model format tools stream think logprobs top_logprobs"

@@ -1,6 +1,7 @@
 """OpenAI's Responses."""
 
 from schemalab.wire.address import Auth, Route
+from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
@@ -21,6 +22,11 @@ FORMAT = Format(
     groups=("text",),
     layout=ResponsesLayout,
     faults=checks.faults,
+    parallel_switch=lambda allowed: {"parallel_tool_calls": allowed},
+    coherence=Coherence(
+        companions={"/stream_options": "/stream", "/parallel_tool_calls": "/tools"},
+        signature_marks=("reasoning",),
+    ),
     token_limits=("/max_output_tokens",),
     harmless_fields=pointers(
         "model instructions text tool_choice parallel_tool_calls stream temperature top_p top_logprobs "
