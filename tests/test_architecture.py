@@ -2,10 +2,14 @@
 
 import ast
 import graphlib
+import re
 from collections import defaultdict
 from pathlib import Path
+from typing import get_args
 
 import pytest
+
+from schemalab.conversation.endpoint import Endpoint
 
 ROOT = Path(__file__).parents[1]
 # From the top down. Folders on one line stand side by side.
@@ -114,3 +118,59 @@ def test_the_sandbox_shares_no_codec_with_the_client(imports):
 def test_a_library_with_one_job_has_one_home_in_the_core(imports, library, home):
     users = {module for module, used in imports if used == library and module.startswith("schemalab.")}
     assert users == {f"schemalab.{home}"}
+
+
+def endpoint_names(*nodes):
+    return {node.value for node in nodes if isinstance(node, ast.Constant)} & set(get_args(Endpoint))
+
+
+def turns_on_an_endpoint(node):
+    """A lone key "messages" proves nothing: a draft has a field of that name too."""
+    match node:
+        case ast.Compare(ast.Constant("messages"), [ast.In() | ast.NotIn()]):
+            return False
+        case ast.Compare(left, _, others):
+            sides = [left, *others]
+            return bool(endpoint_names(*sides, *(each for side in sides for each in getattr(side, "elts", ()))))
+        case ast.MatchValue(value):
+            return bool(endpoint_names(value))
+        case ast.Dict(keys):
+            return bool(endpoint_names(*keys) - {"messages"})
+        case ast.Subscript(_, key):
+            return bool(endpoint_names(key) - {"messages"})
+        case ast.Call(ast.Name("dict"), _, keywords):
+            return bool(endpoint_names(*(ast.Constant(keyword.arg) for keyword in keywords)) - {"messages"})
+        case ast.Tuple(members) | ast.List(members) | ast.Set(members):
+            return len(endpoint_names(*members)) > 1
+    return False
+
+
+def test_only_wire_tells_one_endpoint_from_another(trees):
+    """The sandbox is a server, with its own code for each endpoint that it serves."""
+    outside = {module: tree for module, tree in trees.items() if folder_of(module) not in ("wire", "sandbox")}
+    del outside["schemalab.conversation.endpoint"]
+    nodes = ((module, node) for module, tree in outside.items() for node in ast.walk(tree))
+    assert [f"{module}:{node.lineno}" for module, node in nodes if turns_on_an_endpoint(node)] == []
+
+
+def test_no_template_outside_wire_names_an_endpoint_in_its_logic():
+    naming = re.compile(rf"""{{%[^%]*["']({"|".join(get_args(Endpoint))})["']""")
+    templates = [path for path in ROOT.glob("schemalab/**/*.jinja") if "wire" not in path.relative_to(ROOT).parts]
+    assert templates
+    assert [path.name for path in templates if naming.search(path.read_text(encoding="utf-8"))] == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'target.endpoint == "messages"',
+        'endpoint not in ("gemini",)',
+        'match endpoint:\n case "chat": pass',
+        '{"converse": 1}[endpoint]',
+        "dict(ollama=1)",
+        'FORMATS["chat"]',
+        'OLD = {"chat", "responses"}',
+    ],
+)
+def test_each_way_to_turn_on_an_endpoint_is_found(source):
+    assert any(map(turns_on_an_endpoint, ast.walk(ast.parse(source))))

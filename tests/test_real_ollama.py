@@ -9,6 +9,7 @@ from schemalab.session import examples
 from tests.sessions import new_session, send
 from tests.wire.native import WEATHER
 
+CALL = {"name": "get_weather", "arguments": {"city": "Paris"}}
 both_ways = pytest.mark.parametrize("stream", [True, False])
 both_endpoints = pytest.mark.parametrize("endpoint", ["ollama", "chat"])
 
@@ -32,7 +33,8 @@ def test_a_schema_answer(session, endpoint, stream):
 def test_a_tool_round(session, endpoint, stream):
     server, draft = session.workspace.server, examples.tools("One call")
     server.endpoint, server.stream, draft.text = endpoint, stream, json.dumps([WEATHER])
-    draft.system, draft.prompt = "", "What is the weather in Paris? Call get_weather."  # few prompts get a call
+    # So small a model rambles unless its call is dictated.
+    draft.system, draft.prompt = "", f"Repeat exactly: <tool_call>{json.dumps([CALL])}</tool_call>"
     first = send(session, draft)
     assert first.verdict.kind == "calls"
     server.max_tokens = 8

@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote
 
 from schemalab.conversation.exchange import Headers
 
+_LONGEST_URL = 4096  # Bedrock's longest model id has 2,048 characters
+
 
 class Address(NamedTuple):
     """What a request's URL says."""
@@ -50,8 +52,8 @@ class Route:
         address, _, query = url.partition("#")[0].partition("?")
         for template in filter(None, (self.path, self.stream_path)):
             path, _, own_query = template.partition("?")
-            pattern = re.escape(path).replace(re.escape("{model}"), "(?P<model>.{1,2048})")
-            if found := re.search(f"{pattern}/*$", address):
+            pattern = re.escape(path).replace(re.escape("{model}"), "(?P<model>.+)")
+            if found := len(address) <= _LONGEST_URL and re.search(f"{pattern}/*$", address):
                 rest = "&".join(pair for pair in query.split("&") if pair != own_query)
                 base_url = self.base_url(address[: found.start()]) + (f"?{rest}" if rest else "")
                 return Address(base_url, unquote(found.groupdict().get("model", "")), template == self.stream_path)

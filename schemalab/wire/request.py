@@ -53,10 +53,13 @@ def encode(task: Task, target: Target, server: str = "") -> Encoded:
 
 def _with_portable_tools(task: Task, writing: Writing) -> Task:
     """A built-in tool in a spelling that only one format has stays with that format."""
-    spellings = ("other", writing.target.endpoint)
-    foreign = [tool for tool in task.tools if tool.built_in and tool.spelling not in spellings]
-    writing.left_behind += [f"{tool.name}, which only {tool.spelling} has" for tool in foreign]
-    return replace(task, tools=tuple(tool for tool in task.tools if tool not in foreign)) if foreign else task
+    kept = []
+    for tool in task.tools:
+        if tool.built_in and tool.spelling not in ("other", writing.target.endpoint):
+            writing.left_behind.append(f"{tool.name}, which only {tool.spelling} has")
+        else:
+            kept.append(tool)
+    return replace(task, tools=tuple(kept))
 
 
 def _as_imported(imported: Request, body: dict[str, Any], writing: Writing) -> dict[str, Any]:

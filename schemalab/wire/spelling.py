@@ -1,5 +1,6 @@
 """What the request writers and readers share."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -38,8 +39,8 @@ class Writing:
 
     def system_text(self, turns: tuple[Turn, ...]) -> str:
         """For the formats whose system prompt stands apart. An imported system turn that can stay in place does."""
-        system = [turn for turn in turns if turn.role == "system" and not self.stays_in_place(turn)]
-        if any(turn.role != "system" and later in system for turn, later in pairwise(turns)):
+        system = [turn for turn in turns if not self.stays_in_place(turn)]
+        if any(turn.role != "system" and not self.stays_in_place(later) for turn, later in pairwise(turns)):
             self.notes.append(f"{self.target.endpoint} has one system prompt, so later system messages join it.")
         return "\n\n".join(turn.text for turn in system)
 
@@ -66,23 +67,29 @@ class CallIds:
 
     def __init__(self) -> None:
         self._count = 0
-        self._open: dict[str, str] = {}
+        self._open: set[str] = set()
+        self._by_name: defaultdict[str, deque[str]] = defaultdict(deque)  # "" has them all
         self._is_answering = False
 
     def of_call(self, given: Any, name: str) -> str:
-        if self._is_answering:
-            self._open, self._is_answering = {}, False
+        if self._is_answering:  # a new round
+            self._open, self._is_answering = set(), False
+            self._by_name.clear()
         self._count += 1
         call_id = as_text(given) or f"call_{self._count}"
-        self._open[call_id] = name
+        self._open.add(call_id)
+        for key in {"", name}:
+            self._by_name[key].append(call_id)
         return call_id
 
     def of_result(self, given: Any, name: str) -> str:
         self._is_answering = True
-        call_id = as_text(given)
+        call_id, waiting = as_text(given), self._by_name[name]
+        while call_id not in self._open and waiting:
+            call_id = waiting.popleft()
         if call_id not in self._open:
-            call_id = next((each for each, called in self._open.items() if name in ("", called)), call_id or name)
-        self._open.pop(call_id, None)
+            return as_text(given) or name
+        self._open.remove(call_id)
         return call_id
 
 

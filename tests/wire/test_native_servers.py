@@ -5,10 +5,12 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from schemalab import providers, wire
+from schemalab import Lab, providers, wire
 from schemalab.cli import main
 from schemalab.client.connection import SANDBOX, Connection
 from schemalab.client.models import describe_capability, fetch_models
+from schemalab.compare import drafting
+from schemalab.compare.run import Comparison
 from schemalab.session import actions, examples
 from schemalab.session.drafts import CUSTOM
 from tests.servers import serve
@@ -163,3 +165,25 @@ def test_an_unknown_format_is_said_and_exits_2_with_no_findings(command):
     assert (result.exit_code, "unknown" in line["error"]) == (2, True)
     assert not line.get("findings")
     assert "repaired" not in line
+
+
+@pytest.mark.parametrize("endpoint", PATHS)
+def test_the_notebook_asks_in_a_native_format(endpoint):
+    with serve(respond_with(answer(endpoint, '{"city":', '"Oslo"}'))) as server:
+        answered = Lab(base_url=server.url, model="m", endpoint=endpoint).ask("Where?", schema=WEATHER["parameters"])
+    assert (answered.valid, answered.value) == (True, {"city": "Oslo"})
+
+
+def test_a_comparison_runs_across_the_native_formats():
+    def respond(handler):
+        respond_with(answer(wire.read_url(handler.path)[0], '{"city":"Oslo"}'))(handler)
+
+    with serve(respond) as server:
+        session = new_session(url=server.url, model="m")
+        session.workspace.output.schema.text = json.dumps(WEATHER["parameters"])
+        draft = session.workspace.compare
+        draft.endpoints, draft.modes, draft.repeats = list(PATHS), ["strict", "tool"], 1
+        comparison = Comparison(drafting.plan_of(session))
+        assert comparison.wait(30)
+    kinds = {(trial.slot.cell.endpoint, trial.slot.cell.mode): trial.review.verdict.kind for trial in comparison.trials}
+    assert kinds == {(each, mode): kind for each in PATHS for mode, kind in (("strict", "valid"), ("tool", "no_call"))}

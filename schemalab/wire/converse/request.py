@@ -1,5 +1,6 @@
 import re
 from contextlib import suppress
+from copy import copy
 from hashlib import sha256
 from typing import Any
 
@@ -41,12 +42,13 @@ def _messages(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
         if not writing.stays_in_place(turn):
             continue
         if (native := writing.native_items(turn)) is not None:
-            messages += native
+            messages += [item | {"content": copy(item["content"])} if "content" in item else item for item in native]
         elif blocks := _blocks(turn, writing):
             last = messages[-1] if messages else {}
             if last.get("role") == role and isinstance(last.get("content"), list):
-                blocks = messages.pop()["content"] + blocks
-            messages.append({"role": role, "content": blocks})
+                last["content"] += blocks
+            else:
+                messages.append({"role": role, "content": blocks})
     return messages
 
 

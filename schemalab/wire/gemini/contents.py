@@ -19,7 +19,7 @@ _EXTRA_NAMES = {"thought": "thoughts", "thought_signature": "a thought signature
 
 def write(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
     contents: list[Any] = []
-    calls: list[Call] = []
+    calls: dict[str, tuple[int, str]] = {}  # the latest round's, by id: position and name
     issued_ids: set[str] = set()  # a result carries an id only if its call does
     for turn in turns:
         if not writing.stays_in_place(turn):
@@ -29,7 +29,7 @@ def write(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
             issued_ids.update(as_text(field(field(part, "functionCall"), "id")) for part in _parts_of(native))
         elif parts := [*_responses(turn, calls, issued_ids), *_said(turn), *_calls(turn, writing)]:
             contents.append({"role": "model" if turn.role == "assistant" else "user", "parts": parts})
-        calls = turn.calls or calls
+        calls = {call.id: (position, call.name) for position, call in enumerate(turn.calls)} or calls
     return contents
 
 
@@ -51,14 +51,13 @@ def _calls(turn: Turn, writing: spelling.Writing) -> list[Any]:
     return parts
 
 
-def _responses(turn: Turn, calls: list[Call], issued_ids: set[str]) -> list[Any]:
+def _responses(turn: Turn, calls: dict[str, tuple[int, str]], issued_ids: set[str]) -> list[Any]:
     """In the order of the calls, which is all that pairs them where there are no ids."""
-    names = {call.id: call.name for call in calls}
-    order = {call_id: position for position, call_id in enumerate(names)}
     parts = []
-    for result in sorted(turn.results, key=lambda result: order.get(result.call_id, len(order))):
+    for result in sorted(turn.results, key=lambda result: calls.get(result.call_id, (len(calls), ""))):
         identity = {"id": result.call_id} if result.call_id in issued_ids else {}
-        fields = {"name": names.get(result.call_id, result.call_id), "response": _response(result)}
+        name = calls[result.call_id][1] if result.call_id in calls else result.call_id
+        fields = {"name": name, "response": _response(result)}
         parts.append({"functionResponse": identity | fields})
     return parts
 
