@@ -10,13 +10,13 @@ from components.shared import importing, state
 from components.shared.editor import Mark, code_editor, marks_for
 from components.shared.views.basics import NOTHING, box, notice, quiet, show, table
 from components.shared.views.findings import findings_list
-from schemalab.conversation.tools import read_tools
 from schemalab.doctor.diagnose import diagnose, diagnose_tools
 from schemalab.doctor.finding import Finding
 from schemalab.session.drafts import SchemaDraft, ToolsDraft
 from schemalab.session.session import Session
 from schemalab.text import document
 from schemalab.text.document import Document, DocumentError
+from schemalab.wire.tools import read_tools
 
 MODES = {"text": "Text", "json_object": "JSON object", "json_schema": "JSON schema"}
 

@@ -124,7 +124,10 @@ def _endpoint(session: Session) -> None:
     # An opened request or workspace may be in a format that this connection lacks, and stays as it is.
     options = offered if server.endpoint in offered else (*offered, server.endpoint)
     key = state.tie_field("endpoint", server, "endpoint")
-    st.segmented_control("Endpoint", options, required=True, key=key, width="stretch", size="small", wrap=True)
+    meanings = "\n".join(f"- `{name}`: {wire.FORMATS[name].label}" for name in options)
+    st.segmented_control(
+        "Endpoint", options, required=True, key=key, help=meanings, width="stretch", size="small", wrap=True
+    )
     auth = wire.auth_for(server.endpoint, access.facts(server).name)
     if server.endpoint not in offered:
         show(

@@ -11,7 +11,7 @@ from components.shared.views.basics import box, clip, count, heading, label, not
 from components.shared.views.transcript import transcript
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Task, ToolChoice
-from schemalab.conversation.tools import Tool, read_tools
+from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Result
 from schemalab.session import actions, diagnosis, freshness, stepper
 from schemalab.session.drafts import ToolsDraft
@@ -20,6 +20,7 @@ from schemalab.session.session import Session
 from schemalab.stepper.loop import ACKNOWLEDGEMENT
 from schemalab.stepper.rounds import Round
 from schemalab.verdict import judge_call
+from schemalab.wire.tools import read_tools
 
 _CALLS_A_PAGE = 20
 

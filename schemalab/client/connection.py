@@ -88,6 +88,8 @@ def normalise_base_url(url: str) -> str:
         usable = False
     if not usable:
         raise SchemaLabError("The base URL must look like http://localhost:8080/v1 or https://example.com/v1.")
+    if any(url.rstrip("/") == facts.base_url for facts in providers.everyone()):  # it may rightly lack a version
+        return url.rstrip("/")
     if "@" in parts.netloc:
         raise SchemaLabError("The base URL holds a user name or a password. Give it as an Authorization header.")
     if located := wire.read_url(url):

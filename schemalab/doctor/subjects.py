@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from schemalab.conversation.tools import Tool, find_tools, read_tools
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Role
 from schemalab.errors import SchemaLabError
@@ -13,6 +13,7 @@ from schemalab.providers import Target
 from schemalab.schema.openapi_subset import Dialect, has_capital_types, keyword_for, respelt
 from schemalab.text import pointer
 from schemalab.text.document import Document
+from schemalab.wire.tools import find_tools, read_tools
 
 
 class Subject(Struct, frozen=True):

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from schemalab.conversation.tools import Tool, find_tools, read_tools
+from schemalab.conversation.tools import Tool
 from schemalab.importers.imported import Imported, collect
 from schemalab.importers.openapi import read_openapi
 from schemalab.importers.python import read_python
 from schemalab.schema.recognise import why_no_schema
 from schemalab.text.document import Document, DocumentError, parse
+from schemalab.wire.tools import find_tools, read_tools
 
 _FUNCTION = re.compile(r"^\ufeff?[ \t]*(?:async[ \t]+)?def[ \t]+\w", re.MULTILINE)
 _OPENAPI = re.compile(r"""^\ufeff?(?:openapi|swagger):|"(?:openapi|swagger)"\s*:\s*"\d""", re.MULTILINE)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from schemalab.conversation.tools import find_tools, read_tools
 from schemalab.importers.examples import read_examples, schema_from_examples
 from schemalab.schema.recognise import (
     is_evidently_schema,
@@ -15,6 +14,7 @@ from schemalab.schema.recognise import (
 )
 from schemalab.text import jsontext, pointer
 from schemalab.text.document import Document, DocumentError
+from schemalab.wire.tools import find_tools, read_tools
 
 Meant = Literal["schema", "example"]
 

@@ -28,6 +28,7 @@ from schemalab.notebook.checks import checks_of
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.inputs import as_json, as_schema_draft, as_text
 from schemalab.notebook.views import KEYRING
+from schemalab.providers.recognise import provider_of_host
 from schemalab.session.compose import compose_output
 from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot
 
@@ -58,7 +59,12 @@ def connect(
         raise SchemaLabError(f"Unknown server; give a base URL, {SANDBOX}, or one of {', '.join(providers.names())}.")
     else:
         url = normalise_base_url(server)
-        connection = Connection(urlsplit(url).netloc, provider or provider_at(url) or "generic", url, key or "")
+        connection = Connection(
+            urlsplit(url).netloc,
+            provider or provider_at(url) or provider_of_host(url) or providers.GENERIC,
+            url,
+            key or "",
+        )
     target = providers.target(connection.provider)
     lab = Lab(replace(connection, headers=tuple((headers or {}).items()), keyring=KEYRING), ServerDraft())
     return lab.using(**{"model": target.model, "endpoint": target.endpoint} | settings)
@@ -85,7 +91,7 @@ class Lab:
 
     def models(self) -> "pd.DataFrame":
         """The server's models, and what each is reported or documented to support."""
-        listing = fetch_models(self._connection)
+        listing = fetch_models(self._connection, self._target.endpoint)
         if listing.error and not listing.models:
             raise SchemaLabError(listing.error)
         if listing.error:

@@ -6,12 +6,13 @@ from msgspec import structs
 
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Output, Settings, Task
-from schemalab.conversation.tools import Tool, read_tools
+from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Turn
 from schemalab.errors import SchemaLabError
 from schemalab.session.drafts import OutputDraft, PageDraft, SchemaDraft, ServerDraft, ToolsDraft
 from schemalab.text import document
 from schemalab.text.document import Document, DocumentError
+from schemalab.wire.tools import read_tools
 
 
 def compose_output(draft: OutputDraft, server: ServerDraft) -> Composed:

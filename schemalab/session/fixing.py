@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from schemalab.conversation.tools import read_tools
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Role
 from schemalab.errors import SchemaLabError
@@ -13,6 +12,7 @@ from schemalab.providers import Target
 from schemalab.session.drafts import FixStep, SchemaDraft, ToolsDraft
 from schemalab.text import document, jsontext
 from schemalab.verdict import Verdict, judge_value
+from schemalab.wire.tools import read_tools
 
 if TYPE_CHECKING:
     from schemalab.doctor.fix import Fixed

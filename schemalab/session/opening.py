@@ -4,11 +4,11 @@ from typing import Literal
 
 from schemalab import wire
 from schemalab.conversation.task import Output
-from schemalab.conversation.tools import as_written
 from schemalab.conversation.turns import Conversation
 from schemalab.session.compose import prompts_of
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft, Workspace
 from schemalab.text import jsontext
+from schemalab.wire.tools import as_written
 
 Page = Literal["output", "tools"]
 

@@ -2,9 +2,9 @@ import pytest
 
 from schemalab import providers, wire
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
-from schemalab.conversation.tools import read_tools
 from schemalab.conversation.turns import Call, Native, Result, Turn
 from schemalab.text import document
+from schemalab.wire.tools import read_tools
 
 SCHEMA = {"type": "object", "properties": {"z": {"const": 1}, "a": {}}}
 HELLO = (Turn.say("user", "Hello"),)

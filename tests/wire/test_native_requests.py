@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from schemalab import providers, wire
 from schemalab.client.connection import normalise_base_url
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
-from schemalab.conversation.tools import as_written, read_tools
 from schemalab.conversation.turns import Call, Result, Text, Turn
 from schemalab.importers.request_file import read_request_file
 from schemalab.text.document import Document
 from schemalab.verdict import judge_value
+from schemalab.wire.tools import as_written, read_tools
 from tests.shared_data import json_lines
 from tests.wire.makers import CHECKS
 from tests.wire.native import WEATHER

@@ -5,7 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from schemalab import Lab, providers, wire
+from schemalab import connect, providers, wire
 from schemalab.cli import main
 from schemalab.client.connection import SANDBOX, Connection
 from schemalab.client.models import describe_capability, fetch_models
@@ -67,6 +67,16 @@ def test_bedrock_and_vertex_take_a_bearer_token_and_say_that_signing_is_not_offe
         auth = wire.auth_for(providers.load(provider).endpoints[0], provider)
         assert auth.headers("t") == {"authorization": "Bearer t"}
         assert "not offered" in auth.note
+
+
+@pytest.mark.parametrize(
+    "provider", [each for each in providers.everyone() if each.base_url], ids=lambda each: each.name
+)
+def test_a_presets_variable_serves_its_own_address(provider, monkeypatch):
+    monkeypatch.setenv(provider.key_env, KEY)
+    session = new_session(preset=provider.name)
+    connection = session.access.connection(session.workspace.server)
+    assert (connection.base_url, connection.key) == (provider.base_url, KEY)
 
 
 def test_a_whole_url_as_the_base_url_tells_the_endpoint_and_the_model():
@@ -170,7 +180,7 @@ def test_an_unknown_format_is_said_and_exits_2_with_no_findings(command):
 @pytest.mark.parametrize("endpoint", PATHS)
 def test_the_notebook_asks_in_a_native_format(endpoint):
     with serve(respond_with(answer(endpoint, '{"city":', '"Oslo"}'))) as server:
-        answered = Lab(base_url=server.url, model="m", endpoint=endpoint).ask("Where?", schema=WEATHER["parameters"])
+        answered = connect(server.url, model="m", endpoint=endpoint).ask("Where?", schema=WEATHER["parameters"])
     assert (answered.valid, answered.value) == (True, {"city": "Oslo"})
 
 
@@ -182,8 +192,10 @@ def test_a_comparison_runs_across_the_native_formats():
         session = new_session(url=server.url, model="m")
         session.workspace.output.schema.text = json.dumps(WEATHER["parameters"])
         draft = session.workspace.compare
-        draft.endpoints, draft.modes, draft.repeats = list(PATHS), ["strict", "tool"], 1
+        draft.endpoints, draft.modes, draft.repeats = list(PATHS), ["json_schema", "tool"], 1
         comparison = Comparison(drafting.plan_of(session))
         assert comparison.wait(30)
     kinds = {(trial.slot.cell.endpoint, trial.slot.cell.mode): trial.review.verdict.kind for trial in comparison.trials}
-    assert kinds == {(each, mode): kind for each in PATHS for mode, kind in (("strict", "valid"), ("tool", "no_call"))}
+    assert kinds == {
+        (each, mode): kind for each in PATHS for mode, kind in (("json_schema", "valid"), ("tool", "no_call"))
+    }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from schemalab.conversation.tools import Tool, read_tool
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose, diagnose_tools
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.fix.draft import Draft, Meaning, Namer, Node, plain
@@ -21,6 +21,7 @@ from schemalab.schema.recognise import wrapped_schema
 from schemalab.schema.walk import walk
 from schemalab.text import pointer
 from schemalab.text.document import Document
+from schemalab.wire.tools import read_tool
 
 __all__ = ["Fix", "Fixed", "Meaning", "can_fix", "fix", "fix_tools"]
 

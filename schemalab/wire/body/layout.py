@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+from msgspec.structs import replace
+
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.task import Output, ToolChoice
-from schemalab.conversation.tools import Tool, read_tool
-from schemalab.providers import Target
+from schemalab.conversation.tools import Tool
+from schemalab.providers import GENERIC, Target
 from schemalab.schema.openapi_subset import Dialect
 from schemalab.text import pointer
 from schemalab.wire.shapes import as_object, as_text
 from schemalab.wire.spelling import read_choice, read_output
+from schemalab.wire.tools import read_tool
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,11 @@ class Layout(ABC):
         """A view of the body as it is now."""
         return type(self)(self.body, self.target)
 
+    @classmethod
+    def of(cls, body: dict[str, Any], endpoint: Endpoint) -> Self:
+        """For a body that is going nowhere in particular."""
+        return cls(body, Target(GENERIC, "", endpoint))
+
     def key_in(self, holder: dict[str, Any], name: str) -> str:
         """How `holder` spells a field."""
         return name
@@ -113,6 +122,12 @@ class Layout(ABC):
     def outputs(self) -> list[OutputField]:
         """Those in this format's spelling. The first is the one that counts."""
         return self.typed_outputs(self.output_place)
+
+    @property
+    def output(self) -> Output:
+        """What the body asks for, with its schema as JSON Schema."""
+        output = self.outputs[0].output if self.outputs else Output()
+        return output if output.schema is None else replace(output, schema=self.schema_at(output.schema_pointer))
 
     def typed_outputs(self, *places: str, strict: bool = False) -> list[OutputField]:
         """Objects like `{"type": "json_schema", ...}`, with the details beside the type or one level down."""

@@ -1,7 +1,6 @@
 from typing import Any
 
 from schemalab.conversation.task import Output, Task, ToolChoice
-from schemalab.conversation.tools import read_tool_list
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
 from schemalab.wire.shapes import (
@@ -14,6 +13,7 @@ from schemalab.wire.shapes import (
     other_part_kinds,
     without_none,
 )
+from schemalab.wire.tools import read_entries
 
 _LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
 _EXTRA_NAMES = {
@@ -96,7 +96,7 @@ def read(body: dict[str, Any]) -> Task:
     return Task(
         turns=spelling.join_runs(map(_turn, as_objects(body.get("messages"))), ("tool",)),
         output=spelling.read_output(body.get("response_format"), "/response_format"),
-        tools=read_tool_list(body.get("tools"), "/tools"),
+        tools=read_entries(body.get("tools"), "/tools"),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, *_LIMIT_FIELDS),
     )

@@ -1,19 +1,18 @@
 import re
-from contextlib import suppress
 from copy import copy
 from hashlib import sha256
 from typing import Any
 
-from schemalab.conversation.task import Output, Task, ToolChoice
-from schemalab.conversation.tools import Tool, read_tool_list
+from schemalab.conversation.task import Output, Task
+from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.text import jsontext
 from schemalab.wire import spelling
+from schemalab.wire.converse.layout import ConverseLayout
 from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, without_none
 
 _OWN_FIELDS = {"modelId", "inferenceConfig", "toolConfig", "outputConfig", "additionalModelRequestFields"}
 _OWN_BLOCKS = {"text", "image", "document", "toolUse", "toolResult", "reasoningContent", "cachePoint"}
-_SCHEMA_PLACE = "/outputConfig/textFormat/structure/jsonSchema/schema"
 
 
 def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
@@ -114,28 +113,14 @@ def resemblance(body: dict[str, Any]) -> float:
 
 def read(body: dict[str, Any]) -> Task:
     system = [Turn.say("system", text)] if (text := content_text(body.get("system"))) else []
-    config = as_object(body.get("toolConfig"))
+    layout = ConverseLayout.of(body, "converse")
     return Task(
         turns=(*system, *map(_turn, as_objects(body.get("messages")))),
-        output=_read_output(as_object(as_object(body.get("outputConfig")).get("textFormat"))),
-        tools=read_tool_list(config.get("tools"), "/toolConfig/tools"),
-        tool_choice=_read_choice(as_object(config.get("toolChoice"))),
+        output=layout.output,
+        tools=tuple(layout.tools),
+        tool_choice=layout.choice,
         settings=spelling.read_settings(as_object(body.get("inferenceConfig")), "maxTokens"),
     )
-
-
-def _read_output(text_format: dict[str, Any]) -> Output:
-    definition = as_object(as_object(text_format.get("structure")).get("jsonSchema"))
-    if not definition:
-        return Output()
-    schema = definition.get("schema")
-    with suppress(ValueError):  # text that does not parse stays text, which no answer can be judged by
-        schema = jsontext.parse_strict(schema) if isinstance(schema, str) else schema
-    return Output("json_schema", schema, as_text(definition.get("name")) or "answer", schema_pointer=_SCHEMA_PLACE)
-
-
-def _read_choice(choice: dict[str, Any]) -> ToolChoice | None:
-    return spelling.read_choice(choice["tool"] if "tool" in choice else next(iter(choice), None))
 
 
 def _turn(message: dict[str, Any]) -> Turn:

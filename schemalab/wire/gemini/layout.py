@@ -5,17 +5,18 @@ from functools import cached_property
 from typing import Any
 
 from schemalab.conversation.task import Output, ToolChoice
-from schemalab.conversation.tools import Tool, read_tool_list
+from schemalab.conversation.tools import Tool
 from schemalab.schema.openapi_subset import Dialect, as_json_schema, camel_case, snake_case
 from schemalab.text import pointer
 from schemalab.wire.body.edits import rename
 from schemalab.wire.body.layout import Half, Layout, OutputField
 from schemalab.wire.gemini.names import name_in
 from schemalab.wire.shapes import as_object, as_text
+from schemalab.wire.tools import read_entries
 
 # Each field for the OpenAPI subset, and its twin for JSON Schema.
 _JSON_SCHEMA_FIELDS = {"responseSchema": "responseJsonSchema", "parameters": "parametersJsonSchema"}
-_OUTPUT_FIELDS = ("responseJsonSchema", "responseSchema", "responseMimeType", "responseFormat")
+OUTPUT_FIELDS = ("responseJsonSchema", "responseSchema", "responseMimeType", "responseFormat")
 JSON = "application/json"
 
 
@@ -60,12 +61,12 @@ class GeminiLayout(Layout):
             rename(holder, key, snake_case(twin) if "_" in place else self.key_in(holder, twin), schema)
 
     def remove_output(self, found: OutputField) -> None:
-        for name in _OUTPUT_FIELDS:
+        for name in OUTPUT_FIELDS:
             self.remove(f"/generationConfig/{name}")
 
     @cached_property
     def tools(self) -> list[Tool]:
-        return list(read_tool_list(self.body.get("tools"), self.tools_place))
+        return list(read_entries(self.body.get("tools"), self.tools_place))
 
     @property
     def _allowed_names(self) -> list[Any]:

@@ -2,7 +2,7 @@ import re
 from typing import Any
 
 from schemalab.conversation.task import Task, ToolChoice
-from schemalab.conversation.tools import Tool, read_tool_list
+from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
 from schemalab.wire.shapes import (
@@ -15,6 +15,7 @@ from schemalab.wire.shapes import (
     other_part_kinds,
     without_none,
 )
+from schemalab.wire.tools import read_entries
 
 DEFAULT_MAX_TOKENS = 2048
 _OWN_BLOCKS = {"tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document"}
@@ -133,7 +134,7 @@ def read(body: dict[str, Any]) -> Task:
     return Task(
         turns=(*system, *map(_turn, as_objects(body.get("messages")))),
         output=spelling.read_output(output, place, strict_by_default=True),
-        tools=read_tool_list(body.get("tools"), "/tools"),
+        tools=read_entries(body.get("tools"), "/tools"),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, "max_tokens"),
     )

@@ -1,10 +1,10 @@
 from typing import Any
 
 from schemalab.conversation.task import Output, Task
-from schemalab.conversation.tools import read_tool_list
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
 from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, without_none
+from schemalab.wire.tools import read_entries
 
 _OWN_FIELDS = {"options", "keep_alive", "think"}
 _OWN_MESSAGE_FIELDS = {"images", "tool_name"}
@@ -85,7 +85,7 @@ def read(body: dict[str, Any]) -> Task:
     return Task(
         turns=spelling.join_runs((_turn(message, ids) for message in as_objects(body.get("messages"))), ("tool",)),
         output=_read_output(body.get("format")),
-        tools=read_tool_list(body.get("tools"), "/tools"),
+        tools=read_entries(body.get("tools"), "/tools"),
         settings=spelling.read_settings(as_object(body.get("options")), "num_predict"),
     )
 

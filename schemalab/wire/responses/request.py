@@ -1,7 +1,7 @@
 from typing import Any
 
 from schemalab.conversation.task import Output, Task, ToolChoice
-from schemalab.conversation.tools import Tool, read_tool_list
+from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
 from schemalab.wire.shapes import (
@@ -13,6 +13,7 @@ from schemalab.wire.shapes import (
     other_part_kinds,
     without_none,
 )
+from schemalab.wire.tools import read_entries
 
 
 def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
@@ -103,7 +104,7 @@ def read(body: dict[str, Any]) -> Task:
     return Task(
         turns=spelling.join_runs([*system, *turns], ("assistant", "tool")),
         output=spelling.read_output(as_object(body.get("text")).get("format"), "/text/format"),
-        tools=read_tool_list(body.get("tools"), "/tools"),
+        tools=read_entries(body.get("tools"), "/tools"),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, "max_output_tokens"),
     )
