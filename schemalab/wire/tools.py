@@ -33,7 +33,8 @@ def read_tool(entry: dict[str, Any], place: str = "") -> Tool:
         tool = _tool(entry, place, entry["function"], f"{place}/function")
         return replace(tool, spelling="chat") if _schema_key(entry["function"]) in (None, "parameters") else tool
     tool, schema_key = _tool(entry, place, entry, place), _schema_key(entry)
-    if isinstance(kind, str) and ":" in kind:  # a router's own tool, whose `parameters` are settings
+    # A provider's own tool may have `parameters` too, as a router's settings or a tool search's query.
+    if isinstance(kind, str) and (":" in kind or kind.startswith("tool_search")):
         return replace(tool, parameters=None, schema_pointer=place, built_in=True)
     if kind == "function":
         return replace(tool, spelling="responses") if schema_key in (None, "parameters") else tool

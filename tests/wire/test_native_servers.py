@@ -181,7 +181,7 @@ def test_an_unknown_format_is_said_and_exits_2_with_no_findings(command):
 def test_the_notebook_asks_in_a_native_format(endpoint):
     with serve(respond_with(answer(endpoint, '{"city":', '"Oslo"}'))) as server:
         answered = connect(server.url, model="m", endpoint=endpoint).ask("Where?", schema=WEATHER["parameters"])
-    assert (answered.valid, answered.value) == (True, {"city": "Oslo"})
+    assert (answered.verdict.valid, answered.value) == (True, {"city": "Oslo"})
 
 
 def test_a_comparison_runs_across_the_native_formats():
@@ -195,7 +195,10 @@ def test_a_comparison_runs_across_the_native_formats():
         draft.endpoints, draft.modes, draft.repeats = list(PATHS), ["json_schema", "tool"], 1
         comparison = Comparison(drafting.plan_of(session))
         assert comparison.wait(30)
-    kinds = {(trial.slot.cell.endpoint, trial.slot.cell.mode): trial.review.verdict.kind for trial in comparison.trials}
+    kinds = {
+        (trial.slot.cell.endpoint, trial.slot.cell.mode): trial.review.verdict.kind
+        for trial in comparison.results.finished
+    }
     assert kinds == {
         (each, mode): kind for each in PATHS for mode, kind in (("json_schema", "valid"), ("tool", "no_call"))
     }
