@@ -84,6 +84,7 @@ def begin_run(page: str) -> None:
     current.watching = None
     if page != current.page:
         current.messages.clear()
+        current.session.drafts.clear_notices()
         current.page = page
     updates_drawn = int(st.session_state.get(_UPDATES_DRAWN) or 0)
     for key, tied in list(current.ties.items()):

@@ -214,7 +214,11 @@ def test_run_to_the_end_goes_on_with_no_page_open(app, page):
         expect(do.main_text(page)).to_contain_text("It is cloudy.")
 
 
-def test_a_comparison_outlasts_a_reload(app, page):
+def test_a_comparison_outlasts_a_dropped_socket_and_a_reload(app, page):
+    page.add_init_script(
+        "const send = WebSocket.prototype.send;"
+        "WebSocket.prototype.send = function (data) { window.socket = this; send.call(this, data); };"
+    )
     go_on = threading.Event()
 
     def respond(request):
@@ -227,6 +231,9 @@ def test_a_comparison_outlasts_a_reload(app, page):
         do.connect(page, server.url)
         do.send(page)
         expect(stop_button(page)).to_be_visible()
+        page.evaluate("window.dropped = socket; socket.close()")
+        page.wait_for_function("socket !== dropped")
+        expect(stop_button(page)).to_be_enabled()
         page.reload()
         expect(stop_button(page)).to_be_visible()
         go_on.set()

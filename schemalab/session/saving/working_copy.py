@@ -52,6 +52,9 @@ class WorkingCopy:
         now = time.monotonic()
         return list(dict.fromkeys(text for told, text in list(self._notices) if now - told < _NOTICE_SECONDS))
 
+    def clear_notices(self) -> None:
+        self._notices.clear()
+
     def save(self) -> None:
         """Write the fields that were edited here, and no others."""
         with self._saved.lock:
@@ -76,7 +79,7 @@ class WorkingCopy:
             self._versioned_at.clear()
             if typed := [path for path, value in theirs.items() if texts.typed_text(path, value)]:
                 self._tell(
-                    f"Changed in another tab, and now here too: {texts.describe(typed)}. "
+                    f"Changed in another tab, and now here too ({texts.describe(typed)}). "
                     "Text that it replaced is under Earlier versions."
                 )
 
@@ -140,7 +143,7 @@ class WorkingCopy:
         if clashes:
             versions += version_of(_with_connection(clashes, saved), BOTH_CHANGED)
             self._tell(
-                f"Another tab changed this too: {texts.describe(clashes)}. Both texts are kept: "
+                f"Another tab changed the same text ({texts.describe(clashes)}). Both texts are kept: "
                 "this tab's is on screen, and the other is under Earlier versions."
             )
         self._saved.commit(edits, versions)
