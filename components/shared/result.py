@@ -56,15 +56,15 @@ def _debug(session: Session, review: Run) -> None:
 def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
     verdict = review.verdict
     measured = session.catalogue.measured(review.snapshot.server) if review.snapshot else ()
-    causes = diagnosis.predictions(review, measured)
-    parts = [verdict_view(verdict, causes), figures(review)]
+    predictions = diagnosis.predictions(review, measured)
+    parts = [verdict_view(verdict, predictions), figures(review)]
     if review.snapshot and review.snapshot.compared:
         parts.append(quiet("Judged as in its comparison, by the schema that every mode was held to."))
     if verdict.kind == "rejected" and not verdict.is_transport_failure:
         explained = diagnosis.explain_rejection(review, measured)
         parts.append(causes_view(explained.explanation, explained.lines, rejections_only=True))
     for number, (_, judged) in enumerate(review.choices, 1):
-        drawn = choice_view(review, number, causes, with_calls=with_calls or number > 1)
+        drawn = choice_view(review, number, predictions, with_calls=with_calls or number > 1)
         parts += [drawn, *(_original_view(*each) for each in diagnosis.against_originals(review, judged))]
     return join(parts)
 

@@ -161,7 +161,7 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
             *said,
         )
     checks = {check.call.id: check.verdict for check in review.verdict.calls} if review else {}
-    causes = diagnosis.predictions(review) if review else {}
+    predictions = diagnosis.predictions(review) if review else {}
     composed = prepared.composed if isinstance(prepared, Prepared) else Composed(Task(()))
     first, round_key = 0, stepper.round_key(draft, round_)
     if len(reply.calls) > _CALLS_A_PAGE:
@@ -172,7 +172,7 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
             verdict = review.verdict  # the call that carries the answer
         else:
             verdict = checks.get(call.id) or judge_call(call, composed.task.tools, composed.tools)
-        view = call_view(call, verdict, causes)
+        view = call_view(call, verdict, predictions)
         if round_.carries_answer(call):
             show(
                 box(

@@ -41,7 +41,7 @@ def _print_choice(reply: Reply, number: int, count: int, *, with_text: bool = Tr
 
 def _print_verdict(verdict: Verdict, file: str) -> None:
     """On standard error, so that standard output is the answer alone."""
-    colour = "red" if not verdict.valid else "yellow" if verdict.detail else "green"
+    colour = "red" if not verdict.valid else "yellow" if verdict.has_reservation else "green"
     say(f"{verdict.title}. {verdict.detail}".strip(), err=True, fg=colour, bold=True)
     for name, judged in [("", verdict), *((f"{check.call.name}: ", check.verdict) for check in verdict.calls)]:
         if name and judged.detail:
@@ -49,5 +49,9 @@ def _print_verdict(verdict: Verdict, file: str) -> None:
         for problem in judged.problems if judged.parsed else ():
             place = f"{file}:{problem.line}: " if problem.line else ""
             say(f"  {place}{name}at {problem.pointer or 'the root'}: {problem.message}", err=True)
+    for cause in verdict.causes:
+        say(f"Cause ({cause.rule}): {cause.message}", err=True)
+        if cause.fix != verdict.advice:
+            say(f"  {cause.fix}", err=True)
     if verdict.advice:
         say(f"Next: {verdict.advice}", err=True)

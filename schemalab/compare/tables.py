@@ -12,7 +12,7 @@ import pandas as pd
 from schemalab.compare.plan import Cell
 from schemalab.compare.results import Outcome, Results, Trial
 from schemalab.conversation.reply import Usage
-from schemalab.doctor.diagnose import predicting
+from schemalab.doctor.predict import predicted
 from schemalab.errors import SchemaLabError
 from schemalab.schema.validation import Problem
 
@@ -80,7 +80,8 @@ def failures_table(results: Results) -> pd.DataFrame:
             key = (*trial.slot.cell, trial.review.exchange.simulated, trial.outcome, *failure)
             counts[key] += 1
             if key not in examples:
-                cause = problem.keyword and predicting(findings_for(trial.slot.cell), problem, schema)
+                findings = findings_for(trial.slot.cell) if problem.keyword else []
+                cause = predicted(findings, schema, trial.verdict.value, [problem]).get(problem)
                 examples[key] = f"{problem.pointer} {problem.message}".strip(), cause.message if cause else ""
     rows = [(*key, count, *examples[key]) for key, count in counts.most_common()]
     columns = [*Cell._fields, "simulated", "outcome", "schema_path", "cause", "requests", "example", "predicted"]

@@ -20,6 +20,10 @@ StopKind = Literal[
     "unfinished",  # paused, queued or cut short by something other than the token limit
     "unknown",
 ]
+Quirk = Literal[
+    "calls_share_a_key",  # a stream gave two calls one index, or none, or one id
+    "arguments_as_text",  # in a format that has them as an object
+]
 
 
 class Event(Struct, frozen=True, gc=False):
@@ -55,6 +59,8 @@ class Reply(Struct, frozen=True):
     commentary: str = ""  # said on the way, and no part of the answer
     others: tuple["Reply", ...] = ()  # the choices after the first; usage counts them all, and stands on the first
     streamed: bool = False
+    quirks: frozenset[Quirk] = frozenset()  # what we read past, and other clients may not
+    unlisted_tokens: int = 0  # in the server's total, but neither input nor output: some count reasoning so
     endpoint: Endpoint | None = None  # the format that it came in, if any was recognised
 
     @property

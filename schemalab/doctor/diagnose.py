@@ -11,7 +11,6 @@ from schemalab.conversation.task import Output
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import EFFECTS, Effect, Finding, Measurement, Role
-from schemalab.doctor.predict import predicting
 from schemalab.doctor.rulebook import common_rules, rules_for
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.schemas import schema_findings, without_echoes
@@ -23,7 +22,7 @@ from schemalab.providers import Target
 from schemalab.text import pointer
 from schemalab.text.document import Document
 
-__all__ = ["Diagnosis", "Group", "diagnose", "diagnose_output", "diagnose_tools", "group", "predicting"]
+__all__ = ["Diagnosis", "Group", "diagnose", "diagnose_output", "diagnose_tools", "group"]
 
 _APART = Places("/model", "/output", "/output", "/tools", "/choice")  # tells findings apart where there is no body
 

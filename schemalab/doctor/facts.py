@@ -17,6 +17,7 @@ SETTING = "setting."  # starts the kinds for the mode, the choice and the model,
 FIELD = "field."  # starts the kinds for the fields of a body, by their paths
 FAULT = "fault"  # one of the faults that the checks in a format's folder find
 ERROR = "error"  # the server's error alone
+REPLY = "reply"  # one of the causes that the checks in replies/ find
 
 
 class Situation(Struct, frozen=True):
@@ -105,7 +106,7 @@ class Rule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
 
     @property
     def is_about_request(self) -> bool:
-        return self.kind in (FAULT, ERROR) or self.kind.startswith((SETTING, FIELD))
+        return self.kind in (FAULT, ERROR, REPLY) or self.kind.startswith((SETTING, FIELD))
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):

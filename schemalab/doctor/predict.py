@@ -1,77 +1,82 @@
-"""Links a violation in an answer to the finding that foresaw it."""
+"""Links a violation in an answer to the finding that foresaw it, by trying it on the schema less what is lost."""
 
-from collections.abc import Iterable, Iterator
+import json
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from schemalab.doctor.finding import Finding
-from schemalab.doctor.keywords import properties_of
-from schemalab.schema.refs import References
-from schemalab.schema.validation import Problem
-from schemalab.schema.walk import DEFINITIONS, SAME_VALUE, children
+from schemalab.schema.validation import Problem, SchemaError, Validator
+from schemalab.schema.walk import DEFINITIONS
 from schemalab.text import pointer
 
-
-def predicting(findings: Iterable[Finding], problem: Problem, schema: Any, *, at: str = "") -> Finding | None:
-    """The finding by which the broken keyword is lost, if any. `at` is the schema's place in the findings' document."""
-    losses: dict[str, Finding] = {}
-    for finding in findings:
-        for place in finding.lost:
-            if pointer.is_within(place, at):
-                losses.setdefault(place.removeprefix(at), finding)
-    if not losses or "" in losses:
-        return losses.get("")
-    references = References(schema)
-    found = _on_the_way(losses, problem, references)
-    if found is None and problem.keyword in ("anyOf", "oneOf"):
-        return _inside(losses, problem.schema_pointer, references)
-    return found
+_MOST_PREDICTIONS = 50
+_UNIONS = ("anyOf", "oneOf")
+_Fault = tuple[str, str, str]
 
 
-def _on_the_way(losses: dict[str, Finding], problem: Problem, references: References) -> Finding | None:
-    """Follows the answer's path through the schema, remembering the first lost keyword on each route."""
-    path = pointer.split(problem.pointer)
-    pending: list[tuple[str, Any, int, Finding | None]] = [("", references.root, 0, None)]
-    seen = set()
-    while pending:
-        place, node, depth, loss = pending.pop()
-        if (place, depth, loss) in seen:
-            continue
-        seen.add((place, depth, loss))
-        is_there = depth == len(path) and place in (problem.schema_pointer, pointer.parent(problem.schema_pointer))
-        if is_there and (found := loss or losses.get(problem.schema_pointer)):
-            return found
-        for keyword, below, sub, steps in _onward(node, place, path[depth : depth + 1], references):
-            pending.append((below, sub, depth + steps, loss or losses.get(f"{place}/{keyword}")))
-    return None
+def predicted(
+    findings: Iterable[Finding], schema: Any, value: Any, problems: Sequence[Problem], *, at: str = ""
+) -> dict[Problem, Finding]:
+    """For each problem that the findings' losses let through, the finding whose loss it takes.
+
+    `at` is the schema's place in the findings' document. Losses are applied one after another, and the one after which
+    the problem is gone is to blame.
+    """
+    losses = [
+        (place.removeprefix(at), each) for each in findings for place in each.lost if pointer.is_within(place, at)
+    ]
+    losses.sort(key=lambda loss: (loss[0] != "", not _is_renamed(*loss)))  # else a lost tag would break its `oneOf`
+    if not losses or not problems:
+        return {}
+
+    @cache
+    def faults_after(count: int) -> frozenset[_Fault] | None:
+        try:
+            return frozenset(map(_fault, Validator(_weakened(schema, losses[:count])).problems(value)))
+        except SchemaError:
+            return None
+
+    def is_gone(problem: Problem, count: int) -> bool:
+        before, after = faults_after(0) or frozenset(), faults_after(count)
+        if after is None or _fault(problem) not in before - after:
+            return False
+        # A union that still fails may only be described in other words.
+        unions = (place for place, keyword, _ in after - before if keyword == "anyOf" or problem.keyword in _UNIONS)
+        return not any(_are_nested(place, problem.pointer) for place in unions)
+
+    return {
+        problem: losses[bisect_left(range(1, len(losses)), True, key=lambda count: is_gone(problem, count))][1]
+        for problem in problems[:_MOST_PREDICTIONS]
+        if is_gone(problem, len(losses))
+    }
 
 
-def _onward(node: Any, place: str, step: list[str], references: References) -> Iterator[tuple[str, str, Any, int]]:
-    if isinstance(node, dict) and (target := references.resolve(node.get("$ref"), place)):
-        yield "$ref", *target, 0
-    for keyword, below, sub in children(node, place):
-        if keyword in SAME_VALUE or keyword == "propertyNames":
-            yield keyword, below, sub, 0
-        elif step and keyword not in DEFINITIONS:
-            is_keyed = keyword == "properties" or isinstance(node[keyword], list)
-            is_named = keyword == "additionalProperties" and step[0] in properties_of(node)
-            if below == pointer.child(f"{place}/{keyword}", step[0]) if is_keyed else not is_named:
-                yield keyword, below, sub, 1
+def _fault(problem: Problem) -> _Fault:
+    keyword = "anyOf" if problem.keyword == "oneOf" else problem.keyword
+    return problem.pointer, keyword, problem.schema_pointer.replace("/oneOf", "/anyOf")
 
 
-def _inside(losses: dict[str, Finding], union: str, references: References) -> Finding | None:
-    """When no branch of a union fits, a loss in any of them may be why."""
-    try:
-        pending = [(pointer.parent(union), pointer.lookup(references.root, pointer.parent(union)))]
-    except LookupError:
-        return None
-    seen: set[str] = set()
-    for place, node in pending:
-        if isinstance(node, dict) and place not in seen:
-            keywords = list(node) if seen else [pointer.last(union)]
-            seen.add(place)
-            if found := next((losses[key] for keyword in keywords if (key := f"{place}/{keyword}") in losses), None):
-                return found
-            pending += [(below, sub) for keyword, below, sub in children(node, place) if keyword in keywords]
-            if "$ref" in keywords and (target := references.resolve(node["$ref"], place)):
-                pending.append(target)
-    return None
+def _are_nested(one: str, other: str) -> bool:
+    return pointer.is_within(one, other) or pointer.is_within(other, one)
+
+
+def _is_renamed(place: str, finding: Finding) -> bool:
+    return finding.effect == "changed" and place.endswith("/oneOf")
+
+
+def _weakened(schema: Any, losses: Sequence[tuple[str, Finding]]) -> Any:
+    """Innermost first, so that each pointer still leads to its place."""
+    result = json.loads(json.dumps(schema))
+    for place, finding in sorted(losses, key=lambda loss: -len(loss[0])):
+        if not place:
+            return {}
+        with suppress(LookupError):
+            node, keyword = pointer.lookup(result, pointer.parent(place)), pointer.last(place)
+            if _is_renamed(place, finding) and "anyOf" not in node:
+                node["anyOf"] = node.pop(keyword)
+            elif keyword not in DEFINITIONS:  # which the references that remain still need
+                del node[keyword]
+    return result

@@ -89,7 +89,12 @@ class Review:
             with contextlib.suppress(msgspec.DecodeError):
                 return msgspec.json.decode(self.exchange.verdict, type=Verdict)
         return judge(
-            self.exchange, self.reply, self.composed, self.checks, schema_went_as_tool=self._schema_went_as_tool
+            self.exchange,
+            self.reply,
+            self.target,
+            self.composed,
+            self.checks,
+            schema_went_as_tool=self._schema_went_as_tool,
         )
 
     @property

@@ -125,6 +125,7 @@ class Store:
         exchange, reply, task = review.exchange, review.reply, review.composed.task
         prompt = next((turn.text for turn in reversed(task.turns) if turn.role == "user"), "")
         searched = [exchange.connection, review.target.model, review.verdict.detail, prompt, reply.text]
+        searched += [cause.rule for cause in review.verdict.causes]
         searched += ["".join(call.name + call.arguments for call in reply.calls), exchange.request.decode()]
         search = "\n".join(text[:_SEARCHED_CHARACTERS] for text in searched).casefold()
         packed = zlib.compress(msgspec.msgpack.encode(exchange), 1)  # a stream repeats its envelope in every event

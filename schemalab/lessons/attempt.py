@@ -37,6 +37,7 @@ class Attempt:
     tool_choice: str = "auto"
     results: tuple[Result, ...] = ()
     calls: tuple[str, ...] = ()
+    causes: tuple[str, ...] = ()
 
 
 def attempt_of_review(review: Review) -> Attempt:
@@ -55,6 +56,7 @@ def attempt_of_review(review: Review) -> Attempt:
         tool_choice=task.tool_choice.kind if task.tool_choice else "auto",
         results=tuple(result for turn in task.turns for result in turn.results),
         calls=tuple(check.call.name for check in verdict.calls),
+        causes=tuple(cause.rule for cause in verdict.causes),
     )
 
 

@@ -81,6 +81,8 @@ def _reply(check: Check, attempt: Attempt) -> Iterator[str]:
     if wanted and attempt.outcome not in wanted:
         yield f"The verdict was {_title(attempt.outcome)}; this step needs {' or '.join(map(_title, wanted))}."
         return
+    if check.cause and attempt.causes[:1] != (check.cause,):
+        yield f"The likeliest cause was {next(iter(attempt.causes), 'none')}; this step needs {check.cause}."
     if Counter(check.calls) - Counter(attempt.calls):
         yield f"The model called {', '.join(attempt.calls) or 'nothing'}; this step needs {', '.join(check.calls)}."
     if check.says.casefold() not in attempt.text.casefold():

@@ -50,6 +50,7 @@ class Check(Struct, frozen=True, forbid_unknown_fields=True):
     allows: list[Any] = []
     forbids: list[Any] = []
     verdict: Outcome | list[Outcome] = []
+    cause: str = ""
     parses: bool | None = None
     answer: dict[str, Any] | None = None
     says: str = ""

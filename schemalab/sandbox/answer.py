@@ -20,6 +20,7 @@ class Answer:
     reasoning: str = ""
     calls: tuple[Call, ...] = ()
     hit_limit: bool = False
+    admits_limit: bool = False  # even where O8 would hide it: an injected fault is some other server's
 
     def id(self, prefix: str, salt: object = "") -> str:
         return make_id(prefix, f"{self.seed}{salt}")

@@ -120,7 +120,8 @@ def whole(request: Request, answer: Answer) -> Event:
     }
     if answer.calls:
         message["tool_calls"] = [_call(call) for call in answer.calls]
-    choice = {"index": 0, "message": message, "finish_reason": _finish(answer)}  # never "length": O8
+    finish = "length" if answer.admits_limit else _finish(answer)  # O8
+    choice = {"index": 0, "message": message, "finish_reason": finish}
     return _envelope(request, answer, "chat.completion") | {"choices": [choice], "usage": _usage(request, answer)}
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from schemalab.sandbox import calls, prose
 from schemalab.sandbox.answer import Answer, make_id
 from schemalab.sandbox.english.clues import Clues
+from schemalab.sandbox.faults import with_fault
 from schemalab.sandbox.prompt import Prompt
 from schemalab.sandbox.request import Call, Request
 from schemalab.sandbox.results import Result, recent_results, report
@@ -35,7 +36,7 @@ def respond(request: Request, seed_header: str | None, fault: str) -> Answer:
         answer = Answer(seed, _text(request, briefed, clues, results, seed, seeded, fault))
     if not (request.model.hosted and request.format.type != "text"):  # O6
         answer = replace(answer, reasoning=prose.reasoning(request, prompt, answer.calls, results))
-    return (_cut_off(answer) if fault == "cut_off" else answer).within(request.token_limit)
+    return with_fault(answer, fault, request.token_limit)
 
 
 def _seed(request: Request, header: str | None) -> str:
@@ -85,12 +86,3 @@ def _text(
     if mode == "json_object":
         return _written(value if isinstance(value, dict) else {"items": value})
     return prose.dress(value, Random(f"{seed} dress"))
-
-
-def _cut_off(answer: Answer) -> Answer:
-    """Stops short with no sign but the broken JSON (O8)."""
-    if not answer.calls:
-        return replace(answer, text=answer.text[: max(1, len(answer.text) * 3 // 5)])
-    last = answer.calls[-1]
-    cut = replace(last, arguments=last.arguments[: len(last.arguments) * 3 // 5])
-    return replace(answer, calls=(*answer.calls[:-1], cut))

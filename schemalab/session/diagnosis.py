@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from schemalab.doctor.diagnose import diagnose, predicting
+from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Measurement
+from schemalab.doctor.predict import predicted
 from schemalab.history.review import Review
 from schemalab.schema.validation import Problem
 from schemalab.session import fixing
@@ -14,8 +15,6 @@ from schemalab.verdict import Verdict
 
 if TYPE_CHECKING:
     from schemalab.doctor.request import Explanation
-
-_MOST_PREDICTIONS = 50
 
 
 @dataclass(frozen=True)
@@ -33,22 +32,15 @@ def predictions(review: Review, measured: Sequence[Measurement] = ()) -> dict[Pr
         strict = composed.task.output.strict
         findings = diagnose(composed.schema, review.target, role="output", strict=strict, measured=measured).findings
         for verdict in invalid:
-            found |= _predicted(findings, verdict, composed.schema.value, "")
+            found |= predicted(findings, composed.schema.value, verdict.value, verdict.problems)
     checks = (check for verdict in verdicts for check in verdict.calls)
     broken = [check for check in checks if check.verdict.problems and check.call.name in tools]
     if broken and composed.tools:
         findings = diagnose(composed.tools, review.target, role="tool", measured=measured).findings
         for check in broken:
-            tool = tools[check.call.name]
-            found |= _predicted(findings, check.verdict, tool.parameters, tool.schema_pointer)
+            tool, judged = tools[check.call.name], check.verdict
+            found |= predicted(findings, tool.parameters, judged.value, judged.problems, at=tool.schema_pointer)
     return found
-
-
-def _predicted(findings: list[Finding], verdict: Verdict, schema: object, at: str) -> dict[Problem, Finding]:
-    pairs = (
-        (problem, predicting(findings, problem, schema, at=at)) for problem in verdict.problems[:_MOST_PREDICTIONS]
-    )
-    return {problem: finding for problem, finding in pairs if finding}
 
 
 def explain_rejection(review: Review, measured: Sequence[Measurement] = ()) -> Explained:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from schemalab.conversation.turns import Call
+from schemalab.doctor.finding import Finding
 from schemalab.schema.validation import Problem
 
 Check = Callable[[Any], Sequence[Problem]]  # what else is wrong with a value that its schema accepts
@@ -15,6 +16,8 @@ Kind = Literal[
     "invalid",
     "bad_calls",
     "no_call",
+    "call_as_text",
+    "empty",
     "cut_off",
     "not_json",
     "fenced",
@@ -34,6 +37,8 @@ _WORDS: dict[Kind, tuple[str, str]] = {
     "invalid": ("Invalid", "Check in the Doctor that the model receives these rules, and state them in the prompt."),
     "bad_calls": ("Invalid call", "Do not run it. Send the fault back as a failed result, so the model can try again."),
     "no_call": ("Forced call not made", "Ask for the tool in the prompt, or use a model that honours forcing."),
+    "call_as_text": ("Call left as text", "Do not take it for an answer. The server has to parse the call."),
+    "empty": ("Empty answer", "Send again."),
     "cut_off": ("Cut off", "Raise the token limit, ask for less, or send again."),
     "not_json": ("Not JSON", "Use a JSON mode that this model and endpoint enforce; a prompt alone is only a wish."),
     "fenced": ("JSON in a code fence", "Strip the fence before parsing, or use a JSON mode that this model enforces."),
@@ -60,6 +65,7 @@ class Verdict:
     remedy: str = ""
     status: int | None = None  # of an HTTP error
     choices: tuple["Verdict", ...] = ()  # where the reply had several
+    causes: tuple[Finding, ...] = ()  # of a 200 that went wrong, likeliest first
 
     @property
     def valid(self) -> bool:
@@ -75,7 +81,14 @@ class Verdict:
 
     @property
     def advice(self) -> str:
-        return self.remedy or _WORDS[self.kind][1]
+        """The likeliest cause's, unless that is only a note beside a fault of another kind."""
+        cause = next((cause for cause in self.causes if self.valid or cause.effect != "note"), None)
+        return cause.fix if cause else self.remedy or _WORDS[self.kind][1]
+
+    @property
+    def has_reservation(self) -> bool:
+        """Whether there is more to say than its title: green is for what was checked whole, and sound."""
+        return bool(self.detail or self.causes)
 
     @property
     def fault(self) -> str:
@@ -93,7 +106,8 @@ class Verdict:
         fields = {"kind": self.kind, "valid": self.valid, "detail": self.detail, "advice": self.advice}
         calls = [{"id": check.call.id, **check.verdict.as_json()} for check in self.calls]
         choices = {"choices": [choice.as_json() for choice in self.choices]} if self.choices else {}
-        return fields | {"problems": [asdict(problem) for problem in self.problems], "calls": calls} | choices
+        problems, causes = map(asdict, self.problems), (cause.as_json() for cause in self.causes)
+        return fields | {"problems": list(problems), "causes": list(causes), "calls": calls} | choices
 
 
 @dataclass(frozen=True)

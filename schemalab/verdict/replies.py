@@ -7,6 +7,9 @@ from schemalab.conversation.composed import Composed
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.turns import Call
+from schemalab.doctor.finding import Finding
+from schemalab.doctor.replies import Case, causes_of
+from schemalab.providers import Target
 from schemalab.schema import worktime
 from schemalab.text import jsontext
 from schemalab.verdict.answers import ANY_OBJECT, checked, judge_call, judge_text, located
@@ -24,14 +27,37 @@ _ADVICE_BY_STATUS = {
 
 @worktime.limited()
 def judge(
-    exchange: Exchange, reply: Reply, composed: Composed, checks: Mapping[str, Check], *, schema_went_as_tool: bool
+    exchange: Exchange,
+    reply: Reply,
+    target: Target,
+    composed: Composed,
+    checks: Mapping[str, Check],
+    *,
+    schema_went_as_tool: bool,
 ) -> Verdict:
     """`checks` are by the name of a tool, with "" for the answer."""
+
+    def explained(verdict: Verdict, choice: Reply) -> Verdict:
+        is_a_models = verdict.kind not in ("rejected", "unavailable", "refused")
+        case = Case(exchange, target, composed, choice, verdict.valid)
+        return _with_causes(verdict, choice, causes_of(case)) if is_a_models else verdict
+
     if failure := _judge_delivery(exchange, reply):
-        return failure
+        return explained(failure, reply)
     asked = _Asked(composed, checks, schema_went_as_tool)
     verdicts = [_judge_ending(choice) or _with_stop(asked.judge(choice), choice) for choice in reply.choices]
+    verdicts = list(map(explained, verdicts, reply.choices))
     return _of_choices(verdicts) if reply.others else verdicts[0]
+
+
+def _with_causes(verdict: Verdict, reply: Reply, causes: tuple[Finding, ...]) -> Verdict:
+    """Text that stands for a call, or for nothing at all, is no answer, however well it fits."""
+    verdict = replace(verdict, causes=causes)
+    is_call = any(cause.rule == "reply.call-as-text" for cause in causes)
+    if is_call and verdict.kind in ("valid", "text", "calls", "invalid", "not_json", "fenced"):
+        return Verdict("call_as_text", calls=verdict.calls, causes=causes)
+    is_empty = causes and verdict.kind in ("text", "not_json") and not (reply.text.strip() or reply.calls)
+    return Verdict("empty", causes=causes) if is_empty else verdict
 
 
 @dataclass(frozen=True)
@@ -96,7 +122,8 @@ def _of_choices(verdicts: list[Verdict]) -> Verdict:
     ]
     detail = " ".join(remarks[:_CHOICES_NAMED])
     of_all = replace(worst, detail=detail, problems=worst.problems if worst.parsed else (), choices=tuple(verdicts))
-    return replace(of_all, value=first.value, parsed=first.parsed, calls=first.calls)
+    causes = tuple(dict.fromkeys(cause for verdict in (worst, *verdicts) for cause in verdict.causes))
+    return replace(of_all, value=first.value, parsed=first.parsed, calls=first.calls, causes=causes)
 
 
 def _judge_ending(reply: Reply) -> Verdict | None:

@@ -9,11 +9,11 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from schemalab.conversation.reply import Event, EventKind, Reply, StopKind, Usage
+from schemalab.conversation.reply import Event, EventKind, Quirk, Reply, StopKind, Usage
 from schemalab.conversation.turns import Call
 from schemalab.text import jsontext
 from schemalab.wire.errors import error_message
-from schemalab.wire.shapes import as_count, as_object
+from schemalab.wire.shapes import arguments_text, as_count, as_object
 
 _MOST_CHOICES = 128
 
@@ -39,6 +39,9 @@ class Assembler(ABC):
         self.finished = False
         self.reply_id = ""
         self.has_broken_text = False
+        self.quirks: set[Quirk] = set()
+        self._unlisted_tokens = 0
+        self._call_keys: set[object] = set()
         self._others: dict[int, Self] = {}
 
     @staticmethod
@@ -93,6 +96,17 @@ class Assembler(ABC):
         self.events.append(Event("call", name, call.position))
         return call
 
+    def claim_key(self, key: object) -> None:
+        """Notes the index or the id by which a client would tell a new call from the others."""
+        if key in self._call_keys:
+            self.quirks.add("calls_share_a_key")
+        self._call_keys.add(key)
+
+    def add_argument_object(self, call: OpenCall, arguments: Any) -> None:
+        if arguments and isinstance(arguments, str):
+            self.quirks.add("arguments_as_text")
+        self.add_arguments(call, arguments_text(arguments))
+
     def add_arguments(self, call: OpenCall, text: str) -> None:
         if text:
             call.pieces.append(text)
@@ -116,6 +130,8 @@ class Assembler(ABC):
         if not known:
             return
         self.usage = replace(self.usage or Usage(), **known)
+        if (total := as_count(usage.get("total_tokens"))) and "input_tokens" in known:
+            self._unlisted_tokens = max(0, total - known["input_tokens"] - known.get("output_tokens", 0))
         self.events.append(Event("usage", ", ".join(f"{count} {name}" for name, count in known.items())))
 
     def fail(self, error: Any) -> None:
@@ -144,6 +160,8 @@ class Assembler(ABC):
             stop_kind=self._stop_kind(stop_kinds),
             stop_detail=jsontext.mend(self.stop_detail),
             usage=self.usage,
+            unlisted_tokens=self._unlisted_tokens,
+            quirks=frozenset(self.quirks),
             error=self.error and jsontext.mend(self.error),
             finished=self.finished,
             others=tuple(other.reply(stop_kinds) for _, other in sorted(self._others.items())),

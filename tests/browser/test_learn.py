@@ -55,7 +55,7 @@ def test_a_lesson_by_its_link_is_failed_hinted_passed_and_remembered(page, app):
 
     do.visit(page, app.url, "/learn")
     expect(page).to_have_url(re.compile("lesson=vanishing-keyword"))
-    expect(do.main_text(page)).to_contain_text("1 of 11 passed")
+    expect(do.main_text(page)).to_contain_text("1 of 12 passed")
     expect(do.editor(page)).to_contain_text('"enum": ["EUR"]')
     page.locator(".st-key-onward button").click()
     expect(page.get_by_role("heading", name="$ref, allOf and recursion")).to_be_in_viewport()

@@ -5,9 +5,10 @@ import pytest
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.body import diagnose_settings
-from schemalab.doctor.diagnose import diagnose, group, predicting
+from schemalab.doctor.diagnose import diagnose, group
 from schemalab.doctor.finding import Measurement
 from schemalab.doctor.grid import portability
+from schemalab.doctor.predict import predicted
 from schemalab.schema.validation import Validator
 from schemalab.text.document import Document, parse
 from tests.doctor.asking import STRING, closed, findings, found, loud, record, ref, target_of
@@ -184,7 +185,8 @@ def test_a_measurement_outweighs_the_record():
 def test_a_violation_is_linked_to_the_finding_that_foresaw_it():
     schema = record(a=ref("N"), b=ref("N"), c={"maximum": 1}) | {"$defs": {"N": {"maximum": 1}}}
     foreseen = findings(schema, "shannon shannon-2-pro", role="tool")
-    causes = [predicting(foreseen, problem, schema) for problem in Validator(schema).problems({"b": 2, "c": 2})]
+    problems = Validator(schema).problems(answer := {"b": 2, "c": 2})
+    causes = map(predicted(foreseen, schema, answer, problems).get, problems)
     assert [cause and cause.pointer for cause in causes] == ["/properties/b/$ref", None]
 
 

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from schemalab.doctor.predict import predicting
+from schemalab.doctor.predict import predicted
 from schemalab.doctor.received import receive
 from schemalab.schema.validation import Validator
 from schemalab.schema.walk import walk
@@ -69,5 +69,5 @@ def test_whatever_a_rewrite_lets_through_was_foreseen(name, role):
             if enforced.accepts(value) and (problems := written.problems(value)):
                 assert any(finding.lost for finding in foreseen), (schema, value)
                 let_through += 1
-                linked += all(predicting(foreseen, problem, schema) for problem in problems)
+                linked += predicted(foreseen, schema, value, problems).keys() == set(problems)
     assert linked == let_through > 100

@@ -26,6 +26,7 @@ def test_the_names_are_links_and_keys_to_saved_progress_so_they_stay():
         "tool-loop": 4,
         "parallel-calls": 4,
         "three-formats": 3,
+        "a-200-that-went-wrong": 5,
     }
 
 

@@ -70,24 +70,34 @@ def _tail(text: str) -> str:
     return clip(text, _LIVE_CHARACTERS, keep_end=True)
 
 
-def verdict_view(verdict: Verdict, causes: Mapping[Problem, Finding] | None = None, title: str = "") -> Markup:
+def verdict_view(verdict: Verdict, predictions: Mapping[Problem, Finding] | None = None, title: str = "") -> Markup:
     tone, sign = ("good", "✓") if verdict.valid else ("warn", "!") if verdict.kind in _WARNINGS else ("bad", "✕")
     if verdict.kind == "text":  # nothing was asked of it, so it has passed nothing
         tone, sign = "info", ""
-    if verdict.valid and verdict.detail:  # green is for what was checked whole
+    if verdict.valid and verdict.has_reservation:
         tone = "warn"
-    return Markup('<div class="notice verdict stack {}"><div class="headline">{} {}</div>{}{}{}</div>').format(
+    return Markup('<div class="notice verdict stack {}"><div class="headline">{} {}</div>{}{}{}{}</div>').format(
         tone,
         sign,
         title or verdict.title,
         paragraph(verdict.detail),
-        problem_list(verdict.problems, causes) if verdict.parsed and not verdict.choices else "",
-        Markup("<p><b>Next:</b> {}</p>").format(verdict.advice) if verdict.advice and not verdict.choices else "",
+        "" if verdict.choices else join(_cause(cause, verdict.advice) for cause in verdict.causes),
+        problem_list(verdict.problems, predictions) if verdict.parsed and not verdict.choices else "",
+        Markup("<p><b>Next:</b> {}</p>").format(sentence(verdict.advice))
+        if verdict.advice and not verdict.choices
+        else "",
     )
 
 
-def problem_list(problems: Sequence[Problem], causes: Mapping[Problem, Finding] | None = None) -> Markup:
-    items = [_problem(problem, (causes or {}).get(problem)) for problem in problems]
+def _cause(cause: Finding, advice: str) -> Markup:
+    """The verdict's own advice stands last, so it is not said twice."""
+    return Markup('<p><b>Cause:</b> {} {} <span class="quiet" title="{}">{}</span></p>').format(
+        sentence(cause.message), "" if cause.fix == advice else sentence(cause.fix), cause.evidence, cause.rule
+    )
+
+
+def problem_list(problems: Sequence[Problem], predictions: Mapping[Problem, Finding] | None = None) -> Markup:
+    items = [_problem(problem, (predictions or {}).get(problem)) for problem in problems]
     if not items:
         return NOTHING
     first, rest = items[:_PROBLEMS_IN_VIEW], items[_PROBLEMS_IN_VIEW:]
@@ -131,16 +141,16 @@ def _commentary(text: str) -> Markup:
 
 
 def choice_view(
-    review: Review, number: int, causes: Mapping[Problem, Finding] | None = None, *, with_calls: bool = True
+    review: Review, number: int, predictions: Mapping[Problem, Finding] | None = None, *, with_calls: bool = True
 ) -> Markup:
     """What one choice said. Among several, it has a heading of its own."""
     reply, verdict = review.choices[number - 1]
     parts = []
     if review.verdict.choices:
-        parts.append(verdict_view(verdict, causes, f"Choice {number}: {verdict.title}"))
+        parts.append(verdict_view(verdict, predictions, f"Choice {number}: {verdict.title}"))
     parts += [reasoning_view(reply.reasoning), _commentary(clip(reply.commentary, _LIVE_CHARACTERS))]
     parts.append(_answer(reply, verdict))
-    parts += [box(call_view(check.call, check.verdict, causes)) for check in verdict.calls if with_calls]
+    parts += [box(call_view(check.call, check.verdict, predictions)) for check in verdict.calls if with_calls]
     return join(parts)
 
 
@@ -164,7 +174,7 @@ def _answer(reply: Reply, verdict: Verdict) -> Markup:
     )
 
 
-def call_view(call: Call, verdict: Verdict, causes: Mapping[Problem, Finding] | None = None) -> Markup:
+def call_view(call: Call, verdict: Verdict, predictions: Mapping[Problem, Finding] | None = None) -> Markup:
     if verdict.valid:
         status = tag("✓ Arguments valid", "good")
     else:
@@ -174,6 +184,6 @@ def call_view(call: Call, verdict: Verdict, causes: Mapping[Problem, Finding] | 
             row(Markup("<b>{}</b>").format(call.name), status, Markup('<span class="quiet">{}</span>').format(call.id)),
             json_tree(verdict.value, verdict.problems) if verdict.parsed else preformatted(call.arguments),
             paragraph(verdict.detail),
-            problem_list(verdict.problems, causes) if verdict.parsed else NOTHING,
+            problem_list(verdict.problems, predictions) if verdict.parsed else NOTHING,
         ]
     )

@@ -115,7 +115,10 @@ class ChatAssembler(Assembler):
         index, call_id, name = as_count(entry.get("index")), as_text(entry.get("id")), as_text(function.get("name"))
         arguments = arguments_text(function.get("arguments"))
         call = None if whole else self._continued_call(index, call_id, name, arguments)
-        call = call or self.open_call(call_id, name)
+        if call is None:
+            call = self.open_call(call_id, name)
+            for key in () if whole else (index, call_id or object()):
+                self.claim_key(key)
         call.id, call.name = call.id or call_id, call.name or name
         call.extra.update((key, entry[key]) for key in entry.keys() - {"index", "id", "type", "function"} if entry[key])
         self._by_id[call.id] = call

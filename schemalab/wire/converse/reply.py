@@ -73,8 +73,8 @@ class ConverseAssembler(Assembler):
         message = as_object(as_object(payload.get("output")).get("message"))
         for index, content in enumerate(as_objects(message.get("content"))):
             block, part = self._open(index, content), read_block(content)
-            if block.call and isinstance(part, Call):
-                self.add_arguments(block.call, part.arguments)
+            if block.call:
+                self.add_argument_object(block.call, content["toolUse"].get("input", {}))
             elif isinstance(part, Text | Reasoning):
                 self.say("text" if isinstance(part, Text) else "reasoning", part.text)
         self.set_stop(payload.get("stopReason"))
@@ -84,6 +84,7 @@ class ConverseAssembler(Assembler):
         block = self._blocks[index] = _Block(start)
         if is_own_call(call := as_object(start.get("toolUse"))):
             block.call = self.open_call(as_text(call.get("toolUseId")), as_text(call.get("name")))
+            self.claim_key(index)
         return block
 
     def _add(self, block: _Block, delta: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ from schemalab.conversation.turns import Call
 from schemalab.wire.assembly import Assembler
 from schemalab.wire.gemini.contents import name_extras
 from schemalab.wire.gemini.names import field, listed
-from schemalab.wire.shapes import arguments_text, as_count, as_object, as_objects, as_text, total
+from schemalab.wire.shapes import as_count, as_object, as_objects, as_text, total
 
 STOP_KINDS: dict[str, StopKind] = {
     "stop": "finished",
@@ -77,7 +77,7 @@ class GeminiAssembler(Assembler):
                     "The arguments come as partialArgs, which are not read. Turn off streamFunctionCallArguments."
                 )
             opened = self.open_call(as_text(call.get("id")), as_text(call.get("name")))
-            self.add_arguments(opened, arguments_text(call.get("args")))
+            self.add_argument_object(opened, call.get("args"))
         self.say("reasoning" if part.get("thought") else "text", part.get("text"))
         last = self._parts[-1][0] if self._parts else {}
         if not _is_plain_text(part):  # a part with a signature goes back as it came, joined to nothing

@@ -6,7 +6,7 @@ from schemalab.conversation.turns import Call
 from schemalab.text import jsontext
 from schemalab.wire.assembly import Assembler, OpenCall
 from schemalab.wire.messages.request import name_extras
-from schemalab.wire.shapes import arguments_text, as_count, as_object, as_objects, as_text
+from schemalab.wire.shapes import as_count, as_object, as_objects, as_text, total, without_none
 
 STOP_KINDS: dict[str, StopKind] = {
     "end_turn": "finished",
@@ -19,6 +19,7 @@ STOP_KINDS: dict[str, StopKind] = {
     "pause_turn": "unfinished",
     "compaction": "unfinished",
 }
+_INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _DELTA_FIELDS = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
 
@@ -35,6 +36,7 @@ class MessagesAssembler(Assembler):
         super().__init__()
         self._blocks: list[_Block] = []
         self._by_index: dict[int | None, _Block] = {}  # blocks may overlap
+        self._counts: dict[str, Any] = {}
 
     @staticmethod
     def recognises(payload: dict[str, Any]) -> bool:
@@ -55,7 +57,7 @@ class MessagesAssembler(Assembler):
         elif kind == "message_start":
             message = as_object(payload.get("message"))
             self.reply_id = as_text(message.get("id"))
-            self.set_usage(message.get("usage"))
+            self._read_usage(message.get("usage"))
         elif kind == "message_delta":
             self._read_ending(as_object(payload.get("delta")), payload.get("usage"))
         elif kind == "message_stop":
@@ -73,6 +75,7 @@ class MessagesAssembler(Assembler):
         self._blocks.append(block)
         if start.get("type") == "tool_use":
             block.call = self.open_call(as_text(start.get("id")), as_text(start.get("name")))
+            self.claim_key(index)
         self.say("text", start.get("text"))
         self.say("reasoning", start.get("thinking"))
         return block
@@ -92,12 +95,18 @@ class MessagesAssembler(Assembler):
 
     def _close(self, block: _Block) -> None:
         if block.call and not any(block.call.pieces) and block.start.get("input"):
-            self.add_arguments(block.call, arguments_text(block.start["input"]))
+            self.add_argument_object(block.call, block.start["input"])
 
     def _read_ending(self, ending: dict[str, Any], usage: Any) -> None:
         self.say("refusal", as_object(ending.get("stop_details")).get("explanation"))
         self.set_stop(ending.get("stop_reason"))
-        self.set_usage(usage)
+        self._read_usage(usage)
+
+    def _read_usage(self, usage: Any) -> None:
+        """Cached input is counted apart, and a stream's last event may repeat only some of the counts."""
+        if latest := without_none(as_object(usage)):
+            self._counts |= latest
+            self.set_usage(latest | {"input_tokens": total(*map(self._counts.get, _INPUT_COUNTS))})
 
     def echo(self, calls: tuple[Call, ...]) -> list[Any]:
         content = []

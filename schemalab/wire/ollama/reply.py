@@ -4,7 +4,7 @@ from schemalab.conversation.reply import StopKind
 from schemalab.conversation.turns import Call
 from schemalab.wire.assembly import Assembler
 from schemalab.wire.ollama.request import name_extras
-from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, without_none
+from schemalab.wire.shapes import as_object, as_objects, as_text, without_none
 from schemalab.wire.think_tags import ThinkTags
 
 STOP_KINDS: dict[str, StopKind] = {
@@ -36,7 +36,7 @@ class OllamaAssembler(Assembler):
         for entry in as_objects(message.get("tool_calls")):  # each comes whole
             function = as_object(entry.get("function"))
             call = self.open_call(as_text(entry.get("id")), as_text(function.get("name")))
-            self.add_arguments(call, arguments_text(function.get("arguments")))
+            self.add_argument_object(call, function.get("arguments"))
             self._entries.append(entry)
         if payload.get("done") is True:
             self.set_stop(payload.get("done_reason"))

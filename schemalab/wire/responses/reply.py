@@ -109,6 +109,8 @@ class ResponsesAssembler(Assembler):
         slot = _Slot(item)
         if item.get("type") == "function_call":
             slot.call = self.open_call(as_text(item.get("call_id") or item.get("id")), as_text(item.get("name")))
+            if (index := as_count(payload.get("output_index"))) is not None:
+                self.claim_key(index)
         self._slots.append(slot)
         self._known.update(dict.fromkeys(_keys(payload, item), slot))
         return slot
