@@ -4,14 +4,17 @@ import json
 from dataclasses import replace
 
 from schemalab.sandbox.answer import Answer
-from schemalab.sandbox.request import CHARACTERS_PER_TOKEN
+from schemalab.sandbox.request import CHARACTERS_PER_TOKEN, Request
 
 _LONGEST_RUN = 1024  # tokens that a model which never ends may write here
 _DOUBTS = " Wait, let me check that again."
 
 
-def with_fault(answer: Answer, fault: str, limit: int | None) -> Answer:
+def with_fault(answer: Answer, fault: str, request: Request) -> Answer:
     """The answer as it arrives within the token limit."""
+    limit = request.token_limit
+    if fault == "whitespace_loop" and answer.calls and request.endpoint == "messages" and not request.stream:
+        answer = Answer(answer.seed, answer.calls[0].arguments)  # there, arguments that do not parse cannot be shown
     if endless := _ENDLESS.get(fault):
         room = min(limit or _LONGEST_RUN, _LONGEST_RUN) * CHARACTERS_PER_TOKEN
         return replace(endless(answer, room), hit_limit=True, admits_limit=True)
@@ -39,7 +42,9 @@ def _double_encoded(answer: Answer) -> Answer:
     if not answer.calls:
         return replace(answer, text=_encoded_again(answer.text))
     first, *others = answer.calls
-    return replace(answer, calls=(replace(first, arguments=_encoded_again(first.arguments)), *others))
+    spoilt = _encoded_again(first.arguments)
+    arguments = spoilt if spoilt.startswith("{") else f'{{"arguments": {spoilt}}}'
+    return replace(answer, calls=(replace(first, arguments=arguments), *others))
 
 
 def _encoded_again(text: str) -> str:

@@ -36,7 +36,7 @@ def respond(request: Request, seed_header: str | None, fault: str) -> Answer:
         answer = Answer(seed, _text(request, briefed, clues, results, seed, seeded, fault))
     if not (request.model.hosted and request.format.type != "text"):  # O6
         answer = replace(answer, reasoning=prose.reasoning(request, prompt, answer.calls, results))
-    return with_fault(answer, fault, request.token_limit)
+    return with_fault(answer, fault, request)
 
 
 def _seed(request: Request, header: str | None) -> str:

@@ -66,8 +66,9 @@ def _is_of_reasoning(extra: str) -> bool:
 
 
 def double_encoded(case: Case) -> Sign | None:
-    for answer in () if case.passed else _answers(case):
-        if (place := _encoded_place(answer)) is not None:
+    for answer in _answers(case):
+        place = _wrapper_place(answer.schema, decoded(answer.text)) if case.passed else _encoded_place(answer)
+        if place is not None:
             subject = f"`{place}` in {answer.subject}" if place else answer.subject
             return case.sign_at(answer.tool, "double-encoded", subject=subject)
     if "arguments_as_text" in case.reply.quirks:
@@ -90,11 +91,16 @@ def _encoded_place(answer: _Answer) -> str | None:
                 left = problems_of(answer.schema, replaced(value, {at: inner}))
                 if not any(problem.pointer == place and problem.keyword in _KINDS_OF_VALUE for problem in left):
                     return at
-    if problems and isinstance(value, dict) and len(value) == 1:  # as in {"arguments": "{...}"}
-        return next(
-            (at for at, inner in _decodable(value, "") if isinstance(inner, dict) and fits(answer.schema, inner)), None
-        )
-    return None
+    return _wrapper_place(answer.schema, value)
+
+
+def _wrapper_place(schema: Any, value: Any) -> str | None:
+    """As in {"arguments": "{...}"}, which passes where no field is required."""
+    fields = properties_of(schema) if isinstance(schema, dict) else {}
+    if not isinstance(value, dict) or len(value) != 1 or value.keys() <= fields.keys():
+        return None
+    inside = _decodable(value, "")
+    return next((at for at, inner in inside if isinstance(inner, dict) and inner.keys() & fields.keys()), None)
 
 
 def _decodable(value: Any, place: str) -> Iterator[tuple[str, Any]]:

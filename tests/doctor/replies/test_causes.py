@@ -43,6 +43,7 @@ CASES = {
         (WITH_TOOLS, calling("get_weather", {"arguments": OSLO})),
         (WITH_TOOLS, calling("plan_trip", {"stops": f"[{OSLO}]"})),
         (WITH_TOOLS, calling("plan_trip", {"stops": [OSLO]})),
+        (asking(tools=[tool("find", CITY | {"required": []})]), calling("find", {"input": OSLO})),
         (WITH_TOOLS, calling("plan_trip", {"stops": [], "days": "2"})),
         (wanting({"properties": {"to": {"anyOf": [CITY, {"type": "null"}]}}}), completion(json.dumps({"to": OSLO}))),
         (wanting(CITY), completion(json.dumps(OSLO))),
