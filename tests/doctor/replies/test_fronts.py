@@ -18,7 +18,7 @@ FAULTS = ["call_as_text", "double_encoded", "answer_in_reasoning", "reasoning_us
 @pytest.mark.parametrize("endpoint", ["chat", "responses", "messages"])
 @pytest.mark.parametrize("fault", FAULTS)
 def test_an_injected_fault_is_named(fault, endpoint, stream):
-    lab = connect(endpoint=endpoint, stream=stream, headers={FAULT_HEADER: fault})
+    lab = connect(model="Kimi-K3-3BIT-REAP", endpoint=endpoint, stream=stream, headers={FAULT_HEADER: fault})
     prompt = "What is the weather in Oslo?"
     answers = [lab.conversation(prompt, TOOLS).step(), *([] if fault == "call_as_text" else [lab.ask(prompt, CITY)])]
     for verdict in (answer.verdict for answer in answers):
