@@ -45,11 +45,10 @@ def draw(session: Session, parsed: Document, target: Target, role: Role, strict:
 def _state(cell: Cell | None) -> str:
     if cell is None:
         return ""
-    where = "" if cell.column == cell.target.endpoint else f" on {cell.target.endpoint}"
     if cell.is_whole:
-        return f"{'✓ whole' if cell.target.family else '? unknown'}{where}"
+        return "✓ whole" if cell.target.family else "? unknown"
     worst = cell.findings[0].effect
-    return f"{_SIGNS[worst]} {worst} ({sum(finding.effect == worst for finding in cell.findings)}){where}"
+    return f"{_SIGNS[worst]} {worst} ({sum(finding.effect == worst for finding in cell.findings)})"
 
 
 def _advice(session: Session, better: tuple[Target, Role, str] | None, target: Target, role: Role) -> None:

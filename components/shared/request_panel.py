@@ -92,7 +92,9 @@ def _body(session: Session, draft: Draft, prepared: Prepared) -> None:
     findings = state.memo(
         "next request", (body.text, target, measured), lambda: diagnose_body(body, target, measured=measured)
     )
-    show(findings_list([finding for finding in findings if finding.effect == "rejected"]), code(body.text))
+    # The body is drawn without line numbers, and a line named here would be taken for the editor's.
+    refusals = [replace(finding, line=0) for finding in findings if finding.effect == "rejected"]
+    show(findings_list(refusals), code(body.text))
     if draft.imported:
         show(quiet("This is an imported request: whatever you have not changed is sent as it was."))
         st.button(

@@ -128,4 +128,3 @@ def test_a_refusal_is_foreseen_before_sending(app, page):
     do.unfold(page, "Settings")
     do.fill(page, "Temperature", "3")
     expect(page.locator(".finding", has_text="must be from 0 to 2")).to_have_count(2)
-    expect(page.locator(".finding", has_text="must be from 0 to 2").last).to_contain_text("Line ")

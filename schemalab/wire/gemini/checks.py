@@ -48,7 +48,9 @@ def faults(layout: Layout) -> Iterator[Fault]:
     yield from outputs.output_faults(layout, _output_faults)
     yield from tools.tool_faults(layout, _TOOL_SHAPE, lambda tool: "eclarations" in tool.pointer)
     yield from _choice_faults(layout)
-    yield from turns.turn_faults(layout, _turn_faults)
+    for found in turns.turn_faults(layout, _turn_faults):
+        found.mend = found.mend if layout.turns else None  # a lone turn stands in no list to edit
+        yield found
 
 
 def _output_faults(layout: Layout, found: OutputField) -> Iterator[Fault]:
