@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from schemalab import wire
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Role
@@ -37,8 +38,6 @@ class Subject(Struct, frozen=True):
         """A format that has the dialect gets the schema as written. Any other gets `schema`, as JSON Schema."""
         if self.dialect == "json-schema":
             return self
-        from schemalab import wire  # which a plain schema's check has no need to load
-
         if self.dialect in wire.FORMATS[target.endpoint].layout.dialects:
             return replace(self, schema=respelt(self.written))
         return replace(self, dialect="json-schema")

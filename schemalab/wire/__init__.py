@@ -1,33 +1,37 @@
 """The wire formats: a Task to a request and back, and reply bytes to Events and a Reply."""
 
-from schemalab.conversation.request import Request
-from schemalab.wire.body.layout import Layout
-from schemalab.wire.body.pairing import Pairing
-from schemalab.wire.cost import Cost, cost_of, missing_token_limit, with_token_limit
-from schemalab.wire.decoder import Decoder, Step, decode, decode_body, readable_body
-from schemalab.wire.errors import read_error
-from schemalab.wire.format import Format
-from schemalab.wire.registry import (
-    FORMATS,
-    STOP_KINDS,
-    auth_for,
-    detect_endpoint,
-    is_unmistakable,
-    layout_of,
-    read_url,
-    splitter,
-)
-from schemalab.wire.request import (
-    Encoded,
-    encode,
-    is_streamed,
-    model_of,
-    path_of,
-    read_request,
-    request_of,
-    serialise,
-    url_of,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from schemalab.conversation.request import Request
+    from schemalab.wire.body.layout import Layout
+    from schemalab.wire.body.pairing import Pairing
+    from schemalab.wire.cost import Cost, cost_of, missing_token_limit, with_token_limit
+    from schemalab.wire.decoder import Decoder, Step, decode, decode_body, readable_body
+    from schemalab.wire.errors import read_error
+    from schemalab.wire.format import Format
+    from schemalab.wire.registry import (
+        FORMATS,
+        STOP_KINDS,
+        auth_for,
+        detect_endpoint,
+        is_unmistakable,
+        layout_of,
+        read_url,
+        splitter,
+    )
+    from schemalab.wire.request import (
+        Encoded,
+        encode,
+        is_streamed,
+        model_of,
+        path_of,
+        read_request,
+        request_of,
+        serialise,
+        url_of,
+    )
 
 __all__ = [
     "FORMATS",
@@ -62,3 +66,14 @@ __all__ = [
     "url_of",
     "with_token_limit",
 ]
+
+# The formats load on first use of one of these names. Checking a schema needs only `wire.tools`.
+_HOMES = ("body.layout", "body.pairing", "cost", "decoder", "errors", "format", "registry", "request")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for home in _HOMES if name in __all__ else ():
+            if name in vars(module := import_module(f"{__name__}.{home}")):
+                return globals().setdefault(name, getattr(module, name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -220,12 +220,16 @@ def test_no_python_file_names_a_provider():
     assert found == []
 
 
+def test_every_name_of_the_wire_package_loads():
+    assert all(getattr(wire, name) for name in wire.__all__)
+
+
 def test_a_check_loads_one_provider_s_rules_and_no_format():
     script = (
         "import sys, schemalab; from schemalab import providers; from schemalab.doctor import rulebook\n"
         "from schemalab.doctor.diagnose import diagnose; from schemalab.text.document import Document\n"
         "providers.everyone(); diagnose(Document.of({'type': 'object'}), providers.target('openai'))\n"
-        "print(rulebook.facts_of.cache_info().currsize, 'schemalab.wire' in sys.modules)"
+        "print(rulebook.facts_of.cache_info().currsize, 'schemalab.wire.registry' in sys.modules)"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT)
     assert result.stdout.split() == ["1", "False"]
