@@ -14,7 +14,7 @@ from schemalab.client.secrets import Keyring
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.exchange import Exchange, Original
 from schemalab.conversation.reply import Reply
-from schemalab.conversation.task import Output
+from schemalab.conversation.task import Output, ToolChoice
 from schemalab.conversation.turns import Turn
 from schemalab.providers import Target
 from schemalab.stepper.rounds import assistant_turn
@@ -48,7 +48,9 @@ class Review:
         sent = self.composed.task
         if tool := next((tool for tool in sent.tools if tool.name == output.name), None):
             tool = msgspec.structs.replace(tool, parameters=output.schema, schema_pointer="")
-            written = Composed(msgspec.structs.replace(sent, tools=(tool,)), tools=schema, answer_is_a_call=True)
+            choice = ToolChoice("named", tool.name)  # the call is owed even where the format could not force it
+            task = msgspec.structs.replace(sent, tools=(tool,), tool_choice=choice)
+            written = Composed(task, tools=schema, answer_is_a_call=True)
         else:
             written = Composed(msgspec.structs.replace(sent, output=output), schema)
         return replace(self, written=written)
