@@ -9,7 +9,7 @@ from schemalab.client.connection import Connection
 from schemalab.client.job import Client
 from schemalab.conversation.task import Output, Settings, Task
 from schemalab.conversation.tools import Tool
-from schemalab.conversation.turns import Turn
+from schemalab.conversation.turns import Call, Result, Turn
 from schemalab.errors import SchemaLabError
 from schemalab.export import export
 from tests.export.runners import run
@@ -62,12 +62,17 @@ def test_a_schema_and_a_tool_call_on_the_real_ollama(stream, real_ollama_url, tm
     connection, settings = Connection("real", "ollama", f"{real_ollama_url}/v1"), Settings(stream, 0, 60)
     tool = Tool("get_weather", "Get the weather in a city.", WEATHER["parameters"])
 
-    def printed(**fields):
+    # So small a model needs to have seen a call.
+    call = Call("c", tool.name, '{"city": "Rome"}')
+    example = (Turn.say("user", "What is the weather in Rome? Call get_weather."), Turn("assistant", (call,)))
+    example += (Turn("tool", (Result(call.id, "Sunny"),)), Turn.say("assistant", "Sunny."))
+
+    def printed(turns, **fields):
         target = providers.Target("ollama", "smollm2-360m", "ollama")
-        request = wire.encode(Task(QUESTION, settings=settings, **fields), target).request
+        request = wire.encode(Task(turns, settings=settings, **fields), target).request
         outcome = run("httpx", export("httpx", connection=connection, request=request), tmp_path)
         assert not outcome.error
         return json.loads(outcome.printed)
 
-    assert printed(output=Output("json_schema", CITY))["city"] in ("Paris", "Rome")
-    assert printed(tools=(tool,))[0]["name"] == "get_weather"
+    assert printed(QUESTION, output=Output("json_schema", CITY))["city"] in ("Paris", "Rome")
+    assert printed(example + QUESTION, tools=(tool,))[0]["name"] == "get_weather"
