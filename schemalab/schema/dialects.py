@@ -99,7 +99,7 @@ def _modernised(written: dict[str, Any]) -> Reading:
     is_ref_alone = (declared_draft(written) or "").startswith("draft")  # up to draft 7, its siblings have no effect
     for place, node in nodes.items():
         if target := references.resolve(node.get("$ref"), place):
-            node["$ref"] = "#" + quote(_renamed(target[0], new_names))
+            node["$ref"] = "#" + quote(_renamed(target[0], new_names), safe="/$")
         idle = node.keys() - {"$ref", *DEFINITIONS} if is_ref_alone and "$ref" in node else set()
         for keyword in node.keys() & {"$schema", "$id", "$recursiveAnchor"} | (idle & CONSTRAINTS):
             del node[keyword]

@@ -10,7 +10,7 @@ from tests.servers import serve
 
 def broken(request):
     if request.command == "GET":
-        request.reply({"data": [{"id": "m"}]})
+        request.reply({"data": [{"id": "m"}], "modelSummaries": [{"modelId": "m"}]})
     else:
         request.reply({"error": {"message": "CUDA out of memory"}}, 500)
 
@@ -41,6 +41,7 @@ def test_an_export_that_a_format_lacks_names_the_others(app, page, tmp_path):
         do.visit(page, app.url)
         do.connect(page, server.url)
         page.get_by_test_id("stSidebar").get_by_text("converse", exact=True).click()
+        do.settle(page)
         do.unfold(page, "Next request")
         do.click(page, "Export")
         expect(page.locator(".code pre").last).to_contain_text("/model/m/converse")

@@ -215,6 +215,15 @@ def test_no_python_variant_has_an_unused_or_undefined_name(tmp_path):
     assert run_command([sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F"], tmp_path).error == ""
 
 
+def test_a_schema_stands_once_in_the_code_unless_it_has_to_be_respelt():
+    def copies(day):
+        schema = {"$schema": "http://json-schema.org/draft-07/schema#", "items": {"$ref": "#/$defs/Day"}}
+        spelt = {"type": "json_schema", "json_schema": {"schema": schema | {"$defs": {"Day": day}}}}
+        return code_for("httpx", "http://localhost/v1", "chat", {"response_format": spelt}).count('"Day"')
+
+    assert (copies({"format": "date"}), copies({"items": [{}]})) == (1, 2)
+
+
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()
 
 
