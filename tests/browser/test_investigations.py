@@ -42,7 +42,6 @@ def test_an_export_that_a_format_lacks_names_the_others(app, page, tmp_path):
         do.connect(page, server.url)
         page.get_by_test_id("stSidebar").get_by_text("converse", exact=True).click()
         do.settle(page)
-        do.unfold(page, "Next request")
         do.click(page, "Export")
         expect(page.locator(".code pre").last).to_contain_text("/model/m/converse")
         do.choose(page, "Format", "TypeScript")
