@@ -9,11 +9,11 @@ from schemalab.conversation.tools import Tool
 from schemalab.doctor.keywords import properties_of
 from schemalab.doctor.received import receive
 from schemalab.doctor.replies.case import Case, Sign
+from schemalab.doctor.replies.echo import echoes, echoes_a_prompt
 from schemalab.doctor.replies.markup import written_calls
 from schemalab.doctor.replies.values import decoded, fits, problems_of, values_in
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.subjects import replaced
-from schemalab.schema.refs import References
 from schemalab.text import jsontext, pointer
 from schemalab.wire.body.translation import foreign_outputs
 
@@ -117,41 +117,14 @@ def _decodable(value: Any, place: str) -> Iterator[tuple[str, Any]]:
 
 def schema_echo(case: Case) -> Sign | None:
     for answer in _answers(case):
-        if '"properties"' not in answer.text and (case.passed or '"type"' not in answer.text):
-            continue
-        is_unsent = answer.schema is _ANY_OBJECT and not answer.tool
-        schemas = _schemas_in_prompts(case) if is_unsent else [answer.schema]
-        value = decoded(answer.text) or next(iter(values_in(answer.text)), None)
-        if any(_echoes(value, schema, is_unsent) for schema in schemas):
-            return case.sign_at(answer.tool, "schema-echo", subject=answer.subject)
+        if '"properties"' in answer.text or (not case.passed and '"type"' in answer.text):
+            value = decoded(answer.text) or next(iter(values_in(answer.text)), None)
+            if echoes(value, answer.schema):
+                return case.sign_at(answer.tool, "schema-echo", subject=answer.subject)
+    task, text = case.composed.task, case.reply.text
+    if task.output.mode != "json_schema" and '"properties"' in text and echoes_a_prompt(decoded(text), task):
+        return Sign("schema-echo", Hit("", subject="the answer"))
     return None
-
-
-def _schemas_in_prompts(case: Case) -> list[Any]:
-    prompts = (turn.text for turn in case.composed.task.turns if turn.role in ("system", "user"))
-    return [value for text in prompts if '"properties"' in text for value in values_in(text)]
-
-
-def _echoes(value: Any, schema: Any, may_be_an_edit: bool) -> bool:
-    """Whether the value is the schema, its frame with values filled in, or its fields' own schemas."""
-    if not isinstance(value, dict) or not isinstance(schema, dict):
-        return False
-    root = (References(schema).resolve(schema.get("$ref")) or ("", schema))[1]
-    if not isinstance(root, dict):
-        return False
-    if "items" in root and "items" in value and value.get("type") == "array":
-        return True
-    fields = properties_of(root)
-    frames = (each for each in (value, *value.values()) if isinstance(each, dict))
-    for framed in (properties_of(frame) for frame in frames if frame is value or value.keys().isdisjoint(fields)):
-        if "properties" not in fields and framed.keys() & fields.keys():
-            return not may_be_an_edit or framed == fields or not any(map(_type_of, framed.values()))
-    described = [name for name, field in fields.items() if _type_of(field) not in (None, "object") and name in value]
-    return bool(described) and all(_type_of(value[name]) == _type_of(fields[name]) for name in described)
-
-
-def _type_of(schema: Any) -> Any:
-    return schema.get("type") if isinstance(schema, dict) else None
 
 
 def schema_ignored(case: Case) -> Sign | None:

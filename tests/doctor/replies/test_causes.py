@@ -90,6 +90,7 @@ CASES = {
         (wanting(CITY), completion('{"city": {"type": "string", "value": "Oslo"}}')),
         (wanting({"properties": CITY["properties"]}), completion(f'{{"properties": {OSLO}}}')),
         (WITH_TOOLS, calling("get_weather", CITY)),
+        (asking(f"Answer by this schema: {json.dumps(CITY)}"), completion(f'{{"properties": {OSLO}}}')),
         (asking(f"Follow {json.dumps(CITY)}", response_format=JSON_MODE), completion(json.dumps(CITY))),
     ],
     "schema-ignored": [
@@ -102,6 +103,7 @@ CASES = {
         (asking(text={"format": {"type": "json_schema", "name": "a", "schema": CITY}}), completion("Oslo.")),
     ],
     "": [
+        (asking(f"Indent this: {json.dumps(CITY)}"), completion(json.dumps(CITY, indent=2))),
         (wanting(CITY), completion(json.dumps({"city": OSLO}))),
         (wanting(CITY), counted(completion(OSLO, reasoning=f"{OSLO}?"), 20, 900, **thinking(890))),
         (wanting(TRIP), completion(json.dumps({"stops": [{"city": "Oslo"}]}, indent=24))),
