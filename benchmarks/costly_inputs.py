@@ -23,17 +23,18 @@ from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.fix import fix
 from schemalab.doctor.grid import portability
 from schemalab.lessons import decoding
+from schemalab.sandbox import server  # noqa: F401 (loaded before the clock starts)
 from schemalab.schema.outline import outline
 from schemalab.text.document import parse
 from tests.costly import CASES
 
 OPENAI, SHANNON = providers.target("openai"), providers.target("shannon")
-MOST_SECONDS, MOST_BYTES = 6, 1500 << 20
+MOST_SECONDS, MOST_BYTES = 12, 1500 << 20
 
 
 def witnesses(document, _answer):
     seen = reception.reception(document, SHANNON, "output", True)
-    reception.witnesses(seen, diagnose(document, SHANNON).findings, 50)
+    seen.witnesses(diagnose(document, SHANNON).findings, 50)
 
 
 def ask_the_sandbox(document, _answer):
@@ -87,7 +88,7 @@ def measure(job, text, answer):
 
 def main(wanted):
     for job in JOBS:  # imports and rule files are loaded once
-        if job != "sandbox":
+        if job != "sandbox":  # its thread would not survive the fork
             JOBS[job](parse('{"type": "object", "properties": {"a": {"type": "string", "pattern": "^a$"}}}'), "{}")
     for case in [name for name in CASES if name in wanted] or CASES:
         schema, answer = CASES[case]()

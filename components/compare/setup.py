@@ -30,7 +30,9 @@ def draw(session: Session) -> None:
         plan = drafting.plan_of(session)
         remarks = _remarks(plan)
     except SchemaLabError as error:
-        plan, remarks = None, notice(str(error), "bad")
+        # While it runs, a comparison spends the very budget that another would need.
+        is_running = (latest := session.batches.get("compare")) and not latest.done
+        plan, remarks = None, Markup() if is_running else notice(str(error), "bad")
     _buttons(session, plan)
     with st.container():
         if remarks:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from schemalab.doctor.fix.draft import Draft, Node, Shape
 from schemalab.doctor.keywords import UNIONS, has_type, members_of, properties_of
+from schemalab.schema import worktime
 from schemalab.schema.validation import Problem, SchemaError, Validator
 from schemalab.schema.vocabulary import CONSTRAINTS
 from schemalab.schema.walk import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, declared_types
@@ -30,6 +31,7 @@ class Restorer:
         self._problems: list[Problem] = []
         self._misfits: dict[tuple[int, int], tuple[int, Any]] = {}
 
+    @worktime.limited()
     def restore(self, answer: Any) -> Restored:
         try:
             value = self._restored(self._draft.root, answer, "", set())
