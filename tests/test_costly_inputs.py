@@ -63,7 +63,7 @@ def test_a_counted_loop_matches_what_the_pattern_does(pattern):
     ("case", "kinds"),
     [
         ("lookahead", {"unchecked"}),
-        ("many-patterns", {"unchecked"}),
+        ("many-patterns", {"invalid", "unchecked"}),
         ("huge-enum", {"invalid"}),
         ("backtracking", {"invalid"}),
         ("fan-over-items", {"valid", "unchecked"}),

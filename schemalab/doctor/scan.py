@@ -11,6 +11,7 @@ from schemalab.doctor.facts import Rewrite, Rule, Situation
 from schemalab.doctor.keywords import members_of, properties_of, required_of
 from schemalab.doctor.rewrites import Inliner
 from schemalab.doctor.rulebook import common_rules, provider_rules, rewrite_for
+from schemalab.schema import worktime
 from schemalab.schema.refs import References
 from schemalab.schema.walk import DEFINITIONS, HOLDERS, children, declared_types
 from schemalab.text import pointer
@@ -144,6 +145,7 @@ class Scan:
         if no_schema := [(rule, hit) for rule, hit in self.hits if rule.kind == "not_a_schema"]:
             return no_schema  # what the other rules would say, or mend, holds only of a schema
         while pending:
+            worktime.check()
             site = pending.pop()
             if isinstance(site.node, dict):
                 self._visit(site, pending)

@@ -10,6 +10,7 @@ from schemalab.doctor.fix.booleans import spell_out
 from schemalab.doctor.fix.draft import REMEDIES, TYPING, Draft, Edit, Meaning, Node, Outcome
 from schemalab.doctor.scan import Scan, Site
 from schemalab.doctor.wording import remedy_for
+from schemalab.schema import worktime
 from schemalab.schema.walk import children
 from schemalab.text import pointer
 
@@ -78,6 +79,7 @@ def _jobs(draft: Draft, at: str, chosen: Choice) -> Iterator[_Job]:
     flagged: dict[int, set[str]] = defaultdict(set)
     names: dict[tuple[int, str], list[str]] = defaultdict(list)
     for rule, hit in Scan(draft.root, draft.situation).run(for_fixing=True):
+        worktime.check()
         if hit.site is None or not (remedy := remedy_for(rule, hit)):
             continue
         keyword, name = hit.fields.get("keyword", ""), hit.fields.get("meant", hit.fields.get("name", ""))
@@ -101,6 +103,7 @@ def _settle(draft: Draft, rule: str, at: str) -> list[Fix]:
 
 
 def _apply(job: _Job, at: str) -> list[Fix]:
+    worktime.check()
     site, draft = job.edit.site, job.edit.draft
     outcome: Outcome | None
     if isinstance(site.node, Node):
