@@ -57,6 +57,7 @@ CASES = {
     "fan-of-fields": lambda: (chain(60, lambda link: record({"a": link, "b": link})), {}),
     "unevaluated": lambda: (nested(40, lambda sub: {"allOf": [sub], "unevaluatedProperties": False}, {}), {"a": 1}),
     "huge-enum": lambda: listed({"enum": list(range(280_000))}, [-1] * 20_000),
+    "all-missing": lambda: (fields(30_000, lambda n: STRING, "a")[0], {"other": list(range(2000))}),
     "wide": lambda: fields(36_000, lambda n: STRING | {"minLength": 2}, "a"),
     "bare-fields": lambda: ({"type": "object", "properties": {f"{n:x}": {} for n in range(180_000)}}, {}),
     "wide-union": lambda: listed({"oneOf": [record({"k": {"const": n}}) for n in range(25_000)]}, [{"k": -1}] * 1000),

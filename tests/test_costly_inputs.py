@@ -65,6 +65,7 @@ def test_a_counted_loop_matches_what_the_pattern_does(pattern):
         ("lookahead", {"unchecked"}),
         ("many-patterns", {"invalid", "unchecked"}),
         ("huge-enum", {"invalid"}),
+        ("all-missing", {"invalid"}),
         ("backtracking", {"invalid"}),
         ("fan-over-items", {"valid", "unchecked"}),
     ],

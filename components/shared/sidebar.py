@@ -155,7 +155,8 @@ def _settings(session: Session) -> None:
         key = state.tie("temperature", temperature, lambda value: setattr(server, "temperature", value))
         st.number_input("Temperature", -1e9, 1e9, None, 0.1, key=key, placeholder="Not sent")
         key = state.tie_field("max-tokens", server, "max_tokens")
-        st.number_input("Token limit", 0, value=None, step=64, key=key, placeholder="Not sent")
+        unset = f"The host's {allowance.token_ceiling}" if (allowance := access.allowance(server)) else "Not sent"
+        st.number_input("Token limit", 0, value=None, step=64, key=key, placeholder=unset)
         key = state.tie_field("code-extra", server, "extra")
         st.text_area("Extra body fields", key=key, height=68, placeholder='{"top_p": 0.9}')
         if server.preset != SANDBOX and not access.host:

@@ -16,8 +16,10 @@ _STEPS_A_VALUE = 20
 _NODE_COST, _STEP_COST = 8, 20  # to compile a subschema, and to apply it
 _UNEVALUATED = {"unevaluatedProperties", "unevaluatedItems"}
 _OF_ITEMS = ("prefixItems", "items", "additionalItems", "contains", "unevaluatedItems")
+_QUOTED = {"enum", "const", "not", "pattern", "required", "dependentRequired", "dependencies"}
 _DYNAMIC_REFERENCES = ("$dynamicRef", "$recursiveRef")
 
+_NO_RULES: dict[str, Any] = {}
 _Step = tuple[Any, Any]  # a subschema, and the value that it judges
 
 
@@ -26,6 +28,7 @@ class Effort:
         self.patterns: set[str] = set()
         self._root = references.root
         self._targets: dict[int, Any] = {}  # by the `id` of the node that refers to them
+        self._quoted: dict[int, int] = {}
         self._own_steps: dict[str, int] = {}
         self._in_place: dict[str, list[tuple[str, str]]] = {}  # (reference, target) that judge the same value
         self._nodes = self._unevaluated = self._longest_chain = 0
@@ -65,9 +68,11 @@ class Effort:
             return False
         sizes, room = _sizes(value), BRIEF
         for node, part in self._steps(value):
-            # A fault carries a copy of the value, and of what the keyword lists.
-            listed = sum(len(each) for each in node.values() if _is_container(each))
-            room -= _STEP_COST + listed + sizes[id(part)] + _matching_cost(node, part, spelt, room)
+            # Each fault carries a copy of the value, and of what its keyword says.
+            if id(node) not in self._quoted:
+                self._quoted[id(node)] = _quoted_size(node)
+            copies = _most_faults(node, part) * (self._quoted[id(node)] + sizes[id(part)])
+            room -= _STEP_COST + copies + _matching_cost(node, part, spelt, room)
             if room < 0:
                 return False
         return True
@@ -111,7 +116,7 @@ class Effort:
                 yield step
                 pending.append(self._onward(*step))
             else:
-                yield {}, step[1]
+                yield _NO_RULES, step[1]
 
     def _onward(self, node: dict[str, Any], value: Any) -> Iterator[_Step]:
         for _ in range(1 if _UNEVALUATED.isdisjoint(node) else 2):
@@ -148,6 +153,23 @@ def _into_items(node: dict[str, Any], value: list[Any]) -> Iterator[_Step]:
         yield from zip(subs, value, strict=False) if isinstance(subs, list) else ((subs, each) for each in value)
 
 
+def _quoted_size(node: dict[str, Any]) -> int:
+    quoted = [node[keyword] for keyword in node.keys() & _QUOTED]
+    return _sizes(quoted)[id(quoted)] + len(_holder(node, "properties"))
+
+
+def _most_faults(node: dict[str, Any], value: Any) -> int:
+    """Every name that is missing is a fault of its own."""
+    if not isinstance(value, dict):
+        return 1
+    lists = [
+        node.get("required"),
+        *_holder(node, "dependentRequired").values(),
+        *_holder(node, "dependencies").values(),
+    ]
+    return 1 + sum(str(name) not in value for names in lists if isinstance(names, list) for name in names)
+
+
 def _matching_cost(node: dict[str, Any], value: Any, spelt: Callable[[str], str], room: int) -> int:
     """It is counted only until it passes `room`."""
     if isinstance(value, str) and isinstance(node.get("pattern"), str):
@@ -158,10 +180,6 @@ def _matching_cost(node: dict[str, Any], value: Any, spelt: Callable[[str], str]
         if cost > room:
             break
     return cost
-
-
-def _is_container(value: Any) -> bool:
-    return isinstance(value, dict | list)
 
 
 def _values(value: Any) -> list[Any]:
