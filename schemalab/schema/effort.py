@@ -66,6 +66,8 @@ class Effort:
     def checks_briefly(self, value: Any, spelt: Callable[[str], str]) -> bool:
         if self._is_dynamic:  # where such a reference leads is known only as the validator runs
             return False
+        if self._nodes <= 1 and not self.patterns and not isinstance(value, dict | list):
+            return True  # what the sampler asks, many thousands of times
         sizes, room = _sizes(value), BRIEF
         for node, part in self._steps(value):
             # Each fault carries a copy of the value, and of what its keyword says.
@@ -198,6 +200,6 @@ def _sizes(value: Any) -> dict[int, int]:
     """By `id`, the microseconds that it takes to read each part once."""
     sizes: dict[int, int] = {}
     for each in reversed(_values(value)):
-        own = len(each) // 10 if isinstance(each, str) else each.bit_length() // 10 if isinstance(each, int) else 0
+        own = len(each) // 50 if isinstance(each, str) else each.bit_length() // 10 if isinstance(each, int) else 0
         sizes[id(each)] = 1 + own + sum(sizes[id(part)] for part in _parts(each))
     return sizes

@@ -6,6 +6,7 @@ from itertools import islice
 from random import Random
 from typing import Any
 
+from schemalab.schema import worktime
 from schemalab.schema.sample.arrays import build_array
 from schemalab.schema.sample.guidance import GUESSED
 from schemalab.schema.sample.objects import build_object
@@ -16,6 +17,7 @@ from schemalab.text import pointer
 
 MAX_CHARACTERS = 500_000
 MAX_DEPTH = 64
+_SECONDS_TO_JUDGE = 0.7  # building stops this long before a job's time is spent, so that what it has can be used
 _ROOMY_VALUES, _ROOMY_DEPTH = 120, 6  # past these, only what is required is added
 
 
@@ -49,6 +51,8 @@ class Run:
     def value(self, shape: Shape, spot: Spot) -> Any:
         self.values += 1
         self.work -= 1 + len(shape.parts)
+        if worktime.left() < _SECONDS_TO_JUDGE:
+            self.work = 0
         if self.is_spent or spot.place.count("/") > MAX_DEPTH:
             return None
         if own := self.failures[spot.place]:

@@ -55,9 +55,8 @@ class Sampler:
         best: tuple[int, Any, bool] | None = None
         for attempt in range(attempts):
             value = run.attempt(self.shape, spot)
-            if self.validator is None or self.validator.accepts(value):
+            if not (problems := self.validator.problems(value) if self.validator else []):
                 return Sample(value, self.validator is not None, run.prompted, work - run.work)
-            problems = self.validator.problems(value)
             if best is None or len(problems) < best[0]:
                 best = len(problems), value, run.prompted
             if run.work <= 0:
