@@ -136,3 +136,4 @@ class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
 class Facts(Struct, frozen=True, forbid_unknown_fields=True):
     sections: tuple[Section, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
+    base_when: tuple[When, ...] = (When(),)  # where the rules of the provider that it builds on hold

@@ -1,9 +1,11 @@
 """The kinds of rule for a body's fields, which a provider's file states by their paths, and their remedies.
 
 A path is such as `thinking.type`, in the format's usual spelling. `*` stands for every member of a list and `-1` for
-the last. In a condition, a path that starts with a dot begins beside the field that the rule found.
+the last. In a condition, a path that starts with a dot begins beside the field that the rule found, and `@NAME` is
+a beta header or the API version.
 """
 
+import copy
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -66,6 +68,10 @@ def conditions_hold(layout: Layout, rule: Rule, field: _Field | None = None) -> 
         path, _, pattern = condition.partition("=")
         if path == "model":  # it may stand in the URL
             return _Field("", layout.target.model, None).fits(pattern)
+        if path.startswith("@"):
+            return any(
+                _Field("", value, None).fits(pattern) for name, value in layout.target.opt_ins if name == path[1:]
+            )
         beside = _Field("", field and field.holder, None) if path.startswith(".") else None
         return any(each.fits(pattern) for each in _find(layout, path.removeprefix("."), beside))
 
@@ -117,7 +123,11 @@ def _set(layout: Layout, field: _Field, to: Any) -> None:
     field.holder[int(key) if isinstance(field.holder, list) else key] = to
 
 
-FIELD_REMEDIES = {"remove_field": _remove, "rename_field": _rename, "set_field": _set}
+def _set_others(layout: Layout, field: _Field, to: Any) -> None:
+    layout.body.update(copy.deepcopy(to))
+
+
+FIELD_REMEDIES = {"remove_field": _remove, "rename_field": _rename, "set_field": _set, "set_fields": _set_others}
 
 
 def field_hits(layout: Layout, rule: Rule) -> Iterator[Hit]:

@@ -43,7 +43,9 @@ def facts_of(provider: str) -> Facts:
 def rules_for(situation: Situation) -> tuple[Rule, ...]:
     rules: list[Rule] = []
     wordings: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for section in (*_sections_under(situation.provider), *facts_of(situation.provider).sections):
+    facts = facts_of(situation.provider)
+    has_base = any(when.holds(situation) for when in facts.base_when)
+    for section in (*(_sections_under(situation.provider) if has_base else common_facts().sections), *facts.sections):
         if holding := [when for when in section.when if when.holds(situation)]:
             own = [*section.rules, *_borrowed(section, situation)]
             if situation.is_assumed and all(when.trait for when in holding):

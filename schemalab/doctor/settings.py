@@ -136,8 +136,9 @@ def _choice_without_tools(ask: Ask, rule: Rule) -> Hit | None:
 
 @_kind
 def _unknown_choice(ask: Ask, rule: Rule) -> Hit | None:
+    """A built-in tool may bring tools that the request does not list."""
     name = ask.tool_choice.name if ask.tool_choice else ""
-    is_unknown = ask.choice == "named" and all(tool.name != name for tool in ask.tools)
+    is_unknown = ask.choice == "named" and all(tool.name != name and not tool.built_in for tool in ask.tools)
     return Hit(ask.places.choice, name=name) if is_unknown else None
 
 

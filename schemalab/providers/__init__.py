@@ -38,6 +38,7 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     match: str | None = None
     capabilities: Capabilities = Capabilities()
     traits: frozenset[str] = frozenset()  # free labels that rules select on
+    endpoint: Endpoint | None = None  # the usual one for these models, where the provider's would refuse our requests
     assumed: bool = False  # newer than we know: the rules that its traits bring are only notes
     in_grid: bool = False  # it has a row of its own in the portability grid, for its first model
 
@@ -50,15 +51,16 @@ class Wire(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     schema_as_tool: tuple[Endpoint, ...] = ()
     strict_by_default: bool = False  # an output schema that leaves `strict` out is strict
     fixed_temperature: bool = False  # some of its models refuse `temperature`, so we send none of our own
-    key_header: str = ""  # the one header that takes the key, where that is not the format's own way
+    key_headers: dict[Endpoint, str] = {}  # the one header that takes the key, where that is not the format's own way
     model_list: Endpoint | None = None  # whose model list to ask for, whichever endpoint is in use
     listed_id_prefix: str = ""  # on ids in /models, but refused in requests
 
 
 class Signs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """What shows that a request or an error is this provider's. The first four are regular expressions."""
+    """What shows that a request or an error is this provider's. The texts are regular expressions."""
 
-    hosts: str = ""  # the whole host, beside that of `base_url`
+    hosts: str = ""  # the whole host, with or without its port, beside that of `base_url`
+    model_in_url: str = ""  # captures the model, in addresses that are not the format's own
     models: str = ""  # the start of a model's id
     errors: str = ""  # words that only its errors have
     envelope: str = ""  # what a gateway writes around the error of the provider behind it
@@ -75,7 +77,10 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     source: str
     checked: str
     base_url: str = ""
+    url_example: str = ""  # in place of `base_url`, where each customer has an address of their own
+    url_env: str = ""  # the variable that may hold that address
     key_env: str = ""
+    in_grid: bool = False  # the portability grid shows it unasked
     builds_on: str = ""  # a provider whose families and rules hold here, under this file's own
     wire: Wire = Wire()
     signs: Signs = Signs()
@@ -86,6 +91,10 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         matched = (family for family in self.families if family.match is not None and re.search(family.match, model))
         return next(listed, None) or next(matched, None)
 
+    def usual_endpoint(self, model: str) -> Endpoint:
+        family = self.family(model)
+        return family.endpoint if family and family.endpoint else self.endpoints[0]
+
 
 class Target(msgspec.Struct, frozen=True):
     """What rules depend on. `reported` is what the server's model list says, which overrides the documentation."""
@@ -95,6 +104,7 @@ class Target(msgspec.Struct, frozen=True):
     endpoint: Endpoint
     reported: Capabilities = Capabilities()
     token_ceiling: int | None = None  # a host's; it is sent where no token limit is given
+    opt_ins: tuple[tuple[str, str], ...] = ()  # the betas and the API version that its headers and URL ask for
 
     @property
     def facts(self) -> Provider:
@@ -147,14 +157,15 @@ def _parts(name: str) -> tuple[str, str]:
 
 
 def everyone() -> list[Provider]:
-    return sorted(map(load, names()), key=lambda provider: provider.order)
+    return sorted(map(load, names()), key=lambda provider: (provider.order, provider.label.lower()))
 
 
 def target(provider: str = DEFAULT, model: str | None = None, endpoint: str | None = None) -> Target:
     """A target, with the provider's typical model and usual endpoint where none is given."""
     facts = load(provider)
-    chosen = endpoint or facts.endpoints[0]
+    model = model or facts.default_model
+    chosen = endpoint or facts.usual_endpoint(model)
     for known in ENDPOINTS:
         if known == chosen:
-            return Target(provider, model or facts.default_model, known)
+            return Target(provider, model, known)
     raise SchemaLabError(f"Unknown endpoint {endpoint!r}; choose from {', '.join(ENDPOINTS)}.")

@@ -1,18 +1,33 @@
 """Whose request or error this is, by the signs in the providers' files."""
 
 import re
-from collections.abc import Callable, Mapping
-from urllib.parse import urlsplit
+from collections.abc import Callable, Iterable, Mapping
+from urllib.parse import parse_qsl, unquote
 
-from schemalab.providers import Provider, everyone
+from schemalab.providers import Provider, everyone, load
 
 _LONGEST_NAME = 260
+_LONGEST_URL = 2048
+_OPT_IN = re.compile(r"(\w+-)?beta|api-version")
 
 
 def provider_of_host(url: str) -> str | None:
     """Whose rules hold at an address that is no preset's. This is no reason to send it that provider's key."""
-    host = (urlsplit(url).hostname or "")[:_LONGEST_NAME]
-    return _first(lambda each: host and re.fullmatch(each.signs.hosts, host))
+    authority = re.split("[/?#]", url.split("://", 1)[-1], maxsplit=1)[0]  # it may hold a shell's variable
+    host = authority.rpartition("@")[2].lower()[:_LONGEST_NAME]
+    return _first(lambda each: each.signs.hosts and re.fullmatch(rf"(?:{each.signs.hosts})(?::\d+)?", host))
+
+
+def model_in_url(url: str, provider: str) -> str:
+    pattern = load(provider).signs.model_in_url
+    found = pattern and re.search(pattern, url[:_LONGEST_URL])
+    return unquote(found[1]) if found else ""
+
+
+def opt_ins(url: str, headers: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    """For `Target.opt_ins`."""
+    pairs = ((name.lower(), value) for name, value in (*headers, *parse_qsl(url.partition("?")[2])))
+    return tuple(pair for pair in pairs if _OPT_IN.fullmatch(pair[0]))
 
 
 def provider_of_model(model: str) -> str | None:

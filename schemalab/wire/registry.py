@@ -36,7 +36,7 @@ def read_url(url: str) -> tuple[Endpoint, Address] | None:
 
 
 def auth_for(endpoint: Endpoint, provider: str) -> Auth:
-    auth, header = FORMATS[endpoint].auth, providers.load(provider).wire.key_header
+    auth, header = FORMATS[endpoint].auth, providers.load(provider).wire.key_headers.get(endpoint)
     return replace(auth, key_headers=(header,)) if header else auth
 
 

@@ -1,13 +1,13 @@
 """Whose rules a request is judged by."""
 
-from urllib.parse import urlsplit
+from msgspec.structs import replace
 
 from schemalab import providers, wire
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.request.error_text import read_error_text
 from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
-from schemalab.providers.recognise import gateway_of_error, provider_of_error
+from schemalab.providers.recognise import gateway_of_error, opt_ins, provider_of_error, provider_of_model
 
 
 def target_for(
@@ -20,7 +20,8 @@ def target_for(
     """What is given beats what is detected. An error's wording beats a model id, but not a known address."""
     provider = provider or _provider(request, error, endpoint or request.endpoint)
     named = request.model if not request.model.startswith("$") else ""
-    return providers.target(provider, model or named, endpoint or _endpoint(request, provider))
+    target = providers.target(provider, model or named, endpoint or _endpoint(request, provider))
+    return replace(target, opt_ins=opt_ins(request.base_url, request.headers))
 
 
 def _provider(request: RequestFile, error: str, endpoint: str) -> str:
@@ -30,8 +31,7 @@ def _provider(request: RequestFile, error: str, endpoint: str) -> str:
         # Few providers have such a format, so it says more than a model's id or an upstream's wording.
         offering = [each.name for each in providers.everyone() if endpoint in each.endpoints]
         clues = [name for name in clues if name in offering] + offering
-    is_elsewhere = urlsplit(request.base_url).hostname not in (None, "localhost", "127.0.0.1", "::1")
-    return next(iter(clues), providers.GENERIC if is_elsewhere else providers.DEFAULT)
+    return next(iter(clues), providers.GENERIC if request.base_url else providers.DEFAULT)
 
 
 def _endpoint(request: RequestFile, provider: str) -> Endpoint:
@@ -46,6 +46,7 @@ def _endpoint(request: RequestFile, provider: str) -> Endpoint:
 def upstream_of(target: Target, message: str) -> Target | None:
     """The provider behind a gateway, as its error or the gateway's model id shows."""
     vendor, _, model = target.model.rpartition("/")
-    name = provider_of_error(message) or target.facts.signs.upstreams.get(vendor)
+    upstreams, maker = target.facts.signs.upstreams, provider_of_model(model)
+    name = provider_of_error(message) or upstreams.get(vendor) or (maker if maker in upstreams.values() else None)
     is_another = name not in (target.provider, target.facts.builds_on)
-    return Target(name, model, target.endpoint) if name and is_another else None
+    return Target(name, model, target.endpoint, opt_ins=target.opt_ins) if name and is_another else None

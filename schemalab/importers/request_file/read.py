@@ -12,7 +12,7 @@ from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Headers
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file.curl import Curl, read_curl
-from schemalab.providers.recognise import provider_of_headers, provider_of_host, provider_of_model
+from schemalab.providers.recognise import model_in_url, provider_of_headers, provider_of_host, provider_of_model
 from schemalab.text.document import Document, DocumentError, parse_request
 from schemalab.wire.address import Address
 from schemalab.wire.shapes import as_text
@@ -80,14 +80,16 @@ def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = 
     if endpoint is None:
         cause = f"the format of this request is unknown; if it is one of {', '.join(wire.FORMATS)}, name the endpoint"
         raise DocumentError(cause, document.line(""))
-    request = wire.Request(endpoint, document.value, _model(address, document.value, endpoint), address.stream)
     base_url = _base_url(url, endpoint)
+    host = provider_at(base_url) or provider_of_host(url)
+    address = address._replace(model=address.model or model_in_url(url, host or providers.GENERIC))
+    request = wire.Request(endpoint, document.value, _model(address, document.value, endpoint), address.stream)
     keyring = Keyring()
     return RequestFile(
         keyring=keyring,
         document=replace(document, text=keyring.take_in(text)),
         endpoint=endpoint,
-        provider=_provider(base_url, wire.model_of(request), curl),
+        provider=host or _provider(base_url, wire.model_of(request), curl),
         base_url=base_url,
         headers=tuple(header for header in curl.headers if _matters(*header)) if curl else (),
         is_curl=curl is not None,
@@ -129,6 +131,8 @@ def _matters(name: str, value: str) -> bool:
 
 
 def _provider(base_url: str, model: str, curl: Curl | None) -> str | None:
-    """The address knows best, and the headers least."""
-    known = provider_at(base_url) or provider_of_host(base_url) or provider_of_model(model)
-    return known or (provider_of_headers(dict(curl.headers)) if curl else None)
+    """Where the host is not one that we know. It may be anyone's gateway, so a model's id says nothing of it."""
+    maker = provider_of_model(model)
+    if base_url:
+        return maker if maker == providers.DEFAULT else None  # the sandbox has no fixed address
+    return maker or (provider_of_headers(dict(curl.headers)) if curl else None)
