@@ -6,6 +6,7 @@ from components.shared import state
 from components.shared.cell_grid import cell_grid
 from components.shared.views.basics import heading, label, notice, quiet, show
 from components.shared.views.findings import findings_list
+from schemalab import providers
 from schemalab.doctor.finding import Role
 from schemalab.doctor.grid import Cell, better_target, portability
 from schemalab.providers import Target
@@ -19,16 +20,22 @@ _ROLES: dict[Role, str] = {"output": "As an output schema", "tool": "As a tool"}
 def draw(session: Session, parsed: Document, target: Target, role: Role, strict: bool | None) -> None:
     # Strict is the output's switch; as a tool, a schema is judged the way that tools are usually sent.
     loosened = None if strict else strict
-    grid = state.memo("portability", (parsed.text, loosened), lambda: portability(parsed, strict=loosened))
+    all_key = state.kept("portability-all", False)
+    also = providers.names() if st.session_state[all_key] else (target.provider,)
+    grid = state.memo(
+        "portability", (parsed.text, loosened, also), lambda: portability(parsed, strict=loosened, also=also)
+    )
     _advice(session, better_target(grid, target, role), target, role)
     roles = [each for each in _ROLES if any(cell.role == each for cell in grid.cells)]
     shown = roles[0]
-    if len(roles) > 1:
-        key = state.kept("portability-role", shown)
-        st.segmented_control(
-            "Role", roles, format_func=_ROLES.__getitem__, required=True, key=key, label_visibility="collapsed"
-        )
-        shown = st.session_state[key]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(roles) > 1:
+            key = state.kept("portability-role", shown)
+            st.segmented_control(
+                "Role", roles, format_func=_ROLES.__getitem__, required=True, key=key, label_visibility="collapsed"
+            )
+            shown = st.session_state[key]
+        st.toggle("All providers", key=all_key)
     cells = {(cell.label, cell.column): cell for cell in grid.cells if cell.role == shown}
     labels, columns = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
     rows = [[name, *(_state(cells.get((name, column))) for column in columns)] for name in labels]

@@ -11,11 +11,13 @@ from schemalab.client.secrets import Keyring, credentials_in, is_secret_header, 
 from schemalab.client.secrets.values import without_scheme
 from schemalab.conversation.exchange import Headers
 from schemalab.errors import SchemaLabError
+from schemalab.providers.recognise import provider_of_host
 
 SANDBOX = "sandbox"
 
 _AROUND_A_KEY = re.compile(r"""^["']?(?:[\w-]+:\s+)?|["']$""")  # as copied from a header or a shell
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_COMPLETE_PATH = re.compile(r"/v\d[\w.]*(?:/|$)|/deployments/[^/]+$")
 _OTHER_PATHS = re.compile(r"/(?:completions|models|api/tags)$")
 
 
@@ -88,18 +90,25 @@ def normalise_base_url(url: str) -> str:
         usable = False
     if not usable:
         raise SchemaLabError("The base URL must look like http://localhost:8080/v1 or https://example.com/v1.")
-    if any(url.rstrip("/") == facts.base_url for facts in providers.everyone()):  # it may rightly lack a version
-        return url.rstrip("/")
     if "@" in parts.netloc:
         raise SchemaLabError("The base URL holds a user name or a password. Give it as an Authorization header.")
     if located := wire.read_url(url):
         parts = urlsplit(located[1].base_url)
     given = parts.path.rstrip("/")
     path = given if located or parts.query else _OTHER_PATHS.sub("", given)
+    if not path:
+        path = _usual_path(url)
     # A pasted endpoint shows the base exactly, and a query marks one that is already complete.
-    if not path or (path == given and not located and not parts.query and not re.search(r"/v\d[\w.]*(?:/|$)", path)):
+    elif path == given and not located and not parts.query and not _COMPLETE_PATH.search(path):
         path += "/v1"
     return urlunsplit((parts.scheme, parts.netloc, path, parts.query, ""))
+
+
+def _usual_path(url: str) -> str:
+    """For a bare host. A provider's own may rightly have no version."""
+    facts = providers.load(provider_at(url) or provider_of_host(url) or providers.GENERIC)
+    own = facts.base_url or facts.url_example
+    return urlsplit(own).path if own else "/v1"
 
 
 def parse_headers(text: str) -> Headers:
@@ -113,12 +122,19 @@ def sandbox_connection(base_url: str, headers: Mapping[str, str] | None = None) 
     return Connection("Sandbox", providers.DEFAULT, base_url, headers=extra, simulated=True)
 
 
+def preset_url(facts: providers.Provider) -> str:
+    """Where each customer has an address of their own, it is the one in the environment, if any."""
+    given = os.environ.get(facts.url_env, "").strip()
+    return normalise_base_url(given) if given else facts.base_url
+
+
 def preset_connection(provider: str, key: str = "") -> Connection:
     """A provider at its own address: the only place to which its environment variable's key goes."""
     facts = providers.load(provider)
-    if not facts.base_url:
-        raise SchemaLabError(f"{facts.label} has no address of its own; give a base URL.")
-    return Connection(facts.label, provider, facts.base_url, key or os.environ.get(facts.key_env, ""))
+    if not (url := preset_url(facts)):
+        variable = f", or set {facts.url_env}" if facts.url_env else ""
+        raise SchemaLabError(f"{facts.label} has no address of its own; give a base URL{variable}.")
+    return Connection(facts.label, provider, url, key or os.environ.get(facts.key_env, ""))
 
 
 def provider_at(url: str) -> str | None:

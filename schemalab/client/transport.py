@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import re
 import ssl
 import time
@@ -13,6 +14,7 @@ from functools import cache
 from urllib.parse import urlsplit
 
 import httpx
+import socksio
 from msgspec.structs import replace
 
 from schemalab import limits, wire
@@ -83,6 +85,8 @@ class Recording:
                     await self._read(response)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL, UnicodeError) as error:
             self.end("unreachable", f"Could not reach {host}: {_reason(error)}")
+        except socksio.ProtocolError:
+            self.end("unreachable", f"Could not reach {host}: the proxy does not speak SOCKS 5.")
         except httpx.TimeoutException:
             self.end("timeout", f"{host} was silent for {silence:g} seconds, which is the limit.")
         except httpx.RemoteProtocolError as error:
@@ -118,16 +122,30 @@ def _request_headers(connection: Connection, endpoint: Endpoint, has_body: bool)
 
 def _client(url: str, silence: float) -> httpx.AsyncClient:
     is_loopback = re.fullmatch(r"localhost|127(\.\d+){3}|::1", urlsplit(url).hostname or "")
-    return httpx.AsyncClient(
-        timeout=httpx.Timeout(silence, connect=min(silence, _CONNECT_SECONDS)),
-        verify=_tls() if url.startswith("https") else _no_certificates(),
-        trust_env=not is_loopback,  # a proxy cannot reach our loopback
-    )
+    try:
+        return httpx.AsyncClient(
+            timeout=httpx.Timeout(silence, connect=min(silence, _CONNECT_SECONDS)),
+            verify=_tls() if url.startswith("https") else _no_certificates(),
+            trust_env=not is_loopback,  # a proxy cannot reach our loopback
+        )
+    except OSError:
+        cause = "SSL_CERT_FILE or SSL_CERT_DIR names no certificates that can be read"
+    except ValueError:
+        cause = "a proxy's URL has to start with http://, https://, socks5:// or socks5h://"
+    raise httpx.ConnectError(cause)  # unchained, since the innermost cause is the one that is shown
 
 
 @cache
 def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+    """The system's authorities, as the makers' SDKs trust them, and certifi's; or those that the user names."""
+    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
+        return httpx.create_ssl_context()
+    import certifi
+    import truststore
+
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_verify_locations(certifi.where())
+    return context
 
 
 @cache

@@ -1,6 +1,6 @@
-"""One schema against every provider, family and endpoint, as an output and as a tool."""
+"""One schema against providers, their families and endpoints, as an output and as a tool."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -69,11 +69,11 @@ def better_target(grid: Portability, target: Target, role: Role) -> tuple[Target
 
 
 @worktime.limited()
-def portability(document: Document, *, strict: bool | None = None) -> Portability:
-    """A tool list gets tool cells only."""
+def portability(document: Document, *, strict: bool | None = None, also: Container[str] = ()) -> Portability:
+    """For the providers that ask for a row, and those named in `also`. A tool list gets tool cells only."""
     roles: tuple[Role, ...] = ("output", "tool") if tools_in(document, None) is None else ("tool",)
     cells = []
-    for provider in providers.everyone():
+    for provider in (each for each in providers.everyone() if each.in_grid or each.name in also):
         for label, model in _rows(provider):
             for endpoint in filter(_is_widespread if provider.name == providers.GENERIC else None, provider.endpoints):
                 target = Target(provider.name, model, endpoint)

@@ -17,6 +17,7 @@ from schemalab.conversation.reply import Reply
 from schemalab.conversation.task import Output, ToolChoice
 from schemalab.conversation.turns import Turn
 from schemalab.providers import Target
+from schemalab.providers.recognise import opt_ins
 from schemalab.stepper.rounds import assistant_turn
 from schemalab.text import jsontext
 from schemalab.text.document import Document
@@ -65,7 +66,9 @@ class Review:
 
     @cached_property
     def target(self) -> Target:
-        return Target(self.exchange.provider, wire.model_of(self.request), self.exchange.endpoint)
+        sent = self.exchange
+        asked = opt_ins(sent.url, sent.request_headers)
+        return Target(sent.provider, wire.model_of(self.request), sent.endpoint, opt_ins=asked)
 
     @cached_property
     def composed(self) -> Composed:

@@ -28,7 +28,7 @@ from schemalab.notebook.checks import checks_of
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.inputs import as_json, as_schema_draft, as_text
 from schemalab.notebook.views import KEYRING
-from schemalab.providers.recognise import provider_of_host
+from schemalab.providers.recognise import opt_ins, provider_of_host
 from schemalab.session.compose import compose_output
 from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot
 
@@ -65,18 +65,19 @@ def connect(
             url,
             key or "",
         )
-    target = providers.target(connection.provider)
     lab = Lab(replace(connection, headers=tuple((headers or {}).items()), keyring=KEYRING), ServerDraft())
-    return lab.using(**{"model": target.model, "endpoint": target.endpoint} | settings)
+    return lab.using(**{"model": providers.load(connection.provider).default_model} | settings)
 
 
 class Lab:
     """A connection with a model, an endpoint and sampling settings. `connect` makes one."""
 
-    def __init__(self, connection: Connection, server: ServerDraft) -> None:
+    def __init__(self, connection: Connection, server: ServerDraft, *, keeps_endpoint: bool = False) -> None:
         self._connection = connection
+        self._keeps_endpoint = keeps_endpoint  # until the user names one, it is the model's usual one
         self._server = server
-        self._target = providers.target(connection.provider, server.model, server.endpoint)
+        target = providers.target(connection.provider, server.model, server.endpoint)
+        self._target = msgspec.structs.replace(target, opt_ins=opt_ins(connection.base_url, connection.headers))
 
     def using(self, **settings: Any) -> "Lab":
         """A copy with another `model`, `endpoint`, `stream`, `temperature`, `max_tokens` or `extra` body fields."""
@@ -85,9 +86,12 @@ class Lab:
         if "extra" in settings:
             settings["extra"] = as_json(settings["extra"] or {})
         try:
-            return Lab(self._connection, msgspec.convert(msgspec.structs.asdict(self._server) | settings, ServerDraft))
+            server = msgspec.convert(msgspec.structs.asdict(self._server) | settings, ServerDraft)
         except msgspec.ValidationError as error:
             raise SchemaLabError(f"A setting is wrong: {error}.") from None
+        if not (keeps_endpoint := self._keeps_endpoint or "endpoint" in settings):
+            server.endpoint = providers.target(self._connection.provider, server.model).endpoint
+        return Lab(self._connection, server, keeps_endpoint=keeps_endpoint)
 
     def models(self) -> "pd.DataFrame":
         """The server's models, and what each is reported or documented to support."""

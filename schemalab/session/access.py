@@ -6,10 +6,18 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from schemalab import providers, sandbox
-from schemalab.client.connection import SANDBOX, Connection, normalise_base_url, parse_headers, sandbox_connection
+from schemalab.client.connection import (
+    SANDBOX,
+    Connection,
+    normalise_base_url,
+    parse_headers,
+    preset_url,
+    sandbox_connection,
+)
 from schemalab.client.job import Client
 from schemalab.client.secrets import Keyring
 from schemalab.errors import SchemaLabError
+from schemalab.providers.recognise import opt_ins
 from schemalab.session.drafts import CUSTOM, ServerDraft
 from schemalab.session.hosting import Allowance, Host, Listed
 from schemalab.session.typed_keys import Slot, TypedKeys
@@ -29,7 +37,7 @@ class Access:
         """Preset -> label."""
         if self.host:
             return {SANDBOX: "Sandbox"} | {listed.name: listed.name for listed in self.host.config.connections}
-        known = {facts.name: facts.label for facts in providers.everyone() if facts.base_url}
+        known = {facts.name: facts.label for facts in providers.everyone() if facts.base_url or facts.url_example}
         return {SANDBOX: "Sandbox", **known, CUSTOM: "Custom URL"}
 
     def listed(self, server: ServerDraft) -> Listed | None:
@@ -49,9 +57,15 @@ class Access:
     def base_url(self, server: ServerDraft) -> str:
         if listed := self.listed(server):
             return listed.connect().base_url
-        if server.preset == CUSTOM and not server.base_url.strip():
+        if not (url := server.base_url.strip() or self.own_url(server)):
             raise SchemaLabError("Give the server's base URL in the sidebar.")
-        return normalise_base_url(server.base_url.strip() or self.facts(server).base_url)
+        return normalise_base_url(url)
+
+    def own_url(self, server: ServerDraft) -> str:
+        """The preset's address. A host's environment is not its visitors' to see."""
+        with contextlib.suppress(SchemaLabError):  # the variable holds no URL, so the sidebar asks for one
+            return "" if server.preset == CUSTOM or self.host else preset_url(self.facts(server))
+        return ""
 
     def slot(self, server: ServerDraft) -> Slot:
         """Names the place that a typed key belongs to. Another address starts with no key."""
@@ -67,7 +81,7 @@ class Access:
             return ""
         facts = self.facts(server)
         with contextlib.suppress(SchemaLabError):
-            if self.base_url(server) == facts.base_url and os.environ.get(facts.key_env):
+            if self.base_url(server) == self.own_url(server) and os.environ.get(facts.key_env):
                 return facts.key_env
         return ""
 
@@ -93,6 +107,9 @@ class Access:
         name = urlsplit(url).netloc if server.preset == CUSTOM else self.facts(server).label
         extra = parse_headers(self.typed.headers.get(slot, ""))
         return Connection(name, self.facts(server).name, url, key, extra, silence_seconds=server.silence_seconds)
+
+    def opt_ins(self, server: ServerDraft) -> tuple[tuple[str, str], ...]:
+        return opt_ins(server.base_url, parse_headers(self.typed.headers.get(self.slot(server), "")))
 
     def client(self, server: ServerDraft, *, interactive: bool = False) -> Client:
         return Client(self.connection(server, interactive=interactive), self.allowance(server))

@@ -25,7 +25,8 @@ FIX_A_REQUEST = "fix a request"
 def choose_preset(session: Session, preset: str) -> None:
     """Each preset comes back as it was left."""
     server = session.workspace.server
-    session.catalogue.switch_preset(server, preset if preset in session.access.presets() else SANDBOX)
+    with session.catalogue.following(server):
+        session.catalogue.switch_preset(server, preset if preset in session.access.presets() else SANDBOX)
     endpoints = session.catalogue.endpoints(server)
     if server.endpoint not in endpoints:
         server.endpoint = endpoints[0]
@@ -35,7 +36,7 @@ def choose_preset(session: Session, preset: str) -> None:
 def choose_base_url(session: Session, url: str) -> None:
     """A whole request's URL also tells the endpoint, and may tell the model."""
     server = session.workspace.server
-    is_own = server.preset != CUSTOM and url == session.access.facts(server).base_url
+    is_own = url == session.access.own_url(server)
     session.catalogue.move(server, server.preset, "" if is_own else url)
     if located := wire.read_url(url.strip()):
         server.endpoint, server.model = located[0], located[1].model or server.model

@@ -1,6 +1,7 @@
 """What a session has learnt about its servers: their model lists, and what probes measured."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import msgspec
@@ -11,7 +12,7 @@ from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.finding import Measurement
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import Store
-from schemalab.providers import ENDPOINTS, Capabilities, Target
+from schemalab.providers import ENDPOINTS, GENERIC, Capabilities, Target
 from schemalab.session import evidence
 from schemalab.session.access import Access
 from schemalab.session.drafts import CUSTOM, ServerDraft
@@ -68,7 +69,24 @@ class Catalogue:
             default = self._access.default_model(server)
             usual = (server.detected_model, self._last_model, default)
             found = next((model for model in usual if listing.find(model)), listing.models[0].id)
-            server.detected_model = "" if found == default else found
+            with self.following(server):
+                server.detected_model = "" if found == default else found
+
+    def choose_model(self, server: ServerDraft, model: str) -> None:
+        with self.following(server):
+            server.model = model
+
+    @contextmanager
+    def following(self, server: ServerDraft) -> Iterator[None]:
+        """Around a change of preset or model. An endpoint that was the usual one becomes the new usual one."""
+        before = self._usual_endpoint(server)
+        yield
+        is_left_alone = server.preset == CUSTOM and self._access.facts(server).name == GENERIC
+        if server.endpoint == before and not is_left_alone:
+            server.endpoint = self._usual_endpoint(server)
+
+    def _usual_endpoint(self, server: ServerDraft) -> Endpoint:
+        return self._access.facts(server).usual_endpoint(self.model(server))
 
     def model(self, server: ServerDraft) -> str:
         return server.model or server.detected_model or self._access.default_model(server)
@@ -91,7 +109,8 @@ class Catalogue:
         reported = listed.reported if listed else Capabilities()
         allowance = self._access.allowance(server)
         ceiling = allowance.token_ceiling if allowance else None
-        return Target(self._access.facts(server).name, model, server.endpoint, reported, ceiling)
+        provider, opt_ins = self._access.facts(server).name, self._access.opt_ins(server)
+        return Target(provider, model, server.endpoint, reported, ceiling, opt_ins)
 
     def measured(self, server: ServerDraft) -> tuple[Measurement, ...]:
         return evidence.measured(self._store, self.origin(server), self.model(server))

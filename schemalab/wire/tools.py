@@ -34,7 +34,7 @@ def read_tool(entry: dict[str, Any], place: str = "") -> Tool:
         return replace(tool, spelling="chat") if _schema_key(entry["function"]) in (None, "parameters") else tool
     tool, schema_key = _tool(entry, place, entry, place), _schema_key(entry)
     # A provider's own tool may have `parameters` too, as a router's settings or a tool search's query.
-    if isinstance(kind, str) and (":" in kind or kind.startswith("tool_search")):
+    if isinstance(kind, str) and (":" in kind or (kind not in ("function", "object") and "name" not in entry)):
         return replace(tool, parameters=None, schema_pointer=place, built_in=True)
     if kind == "function":
         return replace(tool, spelling="responses") if schema_key in (None, "parameters") else tool

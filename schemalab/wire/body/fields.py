@@ -15,6 +15,7 @@ from schemalab.wire.shapes import as_object, content_text
 
 SYSTEM_PROMPT = "the system prompt"  # in `Fields.homes`, for a format that has no field of text for it
 _MOST_FIELDS_TO_RESPELL = 200
+_MOST_SLIPS = 2
 
 
 def typed(*groups: tuple[str, ValueType]) -> dict[str, ValueType]:
@@ -84,8 +85,18 @@ def dotted(place: str) -> str:
 
 
 def _nearest(key: str, unused: set[str], holder: dict[str, Any]) -> str:
+    """A slip of a letter or two. A name that only starts like a known one is likelier to be a new field."""
     is_affordable = len(holder) < _MOST_FIELDS_TO_RESPELL
-    return "".join(difflib.get_close_matches(key[:50], unused, 1, 0.85)) if is_affordable else ""
+    near = "".join(difflib.get_close_matches(key[:50], unused, 1, 0.85)) if is_affordable else ""
+    if not near:
+        return ""
+    from rapidfuzz.distance import OSA
+
+    return near if OSA.distance(near, key, processor=_letters) <= _MOST_SLIPS else ""
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").lower()
 
 
 def _foreign_field(layout: Layout, holder: dict[str, Any], place: str, home: str) -> Fault:

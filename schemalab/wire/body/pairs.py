@@ -10,7 +10,7 @@ from schemalab.wire.body import edits
 from schemalab.wire.body.fault import Fault
 from schemalab.wire.body.layout import Half, Layout
 from schemalab.wire.body.pairing import Pairing
-from schemalab.wire.shapes import as_object, content_text
+from schemalab.wire.shapes import as_object, as_text, content_text
 
 NO_RESULT = "Error: no result was recorded for this call."
 
@@ -30,19 +30,27 @@ def pair_faults(layout: Layout, id_faults: IdFaults | None) -> Iterator[Fault]:
     for result in pairing.late:
         if call := result.partner:
             yield Fault("result-comes-late", call.pointer, partial(_move_result, layout, result), id=result.id)
-    for result in () if layout.continues_stored else pairing.strays:
+    for result in () if layout.continues_stored else _without_other_half(layout, pairing.strays):
         if (call := pairing.likely.get(result)) and call.partner is None:
             mend = partial(result.value.update, {result.id_key: call.id})
             yield Fault("result-id-differs", result.pointer, mend, id=result.id, call=call.id)
         else:
             yield Fault("result-without-call", result.pointer, partial(_as_user_text, layout, result), id=result.id)
     meant = set() if layout.continues_stored else set(pairing.likely.values())
-    for call in pairing.calls:
+    for call in _without_other_half(layout, pairing.calls):
         if call.partner is None and call not in meant:
             mend = partial(_place_result, layout, call, layout.result_for(call, NO_RESULT))
             yield Fault("call-without-result", call.pointer, mend, id=call.id)
     for result in pairing.repeats:
         yield Fault("second-result", result.pointer, partial(_as_user_text, layout, result), id=result.id)
+
+
+def _without_other_half(layout: Layout, halves: list[Half]) -> list[Half]:
+    """Less those whose id stands on an item of a type that we do not know, such as a built-in tool's call."""
+    typed = (turn for turn in map(as_object, layout.turns) if "type" in turn and not any(_halves(layout, turn)))
+    keys = {half.id_key for half in halves}
+    ids = {as_text(turn[key]) for turn in typed for key in keys if key in turn}
+    return [half for half in halves if half.id not in ids]
 
 
 def id_fault(rule: str, call: Half, **fields: object) -> Fault:
@@ -66,7 +74,7 @@ def _id_faults(calls: list[Half], form_faults: IdFaults) -> Iterator[Fault]:
 
 
 def _renumber(call: Half) -> None:
-    fresh = "call_" + hashlib.sha256(f"{call.pointer} {call.id}".encode()).hexdigest()[:24]
+    fresh = hashlib.sha256(f"{call.pointer} {call.id}".encode()).hexdigest()[:9]  # the one shape that all take
     for half in filter(None, (call, call.partner)):
         half.value[half.id_key] = fresh
 

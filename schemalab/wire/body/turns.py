@@ -1,7 +1,8 @@
 """Checks of the turns: their spelling, their roles and content, and what calls and results carry."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from schemalab.text import jsontext, pointer
@@ -83,6 +84,31 @@ def text_type_faults(layout: Layout, turn: dict[str, Any], place: str, own: str)
     for at, part in layout.members(turn, "content", place):
         if (kind := part.get("type")) in ("text", "input_text", "output_text") and kind != own:
             yield Fault("text-part-type", f"{at}/type", partial(part.update, type=own), kind=kind, own=own)
+
+
+def part_type_faults(layout: Layout, turn: dict[str, Any], place: str, foreign: Mapping[str, str]) -> Iterator[Fault]:
+    """`foreign` has the other formats' types of part, each with this format's. Any other type is no fault."""
+    for at, part in layout.members(turn, "content", place):
+        if "type" not in part:
+            yield Fault("untyped-part", at)
+        elif own := foreign.get(as_text(part["type"])):
+            yield Fault("foreign-part", f"{at}/type", kind=part["type"], own=own)
+
+
+def order_faults(layout: Layout) -> Iterator[Fault]:
+    """Orders of roles that some models' templates refuse."""
+    for (_, earlier), (place, turn) in pairwise(layout.members(layout.body, layout.turns_key)):
+        before, role = earlier.get("role"), turn.get("role")
+        if (before, role) == ("tool", "user"):
+            yield Fault("user-after-result", place, partial(_acknowledge, layout, turn))
+        elif role == "system" != before:
+            yield Fault("late-system-turn", place, partial(_to_system_prompt, layout, turn))
+        elif role == before and role in ("user", "assistant"):
+            yield Fault("same-role-twice", place)
+
+
+def _acknowledge(layout: Layout, turn: dict[str, Any]) -> None:
+    layout.turns.insert(edits.position(layout.turns, turn), {"role": "assistant", "content": "I have the result."})
 
 
 def bare_text_faults(layout: Layout, holder: dict[str, Any], key: str, place: str, own: str) -> Iterator[Fault]:

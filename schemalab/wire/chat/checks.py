@@ -1,5 +1,6 @@
 """What can be wrong with a chat body's own spelling."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -17,7 +18,8 @@ _LONGEST_ID = 40
 _NAMES = """model messages tools tool_choice parallel_tool_calls response_format max_tokens max_completion_tokens
 temperature top_p n seed stop stream stream_options presence_penalty frequency_penalty logit_bias logprobs top_logprobs
 user metadata store reasoning_effort service_tier modalities audio prediction web_search_options functions function_call
-verbosity prompt_cache_key prompt_cache_retention safety_identifier extra_body"""
+verbosity prompt_cache_key prompt_cache_retention prompt_cache_options safety_identifier moderation extra_body"""
+_FOREIGN_PARTS = {"image": "image_url", "input_image": "image_url", "input_file": "file", "document": "file"}
 _HOMES = {
     "input": "/messages",
     "stop_sequences": "/stop",
@@ -34,15 +36,26 @@ def faults(layout: Layout) -> Iterator[Fault]:
     yield from fields.history_faults(layout, own)
     yield from _lone_field_faults(layout.body)
     yield from outputs.output_faults(layout, partial(outputs.typed_output_faults, shape=_OUTPUT_SHAPE, is_nested=True))
-    yield from tools.tool_faults(layout, TOOL_SHAPE, _is_own)
+    yield from tools.tool_faults(layout, TOOL_SHAPE, lambda tool: _is_own(tool) or _is_legacy(tool))
     for tool in filter(_is_own, layout.tools):
         yield from outputs.misplaced_strict_faults(tool.written, tool.written["function"], tool.pointer)
     yield from tools.choice_faults(layout)
-    yield from turns.turn_faults(layout, _turn_faults, partial(pairs.long_id_faults, _LONGEST_ID))
+    yield from turns.turn_faults(layout, _turn_faults, _id_faults)
+    yield from turns.order_faults(layout)
 
 
 def _is_own(tool: Tool) -> bool:
     return tool.spelling == "chat" and tool.written.get("type") == "function"
+
+
+def _is_legacy(tool: Tool) -> bool:
+    return tool.pointer.startswith("/functions/")
+
+
+def _id_faults(call: Half) -> Iterator[Fault]:
+    yield from pairs.long_id_faults(_LONGEST_ID, call)
+    if not re.fullmatch(r"[a-zA-Z0-9]{9}", call.id):
+        yield pairs.id_fault("call-id-shape", call)
 
 
 def _lone_field_faults(body: dict[str, Any]) -> Iterator[Fault]:
@@ -60,6 +73,7 @@ def _turn_faults(layout: Layout, turn: dict[str, Any], place: str) -> Iterator[F
         yield from turns.content_type_faults(turn, place)
         yield from turns.missing_content_faults(turn, place)
         yield from turns.text_type_faults(layout, turn, place, "text")
+        yield from turns.part_type_faults(layout, turn, place, _FOREIGN_PARTS)
     halves = list(layout.halves(turn, place))
     for half in halves:
         if not half.is_call:
@@ -78,4 +92,4 @@ def _echo_faults(layout: Layout, first: Half, place: str) -> Iterator[Fault]:
         mend = partial(first.value.update, extra_content={"google": {"thought_signature": UNCHECKED}})
         yield missing_signature(first, place in layout.current_turns, mend, "extra_content.google.thought_signature")
     if "reasoning_content" not in first.turn:
-        yield Fault("reasoning-dropped", place)
+        yield Fault("reasoning-dropped" if place in layout.current_turns else "old-reasoning-dropped", place)

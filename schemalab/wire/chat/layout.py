@@ -1,11 +1,19 @@
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
+from schemalab.conversation.tools import Tool
 from schemalab.wire.body.layout import Half, Layout
+from schemalab.wire.tools import read_tool
 
 
 class ChatLayout(Layout):
     output_place = "/response_format"
+
+    @cached_property
+    def tools(self) -> list[Tool]:
+        """Those under `functions`, the older field, count too."""
+        return [read_tool(entry, at) for key in ("tools", "functions") for at, entry in self.members(self.body, key)]
 
     def halves(self, turn: dict[str, Any], place: str) -> Iterator[Half]:
         if turn.get("role") == "tool":

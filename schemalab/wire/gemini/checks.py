@@ -15,7 +15,7 @@ from schemalab.wire.shapes import as_object, as_text
 from schemalab.wire.spelling import read_choice
 
 _TOOL_SHAPE = '{"functionDeclarations": [{"name", "description", "parametersJsonSchema"}]}'
-_ROLES = ("user", "model", "function", "tool", "", None)
+_ROLES = ("user", "model", "function", "tool", "USER", "MODEL", "", None)
 _CONFIG = "/generationConfig"
 _CONFIG_NAMES = """stopSequences responseMimeType responseSchema responseJsonSchema responseFormat responseModalities
 candidateCount maxOutputTokens temperature topP topK seed presencePenalty frequencyPenalty responseLogprobs logprobs

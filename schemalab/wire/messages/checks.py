@@ -14,9 +14,11 @@ from schemalab.wire.shapes import as_count, as_object, as_objects, as_text
 _TOOL_SHAPE = '{"name", "description", "input_schema"}'
 _OUTPUT_SHAPE = '{"type": "json_schema", "schema"}'
 _OTHER_LIMITS = ("max_completion_tokens", "max_output_tokens")
+_FOREIGN_PARTS = {"image_url": "image", "input_image": "image", "file": "document", "input_file": "document"}
 _FIELDS = fields.Fields(
     """model messages system tools tool_choice max_tokens temperature top_p top_k stop_sequences stream thinking
-    output_config metadata service_tier container mcp_servers context_management cache_control inference_geo""",
+    output_config metadata service_tier container mcp_servers context_management cache_control inference_geo speed
+    diagnostics user_profile_id workspace_id anthropic_version anthropic_beta betas""",
     {"input": "/messages", "instructions": "/system", "stop": "/stop_sequences"}
     | dict.fromkeys(_OTHER_LIMITS, "/max_tokens"),
 )
@@ -67,6 +69,7 @@ def _turn_faults(layout: Layout, turn: dict[str, Any], place: str) -> Iterator[F
             at = place + "/content" * ("content" in turn)
             yield Fault("empty-turn", at, partial(edits.splice, layout.turns, turn))
         yield from turns.text_type_faults(layout, turn, place, "text")
+        yield from turns.part_type_faults(layout, turn, place, _FOREIGN_PARTS)
         for at, block in layout.members(turn, "content", place):
             yield from _block_faults(layout, turn, block, at)
     halves = list(layout.halves(turn, place))
@@ -83,7 +86,7 @@ def _turn_faults(layout: Layout, turn: dict[str, Any], place: str) -> Iterator[F
 
 def _block_faults(layout: Layout, turn: dict[str, Any], block: dict[str, Any], place: str) -> Iterator[Fault]:
     remove = partial(edits.remove_part, layout, turn, block)
-    if _is_blank(block):
+    if _is_blank(block) and not _parts_words(turn, block):
         yield Fault("empty-text", place, remove)
     elif block.get("type") == "thinking":
         signature = as_text(block.get("signature"))
@@ -97,6 +100,12 @@ def _block_faults(layout: Layout, turn: dict[str, Any], block: dict[str, Any], p
 
 def _is_blank(block: dict[str, Any]) -> bool:
     return block.get("type") == "text" and not as_text(block.get("text")).strip()
+
+
+def _parts_words(turn: dict[str, Any], block: dict[str, Any]) -> bool:
+    """The model itself writes white space between the text blocks of a cited answer."""
+    is_space = turn.get("role") == "assistant" and bool(block.get("text"))
+    return is_space and any(as_text(other.get("text")).strip() for other in as_objects(turn["content"]))
 
 
 def _id_faults(call: Half) -> Iterator[Fault]:

@@ -13,11 +13,12 @@ from schemalab.wire.shapes import as_object, as_text
 _TOOL_SHAPE = '{"type": "function", "name", "description", "parameters"}'
 _OUTPUT_SHAPE = '{"type": "json_schema", "name", "strict", "schema"}'
 _LONGEST_ID = 64
+_FOREIGN_PARTS = {"image_url": "input_image", "image": "input_image", "file": "input_file", "document": "input_file"}
 _FIELDS = fields.Fields(
     """model input instructions tools tool_choice parallel_tool_calls text max_output_tokens max_tool_calls temperature
     top_p top_logprobs stream stream_options store include reasoning previous_response_id conversation prompt background
     truncation metadata user service_tier prompt_cache_key prompt_cache_retention safety_identifier
-    context_management""",
+    context_management moderation prompt_cache_options access_programs background_options image storage_routing""",
     {
         "messages": "/input",
         "system": "/instructions",
@@ -34,7 +35,8 @@ def faults(layout: Layout) -> Iterator[Fault]:
         yield from fields.model_faults(layout)
         if not layout.continues_stored:
             yield from fields.history_faults(layout, _FIELDS)
-    yield from tools.idle_choice_faults(layout)
+    if "prompt" not in body and not any("tools" in as_object(item) for item in layout.turns):  # both can bring tools
+        yield from tools.idle_choice_faults(layout)
     own_output_faults = partial(outputs.typed_output_faults, shape=_OUTPUT_SHAPE, is_nested=False)
     yield from outputs.output_faults(layout, own_output_faults, "chat-format-on-responses")
     yield from tools.tool_faults(
@@ -48,10 +50,11 @@ def _item_faults(layout: Layout, item: dict[str, Any], place: str) -> Iterator[F
     kind, role = item.get("type", "message"), item.get("role")
     if kind == "message":
         yield from turns.role_faults(item, place)
-    if role in turns.SPEAKERS:
+    if kind == "message" and role in turns.SPEAKERS:
         yield from turns.content_type_faults(item, place)
         yield from turns.missing_content_faults(item, place)
         yield from turns.text_type_faults(layout, item, place, "output_text" if role == "assistant" else "input_text")
+        yield from turns.part_type_faults(layout, item, place, _FOREIGN_PARTS)
     for half in layout.halves(item, place):
         if not half.is_call:
             yield from turns.result_text_faults(half, "output")
