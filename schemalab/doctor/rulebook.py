@@ -15,7 +15,7 @@ from schemalab.doctor.facts import Facts, Rewrite, Rule, Section, Situation
 from schemalab.errors import SchemaLabError
 
 _COMMON = Path(__file__).with_name("common")
-_COMMON_FILES = ("schemas", "requests", "errors", "replies")
+_COMMON_FILES = ("schemas", "requests", "errors", "complaints", "replies")
 _FROM_CAPABILITIES = ("setting.no_output_mode", "setting.unsupported_", "setting.output_tool_not_forced")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from schemalab.client.secrets import Keyring
 from schemalab.text import jsontext
 from schemalab.wire.errors import error_message, read_error
+from schemalab.wire.shapes import as_object, as_text
 
 _LONGEST_TEXT = 200_000
 _LONGEST_MESSAGE = 8000
@@ -23,6 +24,12 @@ _MESSAGE_FIELD = re.compile(r"""\bmessage["']?\s*[:=]\s*(["'`])((?:(?!\1)[^\\]|\
 _EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: (?:Error code: \d{3} - |\d{3} )?", re.MULTILINE)
 _PARAM = re.compile(r"""\bparam\\*["']?: ?\\*["']([\w.\[\]]+)""")
 _STATUS = re.compile(r"""(?i:\b(?:code|status(?:_?code)?|HTTP(?:/[\d.]+)?|Error))["']?[:= ]{1,3}([45]\d\d)\b""")
+# The lines of a log that are not its error: chatter, a stack's frames, and a response's headers.
+_CHATTER = re.compile(
+    r"^(?:.{0,60}\b(?:INFO|DEBUG|TRACE)\b.*|[>$] .*|(?i:content|x)-[\w-]+: .*"
+    r"""|[ \t]+at \S.*|[ \t]+File ".*(?:\n    .*)*)$""",
+    re.MULTILINE,
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -46,6 +53,8 @@ def read_error_text(text: str) -> ProviderError:
         message = read_error(message.encode())
     if exceptions := list(_EXCEPTION.finditer(message)):
         message = re.split(r"\n\s+at ", message[exceptions[-1].end() :])[0] or message
+    if "\n" in message:
+        message = _CHATTER.sub("", message).strip() or message
     param, status = _PARAM.search(text), _STATUS.search(text)
     return ProviderError(message[:_LONGEST_MESSAGE].strip(), param[1] if param else "", status and int(status[1]))
 
@@ -57,7 +66,8 @@ def _unwrapped(text: str) -> str:
         if not (opening := _OPENING.search(text, at)):
             break
         value, at = _object_at(text, opening.start())
-        said = _words(value) or said
+        is_one_of_several = isinstance(value, dict) and "loc" in value and said  # pydantic lists its errors
+        said = f"{said}; {_words(value)}" if is_one_of_several else _words(value) or said
     if said:
         return said
     if field := _MESSAGE_FIELD.search(text):
@@ -85,7 +95,9 @@ def _words(value: Any) -> str:
     """A structured log has a message of its own, so an envelope in one of its fields comes first."""
     if not isinstance(value, dict) or jsontext.measure(value)[0] > 30:
         return ""
-    if not isinstance(value.get("error"), dict):
+    if isinstance(value.get("loc"), tuple):
+        value = value | {"loc": list(value["loc"])}
+    if not isinstance(value.get("error"), dict) and "loc" not in value:
         for key, inner in value.items():
             if isinstance(inner, dict) and key != "properties" and (said := _words(inner)):
                 return said
@@ -93,7 +105,9 @@ def _words(value: Any) -> str:
                 return inner
     if isinstance(value.get("error"), str) and "level" in value:
         return str(value["error"])
-    return error_message(value).removeprefix("Provider returned error: ")
+    message = error_message(value).removeprefix("Provider returned error: ") or as_text(value.get("Message"))
+    param = as_text(as_object(value.get("error", value)).get("param"))  # one server puts its reason here
+    return f"{message}: {param}" if param.count(" ") > 1 and param not in message else message
 
 
 def _unescaped(text: str) -> str:

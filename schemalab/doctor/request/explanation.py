@@ -14,8 +14,9 @@ from schemalab.doctor.body import diagnose_body, located, request_rules, suspect
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement
 from schemalab.doctor.request.error_text import ProviderError, read_error_text
-from schemalab.doctor.request.kinds import known_kind, place_rule
-from schemalab.doctor.request.places import Place, narrowed, places_in
+from schemalab.doctor.request.kinds import FROM_ERROR, known_kind, place_rule
+from schemalab.doctor.request.places import Place, places_in
+from schemalab.doctor.request.reading import Reading, read_against
 from schemalab.doctor.request.target import upstream_of
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.wording import finding_for
@@ -27,7 +28,6 @@ from schemalab.text.document import Document
 from schemalab.wire import Layout
 from schemalab.wire.shapes import as_object
 
-_FROM_ERROR = "the server's error"
 _NEAR = 2  # a property that `required` leaves out is two steps below its object
 
 
@@ -63,9 +63,20 @@ def explain(
         return Explanation([_confirmed(findings[0]), *findings[1:]], target, said.message)
     if not any(place.pointer.count("/") > 1 for place in places) and (kind := _kind_finding(said, layout, document)):
         return Explanation([kind, *findings], target, said.message)
-    if best != _Fit.AT_PLACE and (blamed := narrowed(places, said.message, layout)):
-        findings.insert(0, _error_finding(place_rule(target), blamed, document.line(blamed)))
-    return Explanation(findings, target, said.message, recognised=False)
+    reading = read_against(said.message, places, layout)
+    if reading is None:
+        return Explanation(findings, target, said.message, recognised=False)
+    if known := next((finding for finding in findings if _says_more(finding, reading)), None):
+        findings = [_confirmed(known), *(finding for finding in findings if finding is not known)]
+    elif best != _Fit.AT_PLACE or reading.remedy:
+        findings.insert(0, reading.finding(document.line(reading.pointer) if reading.pointer else 0))
+    return Explanation(findings, target, said.message, recognised=reading.rule is not place_rule(target))
+
+
+def _says_more(finding: Finding, reading: Reading) -> bool:
+    """A rule at the very place knows why, and may know a better repair than the error's words give."""
+    is_there = finding.pointer == reading.pointer != ""
+    return is_there and finding.effect == "rejected" and bool(finding.remedy or not reading.remedy)
 
 
 def _candidates(
@@ -173,14 +184,15 @@ def _confirmed(finding: Finding) -> Finding:
     if finding.effect == "rejected":
         return finding
     message = f"The error points here. {finding.message}"
-    return replace(finding, effect="rejected", message=message, evidence=f"{_FROM_ERROR}; {finding.evidence}")
+    return replace(finding, effect="rejected", message=message, evidence=f"{FROM_ERROR}; {finding.evidence}")
 
 
 def _kind_finding(said: ProviderError, layout: Layout, document: Document) -> Finding | None:
     if not (rule := known_kind(said.message, said.status, layout.target)):
         return None
-    keys = [layout.turns_key if about == "turns" else about for about in rule.values]
-    place = next((f"/{key}" for key in keys if key in layout.body), "")
+    areas = {"turns": layout.turns_place, "model": "/model", "tools": layout.tools_place}
+    areas |= {"choice": layout.choice_place, "output": layout.output_place}
+    place = next((layout.spelt(areas[about]) for about in rule.values if layout.get(areas[about]) is not None), "")
     return _error_finding(rule, place, document.line(place) if place else _line_of_address(rule, layout, document))
 
 
@@ -191,4 +203,4 @@ def _line_of_address(rule: Rule, layout: Layout, document: Document) -> int:
 
 
 def _error_finding(rule: Rule, place: str, line: int) -> Finding:
-    return Finding(rule.id, rule.effect, place, line, rule.message, _FROM_ERROR, rule.fix)
+    return Finding(rule.id, rule.effect, place, line, rule.message, FROM_ERROR, rule.fix)

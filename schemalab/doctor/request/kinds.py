@@ -7,6 +7,7 @@ from schemalab.doctor.facts import ERROR, Rule, Situation
 from schemalab.doctor.rulebook import rules_for
 from schemalab.providers import Target
 
+FROM_ERROR = "the server's error"
 ABOUT_THE_ACCOUNT = ("error.bad-key", "error.no-credit")
 
 
@@ -23,12 +24,8 @@ def known_kind(message: str, status: int | None = None, target: Target | None = 
 
 
 def place_rule(target: Target) -> Rule:
-    """For an error that no other rule explains. Each of its `errors` captures the name of a refused keyword."""
+    """For an error that names a place, and says nothing of it that we understand."""
     return next(rule for rule in error_rules(target) if rule.id == "error.place")
-
-
-def refused_keyword(message: str, target: Target) -> str | None:
-    return next((named[1] for error in place_rule(target).errors if (named := re.search(error, message))), None)
 
 
 def is_refusal_of_request(status: int, message: str) -> bool:

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
 
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.request.error_text import ProviderError
-from schemalab.doctor.request.kinds import refused_keyword
 from schemalab.schema.openapi_subset import camel_case
 from schemalab.schema.refs import References
-from schemalab.schema.walk import DEFINITIONS, walk
+from schemalab.schema.walk import DEFINITIONS
 from schemalab.text import pointer
 from schemalab.wire import Layout
 from schemalab.wire.shapes import as_object
@@ -23,7 +22,8 @@ _FRAGMENT = re.compile(r"(?:error at|at path) #((?:/[^/\n]*?)*?):(?:\s|$)")
 _PROTOBUF_PATH = re.compile(
     r"(?:(?:tools\[(\d+)\]\.)?function_declarations\[(\d+)\]|response_(?:json_)?schema)((?:\.\w+|\[[^\]]*\])*)"
 )
-_PLACE_IN_WORDS = re.compile(r"schema at (top-level|\S+) requires")
+_PLACE_IN_WORDS = re.compile(r"schema at (top-level|\S+) requires|[Aa]t path '([^']*)'")
+_TURN_IN_WORDS = re.compile(r"(?i)\bmessage (?:at )?(?:index|position) (\d{1,6})")
 _REQUEST_PATH = re.compile(
     r"(?<![\w.\[/$-])(?:body\.|[A-Za-z]{1,40}Request\.)?([a-z][a-zA-Z_]*)((?:\.?\[\d+\]|\.[\w$-]+)*)"
 )
@@ -38,6 +38,7 @@ class Place:
 
     pointer: str
     exact: bool = True
+    is_hint: bool = False  # from the envelope's `param`, which some servers fill in carelessly
 
 
 def places_in(error: ProviderError, layout: Layout) -> list[Place]:
@@ -45,24 +46,13 @@ def places_in(error: ProviderError, layout: Layout) -> list[Place]:
     message, reader = error.message, _Reader(layout)
     places = list(reader.protobuf_places(message))
     if not places:
-        outer = list(reader.request_places(message)) or list(reader.request_places(f"'{error.param}'"))
+        hints = [replace(place, is_hint=True) for place in reader.request_places(f"'{error.param}'")]
+        outer = list(reader.request_places(message)) or hints
         named = reader.named_schemas(message)
         in_outer = [root for root in named or reader.roots if any(pointer.is_within(root, at.pointer) for at in outer)]
         roots = in_outer or named or reader.roots
         places = list(reader.inner_places(message, roots)) or [Place(root, False) for root in named and roots] or outer
     return list(dict.fromkeys(places))
-
-
-def narrowed(places: list[Place], message: str, layout: Layout) -> str | None:
-    """The one pointer to blame when no rule explains the error: the keyword that it names, else the place."""
-    keyword = refused_keyword(message, layout.target)
-    searched = places or [Place(root, False) for root in layout.schema_pointers]
-    for place in searched if keyword else ():
-        value = pointer.lookup(layout.body, place.pointer)
-        for below, node in [(place.pointer, value)] if place.exact else walk(value, place.pointer):
-            if keyword and keyword in as_object(node):
-                return pointer.child(below, keyword)
-    return places[0].pointer if places else None
 
 
 class _Reader:
@@ -83,6 +73,9 @@ class _Reader:
         for fragment in _BODY_FRAGMENT.finditer(message):
             if place := _descend(self.layout.body, "", [*pointer.split(fragment[1]), *filter(None, [fragment[2]])])[0]:
                 yield Place(place)
+        for turn in _TURN_IN_WORDS.finditer(message):
+            if int(turn[1]) < len(self.layout.turns):
+                yield Place(f"{self.layout.turns_place}/{int(turn[1])}")
         for path in _REQUEST_PATH.finditer(message):
             field, steps = path[1], _steps(path[2])
             before, after = message[: path.start()][-12:], message[path.end() : path.end() + 1]
@@ -153,8 +146,8 @@ def _inner_steps(message: str) -> list[str] | None:
     if fragment := _FRAGMENT.search(message):
         return pointer.split(unquote(fragment[1]))
     if words := _PLACE_IN_WORDS.search(message):
-        return [] if words[1] == "top-level" else _steps(words[1])
-    return _steps(path[1].rstrip(".,")) if (path := _JSON_PATH.search(message)) else None
+        return [] if (path := words[1] or words[2]) in ("top-level", "root") else _steps(path)
+    return _steps(found[1].rstrip(".,")) if (found := _JSON_PATH.search(message)) else None
 
 
 def _steps(path: str) -> list[str]:

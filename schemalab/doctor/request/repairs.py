@@ -12,22 +12,21 @@ from schemalab.doctor.facts import FAULT, Rule
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.fix import Fix, fix, fix_tools
 from schemalab.doctor.request.asking import mend_setting
+from schemalab.doctor.request.error_text import read_error_text
 from schemalab.doctor.request.explanation import Explanation, explain, syntax_hit
+from schemalab.doctor.request.places import places_in
+from schemalab.doctor.request.reading import read_against
 from schemalab.doctor.request.target import upstream_of
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.subjects import Subject
 from schemalab.doctor.wording import change_for, finding_for
 from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
-from schemalab.schema.vocabulary import KNOWN
-from schemalab.schema.walk import walk
 from schemalab.text import pointer
 from schemalab.text.document import Document
 from schemalab.wire import Layout
-from schemalab.wire.shapes import as_object
 
 _ROUNDS_PER_RULE = 3  # one mend can bring a fault into view that another has already been through
-_STRUCTURE = frozenset({"type", "properties", "items", "required", "$ref", "$defs", "definitions", "anyOf"})
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def repair(request: RequestFile, target: Target, error: str = "") -> Repaired:
     if syntax := syntax_hit(request, work.layout):
         work.note(syntax[0].id, change_for(*syntax))
     work.leave_dialect()
-    work.mend_refused_keyword()
+    work.mend_as_told(error)
     work.mend_faults()
     work.mend_settings()
     work.leave_dialect()  # of a schema that has only now come into its place
@@ -88,20 +87,18 @@ class _Repair:
                 if self.cause and pointer.is_within(self.cause.pointer, subject.pointer):
                     self.cause = None
 
-    def mend_refused_keyword(self) -> None:
-        """The server names a keyword for which we know no better spelling, so it goes wherever it stands."""
-        if not self.cause or self.cause.remedy or not self.cause.pointer:
+    def mend_as_told(self, error: str) -> None:
+        """The repair that follows from the error's own words, unless a rule knows a better one."""
+        if not (cause := self.cause):
             return
-        keyword, message = pointer.last(self.cause.pointer), self.message
-        is_refused = re.search(r"not (permitted|supported)|Unknown name|Unimplemented|(?i:unsupported)", message)
-        if keyword not in KNOWN - _STRUCTURE or keyword not in message or not is_refused:
+        layout, said = self.layout, read_error_text(error)
+        reading = read_against(said.message, places_in(said, layout), layout)
+        if not reading or not reading.remedy:
             return
-        schemas = (pointer.lookup(self.body, root) for root in self.layout.schema_pointers)
-        nodes = [node for schema in schemas for _, node in walk(schema) if keyword in as_object(node)]
-        for node in nodes:
-            del node[keyword]
-        if nodes:
-            self.note(self.cause.rule, f"Removed `{keyword}`, which the server refuses; it no longer applies.")
+        is_there = pointer.is_within(cause.pointer, reading.pointer) or pointer.parent(reading.pointer) == cause.pointer
+        if cause.rule == reading.rule.id or (is_there and not cause.remedy):
+            change = reading.remedy.apply()
+            self.note(cause.rule, reading.remedy.change or str(change))
 
     def mend_faults(self) -> None:
         """One rule a round, since a mend changes what the later checks see."""

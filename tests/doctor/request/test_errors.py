@@ -68,7 +68,7 @@ def test_an_unknown_error_is_called_that():
     ("error", "place"),
     [
         ("Flux mismatch at tools[0].function.parameters.properties.a", "/tools/0/function/parameters/properties/a"),
-        ("'x-odd' is not permitted.", "/tools/0/function/parameters/properties/a/x-odd"),
+        ("Flux at 'x-odd'.", "/tools/0/function/parameters/properties/a/x-odd"),
         ('{"error": {"message": "Not today.", "param": "temperature"}}', "/temperature"),
     ],
 )

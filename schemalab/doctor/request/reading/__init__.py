@@ -1,0 +1,81 @@
+"""Reads an error that no rule knows against its request: what it names, what it says of that, and the repair."""
+
+import re
+from dataclasses import dataclass
+
+from schemalab.doctor.facts import Rule
+from schemalab.doctor.finding import Finding
+from schemalab.doctor.request.kinds import FROM_ERROR, place_rule
+from schemalab.doctor.request.places import Place
+from schemalab.doctor.request.reading.complaint import complaint_in
+from schemalab.doctor.request.reading.mentions import PATH, TOKEN, is_marked
+from schemalab.doctor.request.reading.remedies import Case, Remedy, part_of, remedy_for
+from schemalab.doctor.request.reading.spots import spots_in
+from schemalab.doctor.request.reading.subject import Subject, subject_of
+from schemalab.doctor.request.reading.vocabulary import vocabulary
+from schemalab.providers import Target
+from schemalab.text import jsontext
+from schemalab.wire import Layout
+from schemalab.wire.body.fields import dotted
+
+_LONGEST_READ = 1500
+_LONGEST_QUOTE = 300
+# Addresses, examples, and the names of a server's own classes of error say nothing about the request.
+_NOISE = re.compile(r"https?://\S+|\(e\.g\. [^)]*\)|\b[\w.]*(?:[a-z]Error|Exception|_error)\b[\w.]*|\bmessage=|\btype=")
+
+
+@dataclass(frozen=True)
+class Reading:
+    rule: Rule
+    pointer: str
+    subject: str  # in words
+    words: str  # the server's
+    remedy: Remedy | None = None
+
+    def finding(self, line: int = 0) -> Finding:
+        rule, words = self.rule, " ".join(self.words.split())
+        quote = words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"
+        message = rule.message.format(subject=self.subject, words=quote)
+        fix, remedy = (self.remedy.advice or rule.fix, rule.remedy) if self.remedy else (rule.fix, "")
+        return Finding(rule.id, rule.effect, self.pointer, line, message, FROM_ERROR, fix, remedy=remedy)
+
+
+def read_against(message: str, places: list[Place], layout: Layout) -> Reading | None:
+    """`places` are those that the error spells out. None if it names nothing."""
+    words, spots = _words(message), spots_in(layout)
+    complaint = complaint_in(words, layout.target)
+    subject = subject_of(words, complaint, places, spots, layout)
+    if subject is None:
+        is_missing = complaint is not None and complaint.rule.id == "error.required"
+        return read_alone(message, layout.target) if is_missing else None
+    spot = subject.spot
+    is_part = spot.area == "turns" and bool(subject.feature) and part_of(spot).count("/") > 3
+    place = part_of(spot) if is_part else spot.pointer
+    if complaint is None:
+        return Reading(place_rule(layout.target), place, _in_words(subject), message)
+    remedy = remedy_for(Case(layout, complaint, subject, spots))
+    return Reading(complaint.rule, place, _in_words(subject), message, remedy)
+
+
+def read_alone(message: str, target: Target) -> Reading | None:
+    """With no request to look in, the subject is the first thing that is written like a name, or else a feature."""
+    words = _words(message)
+    names = [*PATH.finditer(words), *(token for token in TOKEN.finditer(words) if is_marked(words, *token.span()))]
+    subjects = [f"`{name[0]}`" for name in sorted(names, key=lambda name: name.start())]
+    subjects += [each.name for each in vocabulary().features if re.search(each.words, words, re.IGNORECASE)]
+    complaint = complaint_in(words, target)
+    return Reading(complaint.rule, "", subjects[0], message) if complaint and subjects else None
+
+
+def _words(message: str) -> str:
+    """Pydantic has a complaint for each branch of a union, and the one that it got furthest into is the one meant."""
+    entries = re.split(r"; (?=[\w.\[\],-]+: )", _NOISE.sub("", message[:_LONGEST_READ]))
+    return max(entries, key=lambda entry: entry.partition(": ")[0].count("."))
+
+
+def _in_words(subject: Subject) -> str:
+    spot = subject.spot
+    name = f"`{spot.key if spot.area == 'schema' else dotted(spot.pointer)}`"
+    if subject.feature and spot.area in ("turn", "turns"):
+        return subject.feature
+    return f"{jsontext.excerpt(spot.value, 40)} as {name}" if subject.is_by_value else name

@@ -1,0 +1,129 @@
+"""Each way in which an error's words can name a spot: by its path, its name, its value, or as a feature."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from schemalab.doctor.request.reading.spots import Spot, plain
+from schemalab.doctor.request.reading.vocabulary import vocabulary
+from schemalab.text import pointer
+
+TOKEN = re.compile(r"[\w$]+(?:-\w+)*")
+PATH = re.compile(r"(?<![\w./$-])[A-Za-z_]\w*+(?:\.?\[[\w\[\], ]*\]|\.[\w$-]+| -> \w+)++")
+_VALUE = re.compile(r"[\w$][\w$/+.:-]*\w")
+_MOST_WORDS_IN_A_NAME = 4
+
+
+class Weight(IntEnum):
+    EVERYDAY = 1  # a word such as "content"
+    WORD = 3  # such as "temperature"
+    FEATURE = 4
+    NAME = 5  # quoted, or spelt as only a program would
+    TURN = 7  # a feature that tells one turn from the others
+    PATH = 8
+
+
+@dataclass(frozen=True)
+class Mention:
+    spot: Spot
+    weight: Weight
+    start: int  # in the words
+    is_by_value: bool = False
+    feature: str = ""
+
+
+def mentions_in(words: str, spots: list[Spot], body: dict[str, Any]) -> list[Mention]:
+    prose = PATH.sub(lambda path: " " * len(path[0]), words)
+    paths = list(_by_path(words, {spot.pointer: spot for spot in spots}, body))
+    # A path that leads nowhere may be in the terms of a gateway's upstream, and its last step still a name of ours.
+    names = _by_name(prose if paths else words, spots)
+    return [*paths, *names, *_by_value(prose, spots), *_by_feature(prose, spots)]
+
+
+def is_marked(words: str, start: int, end: int) -> bool:
+    """Whether a word stands out from the sentence as a name."""
+    is_quoted = start > 0 and words[start - 1] in "'\"`[" and words[end : end + 1] in ("'", '"', "`", "]")
+    return is_quoted or bool(re.search(r"[a-z][A-Z]|\w_|^\$", words[start:end]))
+
+
+def _by_path(words: str, spots: dict[str, Spot], body: dict[str, Any]) -> Iterator[Mention]:
+    for path in PATH.finditer(words):
+        steps = TOKEN.findall(re.sub(r"\[[A-Za-z][^.]*\]", "", path[0]))
+        for place in _followed(body, steps):
+            if place in spots and (place.count("/") > 1 or plain(steps[-1]) == plain(pointer.last(place))):
+                yield Mention(spots[place], Weight.PATH, path.start(), is_by_value=spots[place].value == steps[-1])
+
+
+def _followed(body: dict[str, Any], steps: list[str]) -> list[str]:
+    """Servers leave out indices, and put in the names of their own classes and of a union's branches."""
+    reached: list[tuple[str, Any]] = [("", body)]
+    for step in steps:
+        holders = reached if step.isdecimal() else [each for at, value in reached for each in _members(at, value)]
+        found = [
+            (pointer.child(place, key), member)
+            for place, value in holders
+            if isinstance(value, dict | list)
+            for key, member in (value.items() if isinstance(value, dict) else enumerate(value))
+            if plain(str(key)) == plain(step)
+        ]
+        if not found and step.isdecimal():
+            return []
+        reached = found or reached
+    return [place for place, _ in reached]
+
+
+def _members(place: str, value: Any) -> list[tuple[str, Any]]:
+    if not (isinstance(value, list) and value and isinstance(value[0], dict)):
+        return [(place, value)]
+    return [(f"{place}/{index}", member) for index, member in enumerate(value)]
+
+
+def _by_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
+    """Also in several words, and with its holder's name: "tool call id" is `tool_calls/0/id`."""
+    named: dict[str, list[Spot]] = defaultdict(list)
+    for spot in spots:
+        *above, own = [plain(step) for step in spot.pointer.rsplit("/", 3)[1:] if not step.isdecimal()] or [""]
+        if not spot.key.isdecimal():
+            holders = {above[-1], above[-1].removesuffix("s")} if above and spot.area != "schema" else set()
+            for name in {own, *(holder + own for holder in holders)}:
+                named[name].append(spot)
+    tokens, everyday = list(TOKEN.finditer(words)), vocabulary().everyday.split()
+    is_about_schema = bool(re.search("(?i)schema|parameters|keyword|grammar", words))
+    for index, first in enumerate(tokens):
+        for last in tokens[index : index + _MOST_WORDS_IN_A_NAME]:
+            name = plain(words[first.start() : last.end()])
+            is_name = is_marked(words, first.start(), last.end())
+            for spot in named.get(name, ()):
+                if is_name:
+                    yield Mention(spot, Weight.NAME, first.start())
+                elif spot.area != "schema" or (spot.is_keyword and is_about_schema):
+                    is_weak = name in everyday or (last is not first and plain(spot.key) in everyday)
+                    yield Mention(spot, Weight.EVERYDAY if is_weak else Weight.WORD, first.start())
+
+
+def _by_value(words: str, spots: list[Spot]) -> Iterator[Mention]:
+    """An id, a type, a role or a media type. The model's id is in many errors that are not about it."""
+    said = {found[0]: found for found in reversed(list(_VALUE.finditer(words)))}
+    for spot in spots:
+        if isinstance(spot.value, str) and spot.pointer != "/model":
+            value = spot.value[:200].removeprefix("data:").partition(";")[0]
+            if found := said.get(value):
+                is_id = plain(spot.key).endswith("id") or re.search(r"[A-Za-z].*[\d/]", value)
+                is_name = is_id or is_marked(words, *found.span())
+                yield Mention(spot, Weight.NAME if is_name else Weight.EVERYDAY, found.start(), is_by_value=True)
+
+
+def _by_feature(words: str, spots: list[Spot]) -> Iterator[Mention]:
+    for feature in vocabulary().features:
+        if not (said := re.search(feature.words, words, re.IGNORECASE)):
+            continue
+        for pattern in feature.at:
+            for number, captured in enumerate(said.groups(), 1):
+                pattern = pattern.replace(f"<{number}>", plain(captured))
+            if found := [spot for spot in spots if re.search(pattern, spot.address)]:
+                weight = Weight.TURN if found[0].area == "turn" else Weight.FEATURE
+                yield from (Mention(spot, weight, said.start(), feature=feature.name) for spot in found)
+                break

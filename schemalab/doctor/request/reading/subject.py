@@ -1,0 +1,82 @@
+"""Of all that an error mentions, the one thing that it complains of."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from schemalab.doctor.request.places import Place
+from schemalab.doctor.request.reading.complaint import Complaint
+from schemalab.doctor.request.reading.mentions import Mention, Weight, mentions_in
+from schemalab.doctor.request.reading.spots import Spot
+from schemalab.doctor.request.reading.vocabulary import vocabulary
+from schemalab.text import pointer
+from schemalab.wire import Layout
+
+STRUCTURE = frozenset({"type", "properties", "items", "required", "$ref", "$defs", "definitions", "anyOf"})
+_ENOUGH = 1.5  # what a word such as "temperature" counts for in an aside
+_KINDS = ("type", "role", "format")
+
+
+@dataclass(frozen=True)
+class Subject:
+    spot: Spot
+    is_by_value: bool = False  # the error names the value that it has
+    feature: str = ""
+
+
+def subject_of(
+    words: str, complaint: Complaint | None, places: list[Place], spots: list[Spot], layout: Layout
+) -> Subject | None:
+    """`places` are those that the error spells out."""
+    mentions: dict[Spot, list[Mention]] = defaultdict(list)
+    by_pointer = {spot.pointer: spot for spot in spots}
+    for place in places:
+        if spot := by_pointer.get(place.pointer):
+            mentions[spot].append(Mention(spot, Weight.WORD if place.is_hint else Weight.PATH, -1))
+    for mention in mentions_in(words, spots, layout.body):
+        mentions[mention.spot].append(mention)
+    asides = _asides(words)
+    scores = {spot: _score(found, complaint, asides) for spot, found in mentions.items()}
+    order = {spot: index for index, spot in enumerate(spots)}
+    ranked = sorted(scores, key=lambda spot: (-scores[spot], min(each.start for each in mentions[spot]), order[spot]))
+    if not ranked or scores[ranked[0]] < (_ENOUGH if complaint else Weight.NAME):
+        return next((Subject(spot) for spot in ranked if mentions[spot][0].start < 0), None)
+    best = _narrowed(ranked[0], [spot for spot in ranked if scores[spot] >= Weight.WORD], complaint, spots)
+    feature = next((each.feature for each in mentions[best] if each.feature), "")
+    return Subject(best, any(each.is_by_value for each in mentions[best]), feature)
+
+
+def _asides(words: str) -> set[int]:
+    """The offsets of what the words say only by the way."""
+    found = (re.finditer(rf"(?:{aside})(?:(?![.;:] | do).)*", words, re.IGNORECASE) for aside in vocabulary().asides)
+    return {offset for matches in found for match in matches for offset in range(match.start() + 1, match.end())}
+
+
+def _score(mentions: list[Mention], complaint: Complaint | None, asides: set[int]) -> float:
+    """Its weightiest mention, and more for what bears that out."""
+    spot = mentions[0].spot
+    weight = max(each.weight / 2 if each.start in asides else each.weight for each in mentions)
+    is_named_twice = len({each.is_by_value for each in mentions if each.start not in asides}) > 1
+    is_hinted = len(mentions) > 1 and mentions[0].start < 0
+    is_true = complaint.is_true_of(spot.value) if complaint else None
+    if is_true and weight <= Weight.EVERYDAY and complaint and complaint.allowed:
+        is_true = None  # nearly any value is none of those allowed
+    is_everywhere = spot.is_keyword and spot.key in STRUCTURE
+    return weight + is_named_twice + is_hinted + {True: 2, None: 0, False: -2}[is_true] - is_everywhere
+
+
+def _narrowed(spot: Spot, others: list[Spot], complaint: Complaint | None, spots: list[Spot]) -> Spot:
+    """An error may give the place of a whole turn or schema, and say in words what in it is meant."""
+    if complaint and (complaint.is_true_of(spot.value) or complaint.rule.id == "error.order"):
+        return spot
+    inside = f"{spot.pointer}/"
+    if complaint and complaint.allowed and spot.area in ("turn", "turns", "tools", "output"):
+        kinds = [each for each in spots if each.pointer.startswith(inside) and each.area != "schema"]
+        kinds = [each for each in kinds if each.key in _KINDS]
+        keys = [each.key for each in kinds if each.value in complaint.allowed] or ["type"]
+        if odd := next((each for each in kinds if each.key == keys[0] and complaint.is_true_of(each.value)), None):
+            return odd
+    within = [each for each in others if each.pointer.startswith(inside)]
+    if spot.area == "schema":
+        within = [each for each in within if pointer.parent(each.pointer) == spot.pointer] or within
+    return _narrowed(within[0], within, complaint, spots) if within else spot
