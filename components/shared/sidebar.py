@@ -47,7 +47,6 @@ def _then_list_models(session: Session, assign: Callable[[str], object]) -> Call
 def _address(session: Session) -> None:
     server, access = session.workspace.server, session.access
     facts, listed = access.facts(server), access.listed(server)
-    own_url = "" if server.preset == CUSTOM else facts.base_url
 
     def edit_url(url: str) -> None:
         actions.choose_base_url(session, url)
@@ -57,8 +56,8 @@ def _address(session: Session) -> None:
     if allowance := access.allowance(server):
         _allowance(allowance)
     else:
-        key = state.tie("base-url", server.base_url or own_url, edit_url)
-        st.text_input("Base URL", key=key, placeholder="http://localhost:8080/v1")
+        key = state.tie("base-url", server.base_url or access.own_url(server), edit_url)
+        st.text_input("Base URL", key=key, placeholder=facts.url_example or "http://localhost:8080/v1")
     if server.preset == CUSTOM and not access.host:
         names = {provider.name: provider.label for provider in providers.everyone()}
         key = state.tie_field("rules", server, "rules")
@@ -101,7 +100,7 @@ def _model(session: Session) -> None:
     model, known, listing = catalogue.model(server), catalogue.model_ids(server), catalogue.listing(server)
 
     def choose(chosen: str | None) -> None:
-        server.model = (chosen or "").strip()
+        catalogue.choose_model(server, (chosen or "").strip())
 
     if known:
         options = known if model in known else [model, *known]

@@ -18,6 +18,7 @@ from schemalab.doctor.scan import KINDS
 from schemalab.doctor.settings import SETTING_KINDS
 from schemalab.doctor.toolset import TOOL_KINDS
 from tests.doctor.asking import STRING, closed, findings, fixed, found, loud, record, ref, target_of
+from tests.doctor.request.model_cases import CASES
 from tests.doctor.request.native_bodies import FAULTS
 
 A = "/properties/a"
@@ -161,7 +162,22 @@ SCHEMA_CASES = [
     ("vllm", field(STRING | {"format": "iri"}), "guidance-format", R, f"{A}/format"),
     ("vllm", field(STRING | {"pattern": "(?=a)", "minLength": 1}), "guidance-pattern", R, f"{A}/pattern"),
     ("vllm", field({"oneOf": [NUMBER, {"multipleOf": 2}]}), "guidance-one-of", R, f"{A}/oneOf"),
-    ("vllm", field({"allOf": [STRING, {"enum": ["x"]}]}), "all-of", IGNORED, f"{A}/allOf"),
+    ("vllm", field({"allOf": [STRING, {"enum": ["x"]}]}), "fallback", NOTE, f"{A}/allOf"),
+    (
+        "vllm",
+        field({"propertyNames": STRING, "additionalProperties": STRING}),
+        "older-build",
+        NOTE,
+        f"{A}/propertyNames",
+    ),
+    ("cerebras", record(a=STRING), "open-object", NOTE, ""),
+    ("cerebras", tool(a=LIST | {"minItems": 1}), "keyword", NOTE, f"{T}{A}/minItems"),
+    ("moonshot", tool(a=LIST | {"anyOf": [{"maxItems": 0}, {"minItems": 2}]}), "type-beside-union", R, f"{T}{A}/anyOf"),
+    ("moonshot", tools("t", schema=field(STRING | ref("S"), S=STRING)), "type-beside-ref", R, f"{T}{A}/$ref"),
+    ("moonshot", tool(a={"$ref": "#/properties/b"}, b=STRING), "ref-target", R, f"{T}{A}/$ref"),
+    ("moonshot", tool(a={}), "untyped", NOTE, f"{T}{A}"),
+    ("lmstudio - responses", closed(), "schema-ignored", IGNORED, ""),
+    ("ollama - messages", closed(), "schema-ignored", IGNORED, ""),
     ("vllm", field({"minimum": 1}), "untyped-constraint", IGNORED, f"{A}/minimum"),
     ("vllm", field({"not": STRING}), "unenforced", IGNORED, f"{A}/not"),
     ("vllm", field(STRING | {"pattern": "(?=a)"}), "pattern", NOTE, f"{A}/pattern"),
@@ -209,7 +225,9 @@ SETTING_CASES = [
     ("openai", {"output": Output("json_schema", {}, name="a b")}, "format-name", R),
     ("openai", {"output": LAX}, "not-strict", NOTE),
     ("anthropic claude-opus-5-5", choosing("required"), "forcing-refused", R),
-    ("anthropic claude-fable-5", choosing("required"), "forcing-disputed", NOTE),
+    ("anthropic claude-sonnet-5-6", choosing("required"), "forcing-refused", R),
+    ("anthropic claude-mythos-5-2", choosing("required"), "forcing-refused", R),
+    ("anthropic claude-opus-6", choosing("required"), "forcing-refused", NOTE),
     ("anthropic", {**choosing("named", "t"), "settings": THINKING}, "forcing-while-thinking", R),
     ("anthropic", {"settings": Settings(extra={"output_format": {}})}, "output-format", R),
     ("llamacpp", {"output": Output("json_object")}, "json-object", IGNORED),
@@ -219,7 +237,7 @@ SETTING_CASES = [
     ("llamacpp", {**choosing("auto"), "output": SCHEMA}, "schema-with-tools", NOTE),
     ("ollama", choosing("none"), "none-choice", IGNORED),
     ("groq", {"output": LAX}, "not-strict", NOTE),
-    ("groq", {"output": SCHEMA, "settings": Settings(stream=True)}, "schema-with-stream", R),
+    ("groq", {"output": SCHEMA, "settings": Settings(stream=True)}, "schema-with-stream", NOTE),
     ("groq", {**choosing("auto"), "output": SCHEMA}, "schema-with-tools", R),
     ("openrouter", {"output": SCHEMA}, "upstream", NOTE),
     ("shannon", {"tool_choice": ToolChoice("required")}, "C1", IGNORED),
@@ -260,7 +278,8 @@ def test_O4_a_schema_that_travels_as_a_tool_is_noted():
 
 @pytest.mark.parametrize("name", [name for name in providers.names() if name != "shannon"])
 def test_every_rule_has_a_case(name):
-    shown = {*map(rule_id, SCHEMA_CASES + SETTING_CASES), *(fault.rule for fault in FAULTS)}
+    shown = {*map(rule_id, SCHEMA_CASES + SETTING_CASES), *(each.rule for each in (*FAULTS, *CASES))}
+    shown.add("azure.old-version")  # it needs a URL, and so is shown in test_models_and_hosts.py
     assert {rule.id for rule in rules_of(facts_of(name)) if not rule.is_common} <= shown
 
 
@@ -292,6 +311,8 @@ def test_a_section_refers_only_to_rules_that_exist(name):
         ("openai", tool(a={"oneOf": [{}, {"type": "object"}]})),
         ("anthropic", closed(a=LIST | {"minItems": 1}, b=STRING | {"format": "uri"}) | {"required": []}),
         ("anthropic", tool(a={"oneOf": [{"minimum": 1}, {"patternProperties": {"a": {}}}]})),
+        ("anthropic claude-sonnet-5-6", closed(**fields(30)) | {"required": []}),
+        ("anthropic claude-opus-5-6", tools(*fields(256), strict=True)),
         ("gemini", field(LIST | {"prefixItems": [NUMBER | {"minimum": 1}], "maxItems": 2})),
         ("vllm", field({"oneOf": [STRING, INTEGER | {"multipleOf": 2}]})),
         ("llamacpp", closed(a=INTEGER | {"minimum": 1}, b=STRING | {"pattern": "^[0-9]+$"})),
@@ -313,7 +334,7 @@ def test_a_provider_can_borrow_the_rules_of_another():
 
 
 def test_a_missing_endpoint_is_a_rejection():
-    assert loud(closed(), "anthropic - chat") == {("no-endpoint", R, "")}
+    assert loud(closed(), "anthropic - responses") == {("no-endpoint", R, "")}
 
 
 def test_what_a_provider_ignores_is_not_received():

@@ -203,7 +203,12 @@ def test_no_python_file_names_a_provider():
     """The name of a format or of an SDK may equal one, but only in `wire/`."""
     others = [each for each in providers.everyone() if each.name != providers.GENERIC]
     names = {each.name for each in others}
-    facts = {fact for each in others for fact in (each.key_env, each.base_url.split("/")[2]) if "localhost" not in fact}
+    facts = {
+        fact
+        for each in others
+        for fact in (each.key_env, (each.base_url or each.url_example).split("/")[2])
+        if "localhost" not in fact
+    }
     excused = {
         "schemalab/providers/__init__.py": {providers.DEFAULT},
         "schemalab/conversation/endpoint.py": set(providers.ENDPOINTS),

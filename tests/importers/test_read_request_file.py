@@ -97,7 +97,7 @@ def test_address_and_headers():
         f"-H 'accept: */*' -H 'x-api-key: {KEY}' -d '{{}}'"
     )
     assert (request.base_url, request.endpoint) == ("https://example.test/v1?api-version=3", "messages")
-    assert (request.headers, request.provider) == ((("anthropic-beta", "x-1"),), "anthropic")
+    assert (request.headers, request.provider) == ((("anthropic-beta", "x-1"),), None)
 
 
 @pytest.mark.parametrize(

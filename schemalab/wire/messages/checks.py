@@ -86,7 +86,7 @@ def _turn_faults(layout: Layout, turn: dict[str, Any], place: str) -> Iterator[F
 
 def _block_faults(layout: Layout, turn: dict[str, Any], block: dict[str, Any], place: str) -> Iterator[Fault]:
     remove = partial(edits.remove_part, layout, turn, block)
-    if _is_blank(block) and not _parts_words(turn, block):
+    if _is_blank(block) and not _is_model_s_space(turn, block):
         yield Fault("empty-text", place, remove)
     elif block.get("type") == "thinking":
         signature = as_text(block.get("signature"))
@@ -102,10 +102,9 @@ def _is_blank(block: dict[str, Any]) -> bool:
     return block.get("type") == "text" and not as_text(block.get("text")).strip()
 
 
-def _parts_words(turn: dict[str, Any], block: dict[str, Any]) -> bool:
-    """The model itself writes white space between the text blocks of a cited answer."""
-    is_space = turn.get("role") == "assistant" and bool(block.get("text"))
-    return is_space and any(as_text(other.get("text")).strip() for other in as_objects(turn["content"]))
+def _is_model_s_space(turn: dict[str, Any], block: dict[str, Any]) -> bool:
+    """The model itself writes white space before a call and between citations, and takes it back."""
+    return turn.get("role") == "assistant" and bool(block.get("text")) and len(turn["content"]) > 1
 
 
 def _id_faults(call: Half) -> Iterator[Fault]:

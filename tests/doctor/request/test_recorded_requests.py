@@ -7,6 +7,7 @@ import pytest
 from tests.doctor.request.bodies import Case, rejections
 from tests.shared_data import data_files, data_path, json_lines
 
+MENDED_SINCE = ("vllm-propertynames", "vllm-silent-allof")  # in vLLM 0.36, so only the error makes them more than notes
 WRAPPINGS = {
     "without the error": lambda error: "",
     "bare": lambda error: error,
@@ -21,6 +22,10 @@ def test_the_first_finding_is_at_the_culprit_and_the_repair_clears_it(wrapping, 
         with subtests.test(sample["id"]):
             case = Case(sample["provider"], sample["endpoint"], sample["request"])
             error = sample["error"] and WRAPPINGS[wrapping](sample["error"])
+            if sample["id"] in MENDED_SINCE and not error:
+                first = case.explain().findings[0]
+                assert (first.pointer, first.effect) == (sample["culprit"], "note")
+                continue
             case.assert_blames(sample["culprit"], error)
             case.assert_repairs(error)
 

@@ -143,7 +143,6 @@ KINDS = {
             "The provided JSON schema contains features not supported by xgrammar.",
         ),
         Kind(STRING | {"format": "phone"}, "/format", "Grammar error: Unknown format: phone"),
-        silent({}, "allOf", [STRING, STRING | {"minLength": 2}]),
         silent({}, "minLength", 2),
     ],
     "llamacpp": [

@@ -1,0 +1,179 @@
+"""Requests that one provider or model refuses for a parameter, each beside a target that takes it."""
+
+from typing import NamedTuple
+
+from tests.doctor.request.bodies import QUESTION, calls, closed, output, request, tool
+
+R, NOTE = "rejected", "note"
+ANSWER, SYSTEM = {"role": "assistant", "content": "{"}, {"role": "system", "content": "Be brief."}
+TOOLS = {"tools": [tool("chat")]}
+FORCED = TOOLS | {"tool_choice": "required"}
+THINKS, DOES_NOT_THINK = {"thinking": {"type": "adaptive"}}, {"thinking": {"type": "disabled"}}
+BUDGET = {"thinking": {"type": "enabled", "budget_tokens": 1024}}
+SIGNED = {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm.", "signature": "c2ln" * 20}]}
+THOUGHT = ANSWER | {"reasoning_content": "Hm."}
+IMAGE = {"type": "image_url", "image_url": {"url": "https://example.test/a.png"}}
+PART = "/messages/0/content/0"
+
+
+class Case(NamedTuple):
+    """The targets are "provider model endpoint"."""
+
+    target: str
+    body: dict
+    rule: str
+    effect: str
+    pointer: str
+    taken_by: str
+
+
+def chat(*history, **fields):
+    return request("chat", *history, **fields)
+
+
+def messages(*history, **fields):
+    return request("messages", *history, **fields)
+
+
+def saying(part):
+    return {"role": "user", "content": [part]}
+
+
+def a_round(call_id="abcDEF123"):
+    return [QUESTION, *calls("chat", call_id), {"role": "tool", "tool_call_id": call_id, "content": "4"}]
+
+
+def thinking(**config):
+    return {"contents": [{"role": "user", "parts": [{"text": "Hi"}]}], "generationConfig": {"thinkingConfig": config}}
+
+
+def converse(**config):
+    return {"messages": [{"role": "user", "content": [{"text": "Hi"}]}], "inferenceConfig": config}
+
+
+def at_field(target, rule, effect, taken_by, **fields):
+    """The first of the fields is the one at fault."""
+    endpoint = "messages" if target.startswith("anthropic") else "chat"
+    return Case(target, request(endpoint, **fields), rule, effect, f"/{next(iter(fields))}", taken_by)
+
+
+def gpt(model):
+    return f"openai {model} chat"
+
+
+def claude(model):
+    return f"anthropic claude-{model}"
+
+
+GPT_4, SONNET, ANY, DEEPSEEK = gpt("gpt-4.1"), claude("sonnet-4-5"), "generic", "deepseek deepseek-v4-pro chat"
+STORED_CALL = [
+    QUESTION,
+    calls("responses", "c")[0] | {"id": "fc_1"},
+    {"type": "function_call_output", "call_id": "c", "output": "4"},
+]
+
+# fmt: off
+CASES = [
+    at_field(gpt("gpt-6-sol"), "request.old-token-limit", R, GPT_4, max_tokens=99),
+    at_field(gpt("gpt-7"), "request.old-token-limit", NOTE, GPT_4, max_tokens=99),
+    at_field(gpt("gpt-5.5"), "openai.sampling", R, gpt("gpt-5.4"), temperature=0),
+    at_field(gpt("gpt-5.2"), "openai.sampling", R, ANY, top_p=0.5, reasoning_effort="low"),
+    at_field(gpt("o3"), "openai.penalty", R, GPT_4, presence_penalty=0.5),
+    at_field(gpt("gpt-5.6-luna"), "openai.logprobs", R, gpt("gpt-5.4"), logprobs=True),
+    at_field(gpt("gpt-5"), "openai.stop", R, gpt("o3-mini"), stop=["a"]),
+    at_field(gpt("gpt-6-astra"), "openai.effort-none", R, gpt("gpt-6-sol"), reasoning_effort="none"),
+    at_field(gpt("gpt-5.6"), "openai.effort-minimal", R, gpt("gpt-5"), reasoning_effort="minimal"),
+    at_field(GPT_4, "openai.no-effort", R, gpt("o3"), reasoning_effort="low"),
+    at_field(gpt("gpt-5.4"), "openai.effort-with-tools", R, gpt("gpt-5.2"), reasoning_effort="low", **TOOLS),
+    at_field(gpt("gpt-5.6"), "openai.tools-while-reasoning", R, gpt("gpt-5.5"), **TOOLS),
+    at_field(gpt("gpt-6.2-sol"), "openai.no-tools-on-chat", R, gpt("gpt-5.4"), **TOOLS),
+    at_field(gpt("gpt-5-pro"), "openai.responses-only", NOTE, GPT_4, model="m"),
+    Case(gpt("o1-mini"), chat(SYSTEM, QUESTION), "openai.system-role", R, "/messages/0/role", gpt("o3")),
+    Case(gpt("o3"), chat(QUESTION, {"role": "function", "name": "f", "content": "4"}), "openai.function-role", NOTE,
+         "/messages/1/role", GPT_4),
+    Case("openai gpt-5 responses", request("responses", *STORED_CALL), "openai.call-without-reasoning", NOTE,
+         "/input/1/id", "openai gpt-4.1 responses"),
+    Case(GPT_4, chat(saying({"type": "input_image"})), "request.foreign-part", R, f"{PART}/type", ""),
+    Case(GPT_4, chat(saying({"text": "Hi"})), "request.untyped-part", R, PART, ""),
+    Case(SONNET, messages(saying(IMAGE)), "request.foreign-part", R, f"{PART}/type", ""),
+
+    at_field("azure gpt-5.4", "request.old-token-limit", R, "azure grok-4", max_tokens=99),
+    at_field("azure gpt-5.6 chat", "openai.tools-while-reasoning", NOTE, "azure gpt-5.5", **TOOLS),
+    at_field("azure gpt-4o", "openai.no-effort", NOTE, "azure o3", reasoning_effort="low"),
+
+    at_field(claude("opus-4-7"), "anthropic.sampling", R, SONNET, temperature=0),
+    at_field(claude("haiku-6"), "anthropic.sampling", NOTE, SONNET, temperature=0),
+    at_field(claude("fable-5"), "anthropic.top-k", R, SONNET, top_k=5),
+    at_field(SONNET, "anthropic.two-samplers", R, claude("sonnet-4-20250514"), top_p=0.9, temperature=0),
+    at_field(SONNET, "anthropic.temperature-while-thinking", R, "generic - messages", temperature=0, **BUDGET),
+    Case(claude("opus-5"), messages(**BUDGET), "anthropic.thinking-budget", R, "/thinking/type", SONNET),
+    Case(SONNET, messages(**THINKS), "anthropic.no-adaptive-thinking", R, "/thinking/type", claude("opus-4-6")),
+    Case(claude("fable-5-1"), messages(**DOES_NOT_THINK), "anthropic.always-thinks", R, "/thinking/type",
+         claude("sonnet-5")),
+    Case(SONNET, messages(output_config={"effort": "low"}), "anthropic.no-effort", R, "/output_config/effort",
+         claude("opus-4-5")),
+    Case(claude("opus-4-6"), messages(output_config={"effort": "xhigh"}), "anthropic.effort-xhigh", R,
+         "/output_config/effort", claude("opus-4-7")),
+    Case("anthropic", messages(QUESTION, ANSWER), "anthropic.prefill", R, "/messages/1", SONNET),
+    Case(SONNET, messages(QUESTION, SYSTEM), "request.system-turn", R, "/messages/1", claude("opus-4-8")),
+    Case(claude("opus-4-8"), messages(SYSTEM, QUESTION), "request.system-turn", R, "/messages/0", ""),
+    Case(claude("opus-5-5"), messages(QUESTION, SIGNED, QUESTION), "anthropic.bound-thinking", NOTE,
+         "/messages/1/content/0/signature", claude("opus-5")),
+
+    Case("bedrock", converse(temperature=0, topP=0.9), "anthropic.two-samplers", R, "/inferenceConfig/topP",
+         "bedrock us.amazon.nova-pro-v1:0"),
+    Case("bedrock us.anthropic.claude-opus-4-7", converse(temperature=0), "anthropic.sampling", NOTE,
+         "/inferenceConfig/temperature", "bedrock"),
+
+    Case("gemini - gemini", thinking(thinkingBudget=9, thinkingLevel="low"), "gemini.budget-and-level", R,
+         "/generationConfig/thinkingConfig/thinkingBudget", "generic - gemini"),
+    Case("gemini gemini-2.5-pro gemini", thinking(thinkingBudget=0), "gemini.always-thinks", NOTE,
+         "/generationConfig/thinkingConfig/thinkingBudget", "gemini gemini-2.5-flash gemini"),
+    Case("vertex gemini-2.5-flash", thinking(thinking_level="LOW"), "gemini.no-thinking-level", R,
+         "/generationConfig/thinkingConfig/thinking_level", "vertex"),
+
+    Case("mistral mistral-large-latest", chat(*a_round("call_1")), "request.call-id-shape", R,
+         "/messages/1/tool_calls/0/id", GPT_4),
+    Case("mistral", chat(*a_round(), QUESTION), "request.user-after-result", NOTE, "/messages/3", GPT_4),
+    Case("mistral", chat(QUESTION, ANSWER), "mistral.last-turn", R, "/messages/1", GPT_4),
+    Case("mistral", chat(tools=[{"type": "web_search"}]), "mistral.tool-type", NOTE, "/tools/0/type", GPT_4),
+    at_field("mistral", "request.new-token-limit", R, GPT_4, max_completion_tokens=99),
+    at_field("mistral", "mistral.other-field", NOTE, GPT_4, seed=1),
+    *(Case(name, chat(QUESTION, THOUGHT, QUESTION), "request.reasoning-sent-back", R, "/messages/1/reasoning_content",
+           DEEPSEEK) for name in ("mistral", "groq", "cerebras")),
+
+    *(Case(name, chat(*a_round()), "request.reasoning-dropped", R, "/messages/1", "deepseek deepseek-chat chat")
+      for name in (DEEPSEEK, "moonshot")),
+    Case(DEEPSEEK, chat(*a_round(), ANSWER, QUESTION), "request.old-reasoning-dropped", NOTE, "/messages/1", ANY),
+    Case(DEEPSEEK, chat(**FORCED), "deepseek.forcing-while-thinking", R, "/tool_choice", "deepseek deepseek-chat chat"),
+    at_field(DEEPSEEK, "deepseek.no-schema-mode", R, GPT_4, **output("chat", closed())),
+    at_field(DEEPSEEK, "request.new-token-limit", "ignored", GPT_4, max_completion_tokens=99),
+    at_field("ollama", "request.new-token-limit", "ignored", GPT_4, max_completion_tokens=99),
+
+    at_field("xai", "xai.penalty", R, GPT_4, presence_penalty=0.5),
+    at_field("xai", "xai.zero-penalty", NOTE, GPT_4, frequency_penalty=0),
+    at_field("xai", "xai.stop", R, "xai grok-4.20-non-reasoning", stop=["a"]),
+    at_field("xai grok-4.20-reasoning", "xai.no-effort", R, "xai", reasoning_effort="low"),
+    at_field("xai grok-4.6", "xai.effort-none", R, "xai", reasoning_effort="none"),
+
+    Case("moonshot", chat(**FORCED), "moonshot.forcing-while-thinking", R, "/tool_choice", ANY),
+    at_field("moonshot", "moonshot.temperature", R, "moonshot moonshot-v1-8k", temperature=0.6),
+    at_field("moonshot", "moonshot.temperature", R, ANY, temperature=1, **DOES_NOT_THINK),
+    at_field("moonshot kimi-k3", "moonshot.top-p", NOTE, ANY, top_p=1),
+    at_field("moonshot kimi-k2.7-code", "moonshot.always-thinks", R, "moonshot", **DOES_NOT_THINK),
+
+    Case("alibaba", chat(**FORCED, enable_thinking=True), "alibaba.forcing-while-thinking", R, "/tool_choice", ANY),
+    Case("alibaba", chat(saying({"type": "file"})), "alibaba.file-part", R, f"{PART}/type", GPT_4),
+    Case("alibaba qwen3-32b", chat(), "alibaba.thinking-needs-stream", R, "", "alibaba"),
+    at_field("alibaba qwen3-235b-a22b", "alibaba.thinking-needs-stream", R, "alibaba", enable_thinking=True),
+
+    at_field("cerebras", "cerebras.always-reasons", R, "cerebras zai-glm-4.7", disable_reasoning=True),
+    at_field("cerebras", "request.store", R, GPT_4, store=False),
+    Case("groq", chat(saying(IMAGE)), "groq.image", R, f"{PART}/type", "groq meta-llama/llama-4-scout"),
+    at_field("groq qwen/qwen3-32b", "groq.effort", R, "groq", reasoning_effort="high"),
+    at_field("lmstudio", "lmstudio.json-object", R, "", response_format={"type": "json_object"}),
+    at_field("lmstudio", "lmstudio.named-choice", R, GPT_4,
+             tool_choice={"type": "function", "function": {"name": "look_up"}}, **TOOLS),
+    at_field("vllm", "vllm.tool-parser", NOTE, GPT_4, tool_choice="auto", **TOOLS),
+]
+# fmt: on
