@@ -10,10 +10,11 @@ from schemalab.doctor.diagnose import diagnose_output, diagnose_tools, worst_fir
 from schemalab.doctor.facts import FAULT, Rule, Situation
 from schemalab.doctor.fields import FIELD_KINDS, conditions_hold, field_hits
 from schemalab.doctor.finding import Finding, Measurement
-from schemalab.doctor.rulebook import rules_for
+from schemalab.doctor.rulebook import common_rules, rules_for
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.settings import Ask, Places, setting_findings
 from schemalab.doctor.subjects import Subject
+from schemalab.doctor.toolset import TOOL_KINDS
 from schemalab.doctor.wording import finding_for
 from schemalab.providers import Target
 from schemalab.text.document import Document
@@ -83,8 +84,21 @@ def schema_findings(document: Document, layout: Layout, measured: Iterable[Measu
         found for each in output_subjects(layout) for found in diagnose_output(document, each, target, measured)
     ]
     if layout.tools:
-        findings += diagnose_tools(document, layout.tools, target, measured=measured).findings
+        about_tools = diagnose_tools(document, layout.tools, target, measured=measured).findings
+        findings += _with_doubt(about_tools, layout) if target.facts.may_pass_tools else about_tools
     return findings
+
+
+def _with_doubt(findings: list[Finding], layout: Layout) -> list[Finding]:
+    """An invalid schema is a fault anywhere, but a server that only shows it to the model does not refuse it."""
+    common = {rule.id for rule in common_rules(Situation.of(layout.target, "tool")) if rule.kind not in TOOL_KINDS}
+    strict = tuple(f"{tool.pointer}/" for tool in layout.tools if tool.strict)
+    return [
+        replace(found, effect="note", message=f"{found.message} This server may take it all the same.")
+        if found.effect == "rejected" and found.rule in common and not found.pointer.startswith(strict)
+        else found
+        for found in findings
+    ]
 
 
 def located(findings: Iterable[Finding], document: Document) -> list[Finding]:

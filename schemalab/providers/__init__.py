@@ -81,6 +81,7 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     url_env: str = ""  # the variable that may hold that address
     key_env: str = ""
     in_grid: bool = False  # the portability grid shows it unasked
+    may_pass_tools: bool = False  # nothing shows that it checks the schema of a tool that is not strict
     builds_on: str = ""  # a provider whose families and rules hold here, under this file's own
     wire: Wire = Wire()
     signs: Signs = Signs()

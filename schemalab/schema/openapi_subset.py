@@ -11,6 +11,8 @@ from schemalab.schema.walk import declared_types, map_children
 Dialect = Literal["json-schema", "openapi"]
 
 _COUNTS = frozenset({"minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties"})
+# As the SDKs that are built on protobuf send them.
+_NUMBERED_TYPES = dict(enumerate(("string", "number", "integer", "boolean", "array", "object", "null"), 1))
 _OWN_KEYWORDS = {"propertyOrdering": "propertyOrdering", "ref": "$ref", "defs": "$defs"}
 
 
@@ -31,18 +33,26 @@ def has_capital_types(schema: Any) -> bool:
 
 
 def respelt(schema: Any) -> Any:
-    """With JSON Schema's spelling of each type, keyword and count. Nothing is added or taken away."""
+    """With JSON Schema's spelling of each type, keyword and count. Only what protobuf reads as unset is taken away."""
     if not isinstance(schema, dict):
         return schema
-    node = {keyword_for(key): value for key, value in schema.items()}
+    node = {keyword_for(key): value for key, value in schema.items() if not _is_unset(key, value)}
     for keyword, value in node.items():
         if keyword == "type" and isinstance(value, str | list):
             node[keyword] = _lower(value) if isinstance(value, str) else list(map(_lower, value))
+        elif keyword == "type" and type(value) is int:
+            node[keyword] = _NUMBERED_TYPES.get(value, value)
         elif keyword in _COUNTS and isinstance(value, str) and re.fullmatch(r"[0-9]{1,18}", value):
             node[keyword] = int(value)
         elif keyword == "$ref" and isinstance(value, str):
             node[keyword] = value.replace("#/defs/", "#/$defs/", 1)
     return map_children(node, respelt)
+
+
+def _is_unset(key: str, value: Any) -> bool:
+    if value is None:
+        return key not in ("const", "default", "example")
+    return (key, value) in (("enum", []), ("type", 0), ("type", "TYPE_UNSPECIFIED"))
 
 
 def keyword_for(key: str) -> str:

@@ -82,7 +82,8 @@ def _schema_key(fields: dict[str, Any]) -> str | None:
 def _is_named_by_its_key(entry: dict[str, Any]) -> bool:
     """As {"googleSearch": {}} is."""
     is_function = entry.keys() & {"function", "type", "name", *_SCHEMA_KEYS}
-    return bool(entry) and not is_function and all(isinstance(value, dict) for value in entry.values())
+    given = [value for value in entry.values() if value is not None]
+    return bool(given) and not is_function and all(isinstance(value, dict) for value in given)
 
 
 def read_entries(entries: Any, place: str = "") -> tuple[Tool, ...]:

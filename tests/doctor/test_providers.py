@@ -175,6 +175,7 @@ SCHEMA_CASES = [
     ("moonshot", tool(a=LIST | {"anyOf": [{"maxItems": 0}, {"minItems": 2}]}), "type-beside-union", R, f"{T}{A}/anyOf"),
     ("moonshot", tools("t", schema=field(STRING | ref("S"), S=STRING)), "type-beside-ref", R, f"{T}{A}/$ref"),
     ("moonshot", tool(a={"$ref": "#/properties/b"}, b=STRING), "ref-target", R, f"{T}{A}/$ref"),
+    ("deepseek", tools("t", schema=LIST), "root-type", R, f"{T}/type"),
     ("moonshot", tool(a={}), "untyped", NOTE, f"{T}{A}"),
     ("lmstudio - responses", closed(), "schema-ignored", IGNORED, ""),
     ("ollama - messages", closed(), "schema-ignored", IGNORED, ""),

@@ -38,6 +38,9 @@ def root_keyword(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
 
 @kind("root")
 def root_not_object(scan: Scan, site: Site, rule: Rule) -> Iterator[Hit]:
+    """With `values = ["unless empty"]`, `{}` passes as a loose tool's way to say that it has no parameters."""
+    if site.node == {} and rule.values and scan.situation.role == "tool" and not scan.situation.strict:
+        return
     if not isinstance(site.node, dict) or "type" not in site.node:
         yield Hit("")
     elif site.node["type"] != "object":

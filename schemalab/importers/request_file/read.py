@@ -18,7 +18,7 @@ from schemalab.wire.address import Address
 from schemalab.wire.shapes import as_text
 
 _HEADERS_THAT_MATTER = re.compile(r"anthropic-(?:beta|version)|openai-(?:beta|organization|project)|x-sandbox-[\w-]+")
-_VARIABLE = re.compile(r"[$%{<]")
+_VARIABLE = re.compile(r"[${<]|%(?![0-9][0-9A-Fa-f])")
 
 
 @dataclass(frozen=True)

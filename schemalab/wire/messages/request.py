@@ -115,6 +115,8 @@ def _choice(choice: ToolChoice) -> Any:
 
 
 def resemblance(body: dict[str, Any]) -> float:
+    if "anthropic_version" in body:  # as the clouds take it
+        return spelling.UNMISTAKABLE
     signs = [
         *(name in body for name in ("messages", "output_config")),
         *("messages" in body and name in body for name in ("system", "output_format", "stop_sequences")),

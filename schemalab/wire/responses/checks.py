@@ -47,7 +47,7 @@ def faults(layout: Layout) -> Iterator[Fault]:
 
 
 def _item_faults(layout: Layout, item: dict[str, Any], place: str) -> Iterator[Fault]:
-    kind, role = item.get("type", "message"), item.get("role")
+    kind, role = item.get("type", "item_reference" if item.keys() == {"id"} else "message"), item.get("role")
     if kind == "message":
         yield from turns.role_faults(item, place)
     if kind == "message" and role in turns.SPEAKERS:

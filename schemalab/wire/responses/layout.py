@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from schemalab.wire.body.layout import Half, Layout
-from schemalab.wire.shapes import as_object
+from schemalab.wire.shapes import as_objects
 
 _CALLS = ("function_call", "custom_tool_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output")
@@ -15,7 +15,7 @@ class ResponsesLayout(Layout):
 
     @property
     def continues_stored(self) -> bool:
-        refers = any(as_object(item).get("type") == "item_reference" for item in self.turns)
+        refers = any(item.get("type") == "item_reference" or item.keys() == {"id"} for item in as_objects(self.turns))
         return refers or bool(self.body.get("previous_response_id") or self.body.get("conversation"))
 
     def halves(self, turn: dict[str, Any], place: str) -> Iterator[Half]:

@@ -11,9 +11,12 @@ from schemalab.importers.request_file import read_request_file
 from tests.doctor.asking import record, target_of
 from tests.doctor.request.bodies import QUESTION, STRING, closed, output, rejections, request, tool
 from tests.doctor.request.model_cases import CASES, DOES_NOT_THINK, FORCED, TOOLS, a_round, chat, messages
+from tests.doctor.request.native_bodies import declared, gemini
 
 OPENAI, CLAUDE = "https://api.openai.com/v1", "https://api.anthropic.com/v1/messages"
 AZURE = "https://r.openai.azure.com/openai"
+SPACED = [{"type": "text", "text": text} for text in ("Yes.", " ", "No.")]
+FROM_PROTOBUF = {"type": 6, "properties": {"a": {"type": 1, "enum": [], "items": None}}}
 OPEN_OBJECT = output("chat", record(a=STRING))
 
 
@@ -55,6 +58,10 @@ def test_a_rule_holds_for_its_model_and_its_remedy_mends_it(case):
         ("anthropic claude-fable-5", messages(tools=[tool("messages")], tool_choice={"type": "any"})),
         ("deepseek deepseek-v4-pro chat", chat(*a_round(), **FORCED, **DOES_NOT_THINK)),
         ("groq llama-3.3-70b-versatile", chat(reasoning_format="parsed")),
+        ("openai", chat(tools=[tool("chat", schema={})])),
+        ("openai - responses", request("responses", {"id": "msg_1"}, QUESTION)),
+        ("anthropic", messages(QUESTION, {"role": "assistant", "content": SPACED}, QUESTION)),
+        ("gemini - gemini", gemini(tools=declared(parameters=FROM_PROTOBUF))),
         ("groq - responses", request("responses")),
         ("anthropic - chat", chat()),
         (
@@ -98,7 +105,16 @@ def test_behind_a_gateway_the_maker_s_rules_are_notes():
     body = chat(model="gpt-4o", **OPEN_OBJECT)
     direct, behind = (curl(f"{url}/chat/completions", body).findings for url in (OPENAI, "https://gateway.test/v1"))
     assert {each.effect for each in behind} == {"note"}
-    assert [(each.rule, each.pointer) for each in behind] == rejections(direct) != []
+    assert sorted((each.rule, each.pointer) for each in behind) == sorted(rejections(direct)) != []
+
+
+@pytest.mark.parametrize(
+    ("name", "strict", "effect"),
+    [("generic", False, "note"), ("generic", True, "rejected"), ("openai", False, "rejected")],
+)
+def test_an_invalid_tool_is_called_rejected_only_where_it_is_known_to_be_read(name, strict, effect):
+    body = chat(tools=[tool("chat", schema=closed(a={"type": "str"}), strict=strict)])
+    assert said(body, name) == [("unknown-type", effect, "/tools/0/function/parameters/properties/a/type")]
 
 
 def test_on_azure_only_openai_s_models_get_its_rules():
