@@ -60,7 +60,8 @@ def watch(client: Client, batch: Batch, work: Callable[[], Outcome]) -> Outcome:
 def _provider_behind(request: RequestFile | None) -> str:
     """A gateway takes a vendor's fields, and a bearer token, but not the key in a header of the vendor's own."""
     provider = request.provider if request else None
-    return provider if provider and providers.load(provider).wire.key_header in ("", "authorization") else "generic"
+    takes_bearer = provider and set(providers.load(provider).wire.key_headers.values()) <= {"authorization"}
+    return provider if provider and takes_bearer else providers.GENERIC
 
 
 def _url_in(request: RequestFile | None, key_env: str | None) -> str:
