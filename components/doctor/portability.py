@@ -53,7 +53,7 @@ def _state(cell: Cell | None) -> str:
     if cell is None:
         return ""
     if cell.is_whole:
-        return "✓ whole" if cell.target.family else "? unknown"
+        return "✓ whole" if cell.is_known else "? unknown"
     worst = cell.findings[0].effect
     return f"{_SIGNS[worst]} {worst} ({sum(finding.effect == worst for finding in cell.findings)})"
 

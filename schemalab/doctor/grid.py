@@ -33,6 +33,11 @@ class Cell:
         return self.findings[0].effect if self.findings else None
 
     @property
+    def is_known(self) -> bool:
+        """Whether a lack of findings says anything."""
+        return self.target.family is not None and self.target.facts.knows_keywords
+
+    @property
     def is_whole(self) -> bool:
         return self.effect in (None, "note")
 
@@ -44,7 +49,7 @@ class Portability:
     @property
     def whole(self) -> list[Cell]:
         """The cells that are known to refuse, drop and change nothing."""
-        return [cell for cell in self.cells if cell.is_whole and cell.target.family is not None]
+        return [cell for cell in self.cells if cell.is_whole and cell.is_known]
 
     def nearest_whole(self, target: Target, role: Role) -> Cell | None:
         """The least change of target that takes the schema whole: often the same model on another endpoint."""

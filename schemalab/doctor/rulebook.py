@@ -1,6 +1,5 @@
 """Which rules hold: the common ones, then those of the provider that a file builds on, then the file's own."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import rtoml
 from msgspec.structs import asdict, replace
 
 from schemalab import providers
@@ -24,7 +24,7 @@ def common_facts() -> Facts:
     """What is wrong whoever the provider is."""
     sections: list[Section] = []
     for name in _COMMON_FILES:
-        table = tomllib.loads((_COMMON / f"{name}.toml").read_text(encoding="utf-8"))
+        table = rtoml.loads((_COMMON / f"{name}.toml").read_text(encoding="utf-8"))
         sections += _load(table["doctor"], table["source"], table["checked"], (), is_common=True).sections
     return Facts(tuple(sections))
 

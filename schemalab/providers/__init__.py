@@ -1,12 +1,12 @@
 """Dated, sourced facts about each provider and its models. A provider is one TOML file in this folder."""
 
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
+import rtoml
 from msgspec.structs import replace
 
 from schemalab.conversation.endpoint import Endpoint
@@ -81,6 +81,7 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     url_env: str = ""  # the variable that may hold that address
     key_env: str = ""
     in_grid: bool = False  # the portability grid shows it unasked
+    knows_keywords: bool = True  # our rules say what it does with a schema's keywords, so no finding means whole
     may_pass_tools: bool = False  # nothing shows that it checks the schema of a tool that is not strict
     builds_on: str = ""  # a provider whose families and rules hold here, under this file's own
     wire: Wire = Wire()
@@ -136,13 +137,13 @@ def names() -> tuple[str, ...]:
 @cache
 def load(name: str) -> Provider:
     """All of the file but its rules, which are most of it and which few callers need."""
-    facts = msgspec.convert({"name": name, **tomllib.loads(_parts(name)[0])}, Provider)
+    facts = msgspec.convert({"name": name, **rtoml.loads(_parts(name)[0])}, Provider)
     inherited = load(facts.builds_on).families if facts.builds_on else ()
     return replace(facts, families=facts.families + inherited)
 
 
 def doctor_table(name: str) -> dict[str, Any]:
-    tables = tomllib.loads(_parts(name)[1])
+    tables = rtoml.loads(_parts(name)[1])
     if strays := tables.keys() - {"doctor"}:
         raise SchemaLabError(f"In {name}.toml, {min(strays)} has to stand above the doctor's tables.")
     table: dict[str, Any] = tables.get("doctor", {})

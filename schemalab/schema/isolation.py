@@ -5,9 +5,6 @@ The validator is native code: it cannot be interrupted, and no other thread runs
 
 import contextlib
 import os
-import pickle
-import signal
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -23,6 +20,9 @@ _PATIENCE = 20 if os.name == "posix" else 2  # by the wall clock, as a multiple 
 
 def isolated(function: Callable[..., Result], *arguments: Any) -> Result:
     """Raises TooCostlyError. The function, its arguments and its result must be picklable."""
+    import pickle  # few schemas need this, and every command would wait for these to load
+    import subprocess
+
     worktime.check()
     seconds = max(worktime.left(), 0.1)
     try:
@@ -47,6 +47,7 @@ def isolated(function: Callable[..., Result], *arguments: Any) -> Result:
 def _hold_to_limits(seconds: float) -> None:
     if sys.platform != "win32":
         import resource
+        import signal
 
         signal.setitimer(signal.ITIMER_PROF, seconds)  # its signal ends the process, even inside native code
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a dump would put the user's text on the disk
@@ -55,6 +56,8 @@ def _hold_to_limits(seconds: float) -> None:
 
 
 def _serve() -> None:
+    import pickle
+
     _hold_to_limits(float(sys.argv[1]))
     function, arguments = pickle.load(sys.stdin.buffer)
     pickle.dump((function(*arguments), time.process_time()), sys.stdout.buffer)

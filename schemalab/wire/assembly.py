@@ -124,7 +124,7 @@ class Assembler(ABC):
         counts = {
             "input_tokens": as_count(usage.get("prompt_tokens", usage.get("input_tokens"))),
             "output_tokens": as_count(usage.get("completion_tokens", usage.get("output_tokens"))),
-            "reasoning_tokens": as_count(details.get("reasoning_tokens")),
+            "reasoning_tokens": as_count(details.get("reasoning_tokens", details.get("thinking_tokens"))),
         }
         known = {name: count for name, count in counts.items() if count is not None}
         if not known:

@@ -36,7 +36,7 @@ def encode(task: Task, target: Target, server: str = "") -> Encoded:
     """`server` is the connection's origin: provider data goes back only to the server and model that gave it."""
     spec, writing = FORMATS[target.endpoint], Writing(target, server)
     task = _with_ceiling(_with_portable_tools(task, writing), writing)
-    body = spec.write(task, writing)
+    body = spec.write(_with_implied_strict(task, writing), writing)
     if task.imported:
         body = _as_imported(task.imported, body, writing)
     if any(tool.built_in for tool in task.tools):
@@ -60,6 +60,18 @@ def _with_portable_tools(task: Task, writing: Writing) -> Task:
         else:
             kept.append(tool)
     return replace(task, tools=tuple(kept))
+
+
+def _with_implied_strict(task: Task, writing: Writing) -> Task:
+    """Where a provider reads an absent `strict` as true, a request stays strict when it moves to another format."""
+    imported, target = task.imported, writing.target
+    if not imported or imported.endpoint == target.endpoint or task.output.strict:
+        return task
+    outputs = FORMATS[imported.endpoint].layout(imported.body, replace(target, endpoint=imported.endpoint)).outputs
+    if not (outputs and outputs[0].output.strict) or read_request(imported).output.strict:
+        return task
+    writing.notes.append(f"The imported request leaves strict out, which {target.facts.label} reads as true.")
+    return replace(task, output=replace(task.output, strict=True))
 
 
 def _as_imported(imported: Request, body: dict[str, Any], writing: Writing) -> dict[str, Any]:

@@ -171,3 +171,9 @@ def test_azure_without_its_address_says_how_to_give_it(monkeypatch):
     monkeypatch.delenv("AZURE_OPENAI_ENDPOINT", raising=False)
     with pytest.raises(SchemaLabError, match="or set AZURE_OPENAI_ENDPOINT"):
         preset_connection("azure")
+
+
+def test_claude_s_thinking_tokens_are_counted(at_loopback):
+    usage = {"input_tokens": 3, "output_tokens": 90, "output_tokens_details": {"thinking_tokens": 80}}
+    with serve(lambda handler: handler.reply({"type": "message", "content": [], "usage": usage})) as server:
+        assert send(at_loopback("anthropic", server), "messages").usage.reasoning_tokens == 80

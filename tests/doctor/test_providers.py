@@ -12,11 +12,13 @@ from schemalab.doctor.body import diagnose_settings
 from schemalab.doctor.facts import ERROR, FAULT, REPLY
 from schemalab.doctor.fields import FIELD_KINDS, FIELD_REMEDIES
 from schemalab.doctor.fix.draft import REMEDIES
+from schemalab.doctor.grid import portability
 from schemalab.doctor.received import receive
 from schemalab.doctor.rulebook import common_facts, facts_of
 from schemalab.doctor.scan import KINDS
 from schemalab.doctor.settings import SETTING_KINDS
 from schemalab.doctor.toolset import TOOL_KINDS
+from schemalab.text.document import Document
 from tests.doctor.asking import STRING, closed, findings, fixed, found, loud, record, ref, target_of
 from tests.doctor.request.model_cases import CASES
 from tests.doctor.request.native_bodies import FAULTS
@@ -374,3 +376,10 @@ def test_every_family_can_be_reached_and_the_default_model_has_one(provider):
 )
 def test_a_capability_is_claimed_only_for_models_that_the_documentation_covers(provider, model, takes_a_schema):
     assert providers.target(provider, model).supports("json_schema") is takes_a_schema
+
+
+def test_the_grid_calls_a_schema_whole_only_where_rules_say_what_becomes_of_keywords():
+    grid = portability(Document.of(closed(a=STRING)), also=providers.names())
+    whole = {cell.target.provider for cell in grid.whole}
+    assert {"openai", "azure"} <= whole
+    assert whole.isdisjoint({"mistral", "together", "generic"})

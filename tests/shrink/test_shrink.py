@@ -105,7 +105,7 @@ def test_every_candidate_is_a_coherent_request(provider, endpoint):
         "$defs": {"X": closed(w=STRING)}
     }
     tools = [tool(endpoint), tool(endpoint, "other", schema)]
-    body = request(endpoint, *history, tools=tools, **output(endpoint, schema))
+    body = request(endpoint, *history, model="any", tools=tools, **output(endpoint, schema))
     shrunk, received = run(body, lambda body: "No." if "'b5'" in str(body) else None, endpoint)
     assert [rejections(Case(provider, endpoint, each).explain().findings) for each in received] == [[]] * len(received)
     assert shrunk.request.get("input", shrunk.request.get("messages"))[1:] == [

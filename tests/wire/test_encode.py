@@ -118,3 +118,15 @@ def test_T9_a_failure_is_sent_as_result_text():
     assert encode(task).body["messages"][-1] == {"role": "tool", "tool_call_id": "1", "content": "Error: down"}
     assert encode(task, "responses").body["input"][-1]["output"] == "Error: down"
     assert encode(task, "messages").body["messages"][-1]["content"][0]["is_error"] is True
+
+
+@pytest.mark.parametrize(
+    ("provider", "given", "moved"),
+    [("shannon", {}, True), ("shannon", {"strict": False}, False), ("openai", {}, False)],
+)
+def test_an_absent_strict_keeps_its_meaning_in_another_format(provider, given, moved):
+    output = {"type": "json_schema", "json_schema": {"name": "a", "schema": {"type": "object"}, **given}}
+    body = {"model": "m", "messages": [{"role": "user", "content": "Hi"}], "response_format": output}
+    task = wire.read_request(wire.Request("chat", body))
+    assert wire.encode(task, providers.target(provider, "m", "chat")).body == body
+    assert wire.encode(task, providers.target(provider, "m", "responses")).body["text"]["format"]["strict"] is moved
