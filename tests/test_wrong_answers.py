@@ -10,9 +10,11 @@ from pydantic import BaseModel, Field, field_validator
 import schemalab
 from schemalab import providers
 from schemalab.cli import main
+from schemalab.doctor.subjects import tools_in
 from schemalab.schema.recognise import why_no_schema
 from schemalab.session import fixing
 from schemalab.session.drafts import SchemaDraft
+from schemalab.text.document import parse
 from tests.doctor.asking import STRING, closed
 from tests.servers import completion, serve
 from tests.shared_data import data_files, data_path, json_lines
@@ -26,6 +28,10 @@ NOT_SCHEMAS = {
     "example with a format": '{"file": "a.pdf", "format": "pdf", "required": ["a"]}',
     "example with a near keyword": '{"item": {"sku": "a"}}',
     "examples": '[{"name": "Ada", "age": 36}]',
+    "examples with a name alone": '[{"name": "Ada"}]',
+    "examples with a type alone": '[{"type": "cat"}, {"type": "sports_car", "name": "Zoe"}]',
+    "examples with a description": '[{"name": "Widget", "description": "A thing."}]',
+    "nested examples": '[{"address": {"city": "Bern"}}]',
     "fields alone": json.dumps(PERSON["properties"]),
     "wrapper": json.dumps({"name": "p", "strict": True, "schema": PERSON}),
     "response format": json.dumps({"type": "json_schema", "json_schema": {"name": "p", "schema": PERSON}}),
@@ -75,6 +81,20 @@ def test_no_verdict_comes_from_what_is_not_a_schema(kind):
         with pytest.raises(schemalab.SchemaLabError, match="not a JSON Schema"):
             lab_at(server).compare("Hi", text)
         assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[{"name": "get_time", "description": "The time."}]',
+        '[{"type": "function", "function": {"name": "Ping"}}]',
+        '[{"type": "web_search"}]',
+        '{"tools": [{"name": "ping"}]}',
+    ],
+)
+def test_tools_without_a_schema_are_still_tools(text):
+    assert "not a JSON Schema" not in run("check", "--provider", "generic", text=text).output
+    assert tools_in(parse(text), None)
 
 
 def test_no_real_schema_is_taken_for_something_else():

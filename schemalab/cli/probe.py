@@ -53,6 +53,8 @@ def command(
             say(failures, err=True, fg="red")
         if len(results) < len(plan.cells):
             raise SchemaLabError(batch.halt_reason)
+        if failures and all(each.failure for each in results if each.exchanges):
+            sys.exit(COULD_NOT_TRY)
     except SchemaLabError as error:
         if not as_json:
             raise

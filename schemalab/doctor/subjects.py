@@ -65,7 +65,9 @@ def tools_in(document: Document, role: Role | None, at: str = "") -> tuple[Tool,
     if at or role == "output" or not find_tools(document.value):
         return None
     tools = read_tools(document)
-    return None if tools and all(tool.is_data for tool in tools) else tools
+    is_bare_list = role is None and isinstance(document.value, list)  # else the user or the holder says what it is
+    is_data = all(not tool.is_evident if is_bare_list else tool.is_data for tool in tools)
+    return None if tools and is_data else tools
 
 
 def subjects(document: Document, role: Role | None, strict: bool | None, at: str = "") -> list[Subject]:

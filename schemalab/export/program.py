@@ -44,6 +44,7 @@ class Program:
     tools: list[Stub]
     looping: bool
     forced: list[str]  # the path of the tool choice, if it forces a call to one of `tools`
+    owed_call: str | None  # the tool that the first reply must call; "" for any
     history: str  # the field that holds the conversation
     respelt: bool  # whether any schema has to be written out a second time
     has_dependencies: bool  # the one older keyword that has no single successor
@@ -74,6 +75,7 @@ def program_for(request: wire.Request, loop: bool, results: Mapping[str, str], a
         tools=stubs,
         looping=loop and bool(stubs),
         forced=pointer.split(layout.spelt(layout.choice_place)) if is_forced else [],
+        owed_call=(choice.name or "") if choice and choice.is_forced and (stubs or carrier) else None,
         history=layout.turns_key,
         respelt=not all(schema.path for schema in schemas),
         has_dependencies=any("dependencies" in node for each in schemas for node in subschemas(each.value).values()),

@@ -40,3 +40,9 @@ def test_it_says_when_it_could_not_try(sandbox_url):
     assert result.exit_code == 2
     assert json.loads(result.stdout)["error"].startswith("HTTP 401")
     assert KEY not in result.output
+
+
+def test_a_server_that_only_fails_has_not_been_measured():
+    with serve(lambda handler: handler.reply({"error": {"message": "Down."}}, 500)) as server:
+        results = [probe(server.url, "--only", "tools", *options) for options in ([], ["--json"])]
+    assert [(each.exit_code, "Nothing could be measured" in each.stderr) for each in results] == [(2, True)] * 2

@@ -190,6 +190,17 @@ def test_a_forced_choice_holds_for_one_round(endpoint, stop, tmp_path):
     assert [wire.layout_of(json.loads(each.body), target).choice for each in requests] == [task.tool_choice, None]
 
 
+@pytest.mark.parametrize("format_key", LANGUAGES)
+@pytest.mark.parametrize(
+    ("choice", "reply"),
+    [(ToolChoice("required"), completion("No need.")), (ToolChoice("named", "pong"), calling("chat", "tool_calls"))],
+)
+def test_a_forced_call_that_was_not_made_fails(format_key, choice, reply, tmp_path):
+    task = Task(QUESTION, tools=(*PING, Tool("pong", None, {"type": "object"})), tool_choice=choice)
+    outcome, requests = play(format_key, "chat", task, [reply], tmp_path)
+    assert (len(requests), "The forced call was not made" in outcome.error) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("damage", "fault"),
     [(lambda data: data[:-5], "cut off"), (lambda data: data.replace(b"Berlin", b"Bergen"), "checksum")],
