@@ -26,7 +26,8 @@ class Cost:
 def cost_of(request: Request) -> Cost:
     spec, body = FORMATS[request.endpoint], request.body
     limits, counts = values_at(body, spec.token_limits), values_at(body, spec.choice_counts)
-    others = _fields_outside(spec.harmless_fields.union(limits, counts), body)
+    others = [*_fields_outside(spec.harmless_fields.union(limits, counts), body)]
+    others += spec.implied_fields(body) if spec.implied_fields else ()
     model = request.url_model if spec.route.names_model else as_text(body.get("model"))
     return Cost(model, limits, counts, tuple(dict.fromkeys(others)))
 

@@ -1,6 +1,6 @@
 """All that is known about one wire format. Each format's folder exports one of these."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +45,9 @@ class Format:
     # None of these picks a dearer service or reaches stored data. List indexes are left out, a field stands for all
     # that it holds, and "/tools/type=function" stands for that one value.
     harmless_fields: frozenset[str]
+    implied_fields: Callable[[dict[str, Any]], Iterable[str]] | None = (
+        None  # what a body asks for by leaving a field out
+    )
 
     # Replies
     framings: tuple[type[Framing], ...]

@@ -46,6 +46,8 @@ DEAR = {
         ({"previous_response_id": "resp_1"}, "previous_response_id"),
         ({"conversation": "conv_1"}, "conversation"),
         ({"input": [{"type": "item_reference", "id": "msg_1"}]}, "item_reference"),
+        ({"input": [{"id": "msg_1"}]}, "item_reference"),
+        ({"input": [{"id": "msg_1", "type": None, "role": "user"}]}, "item_reference"),
         ({"input": [{"role": "user", "content": [{"type": "input_file", "file_id": "f"}]}]}, "file_id"),
         ({"tools": [{"type": "code_interpreter"}]}, "code_interpreter"),
     ],

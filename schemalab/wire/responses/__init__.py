@@ -37,6 +37,7 @@ FORMAT = Format(
         + fields_of("input/content", "type text refusal annotations logprobs")
         + fields_of("input/output", "type text")
     ),
+    implied_fields=request.implied_fields,
     framings=(ServerSentEvents,),
     assembler=reply.ResponsesAssembler,
     stop_kinds=reply.STOP_KINDS,

@@ -137,3 +137,13 @@ def name_extras(item: dict[str, Any]) -> list[str]:
     if kind in ("message", "function_call", "function_call_output"):
         return other_part_kinds(item.get("content") or item.get("output"))
     return [f"a {kind} item"]
+
+
+def implied_fields(body: dict[str, Any]) -> list[str]:
+    """An item with an id and no content is read from what the server has stored, as a reference is."""
+    items = body.get("input")
+    is_reference = (
+        isinstance(item, dict) and "id" in item and item.get("type") in (None, "message") and not item.get("content")
+        for item in (items if isinstance(items, list) else [items])
+    )
+    return ["/input/type=item_reference"] if any(is_reference) else []
