@@ -16,6 +16,7 @@ from schemalab.compare import drafting, saving, tables
 from schemalab.compare.plan import Cell
 from schemalab.compare.results import Results, Trial
 from schemalab.compare.run import Comparison
+from schemalab.session import comparison_note
 from schemalab.session.basis import Basis
 from schemalab.session.session import Session
 from schemalab.text import spreadsheet
@@ -28,7 +29,8 @@ def draw(session: Session) -> None:
     if comparison:
         latest: tuple[Results, Basis] | None = comparison.results, comparison.basis
     else:
-        latest = state.memo("saved comparison", saving.revision(store), lambda: saving.load(store))
+        name = comparison_note.name_for(session.workspace.compare)
+        latest = state.memo("saved comparison", store.note(name), lambda: saving.load(store, name))
     if latest is None:
         show(notice("Press Send. Every answer is judged by the same schema, however it was asked for."))
         return

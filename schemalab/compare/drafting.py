@@ -98,19 +98,21 @@ class SavedComparison(Comparison):
 
     def __init__(self, session: Session) -> None:
         self.basis = basis_now(session)
-        saver = saving.Saver(session.store, session.visitor.keyring, self.basis)
+        saver = saving.Saver(session.visitor, self.basis)
         super().__init__(plan_of(session), on_change=saver.save)
 
 
 def start(session: Session) -> None:
     session.left_out.check(session.workspace, ("output",), ("compare",))
     session.start_batch("compare", lambda: SavedComparison(session))
+    session.workspace.compare.opened = ""
 
 
 def latest(session: Session) -> SavedComparison | None:
-    """The one that was started since the app was."""
+    """The one that was started since the app was, unless it has ended and a workspace has brought another."""
     found = session.batches.get("compare")
-    return found if isinstance(found, SavedComparison) else None
+    is_shown = found and not (found.done and session.workspace.compare.opened)
+    return found if is_shown and isinstance(found, SavedComparison) else None
 
 
 def _schema(session: Session) -> SchemaDraft:

@@ -1,19 +1,21 @@
 """The latest comparison, kept in the store as it runs. Its texts and answers are History's, so it only names them."""
 
-import contextlib
 import threading
+from typing import Annotated
 
 import msgspec
 
-from schemalab.client.secrets import Keyring
+from schemalab import limits
 from schemalab.compare.plan import Slot
 from schemalab.compare.results import Grid, GridRow, Results, Trial
 from schemalab.history.store import Store, StoreError
+from schemalab.session import comparison_note
 from schemalab.session.basis import Basis
 from schemalab.session.compose import prompts_of, read_output
 from schemalab.session.runs import load_run
+from schemalab.session.visitor import Visitor
 
-_NOTE = "comparison"
+_Count = Annotated[int, msgspec.Meta(ge=1, le=limits.BATCH_REQUESTS)]
 
 
 class _Saved(msgspec.Struct):
@@ -21,39 +23,39 @@ class _Saved(msgspec.Struct):
 
     basis: Basis
     rows: list[GridRow]
-    prompts: int
-    repeats: int
-    runs: list[tuple[Slot, str]]
+    prompts: _Count
+    repeats: _Count
+    runs: Annotated[list[tuple[Slot, str]], msgspec.Meta(max_length=limits.BATCH_REQUESTS)]
     halt: str
+
+    def __post_init__(self) -> None:
+        cells = {row.cell for row in self.rows}
+        if not all(slot.cell in cells and 0 <= slot.prompt < self.prompts for slot, _ in self.runs):
+            raise ValueError("a run has no place in its grid")
 
 
 class Saver:
     """Until its first answer, a comparison leaves the one before it in place."""
 
-    def __init__(self, store: Store, keyring: Keyring, basis: Basis) -> None:
-        self._store, self._keyring, self._basis = store, keyring, basis
+    def __init__(self, visitor: Visitor, basis: Basis) -> None:
+        self._visitor, self._basis = visitor, basis
         self._lock = threading.Lock()
 
     def save(self, results: Results) -> None:
-        # A store that cannot be written has just failed to take the run too, and the page says so.
-        with self._lock, contextlib.suppress(StoreError):
+        with self._lock:
             if runs := [(trial.slot, trial.review.exchange.id) for trial in results.finished]:
                 grid = results.grid
                 saved = _Saved(self._basis, grid.rows, len(grid.prompts), grid.repeats, runs, results.halt)
-                self._store.keep_note(_NOTE, self._keyring.hide_known(msgspec.json.encode(saved).decode()).encode())
+                hidden = self._visitor.keyring.hide_known(msgspec.json.encode(saved).decode())
+                self._visitor.keep_note(comparison_note.LATEST, hidden.encode())
 
 
-def revision(store: Store) -> bytes | None:
-    """Changes whenever another comparison is saved, or the same one has gone further."""
-    return store.note(_NOTE)
-
-
-def load(store: Store) -> tuple[Results, Basis] | None:
+def load(store: Store, name: str = comparison_note.LATEST) -> tuple[Results, Basis] | None:
     """None if there is none, or all its runs have been deleted."""
     try:
-        saved = msgspec.json.decode(store.note(_NOTE) or b"null", type=_Saved | None)
+        saved = msgspec.json.decode(store.note(name) or b"null", type=_Saved | None)
     except msgspec.DecodeError as error:
-        raise StoreError(f"The saved comparison is damaged in the history file: {error}") from None
+        raise StoreError(f"The saved comparison is damaged: {error}") from None
     runs = {slot: run for slot, run_id in (saved.runs if saved else ()) if (run := load_run(store, run_id))}
     schema = next((run.snapshot.compared for run in runs.values() if run.snapshot), None)
     if saved is None or schema is None:

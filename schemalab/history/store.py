@@ -74,6 +74,26 @@ class Filter(NamedTuple):
     source: Sequence[str] = ()
 
 
+class _Texts(NamedTuple):
+    """The columns of a run that hold what was written and answered."""
+
+    prompt: str
+    search: str
+    packed: bytes
+    size: int
+
+    @staticmethod
+    def of(review: Review, snapshot: bytes | None) -> "_Texts":
+        exchange, reply, task = review.exchange, review.reply, review.composed.task
+        prompt = next((turn.text for turn in reversed(task.turns) if turn.role == "user"), "")
+        searched = [exchange.connection, review.target.model, review.verdict.detail, prompt, reply.text]
+        searched += [cause.rule for cause in review.verdict.causes]
+        searched += ["".join(call.name + call.arguments for call in reply.calls), exchange.request.decode()]
+        search = "\n".join(text[:_SEARCHED_CHARACTERS] for text in searched).casefold()
+        packed = zlib.compress(msgspec.msgpack.encode(exchange), 1)  # a stream repeats its envelope in every event
+        return _Texts(prompt[:200], search, packed, len(packed) + len(snapshot or b"") + len(search))
+
+
 def data_folder() -> Path:
     if home := os.environ.get("SCHEMALAB_HOME"):
         return Path(home).expanduser()
@@ -122,27 +142,14 @@ class Store:
         return Store(database, most_runs, most_bytes)
 
     def add(self, review: Review, source: str, snapshot: bytes | None = None) -> None:
-        exchange, reply, task = review.exchange, review.reply, review.composed.task
-        prompt = next((turn.text for turn in reversed(task.turns) if turn.role == "user"), "")
-        searched = [exchange.connection, review.target.model, review.verdict.detail, prompt, reply.text]
-        searched += [cause.rule for cause in review.verdict.causes]
-        searched += ["".join(call.name + call.arguments for call in reply.calls), exchange.request.decode()]
-        search = "\n".join(text[:_SEARCHED_CHARACTERS] for text in searched).casefold()
-        packed = zlib.compress(msgspec.msgpack.encode(exchange), 1)  # a stream repeats its envelope in every event
+        exchange, texts = review.exchange, _Texts.of(review, snapshot)
         row = (exchange.id, exchange.started, source, exchange.connection, review.target.model, exchange.endpoint)
         with self.writing() as database:
             number = database.execute(
                 "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    *row,
-                    review.verdict.kind,
-                    exchange.simulated,
-                    exchange.seconds,
-                    prompt[:200],
-                    len(packed) + len(snapshot or b"") + len(search),
-                ),
+                (*row, review.verdict.kind, exchange.simulated, exchange.seconds, texts.prompt, texts.size),
             ).lastrowid
-            database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (number, search, snapshot, packed))
+            database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (number, texts.search, snapshot, texts.packed))
             if self._most_runs:
                 database.execute(
                     """DELETE FROM runs WHERE number IN (SELECT number FROM (
@@ -151,6 +158,21 @@ class Store:
                     WHERE runs > 1 AND (runs > ? OR bytes > ?))""",
                     (self._most_runs, self._most_bytes),
                 )
+
+    def rewrite(self, review: Review, snapshot: bytes | None) -> None:
+        """Other texts for a run that is there. The old ones linger until `wipe_log`."""
+        run_id, texts = review.exchange.id, _Texts.of(review, snapshot)
+        with self.writing() as database:
+            database.execute("UPDATE runs SET prompt = ?, size = ? WHERE id = ?", (texts.prompt, texts.size, run_id))
+            database.execute(
+                """UPDATE contents SET search = ?, snapshot = ?, exchange = ?
+                WHERE number = (SELECT number FROM runs WHERE id = ?)""",
+                (texts.search, snapshot, texts.packed, run_id),
+            )
+
+    def run_ids(self) -> list[str]:
+        """The newest first."""
+        return [row[0] for row in self.read("SELECT id FROM runs ORDER BY number DESC")]
 
     def get(self, run_id: str) -> Recorded | None:
         rows = self.read("SELECT exchange, snapshot FROM contents JOIN runs USING (number) WHERE id = ?", run_id)

@@ -109,6 +109,7 @@ class CompareDraft(Struct):
     endpoints: list[Endpoint] = []
     modes: list[str] = []
     repeats: Annotated[int, Meta(ge=1, le=limits.BATCH_REQUESTS)] = 5
+    opened: str = ""  # names the comparison that came with a workspace, which shows until the next is sent
 
 
 class DecodingDraft(Struct):

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
+from schemalab.client.secrets import Keyring
 from schemalab.errors import SchemaLabError
 from schemalab.session.basis import Basis
 from schemalab.session.drafts import PageDraft, SchemaDraft, ServerDraft, ToolsDraft
@@ -16,7 +17,8 @@ _MOST_SOURCES_NAMED = 3
 
 
 def basis_of(session: Session, servers: Sequence[ServerDraft], inputs: dict[str, Any]) -> Basis:
-    """Of a result that these servers give for these inputs."""
+    """Of a result that these servers give for these inputs. They count as saved, so a mask for a key is no change."""
+    inputs = session.visitor.keyring.hide(inputs, ("prompt",))
     catalogue = session.catalogue
     answering = {
         "the server": sorted({catalogue.origin(server) for server in servers}),
@@ -40,7 +42,7 @@ def schema_of(draft: SchemaDraft) -> tuple[object, ...]:
 
 
 def settings_of(server: ServerDraft) -> tuple[object, ...]:
-    return server.temperature, server.max_tokens, server.extra.strip()
+    return server.temperature, server.max_tokens, Keyring().hide(server.extra.strip())
 
 
 def answer_staleness(session: Session, run: Run, draft: Draft) -> str:

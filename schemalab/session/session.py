@@ -51,6 +51,8 @@ class Session:
         """Save, and take in the replies that have ended and what other tabs have changed."""
         with self.visitor.lock:
             self.access.remember_keys()
+            self.visitor.backlog.retry()
+            self.visitor.scrubber.keep_up()
             self.visitor.settle()
             self.drafts.sync()
             self.flights = dict(self.visitor.flights)

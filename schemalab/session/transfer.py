@@ -1,5 +1,6 @@
 """Carrying a session's work out as a file or a link, and in again."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from schemalab.client.secrets import Keyring
 from schemalab.history.store import Store, StoreError
-from schemalab.session import draft_upgrades, workspace_file
+from schemalab.session import comparison_note, draft_upgrades, workspace_file
 from schemalab.session.drafts import LessonWork, PageDraft, Snapshot, Workspace
 from schemalab.session.runs import recorder_for
 from schemalab.session.saving import fields
@@ -19,21 +20,33 @@ Packed = TypeVar("Packed")
 
 
 def as_file(session: Session) -> bytes:
-    return _fullest(session, workspace_file.to_file)[0]
+    workspace = _carried(session)
+    with contextlib.suppress(StoreError, msgspec.DecodeError, TooLarge):
+        if note := session.store.note(comparison_note.name_for(session.workspace.compare)):
+            run_ids = _runs_on_screen(workspace) + comparison_note.run_ids(note)
+            contents = Contents(workspace, tuple(_answers(session.store, run_ids)), msgspec.json.decode(note))
+            return workspace_file.to_file(contents, session.visitor.keyring)
+    return _fullest(session, workspace, workspace_file.to_file)[0]
 
 
 def as_link(session: Session) -> tuple[str, str]:
-    """The value of the `w` query parameter, and what had to be left out of it."""
-    return _fullest(session, workspace_file.to_link)
+    """The value of the `w` query parameter, and what had to be left out of it. No comparison would fit."""
+    token, left_out = _fullest(session, _carried(session), workspace_file.to_link)
+    has_comparison = session.store.note(comparison_note.name_for(session.workspace.compare))
+    return token, left_out or ("the comparison" if has_comparison else "")
 
 
 def open_contents(session: Session, contents: Contents) -> str:
     """Returns what had to be changed to fit this app, if anything. It takes away no tick."""
+    visitor = session.visitor
     for answer in contents.answers:
-        if session.store.get(answer.exchange.id) is None:
-            recorder = recorder_for(session.store, "workspace", answer.drafts, session.visitor.keyring)
-            session.visitor.record(recorder, answer.exchange)
+        visitor.record(recorder_for(session.store, "workspace", answer.drafts, visitor.keyring), answer.exchange)
     opened, own = workspace_file.copy_of(contents.workspace), session.workspace
+    opened.compare.opened = ""
+    if contents.comparison:
+        note = visitor.keyring.hide(msgspec.json.encode(contents.comparison))
+        opened.compare.opened = comparison_note.digest_of(note)
+        visitor.keep_note(comparison_note.name_for(opened.compare), note)
     with session.replacing("open a workspace"):
         lessons = dict(own.lessons)
         for name, work in opened.lessons.items():
@@ -44,13 +57,22 @@ def open_contents(session: Session, contents: Contents) -> str:
         return session.hold_to_offer()
 
 
-def _fullest(session: Session, pack: Callable[[Contents, Keyring], Packed]) -> tuple[Packed, str]:
+def _carried(session: Session) -> Workspace:
+    """A copy, less the drafts of lessons that are as they were given."""
     with session.visitor.lock:
         workspace = workspace_file.copy_of(session.workspace)
-    ticks = {name: LessonWork(done=work.done) for name, work in workspace.lessons.items() if work.done}
-    workspace.lessons = ticks | {name: work for name, work in workspace.lessons.items() if work.is_edited}
+    workspace.compare.opened = ""
+    workspace.lessons = _ticks(workspace) | {name: work for name, work in workspace.lessons.items() if work.is_edited}
+    return workspace
+
+
+def _ticks(workspace: Workspace) -> dict[str, LessonWork]:
+    return {name: LessonWork(done=work.done) for name, work in workspace.lessons.items() if work.done}
+
+
+def _fullest(session: Session, workspace: Workspace, pack: Callable[[Contents, Keyring], Packed]) -> tuple[Packed, str]:
     choices = {
-        "": Contents(workspace, tuple(_answers(session.store, workspace))),
+        "": Contents(workspace, tuple(_answers(session.store, _runs_on_screen(workspace)))),
         "the answers": Contents(workspace),
     }
     for left_out, contents in choices.items():
@@ -58,16 +80,20 @@ def _fullest(session: Session, pack: Callable[[Contents, Keyring], Packed]) -> t
             return pack(contents, session.visitor.keyring), left_out
         except TooLarge:
             continue
-    bare = Contents(replace(workspace, lessons=ticks))
+    bare = Contents(replace(workspace, lessons=_ticks(workspace)))
     return pack(bare, session.visitor.keyring), "the answers and the lessons' drafts"
 
 
-def _answers(store: Store, workspace: Workspace) -> Iterator[Answer]:
+def _runs_on_screen(workspace: Workspace) -> list[str]:
     """The exchanges that some page shows: each draft's last one, and every round of every branch."""
     run_ids: list[str] = []
     for draft in (workspace.output, workspace.tools, *(work.draft for work in workspace.lessons.values())):
         if isinstance(draft, PageDraft):
             run_ids += [*(turn.exchange_id for turns in draft.conversation.branches for turn in turns), draft.last_run]
+    return run_ids
+
+
+def _answers(store: Store, run_ids: list[str]) -> Iterator[Answer]:
     for run_id in filter(None, dict.fromkeys(run_ids)):
         try:
             if recorded := store.get(run_id):

@@ -14,8 +14,10 @@ from schemalab.errors import SchemaLabError
 from schemalab.history.recorder import Recorder
 from schemalab.history.store import Store
 from schemalab.session import old_comparisons
+from schemalab.session.backlog import Backlog
 from schemalab.session.runs import Run, load_run
 from schemalab.session.saving.saved import SavedDrafts
+from schemalab.session.scrubbing import Scrubber
 
 _RUNS_AT_HAND = 8
 
@@ -37,6 +39,8 @@ class Visitor:
         self.store = store
         self.keyring = Keyring()
         self.drafts = SavedDrafts(store, self.keyring)
+        self.backlog = Backlog()
+        self.scrubber = Scrubber(store, self.keyring)
         self.lock = self.drafts.lock  # one for both, so that a tab never sees a reply that has half landed
         self.flights: dict[str, Flight] = {}
         self.batches: dict[str, Background[Any]] = {}  # the latest of each kind, running or ended
@@ -52,7 +56,8 @@ class Visitor:
     @property
     def trouble(self) -> str:
         """What is wrong with the store, or ""."""
-        return self._lasting_trouble or self.drafts.unwritten or self._history_trouble or self.drafts.unreadable
+        unwritten = self.drafts.unwritten or self.backlog.trouble
+        return self._lasting_trouble or unwritten or self._history_trouble or self.drafts.unreadable
 
     def launch(self, scope: str, flight: Flight) -> None:
         """It lands from a thread of its own, so no page has to be open."""
@@ -87,11 +92,15 @@ class Visitor:
             return True
 
     def record(self, recorder: Recorder, exchange: Exchange) -> None:
-        try:
-            recorder.record(exchange)
-            self._history_trouble = ""
-        except SchemaLabError as error:
-            self._history_trouble = str(error)
+        def write() -> None:
+            if self.store.get(exchange.id) is None:  # a workspace may bring a run that is here already
+                recorder.record(exchange)
+
+        self._history_trouble = ""
+        self.backlog.write(exchange.id, write)
+
+    def keep_note(self, name: str, value: bytes) -> None:
+        self.backlog.write(name, lambda: self.store.keep_note(name, value))
 
     def review(self, run_id: str) -> Run | None:
         with self.lock:
@@ -114,4 +123,5 @@ class Visitor:
         """One run, or with None all of them."""
         with self.lock:
             self._runs.clear()
+            self.backlog.forget(run_id)
             self.store.delete(run_id)

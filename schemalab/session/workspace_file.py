@@ -2,7 +2,7 @@
 
 import base64
 import zlib
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -34,6 +34,7 @@ class Answer(msgspec.Struct, frozen=True):
 class Contents(NamedTuple):
     workspace: Workspace
     answers: tuple[Answer, ...] = ()
+    comparison: dict[str, Any] | None = None  # its note, whose runs are among the answers
 
 
 class TooLarge(SchemaLabError):
@@ -65,7 +66,8 @@ def from_file(data: bytes) -> Contents:
         )
     try:
         workspace = msgspec.convert(draft_upgrades.upgraded(value), Workspace, str_keys=True)
-        return Contents(workspace, msgspec.convert(value.get("answers", ()), tuple[Answer, ...]))
+        answers = msgspec.convert(value.get("answers", ()), tuple[Answer, ...])
+        return Contents(workspace, answers, msgspec.convert(value.get("comparison"), dict[str, Any] | None))
     except msgspec.ValidationError as error:
         raise SchemaLabError(f"The workspace is damaged: {error}.") from None
 
@@ -104,4 +106,5 @@ def copy_of(part: Stored) -> Stored:
 def _encode(contents: Contents, keyring: Keyring) -> bytes:
     sections = msgspec.structs.asdict(keyring.hide(contents.workspace))
     answers = [Answer(keyring.hide(answer.exchange), keyring.hide(answer.drafts)) for answer in contents.answers]
-    return msgspec.json.encode({"format": FORMAT, "version": VERSION, **sections, "answers": answers})
+    results = {"answers": answers} | ({"comparison": contents.comparison} if contents.comparison else {})
+    return msgspec.json.encode({"format": FORMAT, "version": VERSION, **sections, **results})

@@ -91,6 +91,13 @@ def test_a_stream_that_is_cut_inside_a_key_shows_little_of_it(stream):
     assert reply_of(shown(stream("text", ["It is ", *KEY[:-1]]))).text == f"It is {MASK}"
 
 
+@pytest.mark.parametrize(("public", "most_shown"), [("", 7), ("sk-", 5), ("sk-ant-api03-", 5), ("AIzaSy", 5)])
+def test_a_cut_shows_a_few_characters_of_a_long_key_at_most(public, most_shown):
+    key = public + "Zq81mT4x" * 6
+    texts = [reply_of(shown(chat("text", ["It is ", *key[:cut]]), keys=[key])).text for cut in range(len(key))]
+    assert max(texts, key=lambda text: len(text.replace(MASK, ""))) == f"It is {key[: len(public) + most_shown]}"
+
+
 def test_a_key_that_begins_with_an_earlier_one_is_masked_whole():
     assert reply_of(shown(chat("text", [*KEY, "."]), keys=[KEY, KEY[:12]])).text == f"{MASK}."
 

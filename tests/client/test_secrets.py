@@ -130,7 +130,13 @@ def test_a_placeholder_key_is_not_a_secret(word):
     assert ring(word).hide([draft, f"Do not invent {word}."]) == [draft, f"Do not invent {word}."]
 
 
-@pytest.mark.parametrize("key", ["test-key-0123456789", "my-secret-key", "correct horse battery"])
+@pytest.mark.parametrize(
+    "key",
+    [
+        *("test-key-0123456789", "my-secret-key", "secret-key-0123", "my-secret-key-123", "correct horse battery"),
+        *("my-api-key", "test-key", "sk-local-server", "supersecret"),
+    ],
+)
 def test_a_weak_key_is_still_a_key(key):
     assert ring(key).hide(f"It is {key}") == f"It is {MASK}"
 

@@ -4,9 +4,10 @@ from pandas.testing import assert_frame_equal
 from schemalab.compare import drafting, saving
 from schemalab.compare.plan import MODES
 from schemalab.compare.tables import failures_table, requests_table
+from schemalab.errors import SchemaLabError
 from schemalab.history.recorder import Recorder
 from schemalab.history.store import Filter, Store
-from schemalab.session import actions, freshness
+from schemalab.session import actions, comparison_note, freshness, transfer, workspace_file
 from tests.servers import completion, serve
 from tests.sessions import new_session
 
@@ -89,3 +90,42 @@ def test_history_gives_each_run_the_comparisons_verdict_also_when_reopened(fault
         assert session.prepare(draft, from_start=True).encoded.body == run.body
         assert session.workspace.output.schema.text == written
         assert freshness.answer_staleness(session, run, draft) == ""
+
+
+def on_screen(session):
+    live = drafting.latest(session)
+    return live.results if live else saving.load(session.store, comparison_note.name_for(session.workspace.compare))[0]
+
+
+def test_a_workspace_carries_the_comparison_and_undo_brings_back_ones_own():
+    author, reader = new_session(), new_session()
+    theirs, own = compared(author, repeats=2).results, compared(reader, repeats=1).results
+    transfer.open_contents(reader, workspace_file.from_file(transfer.as_file(author)))
+    third = new_session()
+    transfer.open_contents(third, workspace_file.from_file(transfer.as_file(reader)))
+    for session in (reader, new_session(reader.store), third):
+        assert_frame_equal(requests_table(on_screen(session)), requests_table(theirs))
+    reader.drafts.undo()
+    assert on_screen(reader) is own
+    assert compared(third, repeats=1).results is on_screen(third)
+
+
+def test_a_workspace_whose_comparison_was_edited_says_so():
+    session = new_session()
+    compared(session, repeats=1)
+    contents = workspace_file.from_file(transfer.as_file(session))
+    contents.comparison["rows"].pop()
+    transfer.open_contents(session, contents)
+    with pytest.raises(SchemaLabError, match="damaged"):
+        on_screen(session)
+
+
+def test_what_a_full_disk_refused_is_stored_once_there_is_room(path):
+    session = new_session(Store.open(path))
+    session.store.read("CREATE TRIGGER full BEFORE INSERT ON runs BEGIN SELECT RAISE(FAIL, 'disk is full'); END")
+    live = compared(session, repeats=2).results
+    assert ("disk is full" in session.visitor.trouble, saving.load(session.store)) == (True, None)
+    session.store.read("DROP TRIGGER full")
+    session.sync()
+    assert session.visitor.trouble == ""
+    assert_frame_equal(requests_table(on_screen(new_session(Store.open(path)))), requests_table(live))

@@ -7,9 +7,9 @@ from schemalab import providers
 from schemalab.client.job import Client
 from schemalab.client.secrets import MASK
 from schemalab.history.review import Review
-from schemalab.history.store import Filter
+from schemalab.history.store import Filter, Store
 from schemalab.importers.request_file import read_request_file
-from schemalab.session import actions, examples, transfer, workspace_file
+from schemalab.session import actions, examples, freshness, transfer, workspace_file
 from schemalab.session.access import Access
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft
 from schemalab.session.hosting.config import Listed
@@ -78,6 +78,32 @@ def test_a_key_typed_a_moment_before_send_is_not_in_the_runs_drafts():
         session = new_session(url=server.url, key=KEY, model="m")
         run = send(session, OutputDraft(prompt=f"Use {KEY}"))
     assert new_session(session.store).review(run.exchange.id).snapshot.output.prompt == f"Use {MASK}"
+
+
+def test_a_key_that_becomes_known_is_wiped_from_earlier_runs_which_keep_their_verdicts(tmp_path):
+    with answering(json.dumps(KEY)) as server:
+        session = new_session(Store.open(tmp_path / "history.sqlite3"), server.url, model="model-one")
+        run_id = send(session, asking_for({"enum": [KEY]}, f"Describe Ada to {KEY}")).exchange.id
+    for pasted in ("model-one", "Describe Ada", KEY):
+        session.access.typed.keys[session.access.slot(session.workspace.server)] = pasted
+        session.sync()
+    session.visitor.scrubber.wait()
+    run = new_session(session.store).review(run_id)
+    assert (run.verdict.kind, run.reply.text, run.target.model) == ("valid", f'"{MASK}"', "model-one")
+    assert session.store.find(Filter())[0][0].prompt == run.snapshot.output.prompt == f"Describe Ada to {MASK}"
+    assert not any(KEY.encode() in file.read_bytes() for file in tmp_path.iterdir())
+
+
+def test_a_mask_in_place_of_a_key_does_not_make_an_answer_stale():
+    with answering("a") as server:
+        session = new_session(url=server.url, key=KEY, model="m", extra='{"api_key": "k7-29"}')
+        run = send(session, OutputDraft(prompt=f"Use {KEY}"))
+    for later in (session, Session(session.visitor, Access()), new_session(session.store)):
+        assert freshness.answer_staleness(later, later.review(run.exchange.id), later.workspace.output) == ""
+    later.workspace.output.prompt += "!"
+    assert "prompt has changed" in freshness.answer_staleness(
+        later, later.review(run.exchange.id), later.workspace.output
+    )
 
 
 def test_a_placeholder_key_damages_nothing():

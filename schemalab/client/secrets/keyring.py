@@ -36,6 +36,11 @@ class Keyring:
     def add(self, credentials: Iterable[str]) -> None:
         self._remember([key for key in map(without_scheme, credentials) if is_distinctive(key)])
 
+    @property
+    def keys(self) -> frozenset[str]:
+        with self._lock:
+            return frozenset(self._keys)
+
     def including(self, key: str) -> "Keyring":
         """A copy that also masks a key which the reader must never learn, even if it is a plain word."""
         copy = Keyring()

@@ -7,12 +7,16 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from operator import eq
 
+from schemalab import limits
 from schemalab.client.secrets.spans import Span, masked, merged
 
 # Up to seven backslashes: arguments are JSON inside JSON, and a log may quote that once more.
 _ESCAPE = re.compile(r"\\\\{0,6}(?:u00([2-7][0-9a-fA-F])|/)|%([2-7][0-9a-fA-F])")
 _CUT_ESCAPE = re.compile(r"(?:\\{1,7}(?:u(?:0(?:0[2-7]?)?)?)?|%[2-7]?)\Z")
 _LONGEST_ESCAPE = 12
+# What all keys of one make begin with: Google's, Bedrock's, a JWT's header, or words such as `sk-ant-api03-`.
+_PUBLIC_START = re.compile(r"AIzaSy|ABSK\w{18}|eyJ[\w-]*\.eyJ\w{8}|(?:[a-z]{1,9}\d{0,2}[-_]){1,3}")
+_UNGUESSABLE = 6  # characters after that
 
 
 class KeySearch:
@@ -82,7 +86,8 @@ def _occurrences(part: str, text: str) -> Iterator[Span]:
 
 def _telling_part(key: str) -> str:
     """A key that is cut short is masked from this length on. Were it less, one could guess a key letter by letter."""
-    return key[: max(9, min(20, len(key) // 2))]
+    public = _PUBLIC_START.match(key)
+    return key[: max(limits.SHORTEST_SECRET, min(len(key) // 2, (public.end() if public else 0) + _UNGUESSABLE))]
 
 
 def _spellings(key: str) -> set[str]:

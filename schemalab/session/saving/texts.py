@@ -34,7 +34,7 @@ _TITLES = {
 # Texts that are picked or worked out. Any other text counts as typed, so that a new field is safe by default.
 _NOT_TYPED = {
     *("preset", "rules", "model", "detected_model", "endpoint", "schema/mode", "subject", "provider", "mask"),
-    *("last_run", "last_lesson", "attempt", "start", "done"),
+    *("last_run", "last_lesson", "attempt", "start", "done", "opened"),
 }
 
 
