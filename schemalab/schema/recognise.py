@@ -9,7 +9,6 @@ from schemalab.schema.walk import children, declared_types, is_schema
 from schemalab.text import pointer
 from schemalab.text.jsontext import excerpt
 
-_WRAPPER_PATHS = ("/response_format", "/text/format", "/output_config/format", "/output_format", "/format", "")
 _WRAPPER_KEYS = frozenset({"type", "name", "strict", "schema", "description"})
 _KEYS_NAMED = 3
 
@@ -41,7 +40,7 @@ def wrapped_schema(value: Any) -> str | None:
     """Where the schema is, if `value` is a whole `response_format` (or a part or a holder of one) instead."""
     if not isinstance(value, dict) or "properties" in value:
         return None
-    for path in _WRAPPER_PATHS:
+    for path in (*_format_fields(value), ""):
         for place in (f"{path}/json_schema", path):
             try:
                 wrapper = pointer.lookup(value, place)
@@ -51,6 +50,13 @@ def wrapped_schema(value: Any) -> str | None:
             if is_wrapper and isinstance(wrapper.get("schema"), dict) and wrapper.get("type") in (None, "json_schema"):
                 return f"{place}/schema"
     return None
+
+
+def _format_fields(value: dict[str, Any]) -> list[str]:
+    """Each API has its own name for the field, at the top or one level down, and all the names end alike."""
+    holders = [("", value), *((pointer.child("", key), each) for key, each in value.items() if key not in KNOWN)]
+    objects = ((place, holder) for place, holder in holders if isinstance(holder, dict))
+    return [pointer.child(place, key) for place, holder in objects for key in holder if key.endswith("format")]
 
 
 def is_evidently_schema(value: Any) -> bool:

@@ -62,6 +62,14 @@ def values_at(body: dict[str, Any], places: Iterable[str]) -> dict[str, Any]:
     return found
 
 
+def placed(place: str, value: Any) -> dict[str, Any]:
+    """The fields of a body that has this value at a pointer. None needs none."""
+    fields: dict[str, Any] = {}
+    for name in reversed(place.split("/")[1:]) if value is not None else ():
+        fields = {name: fields or value}
+    return fields
+
+
 def fields_of(holder: str, names: str) -> str:
     """For `pointers`: several paths that start alike."""
     return "".join(f" {holder}/{name} " for name in names.split())

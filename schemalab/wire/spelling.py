@@ -11,7 +11,7 @@ from schemalab.conversation.task import Output, Settings, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Native, Part, Result, Role, Text, Turn
 from schemalab.providers import Target
-from schemalab.wire.shapes import as_count, as_object, as_text, without_none
+from schemalab.wire.shapes import as_count, as_object, as_text, values_at, without_none
 
 UNMISTAKABLE = 100  # the resemblance of a body with a field that one format alone has
 
@@ -146,6 +146,12 @@ def read_output(holder: Any, place: str, *, strict_by_default: bool = False) -> 
     return Output(
         "json_schema", fields.get("schema"), as_text(fields.get("name")) or "answer", strict, f"{place}/schema"
     )
+
+
+def read_output_at(body: dict[str, Any], *places: str, strict_by_default: bool = False) -> Output:
+    """From the first of the places that holds a value."""
+    place, holder = next(iter(values_at(body, places).items()), ("", None))
+    return read_output(holder, place, strict_by_default=strict_by_default)
 
 
 def read_choice(choice: Any) -> ToolChoice | None:

@@ -3,6 +3,7 @@ from typing import Any
 from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
+from schemalab.wire.chat.layout import ChatLayout
 from schemalab.wire.shapes import (
     arguments_text,
     as_object,
@@ -11,6 +12,7 @@ from schemalab.wire.shapes import (
     block_types,
     content_text,
     other_part_kinds,
+    placed,
     without_none,
 )
 from schemalab.wire.tools import read_entries
@@ -36,7 +38,7 @@ def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
         {
             "model": writing.target.model,
             "messages": [message for turn in task.turns for message in _messages(turn, writing)],
-            "response_format": _format(task.output),
+            **placed(ChatLayout.output_place, _format(task.output)),
             "tools": [spelling.nested_tool(tool) for tool in task.tools] or None,
             "tool_choice": task.tool_choice and _choice(task.tool_choice),
             "temperature": settings.temperature,
@@ -95,7 +97,7 @@ def resemblance(body: dict[str, Any]) -> float:
 def read(body: dict[str, Any]) -> Task:
     return Task(
         turns=spelling.join_runs(map(_turn, as_objects(body.get("messages"))), ("tool",)),
-        output=spelling.read_output(body.get("response_format"), "/response_format"),
+        output=spelling.read_output_at(body, ChatLayout.output_place),
         tools=read_entries(body.get("tools"), "/tools"),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, *_LIMIT_FIELDS),

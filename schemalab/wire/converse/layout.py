@@ -8,12 +8,14 @@ from schemalab.text import jsontext
 from schemalab.wire.body.layout import Half, Layout, OutputField
 from schemalab.wire.shapes import as_object, as_text
 
-_DETAILS = "/outputConfig/textFormat/structure/jsonSchema"
+_OUTPUT = "/outputConfig/textFormat"
+DETAILS_STEPS = "/structure/jsonSchema"
+_DETAILS = _OUTPUT + DETAILS_STEPS
 _SCHEMA_TEXT = f"{_DETAILS}/schema"
 
 
 class ConverseLayout(Layout):
-    output_place = "/outputConfig/textFormat"
+    output_place = _OUTPUT
     tools_place = "/toolConfig/tools"
     choice_place = "/toolConfig/toolChoice"
     results_are_parts = True

@@ -8,8 +8,8 @@ from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.text import jsontext
 from schemalab.wire import spelling
-from schemalab.wire.converse.layout import ConverseLayout
-from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, without_none
+from schemalab.wire.converse.layout import DETAILS_STEPS, ConverseLayout
+from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, placed, without_none
 
 _OWN_FIELDS = {"modelId", "inferenceConfig", "toolConfig", "outputConfig", "additionalModelRequestFields"}
 _OWN_BLOCKS = {"text", "image", "document", "toolUse", "toolResult", "reasoningContent", "cachePoint"}
@@ -25,7 +25,7 @@ def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
         {
             "system": [{"text": system}] if system else None,
             "messages": _messages(task.turns, writing),
-            "outputConfig": _output(task.output, writing),
+            **placed(ConverseLayout.output_place, _output(task.output, writing)),
             "toolConfig": without_none(tools) or None,
             "inferenceConfig": without_none({"temperature": settings.temperature, "maxTokens": settings.max_tokens})
             or None,
@@ -81,7 +81,7 @@ def _output(output: Output, writing: spelling.Writing) -> dict[str, Any] | None:
         return None
     writing.notes.append("converse takes the schema as JSON text in outputConfig.textFormat, which is always strict.")
     definition = {"name": output.name, "schema": jsontext.compact(output.schema)}
-    return {"textFormat": {"type": "json_schema", "structure": {"jsonSchema": definition}}}
+    return {"type": "json_schema", **placed(DETAILS_STEPS, definition)}
 
 
 def _tool(tool: Tool) -> Any:

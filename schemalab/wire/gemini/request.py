@@ -4,7 +4,7 @@ from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Turn
 from schemalab.schema.openapi_subset import snake_case
-from schemalab.text import jsontext
+from schemalab.text import jsontext, pointer
 from schemalab.wire import spelling
 from schemalab.wire.gemini import contents
 from schemalab.wire.gemini.layout import JSON, OUTPUT_FIELDS, GeminiLayout
@@ -56,7 +56,7 @@ def _output_fields(output: Output, imported: GeminiLayout, writing: spelling.Wri
     writing.notes.append("gemini takes JSON Schema in responseJsonSchema, which has no name and no strict.")
     if field(config, "responseSchema") is not None:
         writing.notes.append("The edited schema is JSON Schema, so it replaces the imported responseSchema.")
-    return {"responseMimeType": JSON, "responseJsonSchema": output.schema}
+    return {"responseMimeType": JSON, pointer.last(GeminiLayout.output_place): output.schema}
 
 
 def _tools(tools: tuple[Tool, ...], writing: spelling.Writing) -> list[Any]:

@@ -5,6 +5,7 @@ from schemalab.conversation.task import Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
+from schemalab.wire.messages.layout import MessagesLayout
 from schemalab.wire.shapes import (
     arguments_text,
     as_object,
@@ -13,6 +14,7 @@ from schemalab.wire.shapes import (
     block_types,
     content_text,
     other_part_kinds,
+    placed,
     without_none,
 )
 from schemalab.wire.tools import read_entries
@@ -25,18 +27,20 @@ def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
     settings = task.settings
     if settings.max_tokens is None:
         writing.notes.append(f"messages needs max_tokens, so {DEFAULT_MAX_TOKENS} is sent.")
+    system, messages = writing.system_text(task.turns), _messages(task.turns, writing)
+    output = _output_fields(task, writing)
     body = {
         "model": writing.target.model,
         "max_tokens": DEFAULT_MAX_TOKENS if settings.max_tokens is None else settings.max_tokens,
-        "system": writing.system_text(task.turns) or None,
-        "messages": _messages(task.turns, writing),
-        "output_config": None,
+        "system": system or None,
+        "messages": messages,
+        **output,
         "tools": [_tool(tool) for tool in task.tools] or None,
         "tool_choice": task.tool_choice and _choice(task.tool_choice),
         "temperature": settings.temperature,
         "stream": settings.stream or None,
     }
-    return without_none(body | _output_fields(task, writing))
+    return without_none(body | output)  # a schema that travels as a tool replaces the tools and the choice
 
 
 def _output_fields(task: Task, writing: spelling.Writing) -> dict[str, Any]:
@@ -51,7 +55,7 @@ def _output_fields(task: Task, writing: spelling.Writing) -> dict[str, Any]:
         writing.notes.append(
             "messages takes the schema in output_config.format, which has no name and is always strict."
         )
-        return {"output_config": {"format": {"type": "json_schema", "schema": output.schema}}}
+        return placed(MessagesLayout.output_place, {"type": "json_schema", "schema": output.schema})
     answer = {"name": output.name, "description": "Give the final answer.", "input_schema": output.schema}
     no_field = f"{facts.label} has no schema field on messages, so the schema travels as"
     if task.tools:
@@ -120,6 +124,7 @@ def resemblance(body: dict[str, Any]) -> float:
     signs = [
         *(name in body for name in ("messages", "output_config")),
         *("messages" in body and name in body for name in ("system", "output_format", "stop_sequences")),
+        2 * ("anthropic_version" in body),  # as Bedrock and Vertex want it, with the model in the URL
         any("input_schema" in tool for tool in as_objects(body.get("tools"))),
         as_object(body.get("tool_choice")).get("type") in ("auto", "any", "tool"),
         bool(block_types(body.get("messages")) & _OWN_BLOCKS),
@@ -130,12 +135,10 @@ def resemblance(body: dict[str, Any]) -> float:
 
 def read(body: dict[str, Any]) -> Task:
     system = [Turn.say("system", text)] if (text := content_text(body.get("system"))) else []
-    output, place = as_object(body.get("output_config")).get("format"), "/output_config/format"
-    if output is None:
-        output, place = body.get("output_format"), "/output_format"
+    places = MessagesLayout.output_place, MessagesLayout.old_output_place
     return Task(
         turns=(*system, *map(_turn, as_objects(body.get("messages")))),
-        output=spelling.read_output(output, place, strict_by_default=True),
+        output=spelling.read_output_at(body, *places, strict_by_default=True),
         tools=read_entries(body.get("tools"), "/tools"),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, "max_tokens"),

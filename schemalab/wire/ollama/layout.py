@@ -14,7 +14,7 @@ class OllamaLayout(Layout):
     @cached_property
     def outputs(self) -> list[OutputField]:
         """`format` is the word "json" or the schema itself."""
-        place, value = self.output_place, self.body.get("format")
+        place, value = self.output_place, self.get(self.output_place)
         if isinstance(value, dict) and value.get("type") not in ("json", "json_object", "json_schema", "text"):
             return [OutputField(place, value, Output("json_schema", value, schema_pointer=place), {}, place)]
         if value == "json":

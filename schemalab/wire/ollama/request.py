@@ -3,7 +3,8 @@ from typing import Any
 from schemalab.conversation.task import Output, Task
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
-from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, without_none
+from schemalab.wire.ollama.layout import OllamaLayout
+from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, placed, without_none
 from schemalab.wire.tools import read_entries
 
 _OWN_FIELDS = {"options", "keep_alive", "think"}
@@ -26,7 +27,7 @@ def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
         {
             "model": writing.target.model,
             "messages": _messages(task.turns, writing),
-            "format": _format(task.output, writing),
+            **placed(OllamaLayout.output_place, _format(task.output, writing)),
             "tools": [spelling.nested_tool(tool) for tool in task.tools] or None,
             "options": without_none({"temperature": settings.temperature, "num_predict": settings.max_tokens}) or None,
             "stream": settings.stream,
@@ -63,16 +64,17 @@ def _format(output: Output, writing: spelling.Writing) -> Any:
 
 
 def resemblance(body: dict[str, Any]) -> float:
-    """A plain conversation is spelt as on chat, and only its URL tells the two apart."""
+    """A plain conversation is spelt as on chat, and only its URL tells the two apart. People mix their fields."""
     messages = as_objects(body.get("messages"))
     calls = [as_object(call.get("function")) for message in messages for call in as_objects(message.get("tool_calls"))]
-    has_own_field = (
-        body.keys() & _OWN_FIELDS
-        or any(message.keys() & _OWN_MESSAGE_FIELDS for message in messages)
-        or (any(isinstance(call.get("arguments"), dict) for call in calls) and not _has_call_ids(messages))
-    )
+    signs = [
+        *(name in body for name in _OWN_FIELDS),
+        any(message.keys() & _OWN_MESSAGE_FIELDS for message in messages),
+        any(isinstance(call.get("arguments"), dict) for call in calls)
+        and (any("index" in call for call in calls) or not _has_call_ids(messages)),
+    ]
     has_format = "format" in body and "response_format" not in body
-    is_own = has_format or (has_own_field and not body.keys() & _COMPATIBLE_FIELDS)
+    is_own = has_format or sum(signs) > len(body.keys() & _COMPATIBLE_FIELDS)
     return spelling.UNMISTAKABLE if "messages" in body and is_own else 0
 
 
@@ -84,7 +86,7 @@ def read(body: dict[str, Any]) -> Task:
     ids = spelling.CallIds()
     return Task(
         turns=spelling.join_runs((_turn(message, ids) for message in as_objects(body.get("messages"))), ("tool",)),
-        output=_read_output(body.get("format")),
+        output=_read_output(OllamaLayout.of(body, "ollama").get(OllamaLayout.output_place)),
         tools=read_entries(body.get("tools"), "/tools"),
         settings=spelling.read_settings(as_object(body.get("options")), "num_predict"),
     )
@@ -92,7 +94,7 @@ def read(body: dict[str, Any]) -> Task:
 
 def _read_output(value: Any) -> Output:
     if isinstance(value, dict):
-        return Output("json_schema", value, schema_pointer="/format")
+        return Output("json_schema", value, schema_pointer=OllamaLayout.output_place)
     return Output("json_object" if value == "json" else "text")
 
 

@@ -4,6 +4,7 @@ from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
+from schemalab.wire.responses.layout import ResponsesLayout
 from schemalab.wire.shapes import (
     arguments_text,
     as_object,
@@ -11,6 +12,8 @@ from schemalab.wire.shapes import (
     as_text,
     content_text,
     other_part_kinds,
+    placed,
+    values_at,
     without_none,
 )
 from schemalab.wire.tools import read_entries
@@ -27,13 +30,12 @@ def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
         if any(map(_is_bare_reasoning, items)):
             writing.left_behind.append("reasoning that the server did not store")
             items = [item for item in items if not _is_bare_reasoning(item)]
-    output = _format(task.output)
     return without_none(
         {
             "model": writing.target.model,
             "instructions": instructions,
             "input": items,
-            "text": output and {"format": output},
+            **placed(ResponsesLayout.output_place, _format(task.output)),
             "tools": [_tool(tool, writing) for tool in task.tools] or None,
             "tool_choice": task.tool_choice and _choice(task.tool_choice),
             "temperature": settings.temperature,
@@ -91,7 +93,7 @@ def resemblance(body: dict[str, Any]) -> float:
     has_own_field = (
         isinstance(body.get("input"), str | list)
         or body.keys() & {"instructions", "previous_response_id"}
-        or "format" in as_object(body.get("text"))
+        or values_at(body, [ResponsesLayout.output_place])
         or "id" in as_object(body.get("prompt"))
     )
     return spelling.UNMISTAKABLE if has_own_field and "messages" not in body else 0
@@ -103,7 +105,7 @@ def read(body: dict[str, Any]) -> Task:
     system = [Turn.say("system", text)] if (text := as_text(body.get("instructions"))) else []
     return Task(
         turns=spelling.join_runs([*system, *turns], ("assistant", "tool")),
-        output=spelling.read_output(as_object(body.get("text")).get("format"), "/text/format"),
+        output=spelling.read_output_at(body, ResponsesLayout.output_place),
         tools=read_entries(body.get("tools"), "/tools"),
         tool_choice=spelling.read_choice(body.get("tool_choice")),
         settings=spelling.read_settings(body, "max_output_tokens"),
