@@ -25,6 +25,7 @@ class Route:
     path: str
     stream_path: str = ""
     model_argument: str = ""  # where the SDK's arguments, which people paste for the body, have the URL's model
+    lookalikes: tuple[str, ...] = ()  # the path endings of other operations, whose bodies resemble this one's
 
     @property
     def names_model(self) -> bool:

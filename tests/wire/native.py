@@ -2,6 +2,7 @@
 
 import json
 
+from schemalab.conversation.turns import Call, Result, Turn
 from schemalab.wire.converse.eventstream import write_frame
 from tests.servers import sse
 
@@ -11,6 +12,14 @@ WEATHER = {
     "description": "Get the weather in a city.",
     "parameters": {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
 }
+QUESTION = (Turn.say("user", "What is the weather in Paris? Call get_weather."),)
+# The small model on the real Ollama calls a tool only when it has seen a call.
+EXAMPLE_ROUND = (
+    Turn.say("user", "What is the weather in Rome? Call get_weather."),
+    Turn("assistant", (Call("example", "get_weather", '{"city": "Rome"}'),)),
+    Turn("tool", (Result("example", "Sunny"),)),
+    Turn.say("assistant", "Sunny."),
+)
 
 
 def candidate(*parts, **fields):

@@ -9,6 +9,7 @@ from schemalab.wire.gemini.address import GeminiModelList, GeminiRoute
 from schemalab.wire.gemini.json_array import JsonArray
 from schemalab.wire.gemini.layout import GeminiLayout
 from schemalab.wire.gemini.names import both_spellings
+from schemalab.wire.gemini.partial_args import PATH_STEP
 from schemalab.wire.shapes import fields_of
 from schemalab.wire.sse import ServerSentEvents
 
@@ -25,7 +26,12 @@ _TEXT_ONLY = {f"{place}=TEXT" for place in both_spellings("generationConfig/resp
 FORMAT = Format(
     name="gemini",
     label="Gemini generateContent",
-    route=GeminiRoute("/models/{model}:generateContent", "/models/{model}:streamGenerateContent?alt=sse", "model"),
+    route=GeminiRoute(
+        "/models/{model}:generateContent",
+        "/models/{model}:streamGenerateContent?alt=sse",
+        "model",
+        lookalikes=(":countTokens", "/cachedContents"),
+    ),
     auth=Auth(
         ("x-goog-api-key",),
         bearer_note="The key is an access token, as from gcloud auth print-access-token. "
@@ -51,5 +57,5 @@ FORMAT = Format(
     framings=(ServerSentEvents, JsonArray),
     assembler=reply.GeminiAssembler,
     stop_kinds=reply.STOP_KINDS,
-    exporting=Exporting(),
+    exporting=Exporting(constants={"path_step": PATH_STEP}),
 )

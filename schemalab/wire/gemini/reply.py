@@ -1,10 +1,12 @@
-from typing import Any
+from typing import Any, NamedTuple
 
 from schemalab.conversation.reply import StopKind
 from schemalab.conversation.turns import Call
-from schemalab.wire.assembly import Assembler
+from schemalab.text import jsontext
+from schemalab.wire.assembly import Assembler, OpenCall
 from schemalab.wire.gemini.contents import name_extras
-from schemalab.wire.gemini.names import field, listed
+from schemalab.wire.gemini.names import field, listed, name_in
+from schemalab.wire.gemini.partial_args import PartialArguments
 from schemalab.wire.shapes import as_count, as_object, as_objects, as_text, total
 
 STOP_KINDS: dict[str, StopKind] = {
@@ -35,10 +37,20 @@ STOP_KINDS: dict[str, StopKind] = {
 }
 
 
+_PIECE_FIELDS = {"partialArgs", "partial_args", "willContinue", "will_continue"}
+
+
+class _CallInPieces(NamedTuple):
+    call: OpenCall
+    part: dict[str, Any]  # that goes back, once it has the whole arguments
+    arguments: PartialArguments
+
+
 class GeminiAssembler(Assembler):
     def __init__(self) -> None:
         super().__init__()
         self._parts: list[tuple[dict[str, Any], list[str]]] = []  # each with the texts that continue it
+        self._in_pieces: _CallInPieces | None = None
 
     @staticmethod
     def recognises(payload: dict[str, Any]) -> bool:
@@ -64,18 +76,26 @@ class GeminiAssembler(Assembler):
     def read_whole(self, payload: dict[str, Any]) -> None:
         self.read_event(payload)
 
+    def close(self) -> None:
+        self._end_pieces(is_whole=False)
+        super().close()
+
     def _read_candidate(self, candidate: dict[str, Any]) -> None:
         for part in listed(field(candidate.get("content"), "parts")):
             self._read_part(part)
         self.stop_detail = as_text(field(candidate, "finishMessage")) or self.stop_detail
-        self.set_stop(field(candidate, "finishReason"))
+        if reason := field(candidate, "finishReason"):
+            self._end_pieces(is_whole=reason == "STOP")
+        self.set_stop(reason)
 
     def _read_part(self, part: dict[str, Any]) -> None:
-        if call := as_object(field(part, "functionCall")):
-            if field(call, "willContinue") or field(call, "partialArgs"):
-                self.fail(
-                    "The arguments come as partialArgs, which are not read. Turn off streamFunctionCallArguments."
-                )
+        call = as_object(field(part, "functionCall"))
+        is_continuation = self._in_pieces and field(part, "functionCall") is not None and not call.get("name")
+        if is_continuation or field(call, "willContinue") or field(call, "partialArgs"):
+            self._read_pieces(part, call)
+            return
+        if call:
+            self._end_pieces(is_whole=True)
             opened = self.open_call(as_text(call.get("id")), as_text(call.get("name")))
             self.add_argument_object(opened, call.get("args"))
         self.say("reasoning" if part.get("thought") else "text", part.get("text"))
@@ -86,6 +106,36 @@ class GeminiAssembler(Assembler):
             self._parts[-1][1].append(part["text"])
         elif part["text"]:
             self._parts.append((part, []))
+
+    def _read_pieces(self, part: dict[str, Any], call: dict[str, Any]) -> None:
+        """The first part of a call has its name, and the last lacks `willContinue`. They go back as one part."""
+        key = name_in(part, "functionCall")
+        if call.get("name") or self._in_pieces is None:
+            self._end_pieces(is_whole=True)
+            whole = part | {key: {name: value for name, value in call.items() if name not in _PIECE_FIELDS}}
+            opened = self.open_call(as_text(call.get("id")), as_text(call.get("name")))
+            self._in_pieces = _CallInPieces(opened, whole, PartialArguments())
+            self._parts.append((whole, []))
+        self._in_pieces.part.update({name: value for name, value in part.items() if name != key})  # a late signature
+        try:
+            self._in_pieces.arguments.add(call)
+        except ValueError as error:
+            self.fail(f"The partialArgs cannot be read: {error}.")
+        if not field(call, "willContinue"):
+            self._end_pieces(is_whole=True)
+
+    def _end_pieces(self, is_whole: bool) -> None:
+        if self._in_pieces is None:
+            return
+        (opened, part, pieces), self._in_pieces = self._in_pieces, None
+        call = field(part, "functionCall")
+        try:
+            call["args"] = pieces.joined(call.get("args"))
+        except ValueError as error:
+            self.fail(f"The partialArgs cannot be read: {error}.")
+            return
+        text = jsontext.compact(call["args"])
+        self.add_arguments(opened, text if is_whole else text.rstrip('"]}'))  # what was cut off must not parse
 
     def echo(self, calls: tuple[Call, ...]) -> list[Any]:
         parts = [part | {"text": part["text"] + "".join(more)} if more else part for part, more in self._parts]
