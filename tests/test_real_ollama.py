@@ -5,11 +5,11 @@ import json
 import pytest
 
 from schemalab.client.models import fetch_models
+from schemalab.conversation.turns import Conversation
 from schemalab.session import examples
 from tests.sessions import new_session, send
-from tests.wire.native import WEATHER
+from tests.wire.native import EXAMPLE_ROUND, QUESTION, WEATHER
 
-CALL = {"name": "get_weather", "arguments": {"city": "Paris"}}
 both_ways = pytest.mark.parametrize("stream", [True, False])
 both_endpoints = pytest.mark.parametrize("endpoint", ["ollama", "chat"])
 
@@ -33,8 +33,8 @@ def test_a_schema_answer(session, endpoint, stream):
 def test_a_tool_round(session, endpoint, stream):
     server, draft = session.workspace.server, examples.tools("One call")
     server.endpoint, server.stream, draft.text = endpoint, stream, json.dumps([WEATHER])
-    # So small a model rambles unless its call is dictated.
-    draft.system, draft.prompt = "", f"Repeat exactly: <tool_call>{json.dumps([CALL])}</tool_call>"
+    draft.system, draft.conversation = "", Conversation(((*EXAMPLE_ROUND, *QUESTION),))
+    draft.prompt = EXAMPLE_ROUND[0].text
     first = send(session, draft)
     assert first.verdict.kind == "calls"
     server.max_tokens = 8

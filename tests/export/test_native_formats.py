@@ -9,15 +9,13 @@ from schemalab.client.connection import Connection
 from schemalab.client.job import Client
 from schemalab.conversation.task import Output, Settings, Task
 from schemalab.conversation.tools import Tool
-from schemalab.conversation.turns import Call, Result, Turn
 from schemalab.errors import SchemaLabError
 from schemalab.export import export
 from tests.export.runners import run
 from tests.servers import serve
-from tests.wire.native import WEATHER
+from tests.wire.native import EXAMPLE_ROUND, QUESTION, WEATHER
 
 CITY = {"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}}, "required": ["city"]}
-QUESTION = (Turn.say("user", "What is the weather in Paris? Call get_weather."),)
 KEY = "sk-test-0123456789"
 
 
@@ -62,11 +60,6 @@ def test_a_schema_and_a_tool_call_on_the_real_ollama(stream, real_ollama_url, tm
     connection, settings = Connection("real", "ollama", f"{real_ollama_url}/v1"), Settings(stream, 0, 60)
     tool = Tool("get_weather", "Get the weather in a city.", WEATHER["parameters"])
 
-    # So small a model needs to have seen a call.
-    call = Call("c", tool.name, '{"city": "Rome"}')
-    example = (Turn.say("user", "What is the weather in Rome? Call get_weather."), Turn("assistant", (call,)))
-    example += (Turn("tool", (Result(call.id, "Sunny"),)), Turn.say("assistant", "Sunny."))
-
     def printed(turns, **fields):
         target = providers.Target("ollama", "smollm2-360m", "ollama")
         request = wire.encode(Task(turns, settings=settings, **fields), target).request
@@ -75,4 +68,4 @@ def test_a_schema_and_a_tool_call_on_the_real_ollama(stream, real_ollama_url, tm
         return json.loads(outcome.printed)
 
     assert printed(QUESTION, output=Output("json_schema", CITY))["city"] in ("Paris", "Rome")
-    assert printed(example + QUESTION, tools=(tool,))[0]["name"] == "get_weather"
+    assert printed(EXAMPLE_ROUND + QUESTION, tools=(tool,))[0]["name"] == "get_weather"
