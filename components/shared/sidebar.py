@@ -74,13 +74,15 @@ def _key(session: Session, edition: int) -> None:
     server, typed = session.workspace.server, session.access.typed
     slot = session.access.slot(server)
     key, variable = typed.keys.get(slot, ""), session.access.environment_key(server)
+    elsewhere = wire.FORMATS[server.endpoint].model_list.note
+    reach = f". {elsewhere}" if elsewhere else " only."
     st.text_input(
         "Key",
         key=state.tie(f"key-{edition}", key, _then_list_models(session, lambda text: typed.type_key(slot, text))),
         type="password",
         autocomplete="off",
         placeholder=f"From {variable}" if variable else "None",
-        help="Kept in memory until you reload, and sent to this address only.",
+        help=f"Kept in memory until you reload, and sent to this address{reach}",
     )
     if typed.left and not key:
         take_along = state.on_click(_then_list_models(session, lambda _: typed.take_along()), "")

@@ -96,12 +96,20 @@ def normalise_base_url(url: str) -> str:
         parts = urlsplit(located[1].base_url)
     given = parts.path.rstrip("/")
     path = given if located or parts.query else _OTHER_PATHS.sub("", given)
-    if not path:
+    if not path and not located:
         path = _usual_path(url)
     # A pasted endpoint shows the base exactly, and a query marks one that is already complete.
     elif path == given and not located and not parts.query and not _COMPLETE_PATH.search(path):
         path += "/v1"
     return urlunsplit((parts.scheme, parts.netloc, path, parts.query, ""))
+
+
+def typed_form(base_url: str, request: wire.Request) -> str:
+    """What to type for an exact base URL. One with no version takes an endpoint's path, or it would be given /v1."""
+    if normalise_base_url(base_url) == base_url:
+        return base_url
+    route = wire.FORMATS[request.endpoint].route
+    return route.url(base_url, route.path_for(request.url_model or "MODEL", stream=False))
 
 
 def _usual_path(url: str) -> str:

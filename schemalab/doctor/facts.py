@@ -26,7 +26,7 @@ class Situation(Struct, frozen=True):
     provider: str
     endpoint: Endpoint
     traits: frozenset[str]
-    is_assumed: bool  # the model is newer than we know, and its family's facts are a guess
+    is_assumed: bool  # the model is unnamed or newer than we know, and its family's facts are a guess
     role: Role
     strict: bool | None  # None where a tool does not say
     dialect: Dialect
@@ -38,7 +38,7 @@ class Situation(Struct, frozen=True):
             strict = True
         if target.endpoint in target.facts.wire.schema_as_tool:
             role = "tool"
-        is_assumed = bool(target.family and target.family.assumed)
+        is_assumed = target.is_model_guessed or bool(target.family and target.family.assumed)
         return Situation(target.provider, target.endpoint, target.traits, is_assumed, role, strict, dialect)
 
 

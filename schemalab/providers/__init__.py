@@ -107,6 +107,7 @@ class Target(msgspec.Struct, frozen=True):
     reported: Capabilities = Capabilities()
     token_ceiling: int | None = None  # a host's; it is sent where no token limit is given
     opt_ins: tuple[tuple[str, str], ...] = ()  # the betas and the API version that its headers and URL ask for
+    is_model_guessed: bool = False  # a pasted request does not name its model, so `model` is the provider's typical one
 
     @property
     def facts(self) -> Provider:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from schemalab import providers, wire
-from schemalab.client.connection import SANDBOX, provider_at
+from schemalab.client.connection import SANDBOX, provider_at, typed_form
 from schemalab.errors import SchemaLabError
 from schemalab.session import diagnosis, examples, fixing, stepper, workspace_file
 from schemalab.session.drafts import CUSTOM, DoctorDraft, FixStep, ToolsDraft
@@ -95,7 +95,8 @@ def _aim(session: Session, request: "RequestFile", provider: str) -> None:
         return
     preset = provider_at(request.base_url)
     is_preset = preset is not None and providers.load(preset).base_url == request.base_url
-    session.catalogue.move(server, *((preset, "") if preset and is_preset else (CUSTOM, request.base_url)))
+    custom = CUSTOM, typed_form(request.base_url, request.request)
+    session.catalogue.move(server, *((preset, "") if preset and is_preset else custom))
     server.rules = provider
     if request.headers:
         access.typed.headers.setdefault(

@@ -12,6 +12,7 @@ class ModelList:
 
     path = "/models"
     keys: tuple[str, ...] = ("data", "models")
+    note = ""  # for a user who gives a key, where the list is on another host
     details_path = ""  # where a POST of {"model": id} tells more about one model
 
     def url(self, route: Route, base_url: str, path: str) -> str:

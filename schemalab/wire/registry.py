@@ -20,8 +20,13 @@ FORMATS: dict[Endpoint, Format] = {
 STOP_KINDS = {word: kind for each in FORMATS.values() for word, kind in each.stop_kinds.items()}
 
 
-def detect_endpoint(body: dict[str, Any]) -> Endpoint | None:
-    """The format that a body is most like, or None. A request under repair may mix spellings."""
+def detect_endpoint(body: dict[str, Any], url: str = "") -> Endpoint | None:
+    """The format that a body is most like, or None. A request under repair may mix spellings.
+
+    `url` is none of the formats' own. It may show that the body is for another operation, such as counting tokens.
+    """
+    if any(url.partition("?")[0].rstrip("/").endswith(each.route.lookalikes) for each in FORMATS.values()):
+        return None
     likest = max(FORMATS.values(), key=lambda each: each.resemblance(body))
     return likest.name if likest.resemblance(body) > 0 else None
 

@@ -9,10 +9,13 @@ from schemalab import providers, wire
 from schemalab.client.connection import normalise_base_url
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.turns import Call, Result, Text, Turn
+from schemalab.doctor.request import repair
 from schemalab.importers.request_file import read_request_file
+from schemalab.session import actions
 from schemalab.text.document import Document
 from schemalab.verdict import judge_value
 from schemalab.wire.tools import as_written, read_tools
+from tests.sessions import new_session
 from tests.shared_data import json_lines
 from tests.wire.makers import CHECKS
 from tests.wire.native import WEATHER
@@ -230,3 +233,32 @@ def test_a_pasted_url_gives_the_model_and_the_preset_but_never_its_key():
 )
 def test_detection_may_answer_unknown(body):
     assert wire.detect_endpoint(body) is None
+
+
+@pytest.mark.parametrize(
+    ("fields", "endpoint"),
+    [
+        ({}, "chat"),
+        ({"options": {"num_ctx": 8000}, "temperature": 0}, "chat"),
+        ({"options": {"num_ctx": 8000}, "keep_alive": "5m", "temperature": 0}, "ollama"),
+        ({"messages": [{"tool_calls": [{"id": "a", "function": {"index": 0, "arguments": {}}}]}]}, "ollama"),
+    ],
+)
+def test_a_bare_body_for_an_ollama_model_is_in_the_format_with_more_signs(fields, endpoint):
+    file = read_request_file(json.dumps({"model": "llama3.2:3b", "messages": []} | fields))
+    assert (file.provider, file.endpoint) == ("ollama", endpoint)
+
+
+@pytest.mark.parametrize("base_url", ["http://box:1", "https://gateway.example/llm"])
+@pytest.mark.parametrize("path", ["/responses", "/chat/completions", "/models/m:generateContent"])
+def test_an_opened_command_goes_where_it_went(base_url, path):
+    file, session = read_request_file(f"curl {base_url}{path} -d '{{}}'"), new_session()
+    actions.open_pasted(session, file, "generic")
+    assert wire.url_of(file.request, session.access.base_url(session.workspace.server)) == base_url + path
+
+
+@pytest.mark.parametrize("endpoint", ["chat", "responses", "messages", "converse", "ollama"])
+def test_a_repair_carries_geminis_contents_over_to_another_format(endpoint):
+    file = read_request_file(json.dumps({"model": "m", "contents": CONTENTS}), endpoint=endpoint)
+    body = repair(file, providers.target("generic", "m", endpoint), "Unknown parameter: 'contents'.").body
+    assert [turn.text for turn in wire.read_request(wire.Request(endpoint, body)).turns] == ["Hi"]

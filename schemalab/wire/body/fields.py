@@ -10,7 +10,7 @@ from schemalab.text import pointer
 from schemalab.wire.body import edits, fault
 from schemalab.wire.body.fault import Fault, ValueType, type_faults
 from schemalab.wire.body.layout import Layout
-from schemalab.wire.body.translation import foreign_outputs
+from schemalab.wire.body.translation import foreign_history, foreign_outputs, history_translation
 from schemalab.wire.shapes import as_object, content_text
 
 SYSTEM_PROMPT = "the system prompt"  # in `Fields.homes`, for a format that has no field of text for it
@@ -48,10 +48,14 @@ def field_faults(layout: Layout, fields: Fields) -> Iterator[Fault]:
     holder, place = as_object(layout.get(fields.place)), layout.spelt(fields.place)
     known = {layout.key_in(holder, name): name for name in fields.names.split()}
     outputs = [*layout.outputs, *(found for _, found in foreign_outputs(layout))]
+    origin = None if place else foreign_history(layout)
     for key in holder:
         at, remove = pointer.child(place, key), partial(holder.pop, key, None)
         if key in fields.homes:
             yield _foreign_field(layout, holder, at, fields.homes[key])
+        elif origin and key == origin.turns_key:
+            mend = history_translation(layout, origin)
+            yield Fault("foreign-history-field", at, mend, name=key, own=f"`{layout.turns_key}`")
         elif key in known:
             if key not in ("model", layout.turns_key):
                 yield Fault("refused-field", at, remove, name=key)
@@ -76,7 +80,7 @@ def history_faults(layout: Layout, fields: Fields) -> Iterator[Fault]:
     body = layout.body
     keys = [layout.turns_key, *(key for key, home in fields.homes.items() if home == layout.turns_place)]
     key = next((key for key in keys if key in body), "")
-    if not body.get(key):
+    if not body.get(key) and not foreign_history(layout):
         yield Fault("no-history", key and f"/{key}", name=key or layout.turns_key)
 
 

@@ -3,6 +3,7 @@
 The registry of formats imports their checks, so it is imported here only when it is needed.
 """
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from schemalab.conversation.request import Request
 from schemalab.conversation.task import Output, Task
 from schemalab.wire.body import edits
+from schemalab.wire.body.fault import Mend
 from schemalab.wire.body.layout import Layout, OutputField
 from schemalab.wire.shapes import as_object
 
@@ -36,6 +38,24 @@ def translate_turn(layout: Layout, turn: dict[str, Any], origin: Layout) -> None
 
     turns = read_request(Request(origin.target.endpoint, {origin.turns_key: [turn]})).turns
     edits.splice(layout.turns, turn, *written(Task(turns), layout).turns)
+
+
+def foreign_history(layout: Layout) -> Layout | None:
+    """Where the body has no turns of its own, the format whose field holds them."""
+    if layout.turns_key in layout.body:
+        return None
+    return next((other for other in other_layouts(layout) if layout.body.get(other.turns_key)), None)
+
+
+def history_translation(layout: Layout, origin: Layout) -> Mend | None:
+    """None where the turns hold more than this format would be given, such as an image."""
+    from schemalab.wire.request import read_request
+
+    given = {origin.turns_key: layout.body[origin.turns_key]}
+    turns = read_request(Request(origin.target.endpoint, given)).turns
+    if not turns or any(turn.native and turn.native.extras for turn in turns):
+        return None
+    return partial(edits.rename, layout.body, origin.turns_key, layout.turns_key, written(Task(turns), layout).turns)
 
 
 def meant_output(found: OutputField) -> Output | None:

@@ -27,6 +27,7 @@ class ConverseModelList(ModelList):
 
     path = "/foundation-models?byOutputModality=TEXT"
     keys = ("modelSummaries", "inferenceProfileSummaries")
+    note = "On AWS it also goes to bedrock.REGION.amazonaws.com, which has the list of models."
 
     def url(self, route: Route, base_url: str, path: str) -> str:
         """AWS keeps the lists on the region's control host."""

@@ -13,7 +13,7 @@ from schemalab.wire.sse import ServerSentEvents
 FORMAT = Format(
     name="messages",
     label="Anthropic Messages",
-    route=Route("/messages"),
+    route=Route("/messages", lookalikes=("/count_tokens",)),
     # Compatible servers differ in which of the two headers they read.
     auth=Auth(("x-api-key", "authorization"), (("anthropic-version", "2023-06-01"),)),
     model_list=ModelList(),

@@ -10,10 +10,12 @@ from schemalab.wire.responses.layout import ResponsesLayout
 from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
 
+_LOOKALIKES = ("/embeddings", "/embed", "/moderations", "/audio/speech", "/input_tokens", "/responses/compact")
+
 FORMAT = Format(
     name="responses",
     label="OpenAI Responses",
-    route=Route("/responses"),
+    route=Route("/responses", lookalikes=_LOOKALIKES),
     auth=Auth(),
     model_list=ModelList(),
     resemblance=request.resemblance,
