@@ -5,15 +5,22 @@ Each measure is one function that gives a `Row`. The tests hold the counts, and 
 """
 
 import json
+import os
 import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import schemalab
+from schemalab import wire
+from schemalab.client.batch import Batch
+from schemalab.client.connection import Connection
+from schemalab.client.job import Client
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.request import Explanation, explain, target_for
 from schemalab.importers.request_file import read_request_file
+from schemalab.render import MOST_REQUESTS, render_prompt, schemas_in
 from schemalab.text import pointer
 from tests.shared_data import json_lines
 
@@ -75,7 +82,37 @@ def reports_without_error() -> Row:
     return Row("public reports located with no error given", len(samples), misses)
 
 
-MEASURES: list[Callable[[], Row]] = [accepted_requests, refusals_foreseen, reports_without_error]
+def rendered_by_ollama(schemas: list[Any]) -> list[Any]:
+    """As the tools of one request. Ollama renders them even where they overflow its context."""
+    tools = [
+        {"type": "function", "function": {"name": f"t{number}", "parameters": schema}}
+        for number, schema in enumerate(schemas)
+    ]
+    body = {"model": "smollm2-360m", "messages": [{"role": "user", "content": "Hi"}], "tools": tools}
+    client = Client(Connection("Ollama", "ollama", os.environ["SCHEMALAB_REAL_OLLAMA"] + "/v1"))
+    return list(schemas_in(render_prompt(client, wire.Request("chat", body), Batch(MOST_REQUESTS))).values())
+
+
+def tools_as_ollama_renders_them() -> Row:
+    measure = "tools whose received schema is what Ollama renders"
+    if not os.environ.get("SCHEMALAB_REAL_OLLAMA"):
+        return Row(f"{measure} (not measured: set SCHEMALAB_REAL_OLLAMA)", 0, [])
+    samples = json_lines("tools.jsonl")
+    schemas = [sample["tool"]["inputSchema"] for sample in samples]
+    misses = [
+        sample["id"]
+        for sample, schema, rendered in zip(samples, schemas, rendered_by_ollama(schemas), strict=True)
+        if schemalab.check(schema, "ollama", role="tool").received != rendered
+    ]
+    return Row(measure, len(samples), misses)
+
+
+MEASURES: list[Callable[[], Row]] = [
+    accepted_requests,
+    refusals_foreseen,
+    reports_without_error,
+    tools_as_ollama_renders_them,
+]
 
 
 def main() -> None:

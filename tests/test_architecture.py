@@ -17,7 +17,7 @@ LAYERS = [
     "app pages",
     "components",
     "cli notebook __init__ __main__",
-    "lessons compare probe shrink export",
+    "lessons compare probe shrink render export",
     "session",
     "history",
     "stepper",

@@ -139,7 +139,7 @@ class Gate(Protocol):
 
 @dataclass(frozen=True)
 class Client:
-    """A connection, with what its owner wants done around each request. Every request passes through `start`."""
+    """A connection, with what its owner wants done around each request. Every request is `checked` first."""
 
     connection: Connection
     gate: Gate | None = None
@@ -150,10 +150,15 @@ class Client:
         if self.gate:
             self.gate.require(requests)
 
-    def start(self, request: wire.Request) -> Job:
+    def checked(self, request: wire.Request) -> wire.Request:
+        """The request as it may be sent. Raises if it may not."""
         request = self.gate.check(request) if self.gate else request
         if places := left_out(request.body):
             raise SchemaLabError(f"The key in {'.'.join(places[0])} was left out when it was saved. Type it again.")
+        return request
+
+    def start(self, request: wire.Request) -> Job:
+        request = self.checked(request)
         url, data = wire.url_of(request, self.connection.base_url), wire.serialise(request.body)
         if self.gate:
             self.gate.spend()

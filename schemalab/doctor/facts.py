@@ -124,11 +124,15 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
-    """`inline` resolves references and keeps only `keywords`; `filter` removes `keywords` and all but `formats`."""
+    """`inline` resolves references and keeps only `keywords`; `filter` removes `keywords` and all but `formats`.
 
-    kind: Literal["inline", "filter"]
+    `struct` keeps only `root_keywords` at the root, and only `keywords` in a property or a member of its `anyOf`.
+    """
+
+    kind: Literal["inline", "filter", "struct"]
     when: When
     keywords: frozenset[str]
+    root_keywords: frozenset[str] = frozenset()
     formats: frozenset[str] = frozenset()
     levels: int = 0
 

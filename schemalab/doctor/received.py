@@ -14,6 +14,7 @@ from schemalab.doctor.finding import Role
 from schemalab.doctor.rewrites import Inliner, filtered, with_any_of
 from schemalab.doctor.rulebook import provider_rules, rewrite_for
 from schemalab.doctor.scan import KINDS, Scan
+from schemalab.doctor.structs import as_valid_schema, through_structs
 from schemalab.providers import Target
 from schemalab.schema.openapi_subset import Dialect
 from schemalab.schema.walk import children, map_children
@@ -31,6 +32,7 @@ class Received:
     schema: Any = field(repr=False)
     changed: bool
     _inliner: Inliner | None = field(default=None, repr=False)
+    _has_blanks: bool = False
 
     @property
     def whole(self) -> Any:
@@ -47,6 +49,8 @@ class Received:
     @cached_property
     def enforced(self) -> Any:
         """A small, finite schema that accepts what the received one accepts."""
+        if self._has_blanks:
+            return as_valid_schema(self.schema)
         nodes, nesting, _ = self._extent
         is_plain = self._inliner is None or (nodes <= _PLAIN_NODES and nesting <= _PLAIN_NESTING)
         return self.schema if is_plain else _with_definitions(self.schema)
@@ -78,6 +82,9 @@ def receive(
         result = {} if is_ignored_whole else _less_ignored(schema, situation)
     elif rewrite.kind == "filter":
         result = filtered(schema, rewrite)
+    elif rewrite.kind == "struct":
+        result = through_structs(schema, rewrite)
+        return Received(result, result != schema, _has_blanks=True)
     else:
         inliner = Inliner(schema, rewrite)
         result = inliner.inlined()

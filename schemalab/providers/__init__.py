@@ -68,6 +68,21 @@ class Signs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     upstreams: dict[str, str] = {}  # a gateway's prefix of model ids -> the provider that it sends those to
 
 
+class Rendering(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How to have a request rendered with the chat template, and no model run. The paths stand beside /v1."""
+
+    endpoints: tuple[Endpoint, ...]  # whose requests it takes
+    prompt: str  # a pointer to the text, in the last answer
+    path: str = ""  # where the request goes; without one, to its own endpoint with `switch` set
+    switch: str = ""
+    switch_error: str = ""  # matches the error for a `switch` of the wrong type, which proves that it is read
+    tokens: str = ""  # a pointer to the token ids, where the first answer has only those
+    detokenize_path: str = ""
+    details_path: str = ""  # describes a model, where the server may pass requests on to another
+    local: str = ""  # a field of those details that every model on the server itself has
+    remote: str = ""  # and one that none of them has
+
+
 class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     label: str
@@ -86,6 +101,7 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     builds_on: str = ""  # a provider whose families and rules hold here, under this file's own
     wire: Wire = Wire()
     signs: Signs = Signs()
+    rendering: Rendering | None = None
     families: tuple[Family, ...] = ()
 
     def family(self, model: str) -> Family | None:

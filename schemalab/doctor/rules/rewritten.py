@@ -25,7 +25,7 @@ _MAX_PARTS = 256
 def not_kept(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     if scan.rewrite is None or keyword in scan.rewrite.keywords or (keyword in DEFINITIONS and not site.parent):
         return None
-    return _removal(site, rule, keyword)
+    return removal(site, rule, keyword)
 
 
 @kind("any keyword", "$ref", "exclusiveMinimum", "exclusiveMaximum", "format")
@@ -36,7 +36,7 @@ def listed_for_removal(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit 
 @kind("keyword")
 def filtered_out(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     is_removed = scan.rewrite and filter_removes(keyword, site.node[keyword], scan.rewrite)
-    return _removal(site, rule, keyword) if is_removed else None
+    return removal(site, rule, keyword) if is_removed else None
 
 
 @kind("keyword", "oneOf")
@@ -89,7 +89,7 @@ def unrolled(scan: Scan, rule: Rule) -> Iterator[Hit]:
             yield Hit(site.at("$ref"), value=excerpt(site.node["$ref"]), levels=scan.inliner.levels)
 
 
-def _removal(site: Site, rule: Rule, keyword: str) -> Hit | None:
+def removal(site: Site, rule: Rule, keyword: str) -> Hit | None:
     """A note takes the harmless removals; any other effect takes those of constraints."""
     matters = constrains(keyword, site.node)
     if matters == (rule.effect == "note"):
