@@ -71,7 +71,7 @@ def _unwrapped(text: str) -> str:
     if said:
         return said
     if field := _MESSAGE_FIELD.search(text):
-        return _unescaped(field[2])
+        return _unescaped(re.sub(r" *\n\s*", " ", field[2]))  # a terminal may have wrapped it
     return _unescaped(text) if re.search(r"""\\["']message\\+["']""", text) else ""
 
 

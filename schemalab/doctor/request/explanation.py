@@ -86,7 +86,7 @@ def _candidates(
     document, target = request.document, layout.target
     findings = diagnose_body(document, target, measured=measured)
     if syntax := syntax_hit(request, layout):
-        findings.insert(0, finding_for(*syntax, line=document.line("")))
+        findings.insert(0, finding_for(*syntax, line=request.line_not_json or document.line("")))
     quiet = located(suspects(layout), document) if message else []
     if upstream := upstream_of(target, message):
         known = {(finding.rule, finding.pointer) for finding in (*findings, *quiet)}
@@ -193,7 +193,7 @@ def _kind_finding(said: ProviderError, layout: Layout, document: Document) -> Fi
     areas = {"turns": layout.turns_place, "model": "/model", "tools": layout.tools_place}
     areas |= {"choice": layout.choice_place, "output": layout.output_place}
     place = next((layout.spelt(areas[about]) for about in rule.values if layout.get(areas[about]) is not None), "")
-    return _error_finding(rule, place, document.line(place) if place else _line_of_address(rule, layout, document))
+    return error_finding(rule, place, document.line(place) if place else _line_of_address(rule, layout, document))
 
 
 def _line_of_address(rule: Rule, layout: Layout, document: Document) -> int:
@@ -202,5 +202,5 @@ def _line_of_address(rule: Rule, layout: Layout, document: Document) -> int:
     return next((number for number, line in lines if layout.target.model in unquote(line)), 0)
 
 
-def _error_finding(rule: Rule, place: str, line: int) -> Finding:
+def error_finding(rule: Rule, place: str, line: int) -> Finding:
     return Finding(rule.id, rule.effect, place, line, rule.message, FROM_ERROR, rule.fix)

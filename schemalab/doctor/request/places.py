@@ -55,6 +55,10 @@ def places_in(error: ProviderError, layout: Layout) -> list[Place]:
     return list(dict.fromkeys(places))
 
 
+def tool_named_in(message: str) -> str:
+    return owner[2] if (owner := _OWNER.search(message)) and owner[1] == "function" else ""
+
+
 class _Reader:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout

@@ -24,8 +24,13 @@ def target_for(
     return replace(target, opt_ins=opt_ins(request.base_url, request.headers))
 
 
+def speaker_of(error: str) -> str | None:
+    """The provider whose envelope or wording an error has."""
+    return gateway_of_error(error) or provider_of_error(read_error_text(error).message)
+
+
 def _provider(request: RequestFile, error: str, endpoint: str) -> str:
-    speaker = gateway_of_error(error) or provider_of_error(read_error_text(error).message)
+    speaker = speaker_of(error)
     clues = list(filter(None, (request.provider, speaker) if request.base_url else (speaker, request.provider)))
     if endpoint not in providers.load(providers.DEFAULT).endpoints:
         # Few providers have such a format, so it says more than a model's id or an upstream's wording.

@@ -1,17 +1,22 @@
-"""What a curl command would send."""
+"""What a curl command, or PowerShell's Invoke-RestMethod, would send."""
 
+import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from schemalab.importers.request_file.shell import Word, split_bash, split_cmd
+from schemalab.importers.request_file.powershell import CMDLET, split_powershell
+from schemalab.importers.request_file.shell import Line, Shell, Word, error_at, split_bash, split_cmd
 from schemalab.text.document import Document, DocumentError, parse_request
 from schemalab.text.document.model import Places
 from schemalab.text.document.scan import TOKEN
 
 _PROMPT = r"^[ \t\ufeff]*+(?:`|[$%>❯] +|(?:PS )?[A-Z]:\\[^>\n]{0,200}> *|!)?"
 _CURL = re.compile(_PROMPT + r"(?:\w+=\S*+ +){0,9}((?:/[\w/]+/)?curl(?:\.exe)?)(?=[\s\\])", re.MULTILINE)
+_CMDLET = re.compile(_PROMPT + rf"(?:\$\w+ *= *)?\(?({CMDLET})\s", re.MULTILINE)
+_POWERSHELL = re.compile(r"""`[ \t]*\n\s*-|`"|curl\.exe|\$env:|^PS [A-Z]:|^\$\w+ *=| -Uri """, re.MULTILINE)
+_ESCAPED_QUOTES = re.compile(r'\s*\{\s*\\"')
 _PIPED = re.compile(_PROMPT + r"(echo|cat|printf)\s", re.MULTILINE)
 _BODY_START = re.compile(r"""^\s?[{\[]|^["']?(?:messages|input|contents)["']?:""", re.MULTILINE)
 _CMD = re.compile(r"""\A[^'{]*?\^(?:"|[ \t]*\n)|\A[^']*?\^[ \t]*\n\s*-|\A[^'{]*"\{\s*""\w""")
@@ -51,7 +56,9 @@ class Curl:
     text: str
     start: int
     arguments: list[Argument] = field(default_factory=list)
+    heredoc: Word | None = None
     standard_input: Word | None = None
+    shell: Shell = "bash"
 
     @property
     def url(self) -> str:
@@ -72,6 +79,27 @@ class Curl:
 
     def body(self) -> Document:
         """The body, on the lines where it stands in the command."""
+        word, skip = self.body_word()
+        if _ESCAPED_QUOTES.match(word.text, skip):
+            cause = (
+                "the body's quotes have backslashes, which only PowerShell 5 takes out; remove them, or write curl.exe"
+            )
+            raise self._error(cause, word.source(skip))
+        return self._document(word, skip)
+
+    def line_that_is_not_json(self) -> int:
+        """Where a server's parser stops, in a body that we have read leniently. 0 if it is JSON."""
+        word, skip = self.body_word()
+        try:
+            json.loads(text := word.text[skip:])
+        except json.JSONDecodeError as error:
+            is_after_comma = text[error.pos : error.pos + 1] in ("}", "]")
+            at = len(text[: error.pos].rstrip()) - 1 if is_after_comma else error.pos
+            return self.text.count("\n", 0, word.source(skip + at)) + 1
+        return 0
+
+    def body_word(self) -> tuple[Word, int]:
+        """The word that holds the body, and where in it that starts."""
         data = [argument for argument in self.arguments if argument.option in DATA]
         if not data:
             raise self._error("this curl command has no body; give it with -d '{...}'", self.start)
@@ -86,7 +114,7 @@ class Curl:
         elif value.startswith(("$", "%", "`")):
             cause = f"the body is {value[:80]}, and nothing is expanded or run here; paste the JSON in its place"
             raise self._error(cause, word.span[0])
-        return self._document(word, skip)
+        return word, skip
 
     def _document(self, word: Word, skip: int) -> Document:
         breaks = [match.start() for match in re.finditer("\n", self.text)]
@@ -113,7 +141,7 @@ class Curl:
         return Document(self.text, inner.value, inner.syntax, locate, inner.may_have_duplicates)
 
     def _error(self, cause: str, offset: int) -> DocumentError:
-        return DocumentError(cause, self.text.count("\n", 0, offset) + 1)
+        return error_at(self.text, offset, cause)
 
 
 def _continued(word: Word, skip: int, piece_lines: list[int]) -> Iterator[int]:
@@ -131,22 +159,36 @@ def _continued(word: Word, skip: int, piece_lines: list[int]) -> Iterator[int]:
 
 def read_curl(text: str) -> Curl | None:
     """None if the text is not a curl command. Raises DocumentError for one that a shell could not read."""
-    if text.lstrip()[:1] in ("{", "[") or "curl" not in text:
+    if text.lstrip()[:1] in ("{", "[") or not re.search(f"curl|{CMDLET}", text):
         return None
     found = _CURL.search(text) or (re.search(r"\|\s*(?:\\\s*)?curl\s", text) and _PIPED.search(text))
-    if not found or _BODY_START.search(text, 0, found.start()):
+    found = found or _CMDLET.search(text)
+    is_assigned = found and re.search(r"(?m)^\$\w+ *=", text[: found.start()])  # a body may come first in PowerShell
+    if not found or (not is_assigned and _BODY_START.search(text, 0, found.start())):
         return None
     start = found.start(1)
-    line = split_cmd(text, start) if _CMD.match(text[start:]) else split_bash(text, start)
+    line = _split(text, start)
     words = line.words
     first = next((index for index, word in enumerate(words) if re.search(r"(?:^|/)curl(\.exe)?$", word.text[:99])), 0)
-    curl = Curl(text, start, list(_arguments(words[first + 1 :])), line.heredoc)
+    curl = Curl(text, start, list(_arguments(words[first + 1 :])), line.heredoc, line.heredoc, line.shell)
     for index, word in enumerate(words[:-1]):
         if word.is_operator and word.text == "<<<":
             curl.standard_input = words[index + 1]
         elif word.is_operator and index == first - 1 and words[0].text != "cat":
             curl.standard_input = words[index - 1]
     return curl
+
+
+def _split(text: str, start: int) -> Line:
+    command = text[start:]
+    if re.match(CMDLET, command):
+        return split_powershell(text, start)
+    if _CMD.match(command) and "`\n" not in command:
+        return split_cmd(text, start)
+    # PowerShell's signs count only outside the body, and curl.exe is also run from bash and cmd.
+    is_powershell = _POWERSHELL.search(text[: start + len(re.split(r"""['"]\s*\{""", command, maxsplit=1)[0]) + 4])
+    is_for_bash = re.search(r"""\\\n\s*-|\s"\{\s*\\"|<<""", command)
+    return split_powershell(text, start) if is_powershell and not is_for_bash else split_bash(text, start)
 
 
 def _arguments(words: list[Word]) -> Iterator[Argument]:

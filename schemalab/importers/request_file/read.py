@@ -33,6 +33,7 @@ class RequestFile:
     is_curl: bool = False
     url_model: str = ""
     url_stream: bool = False
+    line_not_json: int = 0  # where a command's body stops being JSON, which curl sends as it stands
     url: str = ""  # as the command has it, less its credentials
     keyring: Keyring = field(default_factory=Keyring, repr=False, compare=False)  # the credentials in the paste
 
@@ -93,6 +94,7 @@ def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = 
         base_url=base_url,
         headers=tuple(header for header in curl.headers if _matters(*header)) if curl else (),
         is_curl=curl is not None,
+        line_not_json=curl.line_that_is_not_json() if curl and document.syntax != "JSON" else 0,
         url=url,
         url_model=request.url_model,
         url_stream=request.url_stream,

@@ -4,10 +4,14 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from schemalab.text import jsontext
 from schemalab.text.document import DocumentError
 
+Shell = Literal["bash", "cmd", "powershell"]
+
+_VARIABLE = re.compile(r"\$(?:env:\w+|[A-Z][A-Z\d_]*\b|\{\w+\})")
 _BLANK = re.compile(r"(?:[ \t\xa0]+|[\\`][ \t]*\n|\\(?= +-))+")
 _NEXT_OPTION = re.compile(r"\n\s*(?=--?[A-Za-z])")
 _OPERATOR = re.compile(r"<<<|\d?>>?&?|[|&;<)]")
@@ -36,6 +40,13 @@ class Word:
     pieces: list[str] = field(default_factory=list)
     offsets: list[int] = field(default_factory=list)
     sources: list[int] = field(default_factory=list)
+    variables: set[str] = field(default_factory=set)  # those that the shell would expand, as they are written
+    is_escaped_twice: bool = False  # for PowerShell 5, and for the program
+
+    def note_variables(self, text: str, at: int | None = None) -> None:
+        """The one that starts at `at`, or all in the text."""
+        found = _VARIABLE.finditer(text) if at is None else [_VARIABLE.match(text, at)]
+        self.variables.update(variable[0] for variable in found if variable)
 
     def add(self, piece: str, source: int) -> None:
         if piece:
@@ -64,6 +75,7 @@ class Word:
 class Line:
     words: list[Word] = field(default_factory=list)
     heredoc: Word | None = None
+    shell: Shell = "bash"
 
 
 def split_bash(text: str, at: int) -> Line:
@@ -109,6 +121,7 @@ def _read_word(text: str, at: int) -> Word:
             at += 2
         elif bare := _BARE.match(text, at):
             word.add(bare[0], at)
+            word.note_variables(text, at)
             at = bare.end()
         else:
             break
@@ -124,6 +137,7 @@ def _read_double_quoted(text: str, opening: int, word: Word) -> int:
             at = text.find(")", at) + 1 or len(text)
         else:
             word.add(_unescaped(piece[0]), at)
+            word.note_variables(text, at)
             at = piece.end()
     if at >= len(text):
         raise _unclosed(text, opening)
@@ -159,16 +173,22 @@ def _ansi_escape(escape: str) -> str:
 def _read_heredoc(text: str, at: int, opening: re.Match[str], word: Word) -> int:
     closing = re.compile(rf"^[ \t]*{re.escape(opening[2])}[ \t]*(?:$|(?=\)))", re.MULTILINE).search(text, at)
     end = closing.start() if closing else len(text)
+    word.end = end
     if opening[1]:
         word.add(text[at:end], at)
     else:
         for piece in _HEREDOC_TEXT.finditer(text, at, end):
             word.add(_unescaped(piece[0]), piece.start())
+            word.note_variables(piece[0])
     return closing.end() if closing else end
 
 
 def _unclosed(text: str, at: int) -> DocumentError:
     cause = "a quote in this command is never closed; inside '...', write an apostrophe as '\\''"
+    return error_at(text, at, cause)
+
+
+def error_at(text: str, at: int, cause: str) -> DocumentError:
     return DocumentError(cause, text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at))
 
 
@@ -176,7 +196,7 @@ def split_cmd(text: str, at: int) -> Line:
     """cmd takes out the carets, and then the program splits what is left by the C runtime's rules."""
     below = _without_carets(text, at)
     doubles_backslashes = "^\\" in text  # as Chrome does, even where the runtime would not halve them
-    line, quoted = Line(), False
+    line, quoted = Line(shell="cmd"), False
     word: Word | None = None
     for match in _CMD_PIECE.finditer(below.text):
         piece = match[0]

@@ -96,8 +96,11 @@ def _by_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
         for last in tokens[index : index + _MOST_WORDS_IN_A_NAME]:
             name = plain(words[first.start() : last.end()])
             is_name = is_marked(words, first.start(), last.end())
+            is_property = bool(
+                re.search(r"(?:property |field |\w\.)$", words[max(0, first.start() - 9) : first.start()])
+            )
             for spot in named.get(name, ()):
-                if is_name:
+                if is_name or (is_property and spot.address == "schema/*"):
                     yield Mention(spot, Weight.NAME, first.start())
                 elif spot.area != "schema" or (spot.is_keyword and is_about_schema):
                     is_weak = name in everyday or (last is not first and plain(spot.key) in everyday)

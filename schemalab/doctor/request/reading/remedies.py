@@ -158,6 +158,8 @@ def _replace(case: Case) -> Remedy | None:
     if case.subject.is_by_value:
         value = instead.removeprefix(f"{dotted(spot.pointer)}.")
         return None if "." in value else _set(case, value, case.alike)
+    if instead in as_object(case.holder(spot)):
+        return None
     if spot.pointer.count("/") > 1 and "." not in instead:
         move = partial(edits.rename, as_object(case.holder(spot)), spot.key, instead, spot.value)
     else:
@@ -173,6 +175,8 @@ def _choose(case: Case) -> Remedy | None:
         return Remedy("Use `required`.", change, partial(edits.put, case.layout, case.layout.choice_place, "required"))
     if spot.area in ("choice", "output", "turns", "tools"):
         return _leave_out(case) if spot.key in ("type", "role") or spot.area != "turns" else None
+    if isinstance(spot.value, bool) and allowed[0].lower() in ("true", "false"):
+        return _set(case, allowed[0].lower() == "true")
     if type(spot.value) in (int, float):
         numbers = [json.loads(each) for each in allowed if each.replace(".", "", 1).isdecimal() and each[:2] != "00"]
         return _set(case, min(numbers, key=lambda each: abs(each - spot.value))) if numbers else _leave_out(case)
@@ -242,7 +246,7 @@ def _fill(case: Case) -> Remedy | None:
         return None
     if spot.area == "output" and spot.key == "name":
         return _set(case, "answer")
-    if spot.area == "turns" and spot.key in ("content", "text"):
+    if spot.area == "turns" and spot.key in ("content", "text") and not isinstance(spot.value, list):
         return _set(case, "(empty)", [each for each in case.alike if each.value == spot.value])
     is_needed = spot.key in ("name", "model", "content", "parts") or spot.key.isdecimal()
     remove = partial(case.layout.remove, spot.pointer)

@@ -55,7 +55,7 @@ def _asides(words: str) -> set[int]:
 def _score(mentions: list[Mention], complaint: Complaint | None, asides: set[int]) -> float:
     """Its weightiest mention, and more for what bears that out."""
     spot = mentions[0].spot
-    weight = max(each.weight / 2 if each.start in asides else each.weight for each in mentions)
+    weight = max(each.weight / (2 if each.start in asides and each.weight != Weight.TURN else 1) for each in mentions)
     is_named_twice = len({each.is_by_value for each in mentions if each.start not in asides}) > 1
     is_hinted = len(mentions) > 1 and mentions[0].start < 0
     is_true = complaint.is_true_of(spot.value) if complaint else None

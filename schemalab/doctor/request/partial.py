@@ -1,0 +1,124 @@
+"""Explains an error whose request is not at hand: alone, or with just the schema or the tools."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from schemalab import providers, wire
+from schemalab.conversation.task import Output, Task
+from schemalab.conversation.turns import Turn
+from schemalab.doctor.facts import ERROR, REPLY, Rule, Situation
+from schemalab.doctor.finding import Finding
+from schemalab.doctor.request.error_text import ProviderError, read_error_text
+from schemalab.doctor.request.explanation import Explanation, error_finding, explain
+from schemalab.doctor.request.kinds import FROM_ERROR, known_kind
+from schemalab.doctor.request.places import tool_named_in
+from schemalab.doctor.request.reading import read_alone
+from schemalab.doctor.request.target import speaker_of
+from schemalab.doctor.rulebook import rules_for
+from schemalab.doctor.scan import Hit
+from schemalab.doctor.subjects import tools_in
+from schemalab.doctor.wording import finding_for
+from schemalab.importers.request_file import RequestFile
+from schemalab.providers import Target
+from schemalab.text import pointer
+from schemalab.text.document import Document
+from schemalab.wire.tools import read_tool
+
+_BLANK = re.compile(r"\{([a-z]+)\}")
+_ABOUT_A_TOOL = re.compile(r"(?i)\btools?\b|function|input_schema")
+
+
+def explain_error(
+    error: str,
+    schema: Document | None = None,
+    provider: str | None = None,
+    model: str | None = None,
+    endpoint: str | None = None,
+) -> Explanation:
+    """The findings' pointers and lines are those of `schema`, which may also be a list of tools."""
+    said = read_error_text(error)
+    target = providers.target(provider or speaker_of(error) or providers.GENERIC, model, endpoint)
+    findings: list[Finding] = []
+    if schema is not None:
+        readings = [each.explained(error, target) for each in _stand_ins(schema, said.message, target)]
+        if found := next((found for found, is_cause in readings if is_cause), None):
+            return Explanation(found, target, said.message)
+        findings = readings[0][0]
+    cause = _cause(said, target)
+    return Explanation([cause, *findings] if cause else findings, target, said.message, recognised=bool(cause))
+
+
+@dataclass(frozen=True)
+class _StandIn:
+    """A request such as would have carried a document."""
+
+    document: Document
+    task: Task
+
+    def explained(self, error: str, target: Target) -> tuple[list[Finding], bool]:
+        """The findings in the document, and whether the first of them explains the error."""
+        request = wire.encode(self.task, target).request
+        layout = wire.layout_of(request.body, target)
+        homes = dict.fromkeys(layout.output_pointers, "")
+        for sent, own in zip(layout.tools, self.task.tools, strict=False):
+            homes |= {sent.schema_pointer: own.schema_pointer}
+            homes |= {sent.name_pointer: own.name_pointer, sent.pointer: own.pointer} if own.name_pointer else {}
+        explanation = explain(RequestFile.of(request), target, error)
+        placed = [self._placed(finding, homes) for finding in explanation.findings]
+        return [each for each in placed if each], explanation.recognised and any(placed[:1])
+
+    def _placed(self, finding: Finding, homes: dict[str, str]) -> Finding | None:
+        if (root := next((root for root in homes if pointer.is_within(finding.pointer, root)), None)) is None:
+            return None
+        place = homes[root] + finding.pointer.removeprefix(root)
+        return replace(finding, pointer=place, line=self.document.line(place))
+
+
+def _stand_ins(document: Document, message: str, target: Target) -> Iterator[_StandIn]:
+    """Likeliest first. Only the error tells whether the schema was an output's or a tool's, and whether strict."""
+    turns = (Turn.user("Answer in JSON."),)
+    for strict in (None, True):
+        if tools := tools_in(document, None):
+            tools = tuple(replace(tool, strict=True, spelling="other") if strict else tool for tool in tools)
+            yield _StandIn(document, Task(turns, tools=tools))
+        elif _ABOUT_A_TOOL.search(message):
+            written = {"name": tool_named_in(message) or "tool", "parameters": document.value}
+            tool = replace(read_tool(written, ""), strict=strict, name_pointer="", schema_pointer="")
+            yield _StandIn(document, Task(turns, tools=(replace(tool, spelling="other"),)))
+        else:
+            yield _StandIn(document, Task(turns, Output("json_schema", document.value, strict=not strict)))
+
+
+def _cause(said: ProviderError, target: Target) -> Finding | None:
+    if kind := known_kind(said.message, said.status, target):
+        return error_finding(kind, "", 0)
+    endpoints = dict.fromkeys([target.endpoint, *target.facts.endpoints])
+    situations = (
+        Situation.of(replace(target, endpoint=endpoint), role, strict)
+        for endpoint in endpoints
+        for role in ("output", "tool")
+        for strict in (True, False)
+    )
+    rules = dict.fromkeys(rule for each in situations for rule in rules_for(each) if rule.kind not in (ERROR, REPLY))
+    known = [found for rule in rules if (found := _by_wording(rule, said.message))]
+    reading = read_alone(said.message, target)
+    # Where several rules share a wording, only the request could tell them apart.
+    if known and (len({each.rule for each in known}) == 1 or not reading):
+        return known[0]
+    return reading.finding() if reading else None
+
+
+def _by_wording(rule: Rule, message: str) -> Finding | None:
+    """The rule's finding, if the error is in its words. What only the request could fill in gives way to those."""
+    for keyword in rule.keywords or ("",):
+        hit = Hit("", keyword=keyword) if keyword else Hit("")
+        blanks = set(_BLANK.findall(" ".join((rule.message, rule.fix, *rule.errors)))) - {"limit", *hit.fields}
+        hit.fields |= dict.fromkeys(blanks, "…")
+        found = finding_for(rule, hit)
+        if any(re.search(error.replace(re.escape("…"), ".{1,80}"), message) for error in found.errors):
+            evidence = f"{FROM_ERROR}; {found.evidence}"
+            return replace(found, effect="rejected", evidence=evidence, remedy="")
+    return None
