@@ -11,14 +11,15 @@ from components.shared.views.findings import causes_view, findings_list
 from components.shared.views.source import diff
 from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
-from schemalab.doctor.request import Explanation, explain, repair, with_body
+from schemalab.doctor.request import Explanation, explain, explain_error, repair
 from schemalab.errors import SchemaLabError
-from schemalab.importers.request_file import RequestFile, remove_keys
+from schemalab.importers.request_file import RequestFile, remove_keys, schema_instead, with_body
 from schemalab.providers import Target
 from schemalab.session import actions, pasted_request
 from schemalab.session.drafts import DoctorDraft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
+from schemalab.text.document import Document
 
 _VIEWS = ["Causes", "Fix", "Shrink"]
 
@@ -26,17 +27,25 @@ _VIEWS = ["Causes", "Fix", "Shrink"]
 def draw(session: Session, draft: DoctorDraft) -> None:
     inputs = (draft.request, draft.error, draft.chosen, draft.known)
     examined = _explained(session, draft, state.memo("request", inputs, lambda: _read(draft)))
+    partial = state.memo("partial request", inputs, lambda: _explained_in_part(draft))
     left, right = st.columns([2, 3], gap="medium")
     with left:
         marks = marks_for(examined[1].findings) if isinstance(examined, tuple) else marks_for((), examined)
-        hint = "Paste a request body, or a curl command"
+        marks = marks_for(partial[1].findings) if partial else marks
+        hint = "Paste a request body, a curl command, or just the schema"
         code_editor("request", draft.request, lambda text: _take("request", text), marks, height=380, placeholder=hint)
         key = state.tie("code-error", draft.error, lambda text: _take("error", text))
         hint = "A raw body, an SDK's exception or a log line"
         st.text_area("The provider's error (optional)", key=key, height=110, placeholder=hint)
     with right:
-        if examined is None:
-            show(notice("Paste a request on the left. Keys in it are never saved, and nothing is sent."))
+        if partial:
+            _examined_in_part(draft, *partial)
+        elif examined is None:
+            show(
+                notice(
+                    "Paste a request, its error, or both. Keys in them are never saved, and nothing is sent."
+                )
+            )
         elif isinstance(examined, tuple):
             _examined(session, draft, *examined)
         else:
@@ -72,6 +81,31 @@ def _explained(
     return request, state.memo("explanation", inputs, lambda: explain(request, target, draft.error, measured=measured))
 
 
+def _explained_in_part(draft: DoctorDraft) -> tuple[Document | None, Explanation] | None:
+    """For an error alone, or with just its schema."""
+    if not draft.error.strip():
+        return None
+    schema = schema_instead(draft.request)
+    if schema is None and draft.request.strip():
+        return None
+    return schema, explain_error(draft.error, schema, pasted_request.provider_in_force(draft))
+
+
+def _examined_in_part(draft: DoctorDraft, schema: Document | None, explanation: Explanation) -> None:
+    _provider_picker(draft, explanation.target)
+    if explanation.recognised:
+        show(causes_view(explanation, schema.source_lines if schema else []))
+    else:
+        show(notice("We do not recognise this error.", "warn"), findings_list(explanation.findings))
+    show(quiet("Paste the whole request to have it checked, repaired or shrunk."))
+
+
+def _provider_picker(draft: DoctorDraft, target: Target) -> None:
+    names = {facts.name: facts.label for facts in providers.everyone()}
+    key = state.tie("doctor-provider", target.provider, lambda name: pasted_request.choose(draft, name))
+    st.selectbox("Provider rules", list(names), format_func=names.__getitem__, key=key)
+
+
 def _format_picker(draft: DoctorDraft, endpoint: Endpoint | None) -> None:
     key = state.tie("doctor-endpoint", endpoint, lambda name: pasted_request.choose(draft, endpoint=name))
     st.selectbox("Format", providers.ENDPOINTS, key=key)
@@ -80,9 +114,7 @@ def _format_picker(draft: DoctorDraft, endpoint: Endpoint | None) -> None:
 def _examined(session: Session, draft: DoctorDraft, request: RequestFile, explanation: Explanation) -> None:
     target = explanation.target
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = {facts.name: facts.label for facts in providers.everyone()}
-        key = state.tie("doctor-provider", target.provider, lambda name: pasted_request.choose(draft, name))
-        st.selectbox("Provider rules", list(names), format_func=names.__getitem__, key=key)
+        _provider_picker(draft, target)
         _format_picker(draft, target.endpoint)
         if state.memo("readings", (draft.request, draft.chosen, draft.known), lambda: pasted_request.in_force(draft)):
             hint = "The rules and format were set for this request. This goes back to what its text shows."

@@ -24,13 +24,16 @@ def read(draft: DoctorDraft) -> tuple[RequestFile, Target]:
     from schemalab.doctor.request import target_for
 
     readings = in_force(draft)
-    provider = next((each.provider for each in readings if each.provider in providers.names()), None)
     endpoint = next((each.endpoint for each in readings if each.endpoint), None)
     request = read_request_file(draft.request, endpoint=endpoint)
     if not request.model:
         request = replace(request, url_model=next((each.model for each in readings if each.model), ""))
-    target = target_for(request, draft.error, provider, endpoint=endpoint)
+    target = target_for(request, draft.error, provider_in_force(draft), endpoint=endpoint)
     return replace(request, endpoint=target.endpoint), target
+
+
+def provider_in_force(draft: DoctorDraft) -> str | None:
+    return next((each.provider for each in in_force(draft) if each.provider in providers.names()), None)
 
 
 def in_force(draft: DoctorDraft) -> list[Reading]:

@@ -90,3 +90,20 @@ def test_what_cannot_be_read_is_a_line_of_its_own(explain):
 def test_a_request_past_the_limit_is_refused_unread(explain):
     result = explain("x" * (limits.REQUEST_BYTES + 1), "--json")
     assert (result.exit_code, json.loads(result.stdout)["error"]) == (2, "larger than the limit of 32 MiB")
+
+
+def test_a_repaired_command_keeps_its_headers_and_variables(explain):
+    command = CURL.replace("https://api.openai.com/v1", "$BASE_URL").replace("-H", "-H 'X-Team: blue' -H")
+    repaired = explain(command, "--repair", "--provider", "openai").stdout
+    assert repaired.partition("-d")[0] == command.partition("-d")[0].replace(KEY, "[hidden]")
+    assert '"format"' not in repaired
+
+
+def test_an_error_is_explained_alone_or_with_just_its_schema(explain):
+    schema = json.dumps(closed(link=STRING | {"format": "uri"}), indent=1)
+    first = json.loads(explain(schema, "--json", error=ERROR).stdout)["findings"][0]
+    assert (first["pointer"], first["line"]) == ("/properties/link/format", line_of(schema, "uri"))
+    alone = CliRunner().invoke(main, ["explain", "--error", "-", "--json"], input=ERROR)
+    assert (alone.exit_code, json.loads(alone.stdout)["findings"][0]["rule"]) == (1, first["rule"])
+    assert "needs the whole request" in explain(schema, "--repair", error=ERROR).stderr
+    assert CliRunner().invoke(main, ["explain"]).exit_code == 2

@@ -15,7 +15,7 @@ from schemalab.doctor.request.error_text import ProviderError, read_error_text
 from schemalab.doctor.request.explanation import Explanation, error_finding, explain
 from schemalab.doctor.request.kinds import FROM_ERROR, known_kind
 from schemalab.doctor.request.places import tool_named_in
-from schemalab.doctor.request.reading import read_alone
+from schemalab.doctor.request.reading import quoted, read_alone
 from schemalab.doctor.request.target import speaker_of
 from schemalab.doctor.rulebook import rules_for
 from schemalab.doctor.scan import Hit
@@ -28,6 +28,8 @@ from schemalab.text.document import Document
 from schemalab.wire.tools import read_tool
 
 _BLANK = re.compile(r"\{([a-z]+)\}")
+_UNKNOWN = "…"  # in a rule's sentences, what only the request could fill in
+_TELLING_WORDING = 17  # letters; a shorter one serves to rank a request's findings, and proves nothing alone
 _ABOUT_A_TOOL = re.compile(r"(?i)\btools?\b|function|input_schema")
 
 
@@ -79,7 +81,7 @@ class _StandIn:
 
 def _stand_ins(document: Document, message: str, target: Target) -> Iterator[_StandIn]:
     """Likeliest first. Only the error tells whether the schema was an output's or a tool's, and whether strict."""
-    turns = (Turn.user("Answer in JSON."),)
+    turns = (Turn.say("user", "Answer in JSON."),)
     for strict in (None, True):
         if tools := tools_in(document, None):
             tools = tuple(replace(tool, strict=True, spelling="other") if strict else tool for tool in tools)
@@ -103,22 +105,25 @@ def _cause(said: ProviderError, target: Target) -> Finding | None:
         for strict in (True, False)
     )
     rules = dict.fromkeys(rule for each in situations for rule in rules_for(each) if rule.kind not in (ERROR, REPLY))
-    known = [found for rule in rules if (found := _by_wording(rule, said.message))]
+    worded = [found for rule in rules for found in _worded(rule, said.message)]
     reading = read_alone(said.message, target)
-    # Where several rules share a wording, only the request could tell them apart.
-    if known and (len({each.rule for each in known}) == 1 or not reading):
-        return known[0]
-    return reading.finding() if reading else None
+    if not worded:
+        return reading.finding() if reading else None
+    known = max(worded, key=lambda found: found[0])[1]
+    message = known.message if _UNKNOWN not in known.message else f"The server says: “{quoted(said.message)}”"
+    fix = known.fix.replace(f"`{_UNKNOWN}`", "it").replace(_UNKNOWN, "what it names")
+    return replace(known, effect="rejected", message=message, fix=fix, evidence=f"{FROM_ERROR}; {known.evidence}")
 
 
-def _by_wording(rule: Rule, message: str) -> Finding | None:
-    """The rule's finding, if the error is in its words. What only the request could fill in gives way to those."""
+def _worded(rule: Rule, message: str) -> Iterator[tuple[int, Finding]]:
+    """The rule's finding wherever the error is in its words, with how many characters of them it has."""
     for keyword in rule.keywords or ("",):
         hit = Hit("", keyword=keyword) if keyword else Hit("")
         blanks = set(_BLANK.findall(" ".join((rule.message, rule.fix, *rule.errors)))) - {"limit", *hit.fields}
-        hit.fields |= dict.fromkeys(blanks, "…")
+        hit.fields |= dict.fromkeys(blanks, _UNKNOWN)
         found = finding_for(rule, hit)
-        if any(re.search(error.replace(re.escape("…"), ".{1,80}"), message) for error in found.errors):
-            evidence = f"{FROM_ERROR}; {found.evidence}"
-            return replace(found, effect="rejected", evidence=evidence, remedy="")
-    return None
+        for error in found.errors:
+            match = re.search(error.replace(_UNKNOWN, r"[^\s'\"`]{1,80}"), message)
+            length = sum(len(word) for word in re.findall(r"\w+", match[0]) if word in error) if match else 0
+            if length >= _TELLING_WORDING:
+                yield length, found

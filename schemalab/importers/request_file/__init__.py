@@ -3,5 +3,6 @@
 from schemalab.importers.request_file.keys import remove_keys
 from schemalab.importers.request_file.read import RequestFile, read_request_file
 from schemalab.importers.request_file.rewriting import with_body
+from schemalab.importers.request_file.schema import schema_instead
 
-__all__ = ["RequestFile", "read_request_file", "remove_keys", "with_body"]
+__all__ = ["RequestFile", "read_request_file", "remove_keys", "schema_instead", "with_body"]

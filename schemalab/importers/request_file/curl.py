@@ -81,9 +81,7 @@ class Curl:
         """The body, on the lines where it stands in the command."""
         word, skip = self.body_word()
         if _ESCAPED_QUOTES.match(word.text, skip):
-            cause = (
-                "the body's quotes have backslashes, which only PowerShell 5 takes out; remove them, or write curl.exe"
-            )
+            cause = "the body's quotes have backslashes, which only PowerShell 5 removes; drop them, or write curl.exe"
             raise self._error(cause, word.source(skip))
         return self._document(word, skip)
 

@@ -93,9 +93,7 @@ def _as_curl(text: str, words: list[Word]) -> Iterator[Word]:
             for header in _HEADER.finditer(word.text):
                 yield from (_literal(each, word) for each in ("-H", f"{header[1]}: {header[2]}"))
         elif option == "-d" and word.text.startswith(("@{", "(", "[ordered]")):
-            cause = (
-                "the body is a PowerShell value, and nothing is run here; paste what `ConvertTo-Json -Depth 50` gives"
-            )
+            cause = "the body is PowerShell code, and nothing is run here; paste it after `ConvertTo-Json -Depth 50`"
             raise error_at(text, word.start, cause)
         elif option:
             yield from (_literal(option, word), word)

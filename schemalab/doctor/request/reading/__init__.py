@@ -1,6 +1,7 @@
 """Reads an error that no rule knows against its request: what it names, what it says of that, and the repair."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 
 from schemalab.doctor.facts import Rule
@@ -33,9 +34,8 @@ class Reading:
     remedy: Remedy | None = None
 
     def finding(self, line: int = 0) -> Finding:
-        rule, words = self.rule, " ".join(self.words.split())
-        quote = words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"
-        message = rule.message.format(subject=self.subject, words=quote)
+        rule = self.rule
+        message = rule.message.format(subject=self.subject, words=quoted(self.words))
         fix, remedy = (self.remedy.advice or rule.fix, rule.remedy) if self.remedy else (rule.fix, "")
         return Finding(rule.id, rule.effect, self.pointer, line, message, FROM_ERROR, fix, remedy=remedy)
 
@@ -61,10 +61,17 @@ def read_alone(message: str, target: Target) -> Reading | None:
     """With no request to look in, the subject is the first thing that is written like a name, or else a feature."""
     words = _words(message)
     names = [*PATH.finditer(words), *(token for token in TOKEN.finditer(words) if is_marked(words, *token.span()))]
-    subjects = [f"`{name[0]}`" for name in sorted(names, key=lambda name: name.start())]
+    names.sort(key=lambda name: name.start())
+    leads = [name for name in names if re.match(r"'?(?:[:/.]| ')", words[name.end() :])]  # as in "PLACE: what is wrong"
+    subjects = [f"`{name[0]}`" for name in names if name not in leads and name[0] != "$"]
     subjects += [each.name for each in vocabulary().features if re.search(each.words, words, re.IGNORECASE)]
+    subjects += [f"`{name[0]}`" for name in leads]
     complaint = complaint_in(words, target)
     return Reading(complaint.rule, "", subjects[0], message) if complaint and subjects else None
+
+
+def quoted(message: str) -> str:
+    return textwrap.shorten(message, _LONGEST_QUOTE, placeholder=" …")
 
 
 def _words(message: str) -> str:

@@ -235,7 +235,8 @@ def _retype(case: Case) -> Remedy | None:
             return holder[""]
         return [value] if wanted is ARRAY and case.spot.area != "turns" else None
 
-    if case.spot.area == "choice" or not wrong or any(converted(each.value) is None for each in wrong):
+    wrong = [each for each in wrong if converted(each.value) is not None]
+    if case.spot.area == "choice" or case.spot not in wrong:
         return None
     return _rewrite(case, converted, f"Send it as {wanted.words}.", f"Made {case.name} {wanted.words}.", wrong)
 

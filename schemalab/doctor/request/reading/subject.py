@@ -14,6 +14,7 @@ from schemalab.wire import Layout
 
 STRUCTURE = frozenset({"type", "properties", "items", "required", "$ref", "$defs", "definitions", "anyOf"})
 _ENOUGH = 1.5  # what a word such as "temperature" counts for in an aside
+_MOST_TOOLS = 5
 _KINDS = ("type", "role", "format")
 
 
@@ -37,6 +38,10 @@ def subject_of(
         mentions[mention.spot].append(mention)
     asides = _asides(words)
     scores = {spot: _score(found, complaint, asides) for spot, found in mentions.items()}
+    named = [tool for tool in layout.tools if by_pointer.get(tool.name_pointer) in mentions and tool.name in words]
+    for tool in named[:_MOST_TOOLS]:  # a tool's name says where to look, more often than what is wrong
+        inside = [spot for spot in scores if pointer.is_within(spot.pointer, tool.schema_pointer)]
+        scores |= {spot: scores[spot] + Weight.WORD for spot in inside if scores[spot] >= Weight.WORD}
     order = {spot: index for index, spot in enumerate(spots)}
     ranked = sorted(scores, key=lambda spot: (-scores[spot], min(each.start for each in mentions[spot]), order[spot]))
     if not ranked or scores[ranked[0]] < (_ENOUGH if complaint else Weight.NAME):

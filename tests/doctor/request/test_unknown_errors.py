@@ -1,0 +1,180 @@
+"""Errors in words that no provider's file has, from a server that we do not know. All the wordings are made up."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from schemalab import providers
+from schemalab.doctor.request import explain_error
+from schemalab.text import pointer
+from schemalab.text.document import parse
+from tests.doctor.request.bodies import QUESTION, STRING, Case, calls, closed, output, request, results, tool
+from tests.doctor.request.native_bodies import SOUND
+
+GONE = object()
+PICTURE = {"type": "image_url", "image_url": {"url": "https://pictures.test/a.png"}}
+SCHEMA = closed(size=STRING | {"maxLength": 9}, kind={"const": "box"})
+AT = "/tools/0/function/parameters/properties"
+BODY = request(
+    "chat",
+    {"role": "developer", "content": "Answer in JSON."},
+    {"role": "user", "content": [{"type": "text", "text": "Look."}, PICTURE], "mood": "calm"},
+    *calls("chat", "call-7"),
+    *results("chat", "call-7"),
+    {"role": "user", "content": [{"type": "text", "text": "And?"}]},
+    tools=[tool("chat", schema=SCHEMA), {"type": "abacus"}],
+    tool_choice="required",
+    temperature=1.8,
+    top_p=0.5,
+    max_tokens=9000,
+    stop=["a", "b", "c"],
+    reasoning_effort="xhigh",
+    user="",
+    **output("chat", closed(a=STRING)),
+)
+
+# The error, its complaint, where it points, and what the repair leaves there
+CASES = [
+    ("`top_p` is deprecated here", "unsupported", "/top_p", GONE),
+    ("topP is not accepted when temperature is set", "unsupported", "/top_p", GONE),
+    ("Unknown argument max_tokens. Use 'token_cap' instead.", "unsupported", "/max_tokens", GONE),
+    ("Our models can't accept pictures: vision is unavailable", "unsupported", "/messages/1/content/1", GONE),
+    ("Turbo mode does not allow forcing a tool", "unsupported", "/tool_choice", GONE),
+    ("body.messages.1.UserTurn.mood: extra fields are refused", "unsupported", "/messages/1/mood", GONE),
+    ("The role 'developer' is unknown to us", "unsupported", "/messages/0/role", "system"),
+    ("Keyword maxLength is not implemented", "unsupported", f"{AT}/size/maxLength", GONE),
+    ("The schema of look_up uses const, which is not allowed", "unsupported", f"{AT}/kind/const", GONE),
+    ("Structured outputs and tools are mutually exclusive", "conflict", "/response_format", GONE),
+    ("temperature has to lie between 0 and 1.5", "range", "/temperature", 1.5),
+    ("We allow at most 4,096 output tokens", "range", "/max_tokens", 4096),
+    ("stop takes at most 2 items", "too-long", "/stop", ["a", "b"]),
+    ("Reasoning effort has to be one of: low, medium, high", "one-of", "/reasoning_effort", "high"),
+    ("Each of tools[1] has to be one of 'function', 'mcp'", "one-of", "/tools/1/type", GONE),
+    ("messages[4].content has to be a string", "type", "/messages/4/content", "And?"),
+    ("'user' may not be blank", "empty", "/user", GONE),
+    ("Could not download the picture at its URL", "unreadable", "/messages/1/content/1", PICTURE),
+    ("Tool use needs the flag --with-tools", "server-setting", "/tools", BODY["tools"]),
+]
+WRAPPINGS = [
+    "{}".format,
+    lambda said: f"12:00 INFO sending temperature and tools\n12:01 ERROR {said}\n12:01 DEBUG stream is not supported",
+    lambda said: f'Traceback (most recent call last):\n  File "a.py"\n    send(top_p=1)\nacme.ApiError: 400 {said}',
+    lambda said: json.dumps({"error": {"message": f"Upstream failed: {json.dumps({'detail': said})}"}}),
+]
+
+
+def value_at(body, place):
+    try:
+        return pointer.lookup(body, place)
+    except LookupError:
+        return GONE
+
+
+@pytest.mark.parametrize(("error", "complaint", "place", "after"), CASES)
+def test_the_error_s_words_lead_to_the_place_and_the_repair(error, complaint, place, after):
+    case = Case("generic", "chat", BODY)
+    for wrap in WRAPPINGS:
+        explanation = case.explain(wrap(error))
+        first = explanation.findings[0]
+        assert (first.rule, first.pointer, explanation.recognised) == (f"error.{complaint}", place, True)
+        assert error in first.message
+    assert value_at(case.repair(error).body, place) == after
+
+
+def test_a_repair_takes_along_what_depends_on_it():
+    case = Case("generic", "chat", BODY)
+    assert case.repair("Unknown argument max_tokens. Use 'token_cap' instead.").body["token_cap"] == 9000
+    assert not {"tools", "tool_choice"} & case.repair("Function calling is switched off: unavailable").body.keys()
+    assert value_at(case.repair("'const' is not allowed").body, f"{AT}/kind") == {"enum": ["box"]}
+    turns = case.repair("The id call-7 has to be alphanumeric, with a length of 12").body["messages"]
+    assert turns[2]["tool_calls"][0]["id"] == turns[3]["tool_call_id"]
+    assert (turns[3]["tool_call_id"].isalnum(), len(turns[3]["tool_call_id"])) == (True, 12)
+
+
+@pytest.mark.parametrize(
+    ("roles", "error", "index", "after"),
+    [
+        ("user user", "Speakers have to take alternate turns", 1, "user assistant user"),
+        ("user assistant", "The final turn has to be the user's", 1, "user assistant user"),
+        ("assistant user", "A chat needs to begin with a user", 0, "user assistant user"),
+        ("user system", "A system prompt belongs at the start", 1, "user user"),
+    ],
+)
+def test_an_error_about_order_finds_the_turn(roles, error, index, after):
+    case = Case("generic", "chat", request("chat", *(QUESTION | {"role": role} for role in roles.split())))
+    assert case.explain(error).findings[0].pointer == f"/messages/{index}"
+    assert [turn["role"] for turn in case.repair(error).body["messages"]] == after.split()
+
+
+@pytest.mark.parametrize("endpoint", providers.ENDPOINTS)
+def test_a_feature_is_found_in_every_format(endpoint):
+    is_native = endpoint in ("gemini", "converse")
+    body = SOUND[endpoint] if is_native else request(endpoint, tools=[tool(endpoint.replace("ollama", "chat"))])
+    case, error = Case("generic", endpoint, body), "Function calling is unavailable on your plan"
+    place = case.explain(error).findings[0].pointer
+    assert place == ("/toolConfig/tools" if endpoint == "converse" else "/tools")
+    assert value_at(case.repair(error).body, place) is GONE
+
+
+@pytest.mark.parametrize(
+    "error", ["Invalid request.", "Bad input: a parameter is not supported", "The model failed, message lost", "seed?"]
+)
+def test_an_error_that_names_nothing_in_the_request_stays_unrecognised(error):
+    assert not Case("generic", "chat", BODY).explain(error).recognised
+    assert not explain_error(error).recognised
+
+
+NAMES = [
+    "messages",
+    "messages[1]",
+    "content",
+    "'role'",
+    "tools.0",
+    "tools[1].type",
+    "'type'",
+    "'name'",
+    "stop.0",
+    "image",
+]
+NAMES += ["'maxLength'", "'size'", "response_format", "tool_choice", "call-7", "'arguments'", "'model'", "'properties'"]
+SAYINGS = ["is unsupported", "is unknown, use 'a.b'", "must be a string", "must be a list", "must be an object"]
+SAYINGS += ["must be one of 01, 2.", "has at most 1 item", "is empty", "must be <= 0", "must alternate", "must be a-z"]
+
+
+@given(st.sampled_from([("chat", BODY), *SOUND.items()]), st.sampled_from(NAMES), st.sampled_from(SAYINGS))
+def test_any_complaint_about_anything_gives_a_sound_repair(sample, name, saying):
+    case = Case("generic", *sample)
+    repaired = case.repair(f"{name} {saying}")
+    assert case.file.body == sample[1]
+    assert repaired.changes or repaired.body == sample[1]
+    assert "None" not in repaired.changes
+
+
+@pytest.mark.parametrize(
+    ("error", "rule", "words"),
+    [
+        ("Error code: 429 - {'error': {'message': 'Slow down.'}}", "error.rate-limit", "rate limit"),
+        ("Invalid schema for function 'f': In context=(), 'oneOf' is not permitted.", "openai.", "`oneOf`"),
+        ("`warp_factor` is deprecated", "error.unsupported", "`warp_factor`"),
+    ],
+)
+def test_an_error_alone_names_its_cause(error, rule, words):
+    (finding,) = explain_error(error).findings
+    assert finding.rule.startswith(rule)
+    assert words in finding.message
+
+
+@pytest.mark.parametrize("owner", ["function 'f'", "response_format 'r'"])
+def test_an_error_with_just_a_schema_points_into_it(owner):
+    schema = closed(site=STRING | {"format": "uri"}, link=STRING | {"format": "uri"})
+    error = f"Invalid schema for {owner}: In context=('properties', 'link'), 'uri' is not a valid format."
+    first = explain_error(error, parse(json.dumps(schema, indent=1))).findings[0]
+    assert (first.pointer, first.line, first.effect) == ("/properties/link/format", 10, "rejected")
+
+
+def test_an_error_with_just_the_tools_points_into_them():
+    tools = parse(json.dumps([tool("messages"), tool("messages", "pack", SCHEMA)]))
+    first = explain_error("maxLength is not implemented", tools).findings[0]
+    assert first.pointer == "/1/input_schema/properties/size/maxLength"
