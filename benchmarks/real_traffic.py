@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import schemalab
+from benchmarks.refusal_labels import is_right
 from schemalab import wire
 from schemalab.client.batch import Batch
 from schemalab.client.connection import Connection
@@ -107,11 +108,28 @@ def tools_as_ollama_renders_them() -> Row:
     return Row(measure, len(samples), misses)
 
 
+def refusals_explained() -> Row:
+    samples, misses = recorded(accepted=False), []
+    for sample in samples:
+        found = explained(sample, sample["error"])
+        if not (found.recognised and is_right(found.findings[0], sample["request"], sample["error"])):
+            misses.append(f"{sample['id']}: {found.error_message[:100]}")
+    return Row("refused requests that are explained, with their errors", len(samples), misses)
+
+
+def reports_with_log() -> Row:
+    samples = json_lines("reports.jsonl")
+    misses = [sample["id"] for sample in samples if not locates(explained(sample, sample["paste"]), sample["culprit"])]
+    return Row("public reports located from the pasted log", len(samples), misses)
+
+
 MEASURES: list[Callable[[], Row]] = [
     accepted_requests,
     refusals_foreseen,
     reports_without_error,
     tools_as_ollama_renders_them,
+    refusals_explained,
+    reports_with_log,
 ]
 
 

@@ -41,11 +41,7 @@ def draw(session: Session, draft: DoctorDraft) -> None:
         if partial:
             _examined_in_part(draft, *partial)
         elif examined is None:
-            show(
-                notice(
-                    "Paste a request, its error, or both. Keys in them are never saved, and nothing is sent."
-                )
-            )
+            show(notice("Paste a request, its error, or both. Keys in them are never saved, and nothing is sent."))
         elif isinstance(examined, tuple):
             _examined(session, draft, *examined)
         else:

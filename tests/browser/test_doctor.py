@@ -75,6 +75,15 @@ def test_paste_a_curl_command_and_an_error_see_the_line_fix_send_valid(app, page
     assert not any(KEY.encode() in path.read_bytes() for path in (tmp_path / "home").iterdir())
 
 
+def test_an_error_alone_then_with_its_schema(app, page):
+    do.visit(page, app.url, "/doctor")
+    do.click(page, "A failing request")
+    do.fill(page, "The provider's error (optional)", "ApiError: 400 Keyword maxLength is not implemented")
+    expect(page.get_by_text("This server or model does not take")).to_be_visible()
+    do.paste(page, '{"type": "object", "properties": {\n"a": {"type": "string",\n"maxLength": 3}}}')
+    expect(page.locator(".lines td.bad").last).to_contain_text('"maxLength": 3')
+
+
 def test_an_unknown_rejection_is_called_that_and_shrunk(app, page):
     def picky(request):
         if b"maxLength" in request.body:

@@ -60,7 +60,11 @@ def explain(
     findings.sort(key=clues.rank)
     best = clues.fit(findings[0]) if findings else _Fit.NONE
     if best == _Fit.NAMED:
-        return Explanation([_confirmed(findings[0]), *findings[1:]], target, said.message)
+        first = _confirmed(findings[0])
+        if first.pointer in [found.pointer for found in layout.outputs] and re.search(r"\btype\b", said.message):
+            place = layout.spelt(f"{first.pointer}/type")  # the mode is refused, and not the whole field
+            first = replace(first, pointer=place, line=document.line(place)) if layout.get(place) else first
+        return Explanation([first, *findings[1:]], target, said.message)
     if not any(place.pointer.count("/") > 1 for place in places) and (kind := _kind_finding(said, layout, document)):
         return Explanation([kind, *findings], target, said.message)
     reading = read_against(said.message, places, layout)

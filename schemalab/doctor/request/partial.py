@@ -30,6 +30,7 @@ from schemalab.wire.tools import read_tool
 _BLANK = re.compile(r"\{([a-z]+)\}")
 _UNKNOWN = "…"  # in a rule's sentences, what only the request could fill in
 _TELLING_WORDING = 17  # letters; a shorter one serves to rank a request's findings, and proves nothing alone
+_MOST_GUESSES = 4
 _ABOUT_A_TOOL = re.compile(r"(?i)\btools?\b|function|input_schema")
 
 
@@ -49,8 +50,8 @@ def explain_error(
         if found := next((found for found, is_cause in readings if is_cause), None):
             return Explanation(found, target, said.message)
         findings = readings[0][0]
-    cause = _cause(said, target)
-    return Explanation([cause, *findings] if cause else findings, target, said.message, recognised=bool(cause))
+    causes = _causes(said, target)
+    return Explanation(causes + findings, target, said.message, recognised=bool(causes))
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,9 @@ def _stand_ins(document: Document, message: str, target: Target) -> Iterator[_St
             yield _StandIn(document, Task(turns, Output("json_schema", document.value, strict=not strict)))
 
 
-def _cause(said: ProviderError, target: Target) -> Finding | None:
+def _causes(said: ProviderError, target: Target) -> list[Finding]:
     if kind := known_kind(said.message, said.status, target):
-        return error_finding(kind, "", 0)
+        return [error_finding(kind, "", 0)]
     endpoints = dict.fromkeys([target.endpoint, *target.facts.endpoints])
     situations = (
         Situation.of(replace(target, endpoint=endpoint), role, strict)
@@ -105,18 +106,17 @@ def _cause(said: ProviderError, target: Target) -> Finding | None:
         for strict in (True, False)
     )
     rules = dict.fromkeys(rule for each in situations for rule in rules_for(each) if rule.kind not in (ERROR, REPLY))
-    worded = [found for rule in rules for found in _worded(rule, said.message)]
+    known = list({found.rule: found for rule in rules if (found := _by_wording(rule, said.message))}.values())
+    if len(known) == 1:
+        return known
+    # Where several rules share a wording, only the request could tell them apart.
+    possible = [replace(each, message=f"Possibly: {each.message}") for each in known[:_MOST_GUESSES]]
     reading = read_alone(said.message, target)
-    if not worded:
-        return reading.finding() if reading else None
-    known = max(worded, key=lambda found: found[0])[1]
-    message = known.message if _UNKNOWN not in known.message else f"The server says: “{quoted(said.message)}”"
-    fix = known.fix.replace(f"`{_UNKNOWN}`", "it").replace(_UNKNOWN, "what it names")
-    return replace(known, effect="rejected", message=message, fix=fix, evidence=f"{FROM_ERROR}; {known.evidence}")
+    return [reading.finding(), *possible] if reading else possible
 
 
-def _worded(rule: Rule, message: str) -> Iterator[tuple[int, Finding]]:
-    """The rule's finding wherever the error is in its words, with how many characters of them it has."""
+def _by_wording(rule: Rule, message: str) -> Finding | None:
+    """The rule's finding, if the error is in its words and its advice needs nothing from the request."""
     for keyword in rule.keywords or ("",):
         hit = Hit("", keyword=keyword) if keyword else Hit("")
         blanks = set(_BLANK.findall(" ".join((rule.message, rule.fix, *rule.errors)))) - {"limit", *hit.fields}
@@ -125,5 +125,7 @@ def _worded(rule: Rule, message: str) -> Iterator[tuple[int, Finding]]:
         for error in found.errors:
             match = re.search(error.replace(_UNKNOWN, r"[^\s'\"`]{1,80}"), message)
             length = sum(len(word) for word in re.findall(r"\w+", match[0]) if word in error) if match else 0
-            if length >= _TELLING_WORDING:
-                yield length, found
+            if length >= _TELLING_WORDING and _UNKNOWN not in found.fix:
+                words = f"The server says: “{quoted(message)}”" if _UNKNOWN in found.message else found.message
+                return replace(found, effect="rejected", message=words, evidence=f"{FROM_ERROR}; {found.evidence}")
+    return None

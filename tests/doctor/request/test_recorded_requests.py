@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from benchmarks import real_traffic
 from tests.doctor.request.bodies import Case, rejections
 from tests.shared_data import data_files, data_path, json_lines
 
@@ -43,3 +44,14 @@ def test_llama_cpp_s_own_error_leads_to_the_reference():
     explanation = Case("llamacpp", "chat", body).explain(error)
     assert explanation.recognised
     assert explanation.findings[0].pointer.endswith("/$ref")
+
+
+@pytest.mark.slow
+def test_real_refusals_are_explained():
+    row = real_traffic.refusals_explained()
+    assert (row.total, len(row.misses)) == (214, 3), row.misses
+
+
+def test_public_reports_are_located_from_their_logs():
+    row = real_traffic.reports_with_log()
+    assert (row.total, row.misses) == (24, [])

@@ -156,7 +156,7 @@ def test_any_complaint_about_anything_gives_a_sound_repair(sample, name, saying)
     ("error", "rule", "words"),
     [
         ("Error code: 429 - {'error': {'message': 'Slow down.'}}", "error.rate-limit", "rate limit"),
-        ("Invalid schema for function 'f': In context=(), 'oneOf' is not permitted.", "openai.", "`oneOf`"),
+        ("Invalid schema for function 'f': In context=(), 'contains' is not permitted.", "openai.", "`contains`"),
         ("`warp_factor` is deprecated", "error.unsupported", "`warp_factor`"),
     ],
 )
@@ -164,6 +164,12 @@ def test_an_error_alone_names_its_cause(error, rule, words):
     (finding,) = explain_error(error).findings
     assert finding.rule.startswith(rule)
     assert words in finding.message
+
+
+def test_an_error_alone_that_several_rules_share_is_not_pinned_on_one():
+    first, *others = explain_error("Invalid schema for function 'f': In context=(), 'oneOf' is not permitted.").findings
+    assert (first.rule, "`oneOf`" in first.message) == ("error.unsupported", True)
+    assert [each.message.partition(":")[0] for each in others] == ["Possibly", "Possibly"]
 
 
 @pytest.mark.parametrize("owner", ["function 'f'", "response_format 'r'"])

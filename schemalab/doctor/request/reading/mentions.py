@@ -12,7 +12,7 @@ from schemalab.doctor.request.reading.vocabulary import vocabulary
 from schemalab.text import pointer
 
 TOKEN = re.compile(r"[\w$]+(?:-\w+)*")
-PATH = re.compile(r"(?<![\w./$-])[A-Za-z_]\w*+(?:\.?\[[\w\[\], ]*\]|\.[\w$-]+| -> \w+)++")
+PATH = re.compile(r"(?<![\w./$-])\.?[A-Za-z_]\w*+(?:\.?\[[\w\[\], ]*\]|\.[\w$-]+| -> \w+)++")
 _VALUE = re.compile(r"[\w$][\w$/+.:-]*\w")
 _MOST_WORDS_IN_A_NAME = 4
 
@@ -61,7 +61,7 @@ def _followed(body: dict[str, Any], steps: list[str]) -> list[str]:
     """Servers leave out indices, and put in the names of their own classes and of a union's branches."""
     reached: list[tuple[str, Any]] = [("", body)]
     for step in steps:
-        holders = reached if step.isdecimal() else [each for at, value in reached for each in _members(at, value)]
+        holders = reached if step.isdecimal() else [each for at, value in reached for each in _members(at, value, step)]
         found = [
             (pointer.child(place, key), member)
             for place, value in holders
@@ -75,7 +75,9 @@ def _followed(body: dict[str, Any], steps: list[str]) -> list[str]:
     return [place for place, _ in reached]
 
 
-def _members(place: str, value: Any) -> list[tuple[str, Any]]:
+def _members(place: str, value: Any, step: str) -> list[tuple[str, Any]]:
+    if place.endswith("/properties") and isinstance(value, dict) and step not in value:
+        return [(pointer.child(place, name), member) for name, member in value.items()]
     if not (isinstance(value, list) and value and isinstance(value[0], dict)):
         return [(place, value)]
     return [(f"{place}/{index}", member) for index, member in enumerate(value)]
@@ -99,11 +101,15 @@ def _by_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
             is_property = bool(
                 re.search(r"(?:property |field |\w\.)$", words[max(0, first.start() - 9) : first.start()])
             )
-            for spot in named.get(name, ()):
+            for spot in named.get(name) or named.get(name.removesuffix("s"), ()):
                 if is_name or (is_property and spot.address == "schema/*"):
                     yield Mention(spot, Weight.NAME, first.start())
                 elif spot.area != "schema" or (spot.is_keyword and is_about_schema):
-                    is_weak = name in everyday or (last is not first and plain(spot.key) in everyday)
+                    is_weak = (
+                        name.removesuffix("s") in everyday
+                        or name in everyday
+                        or (last is not first and plain(spot.key) in everyday)
+                    )
                     yield Mention(spot, Weight.EVERYDAY if is_weak else Weight.WORD, first.start())
 
 

@@ -21,6 +21,7 @@ from schemalab.wire.body.fields import dotted
 from schemalab.wire.shapes import as_object
 
 _ATTACHMENT_KEYS = ("image", "video", "audio", "document", "inlineData", "inline_data", "fileData", "file_data")
+_ESSENTIAL = ("model", "turns", "turns/*/content", "turns/*/parts", "system", "systeminstruction", "instructions")
 _LEVELS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
@@ -80,7 +81,7 @@ def _leave_out(case: Case) -> Remedy | None:
         return replacement
     if spot.is_keyword:
         return _drop_keyword(case)
-    if spot.path in ("choice", "choice/type", "choice/mode") and layout.choice:
+    if spot.area == "choice" and "parallel" not in spot.path and layout.choice:
         advice = "Leave the choice to the model, and ask for the call in the prompt."
         return Remedy(advice, "", partial(mend_setting, layout, layout.spelt(layout.choice_place)))
     if spot.path in ("output", "output/type", "output/jsonschema") and layout.outputs:
@@ -93,7 +94,7 @@ def _leave_out(case: Case) -> Remedy | None:
         return _drop_members(case, "part") if part_of(spot).count("/") > 3 else _drop_field(case)
     if spot.path == "tools/*/type":
         return _drop_members(case, "tool") if spot.value != "function" else None
-    is_essential = spot.area == "turn" or spot.path in ("turns", "model", "turns/*/content", "turns/*/parts")
+    is_essential = spot.area == "turn" or spot.path in _ESSENTIAL
     return None if is_essential or spot.key.isdecimal() else _drop_field(case)
 
 

@@ -2,7 +2,7 @@
 
 An address is the spot's path in lower case without underscores, with `*` for an index and then `=value` for a scalar:
 `turns/*/content/*/type=imageurl`. It starts with `turns`, `tools`, `choice`, `output` or `schema` wherever the format
-keeps those. A turn's address describes it: `turn role=user after=tool last has=role,content `.
+keeps those. A turn's address describes it: `turn role=assistant after=user calls several last has=role `.
 """
 
 import re
@@ -85,7 +85,7 @@ def _turn_addresses(layout: Layout) -> Iterator[tuple[str, str]]:
     turns, before = layout.members(layout.body, layout.turns_key), ""
     for place, turn in turns:
         role = plain(as_text(turn.get("role") or turn.get("type")))
-        calls = "calls " if any(half.is_call for half in layout.halves(turn, place)) else ""
+        calls = ("", "calls ", "calls several ")[min(sum(half.is_call for half in layout.halves(turn, place)), 2)]
         last = "last " if turn is turns[-1][1] else ""
         keys = ",".join(plain(key) for key, value in turn.items() if value)
         yield place, f"turn role={role} after={before} {calls}{last}has={keys} "

@@ -37,7 +37,8 @@ def subject_of(
     for mention in mentions_in(words, spots, layout.body):
         mentions[mention.spot].append(mention)
     asides = _asides(words)
-    scores = {spot: _score(found, complaint, asides) for spot, found in mentions.items()}
+    kinds = {spot.path for spot in spots if complaint and spot.value in complaint.allowed}
+    scores = {spot: _score(found, complaint, asides, spot.path in kinds) for spot, found in mentions.items()}
     named = [tool for tool in layout.tools if by_pointer.get(tool.name_pointer) in mentions and tool.name in words]
     for tool in named[:_MOST_TOOLS]:  # a tool's name says where to look, more often than what is wrong
         inside = [spot for spot in scores if pointer.is_within(spot.pointer, tool.schema_pointer)]
@@ -57,14 +58,14 @@ def _asides(words: str) -> set[int]:
     return {offset for matches in found for match in matches for offset in range(match.start() + 1, match.end())}
 
 
-def _score(mentions: list[Mention], complaint: Complaint | None, asides: set[int]) -> float:
+def _score(mentions: list[Mention], complaint: Complaint | None, asides: set[int], has_allowed_peer: bool) -> float:
     """Its weightiest mention, and more for what bears that out."""
     spot = mentions[0].spot
     weight = max(each.weight / (2 if each.start in asides and each.weight != Weight.TURN else 1) for each in mentions)
     is_named_twice = len({each.is_by_value for each in mentions if each.start not in asides}) > 1
     is_hinted = len(mentions) > 1 and mentions[0].start < 0
     is_true = complaint.is_true_of(spot.value) if complaint else None
-    if is_true and weight <= Weight.EVERYDAY and complaint and complaint.allowed:
+    if is_true and weight <= Weight.EVERYDAY and complaint and complaint.allowed and not has_allowed_peer:
         is_true = None  # nearly any value is none of those allowed
     is_everywhere = spot.is_keyword and spot.key in STRUCTURE
     return weight + is_named_twice + is_hinted + {True: 2, None: 0, False: -2}[is_true] - is_everywhere
@@ -78,8 +79,8 @@ def _narrowed(spot: Spot, others: list[Spot], complaint: Complaint | None, spots
     if complaint and complaint.allowed and spot.area in ("turn", "turns", "tools", "output"):
         kinds = [each for each in spots if each.pointer.startswith(inside) and each.area != "schema"]
         kinds = [each for each in kinds if each.key in _KINDS]
-        keys = [each.key for each in kinds if each.value in complaint.allowed] or ["type"]
-        if odd := next((each for each in kinds if each.key == keys[0] and complaint.is_true_of(each.value)), None):
+        keys = [each.key for each in kinds if each.value in complaint.allowed] or ["type"] * (inside.count("/") > 2)
+        if odd := next((each for each in kinds if each.key in keys[:1] and complaint.is_true_of(each.value)), None):
             return odd
     within = [each for each in others if each.pointer.startswith(inside)]
     if spot.area == "schema":
