@@ -43,7 +43,7 @@ def record(required, **properties):
         ("x: Maybe['int'] = None", {"anyOf": [WHOLE, NULL], "default": None}),
         ("x: int = None", {"anyOf": [WHOLE, NULL], "default": None}),
         ("x: 'Union[int, str] | None'", {"anyOf": [WHOLE, TEXT, NULL]}),
-        ("x: Literal[-1, 'a']", {"type": ["integer", "string"], "enum": [-1, "a"]}),
+        ("x: Literal[-1, 'a']", {"enum": [-1, "a"]}),
         ("x: Mode", {"type": "string", "enum": ["a", "b"]}),
         ("x: Dict[str, List[int]]", {"type": "object", "additionalProperties": {"type": "array", "items": WHOLE}}),
         ("x: tuple[int, ...]", {"type": "array", "items": WHOLE}),
@@ -107,7 +107,7 @@ def test_nothing_runs_and_what_is_skipped_is_named(tmp_path):
     imported = tools_from(source)
     assert not (tmp_path / "ran").exists()
     assert [(tool["name"], tool["parameters"]["properties"]) for tool in imported.tools] == [("put", {"a": {}})]
-    assert all(word in " ".join(imported.notes) for word in ("*rest", "_hidden", "no docstring", "default on line 3"))
+    assert all(word in " ".join(imported.notes) for word in ("*rest", "_hidden", "no docstring", "the default `open("))
 
 
 def test_constants_and_aliases_that_double_are_bounded():

@@ -1,0 +1,78 @@
+"""Schemas that are written as code: Pydantic, dataclasses, TypedDicts, Zod and TypeScript. None of it is run."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from schemalab.importers.sources.roots import NoSuchRoot
+from schemalab.text.document import Document, DocumentError, Source, parse
+
+__all__ = ["NoSuchRoot", "language_of", "read_draft", "read_schema"]
+
+Language = Literal["python", "typescript"]
+
+_SIGNS: dict[Language, str] = {
+    "python": r"class \w++(?:[\[(][^{\n]*+|:[^{\n]*+)$|@(?:\w++\.)*+dataclass\b|from (?:pydantic|typing)\b",
+    "typescript": (
+        r"(?:export |default |declare )*+(?:interface [\w$]++[^:\n]*\{|type [\w$]++ *+[<=]|z\s*+\.\w++\("
+        r"|(?:const|let|var) [^=\n]++=\s*+z\s*+\.)|import [^\n]*[\"']zod\b"
+    ),
+}
+_SUFFIXES: dict[Language, tuple[str, ...]] = {
+    "python": (".py", ".pyi"),
+    "typescript": (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
+}
+_BRACKET_FIRST = re.compile(r"\ufeff?\s*+[{\[]")
+_ZOD_ANYWHERE = re.compile(r"\bz\s*+\.(?:object|strictObject|looseObject)\(")
+
+
+def read_schema(text: str, name: str = "", root: str = "") -> Document:
+    """Data as `parse` reads it, or code as a Source. `name` is the file's, and `root` a class or type in it."""
+    if language := language_of(text, name):
+        return _read_source(text, language, root)
+    document = parse(text, name=name)
+    if root:
+        raise NoSuchRoot(root, ())
+    return document
+
+
+def read_draft(text: str, root: str) -> Document:
+    """An editor's text. The root that was picked may since have been renamed, or the whole text replaced."""
+    try:
+        return read_schema(text, root=root)
+    except NoSuchRoot:
+        return read_schema(text)
+
+
+def language_of(text: str, name: str = "") -> Language | None:
+    """None for JSON, YAML and the like, even where they quote code."""
+    if _BRACKET_FIRST.match(text):
+        return None
+    named = next((each for each, suffixes in _SUFFIXES.items() if name.lower().endswith(suffixes)), None)
+    if language := _signed(text, "\ufeff?"):
+        return named or language
+    language = named or _signed(text, r"[ \t\xa0]++") or ("typescript" if _ZOD_ANYWHERE.search(text) else None)
+    return language if language and not _is_data(text, name) else None
+
+
+def _signed(text: str, margin: str) -> Language | None:
+    return next((each for each, sign in _SIGNS.items() if re.search(f"(?m)^{margin}(?:{sign})", text)), None)
+
+
+def _is_data(text: str, name: str) -> bool:
+    try:
+        parse(text, name=name)
+    except DocumentError:
+        return False
+    return True
+
+
+@lru_cache(maxsize=8)  # a page reads its editor on every rerun
+def _read_source(text: str, language: Language, root: str) -> Source:
+    if language == "python":
+        from schemalab.importers.sources.python import read_source as read_python
+
+        return read_python(text, root)
+    from schemalab.importers.sources.script import read_source
+
+    return read_source(text, root)

@@ -1,0 +1,95 @@
+"""Zod schemas and TypeScript's types, read from their syntax tree. The source is never run."""
+
+import re
+
+from tree_sitter import Node
+
+from schemalab.importers.sources.reading import Reading, source_from, within_depth
+from schemalab.importers.sources.roots import NoSuchRoot, likeliest_root
+from schemalab.importers.sources.script import zod
+from schemalab.importers.sources.script.members import Typed
+from schemalab.importers.sources.script.module import ScriptModule, descendants, part, parts
+from schemalab.importers.sources.script.typescript import Types
+from schemalab.importers.sources.script.values import value_of
+from schemalab.text.document import DocumentError, Origin, Source
+from schemalab.text.document.model import Syntax
+
+__all__ = ["ScriptModule", "read_source", "source_of", "value_of"]
+
+_UNNAMED = "schema"
+_INFERRED = re.compile(r"[\w$]+\.(?:infer|input|output|TypeOf)<\s*typeof\s+([\w$]+)\s*>")
+_SENT = re.compile(r"(?:\b(?:zod\w*Format|zodToJsonSchema|toJSONSchema|withStructuredOutput)\(|\bschema:)\s*([\w$]+)")
+
+
+def read_source(text: str, root: str = "") -> Source:
+    """The schema of the constant or type named `root`, or else of the likeliest. Raises DocumentError."""
+    module = ScriptModule(text)
+    with within_depth():
+        zods, types = _zod_schemas(module), _types(module)
+        roots = dict(sorted((types | zods).items(), key=lambda named: named[1].start_byte))
+        inferred = _inferred(module)
+        if not root and not roots:
+            raise DocumentError("this code has no Zod schema, interface or type to take a schema from")
+        uses = {name: _names_in(module, node) for name, node in (zods or types).items()}
+        root = root or likeliest_root(uses, _SENT.findall(module.text))
+        root = inferred.get(root, root) if root not in zods else root
+    if root not in roots:
+        raise NoSuchRoot(root, roots)
+    declaration = roots[root]
+    node = part(declaration, "name") or declaration
+    return _source(module, node, Origin(root, module.span(declaration)), tuple(roots))
+
+
+def source_of(module: ScriptModule, node: Node) -> Source:
+    """The schema that a Zod expression of the module, a name for one, or a type's name stands for."""
+    name = module.code(node) if node.type.endswith("identifier") else _UNNAMED
+    return _source(module, node, Origin(name, module.span(node)), ())
+
+
+def _source(module: ScriptModule, node: Node, root: Origin, roots: tuple[str, ...]) -> Source:
+    reading = Reading()
+    syntax: Syntax = "TypeScript"
+    with within_depth(), reading.at(root.field):
+        if node.type == "type_identifier":
+            schema = Types(module, reading).whole(Typed(node))
+        else:
+            expressions = zod.Expressions(module, reading)
+            schema = zod.schema_of(expressions, node)
+            syntax = "Zod 3" if expressions.version == 3 else "Zod 4"
+        return source_from(module.text, syntax, schema, root, roots, reading.unknowns)
+
+
+def _zod_schemas(module: ScriptModule) -> dict[str, Node]:
+    """Each constant that holds one. Failing any, the first that has no name, as in a call's argument."""
+    is_zod = zod.Expressions(module, Reading()).is_zod
+    constants = [each for each in module.declarations if each.type == "variable_declarator"]
+    named = {module.name_of(each): each for each in constants if (value := part(each, "value")) and is_zod(value)}
+    within = [each for each in parts(module.tree) if not named or each.type != "lexical_declaration"]
+    unnamed = (
+        node
+        for statement in within
+        for node in (descendants(statement) if not named else parts(statement))
+        if node.type == "call_expression" and is_zod(node)
+    )
+    return named | ({_UNNAMED: first} if _UNNAMED not in named and (first := next(unnamed, None)) else {})
+
+
+def _types(module: ScriptModule) -> dict[str, Node]:
+    declared = (
+        each for each in module.declarations if each.type in ("interface_declaration", "type_alias_declaration")
+    )
+    return {
+        module.name_of(each): each for each in declared if not _INFERRED.fullmatch(module.code(part(each, "value")))
+    }
+
+
+def _inferred(module: ScriptModule) -> dict[str, str]:
+    """`type Invoice = z.infer<typeof InvoiceSchema>` makes the one name stand for the other."""
+    aliases = (each for each in module.declarations if each.type == "type_alias_declaration")
+    found = ((module.name_of(each), _INFERRED.fullmatch(module.code(part(each, "value")))) for each in aliases)
+    return {name: match[1] for name, match in found if match}
+
+
+def _names_in(module: ScriptModule, node: Node) -> set[str]:
+    kinds = ("identifier", "type_identifier", "shorthand_property_identifier")
+    return {module.code(each) for each in descendants(node) if each.type in kinds}
