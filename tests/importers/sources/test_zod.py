@@ -14,12 +14,11 @@ HEADS = {
     4: 'import { z } from "zod";\nconst convert = z.toJSONSchema;\n',
 }
 TEXTS = {
-    version: head + "".join(Path(__file__).with_name(f"zod_{each}.txt").read_text("utf-8") for each in ("both", version))
+    version: head
+    + "".join(Path(__file__).with_name(f"zod_{each}.txt").read_text("utf-8") for each in ("both", version))
     for version, head in HEADS.items()
 }
-NAMES = {
-    version: re.findall(r"(?m)^const (?!Roles)([A-Z][a-z]\w*)", text) for version, text in TEXTS.items()
-}
+NAMES = {version: re.findall(r"(?m)^const (?!Roles)([A-Z][a-z]\w*)", text) for version, text in TEXTS.items()}
 
 pytestmark = pytest.mark.slow
 

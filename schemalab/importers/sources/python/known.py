@@ -32,7 +32,7 @@ PLAIN: dict[str, dict[str, Any]] = {
     **{name: {"type": "number"} for name in ("float", "StrictFloat", "FiniteFloat")},
     **{name: {"type": "boolean"} for name in ("bool", "StrictBool")},
     **{name: {} for name in ("Any", "object", "Hashable", "type", "Type")},
-    **{name: _URL for name in ("AnyUrl", "AnyHttpUrl", "FileUrl", "FtpUrl", "AnyWebsocketUrl", "RedisDsn")},
+    **dict.fromkeys(("AnyUrl", "AnyHttpUrl", "FileUrl", "FtpUrl", "AnyWebsocketUrl", "RedisDsn"), _URL),
     **{name: _URL | {"maxLength": 2083} for name in ("HttpUrl", "WebsocketUrl")},
     **{name: {"type": "string", "format": "password", "writeOnly": True} for name in ("SecretStr", "SecretBytes")},
     "PostgresDsn": _URL | {"format": "multi-host-uri"},

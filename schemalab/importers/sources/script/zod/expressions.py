@@ -47,7 +47,8 @@ class Expressions:
             self.module.budget.spend(self.module.line(node := unwrapped(node)))
             if node.type == "identifier" and self.module.code(node) in self._namespaces:
                 return len(seen) > 2
-            if re.search(r"(?i)parse|JSONSchema|^(?:options|enum|shape)$", self.module.code(part(node, "property"))):
+            name = self.module.code(part(node, "property"))
+            if re.search("(?i)parse|JSONSchema", name) or (len(seen) == 1 and name in ("options", "enum", "shape")):
                 return False
             node = part(node, "function") or part(node, "object") or self.module.assigned(node) or node
         return False
