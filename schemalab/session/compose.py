@@ -9,6 +9,7 @@ from schemalab.conversation.task import Output, Settings, Task
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Turn
 from schemalab.errors import SchemaLabError
+from schemalab.importers.sources import read_schema
 from schemalab.session.drafts import OutputDraft, PageDraft, SchemaDraft, ServerDraft, ToolsDraft
 from schemalab.text import document
 from schemalab.text.document import Document, DocumentError
@@ -37,7 +38,7 @@ def read_output(draft: SchemaDraft) -> tuple[Output, Document | None]:
     if draft.mode != "json_schema":
         return Output(draft.mode), None
     try:
-        schema = document.parse(draft.text)
+        schema = read_schema(draft.text)
     except DocumentError as error:
         raise SchemaLabError(f"The schema cannot be read: {error}.") from None
     return Output(draft.mode, schema.value, draft.name, draft.strict), schema

@@ -1,5 +1,6 @@
 """Schemas that are written as code: Pydantic, dataclasses, TypedDicts, Zod and TypeScript. None of it is run."""
 
+import contextlib
 import re
 from functools import lru_cache
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 from schemalab.importers.sources.roots import NoSuchRoot
 from schemalab.text.document import Document, DocumentError, Source, parse
 
-__all__ = ["NoSuchRoot", "language_of", "read_draft", "read_schema"]
+__all__ = ["NoSuchRoot", "language_of", "read_schema", "with_root"]
 
 Language = Literal["python", "typescript"]
 
@@ -22,6 +23,7 @@ _SUFFIXES: dict[Language, tuple[str, ...]] = {
     "python": (".py", ".pyi"),
     "typescript": (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
 }
+_PICKED = re.compile(r"^(?:#|//) schemalab: ([\w$]+)[ \t\r]*$", re.MULTILINE)
 _BRACKET_FIRST = re.compile(r"\ufeff?\s*+[{\[]")
 _ZOD_ANYWHERE = re.compile(r"\bz\s*+\.(?:object|strictObject|looseObject)\(")
 
@@ -29,6 +31,9 @@ _ZOD_ANYWHERE = re.compile(r"\bz\s*+\.(?:object|strictObject|looseObject)\(")
 def read_schema(text: str, name: str = "", root: str = "") -> Document:
     """Data as `parse` reads it, or code as a Source. `name` is the file's, and `root` a class or type in it."""
     if language := language_of(text, name):
+        for picked in [] if root else _PICKED.findall(text)[-1:]:
+            with contextlib.suppress(NoSuchRoot):  # it may have been renamed since
+                return _read_source(text, language, picked)
         return _read_source(text, language, root)
     document = parse(text, name=name)
     if root:
@@ -36,12 +41,10 @@ def read_schema(text: str, name: str = "", root: str = "") -> Document:
     return document
 
 
-def read_draft(text: str, root: str) -> Document:
-    """An editor's text. The root that was picked may since have been renamed, or the whole text replaced."""
-    try:
-        return read_schema(text, root=root)
-    except NoSuchRoot:
-        return read_schema(text)
+def with_root(source: Source, root: str) -> str:
+    """The text, with a last line that picks the root. In the text, the choice travels wherever the text does."""
+    comment = "#" if language_of(source.text) == "python" else "//"
+    return f"{_PICKED.sub('', source.text).rstrip()}\n\n{comment} schemalab: {root}\n"
 
 
 def language_of(text: str, name: str = "") -> Language | None:

@@ -21,7 +21,7 @@ _DISPLAYED = {"None": "NoneType", "union": "Union", "literal": "Literal"}
 
 
 class Models:
-    """`for_tools` writes for a model's eyes: no titles or origins are added, and a bare string in `Annotated` describes."""
+    """`for_tools` writes for a model's eyes: no titles or origins, and a bare string in `Annotated` describes."""
 
     def __init__(self, module: PythonModule, *, for_tools: bool = False) -> None:
         self.reading = Reading()

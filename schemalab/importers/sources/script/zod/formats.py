@@ -79,8 +79,7 @@ def in_version_4(checks: list[Check]) -> Schema:
     last = checks[-1]
     is_lax = last.name in ("regex", "time") or last.options.get("local") or last.options.get("precision") == -1
     keywords: Schema = {} if is_lax else {"format": _NAMES.get(last.name, last.name)}
-    keywords |= {"contentEncoding": check.name for check in checks if check.name.startswith("base64")}
-    return keywords | _all_of([_pattern_4(check) for check in checks])
+    return keywords | _encoding(checks, "base64", "base64url") | _all_of([_pattern_4(check) for check in checks])
 
 
 def in_version_3(checks: list[Check]) -> Schema:
@@ -89,8 +88,11 @@ def in_version_3(checks: list[Check]) -> Schema:
         names += [f"ip{version}" for version in ("v4", "v6") if check.options.get("version", version) == version]
     formats = [{"format": name} for name in names]
     keywords: Schema = {"anyOf": formats} if formats[1:] else dict(*formats)
-    keywords |= {"contentEncoding": "base64" for check in checks if check.name == "base64"}
-    return keywords | _all_of([_pattern_3(check) for check in checks])
+    return keywords | _encoding(checks, "base64") | _all_of([_pattern_3(check) for check in checks])
+
+
+def _encoding(checks: list[Check], *names: str) -> Schema:
+    return next(({"contentEncoding": check.name} for check in checks if check.name in names), {})
 
 
 def _all_of(patterns: list[str]) -> Schema:
