@@ -3,42 +3,32 @@
 import streamlit as st
 from markupsafe import Markup
 
-from components.doctor import portability
+from components.doctor import fixes, portability
 from components.shared import schema_panel, state
 from components.shared.views.basics import (
     box,
-    count,
-    fold,
     heading,
-    join,
     notice,
     preformatted,
     quiet,
     sentence,
     show,
     stack,
-    tag,
 )
-from components.shared.views.findings import findings_list
 from components.shared.views.source import diff
 from components.shared.views.tree import json_tree
 from schemalab.doctor import reception
 from schemalab.doctor.finding import Finding, Role
-from schemalab.doctor.fix import Fix, can_fix
 from schemalab.doctor.witness import Witness
-from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
-from schemalab.session import actions, fixing
-from schemalab.session.drafts import FixStep, SchemaDraft
+from schemalab.session import fixing
+from schemalab.session.drafts import SchemaDraft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
 from schemalab.text.document import Document
 
 _VIEWS = ["As received", "Fix", "Portability"]
-_MEANING_TONES = {"keeps": "good", "widens": "warn", "narrows": "warn", "reshapes": "info"}
 _AT_FIRST, _IN_FULL = (3, 80), (50, 5000)  # witnesses, and rows of the diff
-_FIXES_IN_VIEW = 6
-_MOST_LISTED = 200
 _MOST_TREE_LINES = 40  # a longer witness is plain text: the browser pays for a tree even while it is folded
 
 
@@ -65,7 +55,7 @@ def draw(session: Session, draft: fixing.Fixable) -> None:
         if view == "As received":
             _received(checked.document, target, role, strict, checked.findings)
         elif view == "Fix":
-            _fix(draft, target, strict, checked.findings)
+            fixes.draw(session, draft, target, checked.findings)
         else:
             portability.draw(session, checked.document, target, role, strict)
 
@@ -119,42 +109,3 @@ def _witness(finding: Finding, witness: Witness) -> Markup:
     text = jsontext.pretty(witness.value)
     answer = json_tree(witness.value) if text.count("\n") < _MOST_TREE_LINES else preformatted(text)
     return html.format(finding.line, sentence(witness.sentence), box(answer))
-
-
-def _fix(draft: fixing.Fixable, target: Target, strict: bool | None, findings: list[Finding]) -> None:
-    choices: dict[str, tuple[str, str] | None] = {"All findings": None}
-    for finding in [finding for finding in findings if can_fix(finding)][:_MOST_LISTED]:
-        choices[f"Line {finding.line}: {finding.message.replace('`', '')}"] = (finding.rule, finding.pointer)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        key = f"fix-choice-{hash(tuple(choices))}"
-        only = choices[st.selectbox("What to fix", list(choices), key=key, label_visibility="collapsed")]
-        step, view = state.memo("fix", (draft.text, target, strict, only), lambda: _proposal(draft, target, only))
-        apply = state.on_click(actions.apply_fix, state.session(), draft, step)
-        st.button("Apply", type="primary", on_click=apply, disabled=step is None)
-        st.button("Undo", on_click=state.on_click(actions.undo_fix, state.session(), draft), disabled=not draft.fixes)
-    applied = "Fixed. Answers are now also mapped back and judged against your original."
-    show(*([notice(applied, "good")] if fixing.standing(draft) else []), view)
-
-
-def _proposal(draft: fixing.Fixable, target: Target, only: tuple[str, str] | None) -> tuple[FixStep | None, Markup]:
-    try:
-        proposal = fixing.propose(draft, target, only)
-    except SchemaLabError as error:
-        return None, notice(str(error), "bad")
-    fixed = proposal.fixed
-    remaining = [finding for finding in fixed.findings if finding.effect != "note"]
-    if not fixed.fixes:
-        text = "What is left has no automatic fix." if remaining else "There is nothing to fix for this target."
-        return None, quiet(text)
-    lines = [_change(fix) for fix in fixed.fixes[:_MOST_LISTED]]
-    rest = lines[_FIXES_IN_VIEW:]
-    parts = [stack(lines[:_FIXES_IN_VIEW])]
-    parts += [fold(f"{len(fixed.fixes) - _FIXES_IN_VIEW} more", stack(rest))] if rest else []
-    parts.append(diff(proposal.before, proposal.step.after, ("Now", "After the fix")))
-    parts += [fold(f"{count(len(remaining), 'finding')} would remain", findings_list(remaining))] if remaining else []
-    return proposal.step, join(parts)
-
-
-def _change(fix: Fix) -> Markup:
-    meaning = tag(f"{fix.meaning} the accepted values", _MEANING_TONES[fix.meaning])
-    return Markup("<div>{} {}</div>").format(meaning, sentence(fix.summary))

@@ -6,6 +6,7 @@ from schemalab.cli.console import for_each_file, read_text, say, say_json
 from schemalab.cli.options import json_option, role_options, targets_from, targets_options
 from schemalab.cli.report import findings_as_json, one_line, print_findings, print_json, status_of, tally
 from schemalab.doctor.finding import Role
+from schemalab.doctor.fix.collisions import collisions
 from schemalab.doctor.fix.portable import Portable, fix_for_all
 from schemalab.text.document import Document, parse
 
@@ -34,13 +35,17 @@ def command(
     def fix_file(file: str) -> int:
         document = parse(read_text(file), name=file)
         fixed = fix_for_all(document, targets, role=role, strict=strict)
+        colliding = collisions(document, fixed.findings, role=role, strict=strict)
         if as_json:
             fixes = [each.as_json() for each in fixed.fixes]
             say_json(
                 {"file": file, "schema": fixed.value, "fixes": fixes, "findings": findings_as_json(fixed.findings)}
+                | ({"collisions": [each.as_json() for each in colliding]} if len(targets) > 1 else {})
             )
         else:
             _print_fixed(file, document, fixed)
+            for each in colliding:
+                say(one_line(f"{file}: {each.message}"), err=True, fg="red", bold=True)
         return status_of(fixed.findings)
 
     for_each_file(files, as_json, fix_file)

@@ -1,8 +1,9 @@
 """The next request of a page's draft, as code."""
 
 from schemalab.export.formats import export
-from schemalab.session.drafts import ToolsDraft
-from schemalab.session.sending import Draft
+from schemalab.session import fixing
+from schemalab.session.drafts import SchemaDraft, ToolsDraft
+from schemalab.session.sending import Draft, Prepared
 from schemalab.session.session import Session
 
 
@@ -19,4 +20,14 @@ def export_draft(session: Session, format_key: str, draft: Draft, *, loop: bool)
         results=tools.saved_results,
         max_rounds=tools.round_limit,
         answer_tool=task.output.name if as_tool else "",
+        originals=_originals(prepared, draft.schema, tools),
     )
+
+
+def _originals(prepared: Prepared, schema: SchemaDraft, tools: ToolsDraft) -> dict[str, fixing.Original]:
+    task, found = prepared.composed.task, {}
+    if steps := fixing.standing(tools):
+        found = fixing.originals(steps, [tool.name for tool in task.tools if not tool.built_in])
+    if task.output.mode == "json_schema" and (steps := fixing.standing(schema)):
+        found |= fixing.originals(steps, [""])
+    return found

@@ -18,6 +18,7 @@ from schemalab.export.access import access_to
 from schemalab.export.literals import literal, spelt, subscripts
 from schemalab.export.program import program_for
 from schemalab.export.stops import stop_table
+from schemalab.session.fixing import Original
 from schemalab.wire.exporting import TEMPLATES
 
 if TYPE_CHECKING:
@@ -59,8 +60,12 @@ def export(
     results: Mapping[str, str] = MappingProxyType({}),
     max_rounds: int = 8,
     answer_tool: str = "",
+    originals: Mapping[str, Original] = MappingProxyType({}),
 ) -> str:
-    """`results` maps a tool's name to its stub's result. `answer_tool` names a tool whose input is the answer."""
+    """`results` maps a tool's name to its stub's result. `answer_tool` names a tool whose input is the answer.
+
+    `originals` are the schemas that were rewritten to be sent, by the name of their tool, or "" for the answer's.
+    """
     if format_key not in FORMATS:
         raise SchemaLabError(f"Unknown export format {format_key!r}; choose from {', '.join(FORMATS)}.")
     if not isinstance(request.body, dict) or max_rounds < 1:
@@ -69,7 +74,8 @@ def export(
         label, others = FORMATS[format_key].label, ", ".join(FORMATS[key].label for key in offered)
         raise SchemaLabError(f"There is no {label} export for {request.endpoint}. Choose from {others}.")
     request = request.with_body(connection.keyring.hide(request.body))
-    program = program_for(request, loop, connection.keyring.hide(dict(results), ("content",)), answer_tool)
+    results, originals = connection.keyring.hide(dict(results), ("content",)), connection.keyring.hide(dict(originals))
+    program = program_for(request, loop, results, answer_tool, originals)
     access, exporting = access_to(connection, request), wire.FORMATS[request.endpoint].exporting
     client = exporting.sdk if format_key == "sdk" else None
     template = _environment().get_template(f"{_TEMPLATES.get(format_key, 'main.py')}.jinja")

@@ -14,7 +14,7 @@ class Needs(NamedTuple):
 
 
 def needs_of(program: Program) -> Needs:
-    values = list(_values(program.body))
+    values = list(_values([program.body, program.original, program.tool_originals]))
     long = {value for value in values if isinstance(value, int) and abs(value) > 2**53}
     if any(number.bit_length() > 1000 for number in long) or len(set(map(float, long))) < len(long):
         raise SchemaLabError("The request holds numbers that JavaScript cannot tell apart; export it as Python.")

@@ -11,6 +11,7 @@ from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.tools import Tool
 from schemalab.importers.imported import Names
 from schemalab.schema.dialects import in_newest_draft, subschemas
+from schemalab.session.fixing import Original
 from schemalab.text import pointer
 
 
@@ -48,9 +49,14 @@ class Program:
     history: str  # the field that holds the conversation
     respelt: bool  # whether any schema has to be written out a second time
     has_dependencies: bool  # the one older keyword that has no single successor
+    original: dict[str, Any] | None  # the answer's `schema` as written, and the `mappings` back to it
+    tool_originals: dict[str, dict[str, Any]]
+    reshapes: bool  # whether any of those has a mapping
 
 
-def program_for(request: wire.Request, loop: bool, results: Mapping[str, str], answer_tool: str) -> Program:
+def program_for(
+    request: wire.Request, loop: bool, results: Mapping[str, str], answer_tool: str, originals: Mapping[str, Original]
+) -> Program:
     task, body = wire.read_request(request), request.body
     layout = wire.layout_of(body, providers.target(providers.GENERIC, "", request.endpoint))
     tools = {tool.name: tool for tool in task.tools if not tool.built_in}
@@ -64,6 +70,12 @@ def program_for(request: wire.Request, loop: bool, results: Mapping[str, str], a
         for name, tool in tools.items()
     ]
     schemas = [schema for schema in (answer, *(stub.schema for stub in stubs)) if schema and schema is not _ANY_OBJECT]
+    written = {
+        name: {"schema": in_newest_draft(each.schema), "mappings": each.mappings}
+        for name, each in originals.items()
+        if name in tools or (answer and not name)
+    }
+    checked_by = [*(each.value for each in schemas), *(each["schema"] for each in written.values())]
     choice = task.tool_choice
     is_forced = stubs and choice and choice.is_forced and not (carrier and choice.name == answer_tool)
     return Program(
@@ -78,7 +90,10 @@ def program_for(request: wire.Request, loop: bool, results: Mapping[str, str], a
         owed_call=(choice.name or "") if choice and choice.is_forced and (stubs or carrier) else None,
         history=layout.turns_key,
         respelt=not all(schema.path for schema in schemas),
-        has_dependencies=any("dependencies" in node for each in schemas for node in subschemas(each.value).values()),
+        has_dependencies=any("dependencies" in node for each in checked_by for node in subschemas(each).values()),
+        original=written.get(""),
+        tool_originals={name: each for name, each in written.items() if name},
+        reshapes=any(each["mappings"] for each in written.values()),
     )
 
 

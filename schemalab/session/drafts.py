@@ -45,6 +45,7 @@ class FixStep(Struct, frozen=True):
     endpoint: Endpoint
     strict: bool | None = None
     only: tuple[str, str] | None = None  # a finding's rule and pointer
+    others: tuple[tuple[str, str, Endpoint], ...] = ()  # the provider, model and endpoint of each further target
 
 
 class SchemaDraft(Struct):

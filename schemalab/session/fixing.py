@@ -1,21 +1,26 @@
 """Fixes applied to an editor's text: previewing, undoing, and judging answers by the schema as it was."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from schemalab.doctor.diagnose import diagnose
-from schemalab.doctor.finding import Role
+from schemalab.doctor.finding import Finding, Role
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.session.drafts import FixStep, SchemaDraft, ToolsDraft
 from schemalab.text import document, jsontext
+from schemalab.text.document import Document
 from schemalab.verdict import Verdict, judge_value
 from schemalab.wire.tools import read_tools
 
 if TYPE_CHECKING:
-    from schemalab.doctor.fix import Fixed
+    from schemalab.doctor.fix import Fix
+    from schemalab.doctor.fix.collisions import Collision
+    from schemalab.doctor.fix.portable import Portable
 
 Fixable = SchemaDraft | ToolsDraft
 
@@ -23,20 +28,32 @@ Fixable = SchemaDraft | ToolsDraft
 @dataclass(frozen=True)
 class Proposal:
     step: FixStep
-    fixed: "Fixed"
-
-    @property
-    def before(self) -> str:
-        """Laid out like the fixed text, so that a diff shows the fix alone."""
-        return jsontext.pretty(document.parse(self.step.before).value)
+    before: str  # laid out like the fixed text, so that a diff shows the fix alone
+    fixes: "list[Fix]"
+    left: dict[Target, list[Finding]]
+    collisions: "list[Collision]"
 
 
-def propose(draft: Fixable, target: Target, only: tuple[str, str] | None = None) -> Proposal:
-    """`only` is the rule and pointer of one finding; without it, all are fixed."""
+@dataclass(frozen=True)
+class Original:
+    """A schema as it was before its fixes, and the mappings that take an answer back to its shape."""
+
+    schema: Any
+    mappings: list[dict[str, Any]]
+
+
+def propose(draft: Fixable, target: Target, *others: Target, only: tuple[str, str] | None = None) -> Proposal:
+    """`only` is the rule and pointer of one finding for the first target; without it, all are fixed."""
+    from schemalab.doctor.fix.collisions import collisions
+
     strict = draft.strict if isinstance(draft, SchemaDraft) else None
-    step = FixStep(draft.text, "", target.provider, target.model, target.endpoint, strict, only)
-    fixed = _run(step, "output" if isinstance(draft, SchemaDraft) else "tool")
-    return Proposal(replace(step, after=jsontext.pretty(fixed.value)), fixed)
+    role: Role = "output" if isinstance(draft, SchemaDraft) else "tool"
+    named = tuple((each.provider, each.model, each.endpoint) for each in others)
+    step = FixStep(draft.text, "", target.provider, target.model, target.endpoint, strict, only, named)
+    fixed, written = _run(step, role), document.parse(step.before)
+    colliding = collisions(written, fixed.findings, role=role, strict=strict)
+    step = replace(step, after=jsontext.pretty(fixed.value))
+    return Proposal(step, jsontext.pretty(written.value), fixed.fixes, fixed.findings, colliding)
 
 
 def apply(draft: Fixable, step: FixStep) -> None:
@@ -70,12 +87,29 @@ def judge_by_original(steps: list[FixStep], answer: Any, tool: str = "") -> Verd
                 return Verdict("invalid", problems=problems, value=answer, parsed=True, remedy=remedy)
             tool = tool and _name_before(step, tool)
         original = document.parse(steps[0].before)
-        if not tool:
-            return judge_value(original.value, answer, original)
-        written = next(each for each in read_tools(original) if each.name == tool)
+        return judge_value(_schema_in(original, tool), answer, None if tool else original)
     except SchemaLabError as error:
         return Verdict("unchecked", str(error))
-    return judge_value(True if written.parameters is None else written.parameters, answer)
+
+
+def originals(steps: list[FixStep], tools: Sequence[str]) -> dict[str, Original]:
+    """Of the tools with these present names; "" stands for an output schema."""
+    names = {tool: tool for tool in tools}
+    mappings: dict[str, list[dict[str, Any]]] = {tool: [] for tool in tools}
+    for step in reversed(steps):
+        fixed = _run(step, "output" if "" in tools else "tool")
+        for tool, name in names.items():
+            mappings[tool] += fixed.mappings(name)
+            names[tool] = name and _name_before(step, name)
+    written = document.parse(steps[0].before)
+    return {tool: Original(_schema_in(written, name), mappings[tool]) for tool, name in names.items()}
+
+
+def _schema_in(written: Document, tool: str) -> Any:
+    if not tool:
+        return written.value
+    parameters = next(each.parameters for each in read_tools(written) if each.name == tool)
+    return True if parameters is None else parameters
 
 
 def _name_before(step: FixStep, name: str) -> str:
@@ -87,13 +121,16 @@ def _name_before(step: FixStep, name: str) -> str:
     raise SchemaLabError(f"The original has no tool {name}.")
 
 
-def _run(step: FixStep, role: Role) -> "Fixed":
+@lru_cache(maxsize=16)  # every answer and every export asks again
+def _run(step: FixStep, role: Role) -> "Portable":
     from schemalab.doctor.fix import fix
+    from schemalab.doctor.fix.portable import Portable, fix_for_all
 
     parsed, target = document.parse(step.before), Target(step.provider, step.model, step.endpoint)
     if step.only is None:
-        return fix(parsed, target, role=role, strict=step.strict)
+        return fix_for_all(parsed, [target, *(Target(*each) for each in step.others)], role=role, strict=step.strict)
     for finding in diagnose(parsed, target, role=role, strict=step.strict).findings:
         if (finding.rule, finding.pointer) == step.only:
-            return fix(parsed, target, role=role, strict=step.strict, only=finding)
+            fixed = fix(parsed, target, role=role, strict=step.strict, only=finding)
+            return Portable(fixed.value, (fixed,), {target: fixed.findings})
     raise SchemaLabError("That finding does not follow from the documented rules, so it has no automatic fix.")

@@ -10,6 +10,7 @@ from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose, diagnose_tools
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.fix.draft import Draft, Meaning, Namer, Node, plain
+from schemalab.doctor.fix.mapping import mapping_of
 from schemalab.doctor.fix.restore import Restored, Restorer
 from schemalab.doctor.fix.rounds import Choice, Fix, mend
 from schemalab.doctor.subjects import Subject, replaced, subjects, tools_in
@@ -39,8 +40,7 @@ class Fixed:
 
     def map_back(self, answer: Any, tool: str = "") -> Restored:
         """A parsed answer, or the arguments of a call to `tool`, in the shape of the schema as written."""
-        draft = self._drafts.get(tool) or self._drafts.get("")
-        return Restorer(draft).restore(answer) if draft else Restored(answer)
+        return Restorer(draft).restore(answer) if (draft := self._draft_of(tool)) else Restored(answer)
 
     def restore(self, answer: Any, tool: str = "") -> Any:
         """The value of `map_back`. Raises SchemaLabError where its fault would not show in the value."""
@@ -48,6 +48,13 @@ class Fixed:
         if restored.is_deceptive:
             raise SchemaLabError(f"The answer cannot be mapped back. {restored.problems[0].message}.")
         return restored.value
+
+    def mapping(self, tool: str = "") -> dict[str, Any] | None:
+        """What `map_back` does, as data for exported code. None where answers keep their shape."""
+        return mapping_of(draft) if (draft := self._draft_of(tool)) else None
+
+    def _draft_of(self, tool: str) -> Draft | None:
+        return self._drafts.get(tool) or self._drafts.get("")
 
     def origin_of(self, place: str) -> str:
         """The pointer into the input that a pointer into `value` comes from."""
@@ -81,13 +88,14 @@ def fix(
     at: str = "",
     only: Finding | None = None,
     spared: frozenset[tuple[str, str]] = frozenset(),
+    barred: str = "",
 ) -> Fixed:
     """Mend every finding that has a remedy, or the one with the rule and pointer of `only`.
 
-    A finding with a rule and keyword in `spared` is left, unless it is a rejection.
+    A finding with a rule and keyword in `spared` is left, unless it is a rejection. So is any of the rule `barred`.
     """
     tools, schemas = tools_in(document, role, at) or (), subjects(document, role, strict, at)
-    fixed = _mended(document, tools, schemas, target, strict, _choice(only, spared))
+    fixed = _mended(document, tools, schemas, target, strict, _choice(only, spared, barred))
     fixes = fixed.fixes + _dropped_duplicates(document, at) if fixed.fixes or not only else []
     remaining = diagnose(Document.of(fixed.value), target, role=role, strict=strict, at=at).findings
     return replace(fixed, fixes=fixes, findings=remaining)
@@ -109,8 +117,8 @@ def fix_tools(
     return replace(fixed, findings=diagnose_tools(Document.of(fixed.value), new_tools, target, strict=strict).findings)
 
 
-def _choice(only: Finding | None, spared: frozenset[tuple[str, str]] = frozenset()) -> Choice:
-    return Choice((only.rule, only.pointer) if only else None, spared)
+def _choice(only: Finding | None, spared: frozenset[tuple[str, str]] = frozenset(), barred: str = "") -> Choice:
+    return Choice((only.rule, only.pointer) if only else None, spared, barred)
 
 
 def _mended(

@@ -8,6 +8,7 @@ from typing import Any
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import EFFECTS, Finding, Role
 from schemalab.doctor.fix import Fix, Fixed, fix
+from schemalab.doctor.fix.restore import Restored
 from schemalab.providers import Target
 from schemalab.text import pointer
 from schemalab.text.document import Document
@@ -33,6 +34,23 @@ class Portable:
         for step in reversed(self.steps):
             answer, tool = step.restore(answer, tool), step.renamed_tools.get(tool, tool)
         return answer
+
+    def map_back(self, answer: Any, tool: str = "") -> Restored:
+        """It stops at a step that cannot be undone."""
+        for step in reversed(self.steps):
+            restored = step.map_back(answer, tool)
+            if restored.problems:
+                return restored
+            answer, tool = restored.value, step.renamed_tools.get(tool, tool)
+        return Restored(answer)
+
+    def mappings(self, tool: str = "") -> list[dict[str, Any]]:
+        """Of the steps that reshape answers, in the order to undo them."""
+        found = []
+        for step in reversed(self.steps):
+            found.append(step.mapping(tool))
+            tool = step.renamed_tools.get(tool, tool)
+        return [mapping for mapping in found if mapping]
 
 
 def fix_for_all(

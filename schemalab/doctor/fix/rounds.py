@@ -17,7 +17,7 @@ from schemalab.text import pointer
 __all__ = ["Choice", "Fix", "mend", "objects", "optional", "references", "spelling", "unions", "untyped", "values"]
 
 _MAX_ROUNDS = 400  # a round mends at least one level, and a schema has at most 128
-_MOVE_NOTHING = ("const_to_enum", "inclusive_bound", "respell_type", "at_least_one", "plain_pattern", "drop_type")
+_MOVE_NOTHING = ("const_to_enum", "inclusive_bound", "respell_type", "at_least_one", "plain_pattern")
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,11 @@ class Choice(NamedTuple):
 
     only: tuple[str, str] | None = None  # the rule and pointer of a single one
     spared: frozenset[tuple[str, str]] = frozenset()  # rules and keywords to leave, unless they are rejected
+    barred: str = ""  # a rule to leave, whatever its effect
 
     def takes(self, rule: str, place: str, *, is_rejection: bool = True) -> bool:
-        return self.only in (None, (rule, place)) and (is_rejection or (rule, pointer.last(place)) not in self.spared)
+        is_spared = not is_rejection and (rule, pointer.last(place)) in self.spared
+        return self.only in (None, (rule, place)) and rule != self.barred and not is_spared
 
 
 class _Job(NamedTuple):

@@ -9,7 +9,7 @@ from schemalab.doctor.fix.draft import KEYWORDS, TYPING, Edit, Outcome, remedy
 from schemalab.doctor.fix.prose import add_sentence, move_to_description, sentence_for
 from schemalab.doctor.fix.unions import union_of
 from schemalab.doctor.fix.untyped import implied_types
-from schemalab.doctor.keywords import GROUPS, has_type, identity, is_number, listed_values, members_of
+from schemalab.doctor.keywords import GROUPS, identity, is_number, listed_values, members_of
 from schemalab.schema.dialects import EXCLUSIVE_BOUNDS
 from schemalab.schema.walk import declared_types
 
@@ -45,17 +45,6 @@ def inclusive_bound(edit: Edit) -> Outcome | None:
     nearest = rounded(bound) + step if is_integer else bound
     node.swap([keyword], {inclusive: tighter(nearest, node[inclusive]) if is_number(node.get(inclusive)) else nearest})
     return Outcome(f"Wrote `{keyword}` as `{inclusive}: {node[inclusive]}`.", "keeps" if is_integer else "widens")
-
-
-@remedy(TYPING)
-def drop_type(edit: Edit) -> Outcome | None:
-    node = edit.node
-    values = [value for value in members_of(node, "enum") if has_type(value, declared_types(node))]
-    if "type" not in node or not values:
-        return None
-    del node["type"]
-    node["enum"] = values
-    return Outcome("Removed `type`, which the `enum` implies.", "keeps")
 
 
 @remedy(KEYWORDS)

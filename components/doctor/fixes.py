@@ -1,0 +1,81 @@
+"""The Doctor's Fix: what would change for one target or several, with Apply and Undo."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from components.shared import state
+from components.shared.views.basics import count, fold, join, notice, quiet, sentence, show, stack, tag
+from components.shared.views.findings import findings_list
+from components.shared.views.source import diff
+from schemalab import providers
+from schemalab.doctor.finding import Finding
+from schemalab.doctor.fix import Fix, can_fix
+from schemalab.errors import SchemaLabError
+from schemalab.providers import Target
+from schemalab.session import actions, fixing
+from schemalab.session.drafts import FixStep, SchemaDraft
+from schemalab.session.session import Session
+
+_MEANING_TONES = {"keeps": "good", "widens": "warn", "narrows": "warn", "reshapes": "info"}
+_FIXES_IN_VIEW = 6
+_MOST_LISTED = 200
+
+
+def draw(session: Session, draft: fixing.Fixable, target: Target, findings: list[Finding]) -> None:
+    targets = [target, *_other_targets(target)]
+    choices: dict[str, tuple[str, str] | None] = {"All findings": None}
+    for finding in [finding for finding in findings if can_fix(finding) and len(targets) == 1][:_MOST_LISTED]:
+        choices[f"Line {finding.line}: {finding.message.replace('`', '')}"] = (finding.rule, finding.pointer)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        key = f"fix-choice-{hash(tuple(choices))}"
+        only = choices[st.selectbox("What to fix", list(choices), key=key, label_visibility="collapsed")]
+        inputs = (draft.text, isinstance(draft, SchemaDraft) and draft.strict, targets, only)
+        step, view = state.memo("fix", inputs, lambda: _proposal(draft, targets, only))
+        apply = state.on_click(actions.apply_fix, session, draft, step)
+        st.button("Apply", type="primary", on_click=apply, disabled=step is None)
+        st.button("Undo", on_click=state.on_click(actions.undo_fix, session, draft), disabled=not draft.fixes)
+    applied = "Fixed. Answers are now also mapped back and judged against your original."
+    show(*([notice(applied, "good")] if fixing.standing(draft) else []), view)
+
+
+def _other_targets(target: Target) -> list[Target]:
+    labels = {each.name: each.label for each in providers.everyone() if each.name != providers.GENERIC}
+    names = st.multiselect(
+        "Also for",
+        list(labels),
+        format_func=labels.__getitem__,
+        key=state.kept("fix-also-for", []),
+        placeholder=f"For {target.facts.label} alone. Add providers to get one schema that all of them take.",
+        label_visibility="collapsed",
+    )
+    return [providers.target(name) for name in names if name != target.provider]
+
+
+def _proposal(
+    draft: fixing.Fixable, targets: list[Target], only: tuple[str, str] | None
+) -> tuple[FixStep | None, Markup]:
+    try:
+        proposal = fixing.propose(draft, *targets, only=only)
+    except SchemaLabError as error:
+        return None, notice(str(error), "bad")
+    left = {target: [each for each in found if each.effect != "note"] for target, found in proposal.left.items()}
+    parts = [quiet(f"For {', '.join(map(str, targets))}.")] if len(targets) > 1 else []
+    parts += [notice(collision.message.replace("`", ""), "bad") for collision in proposal.collisions]
+    if proposal.fixes:
+        lines = [_change(fix) for fix in proposal.fixes[:_MOST_LISTED]]
+        rest = lines[_FIXES_IN_VIEW:]
+        parts.append(stack(lines[:_FIXES_IN_VIEW]))
+        parts += [fold(f"{len(proposal.fixes) - _FIXES_IN_VIEW} more", stack(rest))] if rest else []
+        parts.append(diff(proposal.before, proposal.step.after, ("Now", "After the fix")))
+    else:
+        nothing = f"There is nothing to fix for {'these targets' if len(targets) > 1 else 'this target'}."
+        parts.append(quiet("What is left has no automatic fix." if any(left.values()) else nothing))
+    for target, found in left.items():
+        whose = f" for {target.facts.label}" if len(targets) > 1 else ""
+        parts += [fold(f"{count(len(found), 'finding')} would remain{whose}", findings_list(found))] if found else []
+    return proposal.step if proposal.fixes else None, join(parts)
+
+
+def _change(fix: Fix) -> Markup:
+    meaning = tag(f"{fix.meaning} the accepted values", _MEANING_TONES[fix.meaning])
+    return Markup("<div>{} {}</div>").format(meaning, sentence(fix.summary))
