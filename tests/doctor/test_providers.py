@@ -14,6 +14,7 @@ from schemalab.doctor.fields import FIELD_KINDS, FIELD_REMEDIES
 from schemalab.doctor.fix.draft import REMEDIES
 from schemalab.doctor.grid import portability
 from schemalab.doctor.received import receive
+from schemalab.doctor.request.reading.remedies import ERROR_REMEDIES
 from schemalab.doctor.rulebook import common_facts, facts_of
 from schemalab.doctor.scan import KINDS
 from schemalab.doctor.settings import SETTING_KINDS
@@ -292,7 +293,7 @@ def test_every_rule_has_a_case(name):
 
 @pytest.mark.parametrize("name", providers.names())
 def test_the_facts_name_real_kinds_and_remedies_and_a_conflict_is_a_note(name):
-    remedies = {"", "stand_in", "unwrap", "rename_tool", *REMEDIES, *FIELD_REMEDIES}
+    remedies = {"", "stand_in", "unwrap", "rename_tool", *REMEDIES, *FIELD_REMEDIES, *ERROR_REMEDIES}
     others = (FAULT, ERROR, REPLY, "wrapper", "duplicate_key")
     for rule in rules_of(facts_of(name)) + rules_of(common_facts()):
         assert rule.kind in {*KINDS, *SETTING_KINDS, *TOOL_KINDS, *FIELD_KINDS, *others}, rule.id

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from schemalab import providers
 from schemalab.doctor.request import explain_error
+from schemalab.importers.request_file import schema_instead
 from schemalab.text import pointer
 from schemalab.text.document import parse
 from tests.doctor.request.bodies import QUESTION, STRING, Case, calls, closed, output, request, results, tool
@@ -178,6 +179,11 @@ def test_an_error_with_just_a_schema_points_into_it(owner):
     error = f"Invalid schema for {owner}: In context=('properties', 'link'), 'uri' is not a valid format."
     first = explain_error(error, parse(json.dumps(schema, indent=1))).findings[0]
     assert (first.pointer, first.line, first.effect) == ("/properties/link/format", 10, "rejected")
+
+
+def test_an_error_with_just_a_pydantic_class_points_at_its_field():
+    code = "from pydantic import BaseModel, Field\nclass B(BaseModel):\n    a: int\n    b: str = Field(max_length=3)\n"
+    assert explain_error("maxLength is not implemented", schema_instead(code)).findings[0].line == 4
 
 
 def test_an_error_with_just_the_tools_points_into_them():

@@ -39,7 +39,7 @@ class Complaint:
         """Whether a value has the fault. None where the words give no way to tell."""
         match self.rule.id:
             case "error.empty":
-                return not (value.strip() if isinstance(value, str) else value) and value not in (0, False)
+                return not (value.strip() if isinstance(value, str) else value) and not isinstance(value, int | float)
             case "error.too-long" if self.most is not None:
                 return isinstance(value, str | list | dict) and len(value) > self.most
             case "error.range" if type(value) in (int, float) and (self.least, self.most) != (None, None):

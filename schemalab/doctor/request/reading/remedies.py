@@ -58,7 +58,7 @@ class Case:
 
 
 def remedy_for(case: Case) -> Remedy | None:
-    remedy = _REMEDIES.get(case.complaint.rule.remedy)
+    remedy = ERROR_REMEDIES.get(case.complaint.rule.remedy)
     return remedy(case) if remedy and (case.spot.is_keyword or case.spot.area != "schema") else None
 
 
@@ -273,7 +273,7 @@ def _reorder(case: Case) -> Remedy | None:
     return Remedy(f"Put a turn of the {role} {side} it.", change, partial(edits.splice, layout.turns, turn, *turns))
 
 
-_REMEDIES: dict[str, Callable[[Case], Remedy | None]] = {
+ERROR_REMEDIES: dict[str, Callable[[Case], Remedy | None]] = {
     "leave_out": _leave_out,
     "choose": _choose,
     "clamp": _clamp,
