@@ -26,7 +26,7 @@ _VIEWS = ["Causes", "Fix", "Shrink"]
 
 def draw(session: Session, draft: DoctorDraft) -> None:
     inputs = (draft.request, draft.error, draft.chosen, draft.known)
-    examined = _explained(session, draft, state.memo("request", inputs, lambda: _read(draft)))
+    examined = _explained(session, draft, inputs)
     partial = state.memo("partial request", inputs, lambda: _explained_in_part(draft))
     left, right = st.columns([2, 3], gap="medium")
     with left:
@@ -59,22 +59,21 @@ def _take(field: str, text: str) -> None:
         state.tell("A key was removed from what you pasted. It is not stored anywhere.")
 
 
-def _read(draft: DoctorDraft) -> tuple[RequestFile, Target] | SchemaLabError | None:
+def _explained(
+    session: Session, draft: DoctorDraft, pasted: object
+) -> tuple[RequestFile, Explanation] | SchemaLabError | None:
+    """A refusal is given back, since the editor must be drawn for the user to mend the text."""
+    if not draft.request.strip():
+        return None
     try:
-        return pasted_request.read(draft) if draft.request.strip() else None
+        request, target = state.memo("request", pasted, lambda: pasted_request.read(draft))
+        measured = session.catalogue.measured_for(session.workspace.server, request.base_url, target)
+        inputs = (draft.request, draft.error, target, measured)
+        return request, state.memo(
+            "explanation", inputs, lambda: explain(request, target, draft.error, measured=measured)
+        )
     except SchemaLabError as error:
         return error
-
-
-def _explained(
-    session: Session, draft: DoctorDraft, read: tuple[RequestFile, Target] | SchemaLabError | None
-) -> tuple[RequestFile, Explanation] | SchemaLabError | None:
-    if not isinstance(read, tuple):
-        return read
-    request, target = read
-    measured = session.catalogue.measured_for(session.workspace.server, request.base_url, target)
-    inputs = (draft.request, draft.error, target, measured)
-    return request, state.memo("explanation", inputs, lambda: explain(request, target, draft.error, measured=measured))
 
 
 def _explained_in_part(draft: DoctorDraft) -> tuple[Document | None, Explanation] | None:

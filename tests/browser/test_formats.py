@@ -40,3 +40,20 @@ def test_a_pasted_gemini_request_goes_on_with_its_signature_and_then_on_converse
     first, second, third = (request.body for request in server.requests)
     assert json.loads(first) == body
     assert (SIGNATURE.encode() in second, SIGNATURE.encode() in third) == (True, False)
+
+
+def test_a_request_in_an_unknown_format_stays_in_its_editor_and_asks_for_the_format(app, page):
+    do.visit(page, app.url, "/doctor")
+    do.click(page, "A failing request")
+    do.paste(page, '{"model": "m", "prompt": ')
+    expect(do.main_text(page)).to_contain_text("The request cannot be read")
+    do.paste(page, '{"model": "m", "prompt": "Hi"}')
+    expect(do.main_text(page)).to_contain_text("the format of this request is unknown")
+    do.choose(page, "Format", "ollama")
+    expect(do.main_text(page)).to_contain_text("ollama takes the conversation in messages")
+
+
+def test_one_request_is_shown_in_every_format(app, page):
+    do.visit(page, app.url)
+    do.click(page, "All formats")
+    expect(page.get_by_role("dialog").get_by_text("POST /")).to_have_count(len(wire.FORMATS))
