@@ -44,7 +44,7 @@ def access_to(connection: Connection, request: wire.Request) -> Access:
     address, _, query = connection.base_url.partition("?")
     suffix, parameters = _with_query(wire.path_of(request), query, connection)
     return Access(
-        base_url=wire.FORMATS[request.endpoint].route.root(address),
+        base_url=wire.FORMATS[request.endpoint].route.root(address, wire.path_of(request)),
         suffix=suffix,
         parameters=parameters,
         url_variable="" if at_preset else URL_VARIABLE,

@@ -83,6 +83,8 @@ def _documented(feature: str, target: Target) -> str:
         findings += _keyword_findings(feature.removeprefix(KEYWORD), layout)
     if effects := {finding.effect for finding in findings} & {"rejected", "ignored"}:
         return "rejected" if "rejected" in effects else "ignored"
+    if is_keyword and any(finding.evidence.startswith("sources conflict") for finding in findings):
+        return ""
     capability = "json_schema" if is_keyword else _CAPABILITIES.get(feature)
     if capability == "json_schema" and target.endpoint in target.facts.wire.schema_as_tool:
         capability = "tools"

@@ -31,8 +31,8 @@ class Route:
     def names_model(self) -> bool:
         return "{model}" in self.path
 
-    def root(self, base_url: str) -> str:
-        """What this format's paths follow, given a connection's base URL without its query."""
+    def root(self, base_url: str, path: str = "") -> str:
+        """What one of this format's paths follows, given a connection's base URL without its query."""
         return base_url
 
     def base_url(self, root: str) -> str:
@@ -45,7 +45,7 @@ class Route:
 
     def url(self, base_url: str, path: str) -> str:
         address, _, query = base_url.partition("?")
-        url = self.root(address) + path
+        url = self.root(address, path) + path
         return f"{url}{'&' if '?' in path else '?'}{query}" if query else url
 
     def read(self, url: str) -> Address | None:

@@ -10,7 +10,7 @@ from schemalab.conversation.task import Settings, Task
 from schemalab.text import pointer
 from schemalab.wire.registry import FORMATS
 from schemalab.wire.request import encode, model_of, overlay
-from schemalab.wire.shapes import as_text, values_at
+from schemalab.wire.shapes import as_text, placed, values_at
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,10 @@ def missing_token_limit(request: Request, provider: str) -> str:
 
 
 def with_token_limit(request: Request, limit: int, provider: str) -> Request:
-    """Sets every limit that the body has, or else adds one as this provider spells it."""
-    places = list(cost_of(request).token_limits) or _usual_token_limits(request, provider)
-    body = request.body
-    for place in places:
-        field: Any = limit
-        for name in reversed(place.split("/")[1:]):
-            field = {name: field}
-        body = overlay(body, field)
+    """Sets every limit that the body has, or else adds one as this provider and this body spell it."""
+    body, layout = request.body, FORMATS[request.endpoint].layout.of(request.body, request.endpoint)
+    for place in list(cost_of(request).token_limits) or map(layout.spelt, _usual_token_limits(request, provider)):
+        body = overlay(body, placed(place, limit))
     return request.with_body(body)
 
 

@@ -95,6 +95,7 @@ class Decoder:
         if frame.fault:
             self.has_error_envelope = True
             self._assembler.fail(frame.fault)
+            self._assembler.finished = False
         elif frame.data:
             payload = self._parse(frame.data)
             if isinstance(payload, dict):

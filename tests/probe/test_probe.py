@@ -237,3 +237,11 @@ def test_a_measurement_becomes_the_doctor_s_evidence():
     first = diagnose(schema, providers.target("generic"), measured=[probed.measurement]).findings[0]
     assert (first.pointer, first.effect) == ("/properties/code/maxLength", "ignored")
     assert first.evidence.startswith("measured here")
+
+
+def test_keywords_are_documented_where_a_schema_travels_as_text():
+    documented = {
+        row.feature: row.documented for row in grid("bedrock", "anthropic.claude-sonnet-4-6", Capabilities(), [])
+    }
+    # The sources disagree about minLength.
+    assert [documented[f"keyword:{name}"] for name in ("enum", "minimum", "minLength")] == ["enforced", "rejected", ""]

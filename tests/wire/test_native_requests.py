@@ -9,10 +9,10 @@ from schemalab import providers, wire
 from schemalab.client.connection import normalise_base_url
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.turns import Call, Result, Text, Turn
-from schemalab.doctor.request import repair
+from schemalab.doctor.request import explain, repair, target_for
 from schemalab.importers.request_file import read_request_file
 from schemalab.session import actions
-from schemalab.text.document import Document
+from schemalab.text.document import Document, DocumentError
 from schemalab.verdict import judge_value
 from schemalab.wire.tools import as_written, read_tools
 from tests.sessions import new_session
@@ -262,3 +262,37 @@ def test_a_repair_carries_geminis_contents_over_to_another_format(endpoint):
     file = read_request_file(json.dumps({"model": "m", "contents": CONTENTS}), endpoint=endpoint)
     body = repair(file, providers.target("generic", "m", endpoint), "Unknown parameter: 'contents'.").body
     assert [turn.text for turn in wire.read_request(wire.Request(endpoint, body)).turns] == ["Hi"]
+
+
+@pytest.mark.parametrize("url", [f"{PROJECT}/endpoints/12:generateContent", f"{GOOGLE}/tunedModels/a:generateContent"])
+def test_a_tuned_model_keeps_its_address(url):
+    file = read_request_file(f"curl {url} -d '{{}}'")
+    assert file.model in ("endpoints/12", "tunedModels/a")
+    assert wire.url_of(file.request, file.base_url) == url
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/embeddings", {"model": "m", "input": "Hi"}),
+        ("/messages/count_tokens?beta=true", {"model": "claude-x", "messages": []}),
+        ("/models/m:countTokens", {"contents": CONTENTS}),
+    ],
+)
+def test_another_operation_is_in_no_format_that_we_know(path, body):
+    with pytest.raises(DocumentError, match="unknown"):
+        read_request_file(f"curl 'https://gateway.example/v1{path}' -d '{json.dumps(body)}'")
+
+
+def test_a_token_limit_joins_the_settings_in_their_own_spelling():
+    request = wire.Request("gemini", {"generation_config": {"seed": 1}}, "m")
+    assert wire.with_token_limit(request, 9, "gemini").body == {"generation_config": {"seed": 1, "maxOutputTokens": 9}}
+
+
+@pytest.mark.parametrize(("model", "effect"), [(None, "note"), ("gemini-3-flash-preview", "rejected")])
+def test_a_body_that_names_no_model_is_not_refused_for_what_only_some_models_demand(model, effect):
+    call, result = {"functionCall": {"name": "f"}}, {"functionResponse": {"name": "f", "response": {}}}
+    contents = [*CONTENTS, {"role": "model", "parts": [call]}, {"role": "user", "parts": [result]}]
+    file = read_request_file(json.dumps({"contents": contents}))
+    findings = explain(file, target_for(file, model=model)).findings
+    assert [(each.rule, each.effect) for each in findings] == [("request.no-thought-signature", effect)]

@@ -21,7 +21,8 @@ def target_for(
     provider = provider or _provider(request, error, endpoint or request.endpoint)
     named = request.model if not request.model.startswith("$") else ""
     target = providers.target(provider, model or named, endpoint or _endpoint(request, provider))
-    return replace(target, opt_ins=opt_ins(request.base_url, request.headers))
+    is_guessed = not (model or named) and wire.FORMATS[target.endpoint].route.names_model
+    return replace(target, opt_ins=opt_ins(request.base_url, request.headers), is_model_guessed=is_guessed)
 
 
 def speaker_of(error: str) -> str | None:

@@ -77,7 +77,7 @@ def read_request_file(text: str, *, name: str = "", endpoint: Endpoint | None = 
         raise DocumentError('expected a request body, such as {"model": ..., "messages": [...]}', document.line(""))
     url = _without_credentials(curl.url) if curl else ""
     url_endpoint, address = wire.read_url(url) or wire.read_url(sent_to) or (None, Address(""))
-    endpoint = endpoint or url_endpoint or wire.detect_endpoint(document.value)
+    endpoint = endpoint or url_endpoint or wire.detect_endpoint(document.value, url)
     if endpoint is None:
         cause = f"the format of this request is unknown; if it is one of {', '.join(wire.FORMATS)}, name the endpoint"
         raise DocumentError(cause, document.line(""))

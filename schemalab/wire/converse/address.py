@@ -15,7 +15,7 @@ _PROFILES = "/inference-profiles?maxResults=1000"
 class ConverseRoute(Route):
     """The paths have no version, while a base URL is given one for the sake of the other formats."""
 
-    def root(self, base_url: str) -> str:
+    def root(self, base_url: str, path: str = "") -> str:
         return re.sub(r"(?:/openai)?/v1$", "", base_url)
 
     def base_url(self, root: str) -> str:

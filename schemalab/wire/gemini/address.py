@@ -4,23 +4,35 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from schemalab.wire.address import Route
+from schemalab.wire.address import Address, Route
 from schemalab.wire.listing import ModelList
 from schemalab.wire.shapes import as_text
 
 # On Vertex, models stand under their publisher, which the base URLs that people copy leave out.
 _VERTEX_BASE = re.compile(r"(.*/locations/[^/]+|.*aiplatform\.[^/]+/v\w+)(?:/endpoints/openapi)?")
+_GOOGLE = "/publishers/google"
+# A tuned model stands under `endpoints` or `tunedModels`, and its name here starts with that word.
+_TUNED_MODEL = re.compile(r"(?:^|/)(endpoints|tunedModels)/([^/]+)$")
+_TUNED_PATH = re.compile(r"/(endpoints|tunedModels)/(?=[^/:?]+:\w+Content)")
 _PUBLISHER = re.compile(r"/v\w+(?:/projects/[^/]+/locations/[^/]+)?(?=/publishers/[^/]+/models)")
 
 
 class GeminiRoute(Route):
-    def root(self, base_url: str) -> str:
-        if vertex := _VERTEX_BASE.fullmatch(base_url):
-            return f"{vertex[1]}/publishers/google"
+    def root(self, base_url: str, path: str = "") -> str:
+        is_tuned = _TUNED_PATH.search(path)
+        if vertex := _VERTEX_BASE.fullmatch(base_url.removesuffix(_GOOGLE) if is_tuned else base_url):
+            return vertex[1] if is_tuned else vertex[1] + _GOOGLE
         return base_url.removesuffix("/openai")
 
     def path_for(self, model: str, stream: bool) -> str:
-        return super().path_for(_bare(model), stream)
+        kind, name = tuned.groups() if (tuned := _TUNED_MODEL.search(model)) else ("models", _bare(model))
+        return f"/{kind}{super().path_for(name, stream).removeprefix('/models')}"
+
+    def read(self, url: str) -> Address | None:
+        if not (tuned := _TUNED_PATH.search(url)):
+            return super().read(url)
+        address = super().read(f"{url[: tuned.start()]}/models/{url[tuned.end() :]}")
+        return address and address._replace(model=f"{tuned[1]}/{address.model}")
 
 
 class GeminiModelList(ModelList):

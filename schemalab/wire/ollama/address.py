@@ -11,7 +11,7 @@ from schemalab.wire.shapes import as_object, without_none
 class OllamaRoute(Route):
     """Its own paths stand beside /v1, so one base URL serves them and the compatible endpoints."""
 
-    def root(self, base_url: str) -> str:
+    def root(self, base_url: str, path: str = "") -> str:
         return re.sub(r"(?:/api)?/v1$", "", base_url)
 
     def base_url(self, root: str) -> str:
