@@ -60,10 +60,7 @@ def explain(
     findings.sort(key=clues.rank)
     best = clues.fit(findings[0]) if findings else _Fit.NONE
     if best == _Fit.NAMED:
-        first = _confirmed(findings[0])
-        if first.pointer in [found.pointer for found in layout.outputs] and re.search(r"\btype\b", said.message):
-            place = layout.spelt(f"{first.pointer}/type")  # the mode is refused, and not the whole field
-            first = replace(first, pointer=place, line=document.line(place)) if layout.get(place) else first
+        first = _at_the_mode(_confirmed(findings[0]), said.message, layout, document)
         return Explanation([first, *findings[1:]], target, said.message)
     if not any(place.pointer.count("/") > 1 for place in places) and (kind := _kind_finding(said, layout, document)):
         return Explanation([kind, *findings], target, said.message)
@@ -75,6 +72,15 @@ def explain(
     elif best != _Fit.AT_PLACE or reading.remedy:
         findings.insert(0, reading.finding(document.line(reading.pointer) if reading.pointer else 0))
     return Explanation(findings, target, said.message, recognised=reading.rule is not place_rule(target))
+
+
+def _at_the_mode(finding: Finding, message: str, layout: Layout, document: Document) -> Finding:
+    """An error about an output format's `type` refuses that mode, and not the whole field."""
+    modes = {found.pointer for found in layout.outputs if as_object(found.value).get("type") == found.output.mode}
+    if finding.pointer not in modes or not re.search(r"\btype\b", message):
+        return finding
+    place = f"{finding.pointer}/type"
+    return replace(finding, pointer=place, line=document.line(place))
 
 
 def _says_more(finding: Finding, reading: Reading) -> bool:

@@ -43,7 +43,7 @@ class Complaint:
             case "error.too-long" if self.most is not None:
                 return isinstance(value, str | list | dict) and len(value) > self.most
             case "error.range" if type(value) in (int, float) and (self.least, self.most) != (None, None):
-                return self.nearest(value) != value
+                return bool(self.nearest(value) != value)
             case "error.range" if type(value) in (bool, dict):
                 return False
             case "error.type" if self.type:

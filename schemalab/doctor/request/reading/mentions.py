@@ -101,7 +101,7 @@ def _by_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
             is_property = bool(
                 re.search(r"(?:property |field |\w\.)$", words[max(0, first.start() - 9) : first.start()])
             )
-            for spot in named.get(name) or named.get(name.removesuffix("s"), ()):
+            for spot in named.get(name) or named.get(name.removesuffix("s")) or []:
                 if is_name or (is_property and spot.address == "schema/*"):
                     yield Mention(spot, Weight.NAME, first.start())
                 elif spot.area != "schema" or (spot.is_keyword and is_about_schema):
