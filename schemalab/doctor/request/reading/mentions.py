@@ -1,7 +1,7 @@
 """Each way in which an error's words can name a spot: by its path, its name, its value, or as a feature."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,6 +15,7 @@ TOKEN = re.compile(r"[\w$]+(?:-\w+)*")
 PATH = re.compile(r"(?<![\w./$-])\.?[A-Za-z_]\w*+(?:\.?\[[\w\[\], ]*\]|\.[\w$-]+| -> \w+)++")
 _VALUE = re.compile(r"[\w$][\w$/+.:-]*\w")
 _MOST_WORDS_IN_A_NAME = 4
+_MOST_REPEATS = 3  # of one name that count; each is a mention of every spot that has it
 
 
 class Weight(IntEnum):
@@ -94,10 +95,14 @@ def _by_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
                 named[name].append(spot)
     tokens, everyday = list(TOKEN.finditer(words)), vocabulary().everyday.split()
     is_about_schema = bool(re.search("(?i)schema|parameters|keyword|grammar", words))
+    times: Counter[tuple[str, bool]] = Counter()
     for index, first in enumerate(tokens):
         for last in tokens[index : index + _MOST_WORDS_IN_A_NAME]:
             name = plain(words[first.start() : last.end()])
             is_name = is_marked(words, first.start(), last.end())
+            times[name, is_name] += 1
+            if times[name, is_name] > _MOST_REPEATS:
+                continue
             is_property = bool(
                 re.search(r"(?:property |field |\w\.)$", words[max(0, first.start() - 9) : first.start()])
             )
