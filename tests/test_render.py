@@ -139,7 +139,7 @@ def test_what_cannot_work_is_known_without_asking(connection, endpoint, words):
 def test_the_bounds_and_the_budget_of_a_host_hold():
     with answering({"/apply-template": (200, {"prompt": "hi"})}) as server:
         listed = Listed(name="Class", base_url=server.url, models=(BODY["model"],))
-        gate = Allowance(listed, Budget(HostConfig(requests_per_visitor=1)), "ada")
+        gate = Allowance(listed, Budget(HostConfig(visitor_requests=1)), "ada")
         for field in ({"model": "dearer"}, {"chat_template": "{{ secrets }}"}):
             with pytest.raises(SchemaLabError, match="The host"):
                 rendered(server.url, gate=gate, request=REQUEST.with_body(BODY | field))

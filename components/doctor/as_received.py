@@ -1,10 +1,14 @@
-"""The Doctor's view of a schema or a tool list: as received, and its fix."""
+"""The Doctor's view of a schema or a tool list: its editor, and what the model receives."""
+
+from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from components.doctor import fixes, portability
-from components.shared import schema_panel, state
+from components.shared import rendered_prompt, request_panel, schema_panel, state
+from components.shared.measurements import clear_button
 from components.shared.views.basics import (
     box,
     heading,
@@ -15,19 +19,20 @@ from components.shared.views.basics import (
     show,
     stack,
 )
-from components.shared.views.source import diff
+from components.shared.views.source import json_diff
 from components.shared.views.tree import json_tree
 from schemalab.doctor import reception
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.witness import Witness
 from schemalab.providers import Target
-from schemalab.session import fixing
-from schemalab.session.drafts import SchemaDraft
+from schemalab.session import fixing, strictness
+from schemalab.session.drafts import SchemaDraft, ToolsDraft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
 from schemalab.text.document import Document
+from schemalab.wire.tools import read_tools
 
-_VIEWS = ["As received", "Fix", "Portability"]
+_VIEWS = ["As received", "Prompt", "Fix", "Portability"]
 _AT_FIRST, _IN_FULL = (3, 80), (50, 5000)  # witnesses, and rows of the diff
 _MOST_TREE_LINES = 40  # a longer witness is plain text: the browser pays for a tree even while it is folded
 
@@ -35,10 +40,17 @@ _MOST_TREE_LINES = 40  # a longer witness is plain text: the browser pays for a 
 def draw(session: Session, draft: fixing.Fixable) -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(gap="xsmall"):
+        settings = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
         if isinstance(draft, SchemaDraft):
             checked = schema_panel.schema_editor(session, "output", draft, height=380)
         else:
             checked = schema_panel.tools_editor(session, "tools", draft, height=380)
+        with settings:
+            if isinstance(draft, SchemaDraft):
+                st.checkbox("Strict", key=state.tie_field("strict-doctor", draft, "strict"))
+            else:
+                _strict_tools(session, draft, checked.document)
+            clear_button(session)
         schema_panel.editor_tools(session, "doctor", draft, checked, doctor=False)
         show(schema_panel.checked_view(checked, is_open=True))
     with right:
@@ -54,10 +66,33 @@ def draw(session: Session, draft: fixing.Fixable) -> None:
         strict = draft.strict if isinstance(draft, SchemaDraft) else None
         if view == "As received":
             _received(checked.document, target, role, strict, checked.findings)
+        elif view == "Prompt":
+            _prompt(session, draft)
         elif view == "Fix":
             fixes.draw(session, draft, target, checked.findings)
         else:
             portability.draw(session, checked.document, target, role, strict)
+
+
+def _strict_tools(session: Session, draft: ToolsDraft, parsed: Document | None) -> None:
+    flags = [bool(tool.strict) for tool in (read_tools(parsed) if parsed else ()) if not tool.built_in]
+    key = state.tie("strict-tools", bool(flags) and all(flags), partial(strictness.set_strict, session, draft))
+    some = f" ({sum(flags)} of {len(flags)} are)" if any(flags) and not all(flags) else ""
+    st.checkbox(f"Strict{some}", key=key, disabled=not flags, help="Writes `strict` into every tool.")
+
+
+def _prompt(session: Session, draft: fixing.Fixable) -> None:
+    """Of the request that Try it leads to."""
+    page = (
+        replace(session.workspace.output, schema=replace(draft, mode="json_schema"))
+        if isinstance(draft, SchemaDraft)
+        else draft
+    )
+    prepared = request_panel.try_prepare(session, page)
+    if isinstance(prepared, str):
+        show(notice(prepared, "bad"))
+    else:
+        rendered_prompt.draw(session, "tools" if page is draft else "output", prepared.encoded.request)
 
 
 def _try(draft: fixing.Fixable) -> None:
@@ -94,8 +129,8 @@ def _outlook(seen: reception.Reception, target: Target, findings: list[Finding])
 
 def _difference(seen: reception.Reception, rows: int) -> Markup:
     folded = "Repeats are shown folded: a $comment marks where a definition is written out again."
-    return quiet(folded if seen.has_folds else "") + diff(
-        jsontext.pretty(seen.written), jsontext.pretty(seen.folded), ("As written", "As received"), rows
+    return quiet(folded if seen.has_folds else "") + json_diff(
+        seen.written, seen.folded, ("As written", "As received"), rows
     )
 
 

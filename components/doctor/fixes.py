@@ -1,5 +1,7 @@
 """The Doctor's Fix: what would change for one target or several, with Apply and Undo."""
 
+from collections.abc import Callable
+
 import streamlit as st
 from markupsafe import Markup
 
@@ -9,12 +11,13 @@ from components.shared.views.findings import findings_list
 from components.shared.views.source import diff
 from schemalab import providers
 from schemalab.doctor.finding import Finding
-from schemalab.doctor.fix import Fix, can_fix
+from schemalab.doctor.fix import Fix, Meaning, can_fix
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.session import actions, fixing
 from schemalab.session.drafts import FixStep, SchemaDraft
 from schemalab.session.session import Session
+from schemalab.text.jsondiff import json_stretches
 
 _MEANING_TONES = {"keeps": "good", "widens": "warn", "narrows": "warn", "reshapes": "info"}
 _FIXES_IN_VIEW = 6
@@ -62,11 +65,12 @@ def _proposal(
     parts = [quiet(f"For {', '.join(map(str, targets))}.")] if len(targets) > 1 else []
     parts += [notice(collision.message.replace("`", ""), "bad") for collision in proposal.collisions]
     if proposal.fixes:
-        lines = [_change(fix) for fix in proposal.fixes[:_MOST_LISTED]]
+        lines = _changes(proposal.fixes[:_MOST_LISTED], proposal.field_of)
         rest = lines[_FIXES_IN_VIEW:]
         parts.append(stack(lines[:_FIXES_IN_VIEW]))
-        parts += [fold(f"{len(proposal.fixes) - _FIXES_IN_VIEW} more", stack(rest))] if rest else []
-        parts.append(diff(proposal.before, proposal.step.after, ("Now", "After the fix")))
+        parts += [fold(f"{len(rest)} more", stack(rest))] if rest else []
+        parts += [quiet(f"Only the first {_MOST_LISTED} are listed.")] if len(proposal.fixes) > _MOST_LISTED else []
+        parts.append(diff(proposal.before, proposal.step.after, ("Now", "After the fix"), align=json_stretches))
     else:
         nothing = f"There is nothing to fix for {'these targets' if len(targets) > 1 else 'this target'}."
         parts.append(quiet("What is left has no automatic fix." if any(left.values()) else nothing))
@@ -76,6 +80,15 @@ def _proposal(
     return proposal.step if proposal.fixes else None, join(parts)
 
 
-def _change(fix: Fix) -> Markup:
-    meaning = tag(f"{fix.meaning} the accepted values", _MEANING_TONES[fix.meaning])
-    return Markup("<div>{} {}</div>").format(meaning, sentence(fix.summary))
+def _changes(fixes: list[Fix], field_of: Callable[[Fix], str]) -> list[Markup]:
+    """Each kind of change once, with the fields that it was made to."""
+    fields: dict[tuple[str, Meaning], list[str]] = {}
+    for fix in fixes:
+        fields.setdefault((fix.summary, fix.meaning), []).append(field_of(fix))
+    return [_change(summary, meaning, names) for (summary, meaning), names in fields.items()]
+
+
+def _change(summary: str, meaning: Meaning, fields: list[str]) -> Markup:
+    names = (Markup("<code>{}</code>").format(name) if name else "the root" for name in dict.fromkeys(fields))
+    effect = tag(f"{meaning} the accepted values", _MEANING_TONES[meaning])
+    return Markup("<div>{} {} In {}.</div>").format(effect, sentence(summary), Markup(", ").join(names))

@@ -21,9 +21,12 @@ def draw(session: Session, parsed: Document, target: Target, role: Role, strict:
     # Strict is the output's switch; as a tool, a schema is judged the way that tools are usually sent.
     loosened = None if strict else strict
     all_key = state.kept("portability-all", False)
-    also = providers.names() if st.session_state[all_key] else (target.provider,)
+    also = providers.names() if st.session_state[all_key] else ()
+    measured = session.catalogue.measured(session.workspace.server)
     grid = state.memo(
-        "portability", (parsed.text, loosened, also), lambda: portability(parsed, strict=loosened, also=also)
+        "portability",
+        (parsed.text, loosened, also, target, measured),
+        lambda: portability(parsed, strict=loosened, also=also, in_use=target, measured=measured),
     )
     _advice(session, better_target(grid, target, role), target, role)
     roles = [each for each in _ROLES if any(cell.role == each for cell in grid.cells)]
@@ -46,7 +49,8 @@ def draw(session: Session, parsed: Document, target: Target, role: Role, strict:
         all_clear = "No known rule rejects, ignores or changes it."
         show(heading(title), findings_list(cell.findings, all_clear, is_open=True))
     else:
-        show(quiet("Click a cell to see its findings."))
+        probed = ", with what was measured of it" if measured else ""
+        show(quiet(f"The first row is the model in use{probed}. Click a cell to see its findings."))
 
 
 def _state(cell: Cell | None) -> str:
@@ -54,6 +58,8 @@ def _state(cell: Cell | None) -> str:
         return ""
     if cell.is_whole:
         return "✓ whole" if cell.is_known else "? unknown"
+    if cell.is_ignored_whole:
+        return "✕ all ignored"
     worst = cell.findings[0].effect
     return f"{_SIGNS[worst]} {worst} ({sum(finding.effect == worst for finding in cell.findings)})"
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from components.shared import inspector, result, state
 from components.shared.cell_grid import cell_grid
+from components.shared.measurements import clear_button
 from components.shared.progress import batch_progress
 from components.shared.staleness import stale_label
 from components.shared.views.basics import count, heading, label, notice, quiet, show
@@ -57,6 +58,7 @@ def _controls(session: Session, server: ServerDraft) -> None:
             on_click=state.on_click(drafting.start, session, plan),
             disabled=not plan.budget,
         )
+        clear_button(session)
 
 
 def _results(session: Session, latest: dict[tuple[str, str], Measurement], seen: list[probe.Probed]) -> None:

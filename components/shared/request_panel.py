@@ -1,4 +1,4 @@
-"""The next request: its exact body, the doctor's findings, its other spellings, and the code that sends it."""
+"""The next request: its exact body with the findings, its prompt, its other spellings, and the code that sends it."""
 
 from collections.abc import Callable
 
@@ -74,11 +74,15 @@ def next_request(session: Session, scope: str, draft: Draft, prepared: Prepared 
         with st.container(horizontal=True, horizontal_alignment="distribute"):
             key = state.kept("request-view", "Body")
             view = st.segmented_control(
-                "View", ["Body", "Export"], required=True, key=key, label_visibility="collapsed", size="small"
+                "View", ["Body", "Prompt", "Export"], required=True, key=key, label_visibility="collapsed", size="small"
             )
             wants_formats = st.button("All formats", key=f"formats-{scope}", size="small")
         if view == "Export":
             _export(session, scope, draft)
+        elif view == "Prompt":
+            from components.shared import rendered_prompt
+
+            rendered_prompt.draw(session, scope, prepared.encoded.request)
         else:
             _body(session, draft, prepared)
     if wants_formats:

@@ -1,6 +1,6 @@
 """One schema against providers, their families and endpoints, as an output and as a tool."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.diagnose import diagnose, sending_findings, worst_first
-from schemalab.doctor.finding import Effect, Finding, Role
+from schemalab.doctor.finding import Effect, Finding, Measurement, Role
 from schemalab.doctor.subjects import tools_in
 from schemalab.providers import Provider, Target
 from schemalab.schema import worktime
@@ -19,7 +19,7 @@ from schemalab.text.document import Document
 class Cell:
     target: Target
     role: Role
-    label: str  # the provider, and the family where it has several
+    label: str  # the provider, and its family or model where that matters
     findings: list[Finding]  # worst first
 
     @property
@@ -31,6 +31,11 @@ class Cell:
     def effect(self) -> Effect | None:
         """The worst effect; None where there is no finding."""
         return self.findings[0].effect if self.findings else None
+
+    @property
+    def is_ignored_whole(self) -> bool:
+        """It is one finding, yet worse than any number of ignored keywords."""
+        return self.effect == "ignored" and any("" in finding.lost for finding in self.findings)
 
     @property
     def is_known(self) -> bool:
@@ -59,6 +64,7 @@ class Portability:
                 cell.role != role,
                 cell.target.provider != target.provider,
                 cell.target.family != target.family,
+                cell.target.endpoint != target.endpoint,
             ),
             default=None,
         )
@@ -74,15 +80,29 @@ def better_target(grid: Portability, target: Target, role: Role) -> tuple[Target
 
 
 @worktime.limited()
-def portability(document: Document, *, strict: bool | None = None, also: Container[str] = ()) -> Portability:
-    """For the providers that ask for a row, and those named in `also`. A tool list gets tool cells only."""
+def portability(
+    document: Document,
+    *,
+    strict: bool | None = None,
+    also: Container[str] = (),
+    in_use: Target | None = None,
+    measured: tuple[Measurement, ...] = (),
+) -> Portability:
+    """For the providers that ask for a row, and those named in `also`. A tool list gets tool cells only.
+
+    The model `in_use` leads, in place of its family's row, with what its server reports and what was `measured` of it.
+    """
     roles: tuple[Role, ...] = ("output", "tool") if tools_in(document, None) is None else ("tool",)
+    rows = [row for each in providers.everyone() if each.in_grid or each.name in also for row in _rows(each)]
+    if in_use:
+        rows = [in_use, *(row for row in rows if (row.provider, row.family) != (in_use.provider, in_use.family))]
     cells = []
-    for provider in (each for each in providers.everyone() if each.in_grid or each.name in also):
-        for label, model in _rows(provider):
-            for endpoint in filter(_is_widespread if provider.name == providers.GENERIC else None, provider.endpoints):
-                target = Target(provider.name, model, endpoint)
-                cells += [Cell(target, role, label, _findings(document, target, role, strict)) for role in roles]
+    for row in rows:
+        evidence = measured if row is in_use else ()
+        for target in (replace(row, endpoint=endpoint) for endpoint in _endpoints(row)):
+            cells += [
+                Cell(target, role, _label(row), _findings(document, target, role, strict, evidence)) for role in roles
+            ]
     return Portability(cells)
 
 
@@ -90,20 +110,31 @@ def _is_widespread(endpoint: Endpoint) -> bool:
     return endpoint in providers.load(providers.DEFAULT).endpoints
 
 
-def _rows(provider: Provider) -> Iterator[tuple[str, str]]:
-    """(label, model): a row for each family that asks for one, else one for the provider."""
-    models: dict[str, str] = {}
-    for family in provider.families:
-        if family.in_grid:
-            models.setdefault(family.name, family.models[0])
-    for name, model in models.items():
-        yield name if provider.label in name else f"{provider.label}, {name}", model
-    if not models:
-        yield provider.label, provider.default_model
+def _rows(provider: Provider) -> list[Target]:
+    """A row for each family that asks for one, else one for the provider's usual model."""
+    models = [family.models[0] for family in provider.families if family.in_grid] or [provider.default_model]
+    return [providers.target(provider.name, model) for model in models]
 
 
-def _findings(document: Document, target: Target, role: Role, strict: bool | None) -> list[Finding]:
-    findings = diagnose(document, target, role=role, strict=strict).findings
+def _endpoints(row: Target) -> Iterable[Endpoint]:
+    served = filter(_is_widespread if row.provider == providers.GENERIC else None, row.facts.endpoints)
+    return dict.fromkeys([*served, row.endpoint])
+
+
+def _label(row: Target) -> str:
+    """A row speaks for no more than was judged: a family whose models all behave alike, or else one model."""
+    family, facts = row.family, row.facts
+    if len(facts.families) < 2:
+        return facts.label
+    if family and family.in_grid and sum(other.name == family.name for other in facts.families) == 1:
+        return family.name if facts.label in family.name else f"{facts.label}, {family.name}"
+    return f"{facts.label}, {row.model}"
+
+
+def _findings(
+    document: Document, target: Target, role: Role, strict: bool | None, measured: tuple[Measurement, ...]
+) -> list[Finding]:
+    findings = diagnose(document, target, role=role, strict=strict, measured=measured).findings
     said = {finding.rule for finding in findings}
-    unforced = (found for found in sending_findings(target, role, strict, forcing=True) if found.rule not in said)
-    return worst_first([*findings, *unforced])
+    about_sending = sending_findings(target, role, strict, measured, forcing=True)
+    return worst_first([*findings, *(found for found in about_sending if found.rule not in said)])

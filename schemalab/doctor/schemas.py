@@ -7,7 +7,7 @@ from schemalab.doctor import rules
 from schemalab.doctor.facts import Situation
 from schemalab.doctor.finding import Finding, Measurement
 from schemalab.doctor.keywords import constrains
-from schemalab.doctor.measured import latest, overruled, rule_from
+from schemalab.doctor.measured import Probed, latest, weighed
 from schemalab.doctor.rulebook import common_rules
 from schemalab.doctor.scan import Hit, Scan
 from schemalab.doctor.wording import finding_for
@@ -47,26 +47,13 @@ def without_echoes(findings: list[Finding]) -> list[Finding]:
 def _with_measurements(
     findings: list[Finding], scan: Scan, measurements: dict[str, Measurement], at: str, line: Callable[[str], int]
 ) -> list[Finding]:
-    enforced: dict[str, Measurement] = {}
-    added = []
+    probed = {}
     for site in scan.visible():
         for keyword in site.node:
             if (measurement := measurements.get(f"keyword:{keyword}")) and constrains(keyword, site.node):
-                place = site.at(keyword)
-                if measurement.result == "enforced":
-                    enforced[at + place] = measurement
-                else:
-                    hit = Hit(place, lost=[place] if measurement.result == "ignored" else [], keyword=keyword)
-                    rule = rule_from(measurement, f"`{keyword}`")
-                    added.append(finding_for(rule, hit, at, line(at + place)))
-    # A probe tries one plain use of a keyword, which says nothing of a rule about particular values.
-    general = {rule.id for rule, _ in scan.hits if rule.kind in _ABOUT_EVERY_USE}
-    return added + [
-        overruled(finding, enforced[finding.pointer])
-        if finding.pointer in enforced and finding.rule in general and finding.effect == "ignored"
-        else finding
-        for finding in findings
-    ]
+                place = at + site.at(keyword)
+                probed[place] = Probed(measurement, f"`{keyword}`", place, line(place))
+    return weighed(findings, probed, {rule.id for rule, _ in scan.hits if rule.kind in _ABOUT_EVERY_USE})
 
 
 _ABOUT_EVERY_USE = tuple(

@@ -9,7 +9,7 @@ from schemalab.conversation.task import Output, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.facts import SETTING, Rule
 from schemalab.doctor.finding import Finding, Measurement
-from schemalab.doctor.measured import latest, overruled, rule_from
+from schemalab.doctor.measured import Probed, latest, weighed
 from schemalab.doctor.rules.sizes import count
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.wording import finding_for
@@ -52,6 +52,10 @@ class Ask(Struct, frozen=True):
 
 _Check = Callable[[Ask, Rule], Hit | None]
 SETTING_KINDS: dict[str, _Check] = {}
+_ABOUT_EVERY_USE = frozenset(
+    SETTING + name
+    for name in ("mode", "choice", "no_output_mode", "unsupported_mode", "unsupported_tools", "unsupported_forcing")
+)
 
 
 def _kind(check: _Check) -> _Check:
@@ -152,16 +156,10 @@ def setting_findings(ask: Ask, rules: Sequence[Rule], measured: Iterable[Measure
     """`rules` are those whose conditions hold."""
     hits = [(rule, SETTING_KINDS[rule.kind](ask, rule)) for rule in rules if rule.kind in SETTING_KINDS]
     findings = [finding_for(rule, hit) for rule, hit in (*hits, *_shared_totals(ask, rules)) if hit]
-    for measurement, subject, place in _measured_features(ask, measured):
-        if measurement.result != "enforced":
-            lost = [place] if measurement.result == "ignored" else []
-            findings.insert(0, finding_for(rule_from(measurement, subject), Hit(place, lost=lost)))
-        else:
-            findings = [
-                overruled(found, measurement) if found.pointer == place and found.effect == "ignored" else found
-                for found in findings
-            ]
-    return findings
+    general = {
+        rule.id for rule in rules if rule.effect == "ignored" or (rule.kind in _ABOUT_EVERY_USE and not rule.given)
+    }
+    return weighed(findings, {probe.place: probe for probe in _probed(ask, measured)}, general)
 
 
 def _shared_totals(ask: Ask, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Hit]]:
@@ -174,14 +172,14 @@ def _shared_totals(ask: Ask, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Hit]
                 yield rule, Hit(ask.detail("schema"), count=sum(counts))
 
 
-def _measured_features(ask: Ask, measured: Iterable[Measurement]) -> Iterator[tuple[Measurement, str, str]]:
-    """The measurements of what this request uses, each with its name and place."""
-    choice = "named" if ask.travels_as_tool else ask.choice
+def _probed(ask: Ask, measured: Iterable[Measurement]) -> Iterator[Probed]:
+    """The measured features that this request uses. Of two at one place, the later says more."""
+    choice, mode = "named" if ask.travels_as_tool else ask.choice, ask.output.mode
     used = {
-        ask.mode: (f"the {ask.mode} mode", ask.places.output),
         f"tool_choice_{choice}": (f"a tool_choice of the kind “{choice}”", ask.places.choice),
+        mode: (f"the {mode} mode", ask.places.choice if ask.travels_as_tool else ask.places.output),
     }
     if ask.tools:
         used["tools"] = ("tools", ask.places.tools)
     measurements = latest(measured, ask.target.endpoint)
-    return ((measurements[feature], *used[feature]) for feature in used if feature in measurements)
+    return (Probed(measurements[feature], *used[feature]) for feature in used if feature in measurements)

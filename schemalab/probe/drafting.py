@@ -37,6 +37,14 @@ def start(session: Session, plan: Plan) -> None:
     session.start_batch("probe", lambda: Probe(session, plan))
 
 
+def clear(session: Session) -> None:
+    """Forget what was measured of the sidebar's model."""
+    with session.visitor.lock:
+        session.catalogue.clear_measured(session.workspace.server)
+        if (probe := current(session)) and probe.done:
+            del session.batches["probe"]
+
+
 def latest(session: Session) -> Probe | None:
     found = session.batches.get("probe")
     return found if isinstance(found, Probe) else None

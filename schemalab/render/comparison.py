@@ -113,7 +113,7 @@ def _lost_words(tool: Tool, prompt: str) -> Iterator[_Loss]:
 
 
 def _loss(tool: Tool, place: str, node: dict[str, Any], keyword: str, fate: str) -> _Loss:
-    name = ".".join(filter(None, (tool.name, field_name(place))))
+    name = field_name(place, tool.name)
     effect: Effect = "note" if not constrains(keyword, node) else "ignored" if fate == "lost" else "changed"
     message = f"`{name}` lost `{keyword}`." if fate == "lost" else f"`{name}` has another `{keyword}` in the prompt."
     return fate, effect, tool.schema_pointer + pointer.child(place, keyword), message

@@ -4,7 +4,7 @@ from schemalab.schema.walk import DEFINITIONS, HOLDS_MAP
 from schemalab.text import pointer
 
 
-def field_name(place: str) -> str:
+def field_name(place: str, tool: str = "") -> str:
     """Such as `lines[].price` or `Address.city`; "" for the root. A keyword belongs to the field that it stands on."""
     name, steps = "", iter(pointer.split(place))
     for keyword in steps:
@@ -12,4 +12,4 @@ def field_name(place: str) -> str:
             name = key if keyword in DEFINITIONS or not name else f"{name}.{key}"
         elif keyword in ("items", "prefixItems"):
             name += "[]"
-    return name
+    return ".".join(filter(None, (tool, name)))

@@ -123,6 +123,9 @@ class Catalogue:
     def add_measured(self, server: ServerDraft, measurements: Iterable[Measurement]) -> None:
         evidence.add_measured(self._store, self.origin(server), self.model(server), measurements)
 
+    def clear_measured(self, server: ServerDraft) -> None:
+        evidence.clear_measured(self._store, self.origin(server), self.model(server))
+
     def origin(self, server: ServerDraft) -> str:
         try:
             return SANDBOX if server.preset == SANDBOX else origin_of(self._access.base_url(server))

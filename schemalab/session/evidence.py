@@ -36,6 +36,11 @@ def add_measured(store: Store, origin: str, model: str, measurements: Iterable[M
     store.keep_note(_note_name(origin, model), msgspec.json.encode(list(latest.values())))
 
 
+def clear_measured(store: Store, origin: str, model: str) -> None:
+    """An empty note stays, or that of version 1 would be read again."""
+    store.keep_note(_note_name(origin, model), b"[]")
+
+
 def _note_name(origin: str, model: str) -> str:
     return f"evidence {origin} {model}"
 

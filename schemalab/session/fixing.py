@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
+from schemalab.schema.naming import field_name
 from schemalab.session.drafts import FixStep, SchemaDraft, ToolsDraft
-from schemalab.text import document, jsontext
+from schemalab.text import document, jsontext, pointer
 from schemalab.text.document import Document
 from schemalab.verdict import Verdict, judge_value
 from schemalab.wire.tools import read_tools
@@ -32,6 +34,14 @@ class Proposal:
     fixes: "list[Fix]"
     left: dict[Target, list[Finding]]
     collisions: "list[Collision]"
+    tools: Sequence[Tool] = ()  # as written, if it is a tool list
+
+    def field_of(self, fix: "Fix") -> str:
+        """Such as `order.lines[]`, after its tool's name if it has one; "" for the root of a lone schema."""
+        for tool in self.tools:
+            if pointer.is_within(fix.pointer, tool.pointer):
+                return field_name(fix.pointer.removeprefix(tool.schema_pointer), tool.name)
+        return field_name(fix.pointer)
 
 
 @dataclass(frozen=True)
@@ -53,7 +63,8 @@ def propose(draft: Fixable, target: Target, *others: Target, only: tuple[str, st
     fixed, written = _run(step, role), document.parse(step.before)
     colliding = collisions(written, fixed.findings, role=role, strict=strict)
     step = replace(step, after=jsontext.pretty(fixed.value))
-    return Proposal(step, jsontext.pretty(written.value), fixed.fixes, fixed.findings, colliding)
+    tools = read_tools(written) if role == "tool" else ()
+    return Proposal(step, jsontext.pretty(written.value), fixed.fixes, fixed.findings, colliding, tools)
 
 
 def apply(draft: Fixable, step: FixStep) -> None:

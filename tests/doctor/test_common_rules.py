@@ -194,7 +194,10 @@ def test_the_grid_names_the_nearest_target_that_takes_the_schema_whole():
     grid = portability(Document.of(LOSSY))
     effects = {(cell.label, cell.target.endpoint, cell.role): cell.effect for cell in grid.cells}
     assert effects["Shannon 3", "chat", "output"] == effects["earlier Shannon", "messages", "tool"] == "ignored"
-    assert (effects["Shannon 3", "chat", "tool"], effects["OpenAI", "chat", "output"]) == (None, "rejected")
+    assert (
+        effects["Shannon 3", "chat", "tool"],
+        effects[f"OpenAI, {target_of('openai').model}", "chat", "output"],
+    ) == (None, "rejected")
     assert grid.nearest_whole(target_of("shannon"), "output").target == target_of("shannon shannon-3 responses")
 
 

@@ -1,6 +1,7 @@
 """The doctor's findings: worst first, repeats grouped, notes folded."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -37,27 +38,38 @@ def causes_view(explanation: "Explanation", lines: list[str], *, rejections_only
     if findings and (explanation.error_message or findings[0].effect != "note"):
         first, *findings = findings
         parts += [heading("Likeliest cause"), _group(Group(first.rule, first.effect, [first]), is_open=True)]
-        parts += [marked_lines(lines, {first.line}), heading("Also found") if findings else NOTHING]
+        parts += [marked_lines(lines, {first.line}) if lines else NOTHING, heading("Also found") if findings else NOTHING]
     elif not explanation.error_message and not rejections_only:
         parts.append(notice("No known rule rejects, ignores or changes this request.", "good"))
     return stack([*parts, findings_list(findings)])
 
 
 def _group(repeats: Group, is_open: bool = False) -> Markup:
-    first, *others = sorted(repeats.findings, key=lambda finding: finding.line)
-    listed = join(Markup("<li>{}</li>").format(_placed(finding)) for finding in others[:_MOST_REPEATS])
+    """Each piece of advice follows the findings that it is for."""
+    first, *others = ordered = sorted(repeats.findings, key=lambda finding: finding.line)
+    by_advice: dict[str, list[Finding]] = {}
+    for finding in ordered:
+        by_advice.setdefault(finding.fix, []).append(finding)
+    by_advice[first.fix].remove(first)  # it is the summary
     return Markup(
-        '<details class="finding"{}><summary>{} {}{}</summary>{}<div>{}</div><div class="quiet">{} · {}</div></details>'
+        '<details class="finding"{}><summary>{} {}{}</summary>{}<div class="quiet">{} · {}</div></details>'
     ).format(
         " open" if is_open else "",
         tag(first.effect, first.effect),
         _placed(first),
         Markup(' <span class="quiet">and {} more</span>').format(len(others)) if others else "",
-        Markup("<ul>{}</ul>").format(listed) if others else "",
-        Markup("<b>Fix:</b> {}").format(sentence(first.fix)) if first.fix else "",
+        join(_advised(findings, fix) for fix, findings in islice(by_advice.items(), _MOST_REPEATS)),
         first.rule,
         first.evidence,
     )
+
+
+def _advised(findings: list[Finding], fix: str) -> Markup:
+    lines = [_placed(finding) for finding in findings[:_MOST_REPEATS]]
+    lines += [quiet(f"and {len(findings) - len(lines):,} more")] if len(findings) > len(lines) else []
+    listed = Markup("<ul>{}</ul>").format(join(Markup("<li>{}</li>").format(line) for line in lines))
+    advice = Markup("<div><b>Fix:</b> {}</div>").format(sentence(fix))
+    return join([listed if lines else NOTHING, advice if fix else NOTHING])
 
 
 def _placed(finding: Finding) -> Markup:

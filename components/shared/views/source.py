@@ -1,23 +1,34 @@
 """Texts by line: two side by side as a diff, or one with lines marked."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import zip_longest
+from typing import Any
 
 from markupsafe import Markup
 
 from components.shared.views.basics import box, clip, count, join
-from schemalab.text.linediff import stretches
+from schemalab.text import jsontext
+from schemalab.text.jsondiff import json_stretches
+from schemalab.text.linediff import Stretch, stretches
 
 _CONTEXT = 3
 _MOST_ROWS = 400
 _MOST_COMPARED = 4000  # matching lines takes quadratic time
 
+_Aligner = Callable[[list[str], list[str]], Iterator[Stretch]]
 
-def diff(before: str, after: str, titles: tuple[str, str], most_rows: int = _MOST_ROWS) -> Markup:
+
+def json_diff(before: Any, after: Any, titles: tuple[str, str], most_rows: int = _MOST_ROWS) -> Markup:
+    return diff(jsontext.pretty(before), jsontext.pretty(after), titles, most_rows, json_stretches)
+
+
+def diff(
+    before: str, after: str, titles: tuple[str, str], most_rows: int = _MOST_ROWS, align: _Aligner = stretches
+) -> Markup:
     """Without line numbers: both sides are laid out afresh, so they would not be the editor's."""
     head = Markup("<tr><th>{}</th><th>{}</th></tr>").format(*titles)
     rows: list[Markup] = []
-    for html in _diff_rows(before.split("\n"), after.split("\n")):
+    for html in _diff_rows(before.split("\n"), after.split("\n"), align):
         if len(rows) == most_rows:
             rows.append(_gap(f"only the first {most_rows:,} rows are shown"))
             break
@@ -25,9 +36,9 @@ def diff(before: str, after: str, titles: tuple[str, str], most_rows: int = _MOS
     return box(Markup('<table class="lines diff">{}{}</table>').format(head, join(rows)))
 
 
-def _diff_rows(old: list[str], new: list[str]) -> Iterator[Markup]:
+def _diff_rows(old: list[str], new: list[str], align: _Aligner) -> Iterator[Markup]:
     is_short = max(len(old), len(new)) <= 16  # else a change may be out of sight
-    for stretch in stretches(old[:_MOST_COMPARED], new[:_MOST_COMPARED]):
+    for stretch in align(old[:_MOST_COMPARED], new[:_MOST_COMPARED]):
         pairs = list(zip_longest(stretch.old, stretch.new))
         is_folded = stretch.is_same and not is_short and old != new and len(pairs) > 2 * _CONTEXT + 1
         for position, (left, right) in enumerate(pairs):
