@@ -3,12 +3,12 @@
 import streamlit as st
 from markupsafe import Markup
 
-from components.doctor import shrinking
-from components.shared import state
+from components.doctor import command_server, shrinking
+from components.shared import rendered_prompt, state
 from components.shared.editor import code_editor, marks_for
 from components.shared.views.basics import NOTHING, count, fold, join, notice, quiet, sentence, show
 from components.shared.views.findings import causes_view, findings_list
-from components.shared.views.source import diff
+from components.shared.views.source import json_diff
 from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.request import Explanation, explain, explain_error, repair
@@ -18,10 +18,9 @@ from schemalab.providers import Target
 from schemalab.session import actions, pasted_request
 from schemalab.session.drafts import DoctorDraft
 from schemalab.session.session import Session
-from schemalab.text import jsontext
 from schemalab.text.document import Document
 
-_VIEWS = ["Causes", "Fix", "Shrink"]
+_VIEWS = ["Causes", "Fix", "Shrink", "Prompt"]
 
 
 def draw(session: Session, draft: DoctorDraft) -> None:
@@ -126,6 +125,9 @@ def _examined(session: Session, draft: DoctorDraft, request: RequestFile, explan
             st.button("Shrink it", on_click=state.on_click(state.screen().values.__setitem__, key, "Shrink"))
     elif view == "Fix":
         _fix(session, draft, request, explanation)
+    elif view == "Prompt":
+        command_server.offer(session, request, target.provider)
+        rendered_prompt.draw(session, "pasted request", request.request)
     else:
         shrinking.draw(session, request, target.provider)
 
@@ -151,7 +153,7 @@ def _proposal(request: RequestFile, explanation: Explanation, error: str) -> tup
     return with_body(request, repaired.body), join(
         [
             Markup("<ul>{}</ul>").format(changes),
-            diff(jsontext.pretty(request.body), jsontext.pretty(repaired.body), ("Now", "After the fix")),
+            json_diff(request.body, repaired.body, ("Now", "After the fix")),
             fold(f"{count(len(remaining), 'finding')} would remain", findings_list(remaining))
             if remaining
             else NOTHING,

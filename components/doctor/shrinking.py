@@ -3,6 +3,7 @@
 import streamlit as st
 from markupsafe import Markup
 
+from components.doctor import command_server
 from components.shared import state
 from components.shared.progress import batch_progress
 from components.shared.staleness import stale_label
@@ -12,7 +13,6 @@ from components.shared.views.source import marked_lines
 from schemalab import limits
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file import RequestFile
-from schemalab.session import actions
 from schemalab.session.session import Session
 from schemalab.shrink import Shrunk, drafting, shrink_budget
 from schemalab.text import jsontext
@@ -31,9 +31,7 @@ def draw(session: Session, request: RequestFile, provider: str) -> None:
     except SchemaLabError as error:
         show(notice(str(error), "warn"))
         return
-    if request.base_url not in ("", connection.base_url) and not session.access.host:
-        show(notice(f"The command goes to {request.base_url}, but the sidebar is set to {connection.name}.", "warn"))
-        st.button("Use the command's server", on_click=state.on_click(actions.aim_at, session, request, provider))
+    command_server.offer(session, request, provider)
     show(quiet("Cuts the request by halves to the smallest that fails with the same error, with a tiny token limit."))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         suggested = state.memo(

@@ -38,7 +38,10 @@ def causes_view(explanation: "Explanation", lines: list[str], *, rejections_only
     if findings and (explanation.error_message or findings[0].effect != "note"):
         first, *findings = findings
         parts += [heading("Likeliest cause"), _group(Group(first.rule, first.effect, [first]), is_open=True)]
-        parts += [marked_lines(lines, {first.line}) if lines else NOTHING, heading("Also found") if findings else NOTHING]
+        parts += [
+            marked_lines(lines, {first.line}) if lines else NOTHING,
+            heading("Also found") if findings else NOTHING,
+        ]
     elif not explanation.error_message and not rejections_only:
         parts.append(notice("No known rule rejects, ignores or changes this request.", "good"))
     return stack([*parts, findings_list(findings)])
