@@ -11,6 +11,7 @@ from components.shared import schema_panel, state
 from components.shared.views.answer import verdict_view
 from components.shared.views.basics import NOTHING, box, count, join, label, notice, quiet, show
 from schemalab.errors import SchemaLabError
+from schemalab.importers.sources import read_schema
 from schemalab.lessons.attempt import enforced_schema
 from schemalab.lessons.decoding import MAX_ANSWER, Grammar, Position, Vocabulary, byte_vocabulary, load_vocabulary
 from schemalab.session.drafts import DecodingDraft
@@ -86,7 +87,7 @@ def outputs(session: Session, scope: str, draft: DecodingDraft) -> None:
     show(_answer_view(position), *(quiet(f"This engine leaves out: {warning}") for warning in grammar.left_out[:3]))
     _buttons(draft, position)
     if position.may_end and not position.refused:
-        schema = document.parse(draft.schema.text)
+        schema = read_schema(draft.schema.text)
         verdict = judge_text(schema.value, draft.answer, schema)
         show(verdict_view(verdict, title=f"{verdict.title} against the schema as written"))
     if position.allowed:

@@ -36,6 +36,7 @@ def code_editor(
     *,
     height: int = 300,
     placeholder: str = "",
+    language: str | None = None,
 ) -> None:
     from streamlit_ace import st_ace
 
@@ -51,7 +52,7 @@ def code_editor(
     st_ace(
         value=text,
         key=key,
-        language="json5",  # the json mode's worker would erase our annotations
+        language=language or "json5",  # the json mode's worker would erase our annotations
         theme="tomorrow_night" if st.context.theme.type == "dark" else "chrome",
         height=height,
         font_size=12,

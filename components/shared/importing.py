@@ -65,7 +65,11 @@ def _schema_form(session: Session, name: str, draft: SchemaDraft) -> None:
         else:
             state.tell(imported.reading, "good")
 
-    st.text_area("A schema, or example answers: one, or one a line", key=state.kept(source, ""), height=180)
+    st.text_area(
+        "A schema, Pydantic, Zod or TypeScript source, or example answers: one, or one a line",
+        key=state.kept(source, ""),
+        height=180,
+    )
     st.button("Make a schema", on_click=state.on_click(lambda: take(values[source])))
     if (question := values.get(asking)) and (question.file or question.text == values[source]):
         show(notice(f"Is {question.file or 'this'} a schema or an example answer? {question.why}", "warn"))

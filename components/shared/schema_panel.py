@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 import streamlit as st
 from markupsafe import Markup
 
-from components.shared import importing, state
+from components.shared import importing, source_panel, state
 from components.shared.editor import Mark, code_editor, marks_for
 from components.shared.views.basics import NOTHING, box, notice, quiet, show, table
 from components.shared.views.findings import findings_list
 from schemalab.doctor.diagnose import diagnose, diagnose_tools
 from schemalab.doctor.finding import Finding
+from schemalab.importers.sources import language_of, read_schema
 from schemalab.session.drafts import SchemaDraft, ToolsDraft
 from schemalab.session.session import Session
 from schemalab.text import document
-from schemalab.text.document import Document, DocumentError
+from schemalab.text.document import Document, DocumentError, Source
 from schemalab.wire.tools import read_tools
 
 MODES = {"text": "Text", "json_object": "JSON object", "json_schema": "JSON schema"}
@@ -40,7 +41,9 @@ def check_schema(session: Session, scope: str, draft: SchemaDraft) -> Checked:
         return diagnose(parsed, target, role="output", strict=draft.strict, measured=measured).findings
 
     return state.memo(
-        f"check schema {scope}", (draft.text, draft.strict, target, measured), lambda: _check(draft.text, find)
+        f"check schema {scope}",
+        (draft.text, draft.strict, target, measured),
+        lambda: _check(draft.text, read_schema, find),
     )
 
 
@@ -53,12 +56,14 @@ def check_tools(session: Session, scope: str, draft: ToolsDraft) -> Checked:
 
     if not draft.text.strip():
         return Checked()
-    return state.memo(f"check tools {scope}", (draft.text, target, measured), lambda: _check(draft.text, find))
+    return state.memo(
+        f"check tools {scope}", (draft.text, target, measured), lambda: _check(draft.text, document.parse, find)
+    )
 
 
-def _check(text: str, find: Callable[[Document], list[Finding]]) -> Checked:
+def _check(text: str, read: Callable[[str], Document], find: Callable[[Document], list[Finding]]) -> Checked:
     try:
-        parsed = document.parse(text)
+        parsed = read(text)
         return Checked(parsed, findings=find(parsed))
     except DocumentError as error:
         return Checked(error=error)
@@ -78,7 +83,15 @@ def schema_editor(
 ) -> Checked:
     checked = check_schema(session, scope, draft)
     marks = [*extra_marks, *marks_for(checked.findings, checked.error)]
-    code_editor(f"schema-{scope}", draft.text, lambda text: setattr(draft, "text", text), marks, height=height)
+    marks += source_panel.marks(checked.document) if isinstance(checked.document, Source) else []
+    code_editor(
+        f"schema-{scope}",
+        draft.text,
+        lambda text: setattr(draft, "text", text),
+        marks,
+        height=height,
+        language=language_of(draft.text),
+    )
     return checked
 
 
@@ -102,6 +115,8 @@ def checked_view(checked: Checked, about_settings: Sequence[Finding] = (), *, is
     findings = [*(finding for finding in about_settings if finding.rule not in said), *checked.findings]
     syntax = checked.document.syntax if checked.document else "JSON"
     converted = quiet(f"Read as {syntax}; it is sent as JSON.") if syntax != "JSON" else NOTHING
+    if isinstance(checked.document, Source):
+        converted = source_panel.reading_view(checked.document)
     all_clear = "No known rule of this target rejects, ignores or changes it." if checked.document else ""
     return findings_list(findings, all_clear, is_open=is_open) + converted
 
@@ -117,6 +132,8 @@ def editor_tools(
         if panel.open:
             with panel, st.container(width=640):
                 show(_outline(checked, is_tools))
+        if isinstance(draft, SchemaDraft) and isinstance(checked.document, Source):
+            source_panel.controls(session, name, draft, checked.document)
         importing.import_button(session, name, draft)
         if doctor:
             subject = "tools" if is_tools else "schema"

@@ -4,14 +4,15 @@ from typing import Any
 
 import click
 
-from schemalab.cli.console import for_each_file, read_text, say, say_json
+from schemalab.cli.console import for_each_file, say, say_json
 from schemalab.cli.options import json_option, role_options, targets_from, targets_options
-from schemalab.cli.report import findings_as_json, print_findings, print_json, status_of, tally, target_name
+from schemalab.cli.report import findings_as_json, one_line, print_findings, print_json, status_of, tally, target_name
+from schemalab.cli.schemas import read_named
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Role
 from schemalab.doctor.reception import Reception, reception
 from schemalab.providers import Target
-from schemalab.text.document import parse
+from schemalab.text.document import Document, Source
 
 
 @click.command("check")
@@ -35,18 +36,27 @@ def command(
     """Find what each provider named would refuse, ignore or change in schemas or tool lists.
 
     Exit status 1 means that something would be rejected. `-` is standard input.
+    `models.py:Invoice` and `app.models:Invoice` are imported; `schema.ts:Invoice` is only parsed.
     """
     targets = targets_from(providers, models, endpoints)
 
     def check(file: str) -> int:
-        document = parse(read_text(file), name=file)
+        document = read_named(file)
         found = {target: diagnose(document, target, role=role, strict=strict).findings for target in targets}
         seen = {target: reception(document, target, role, strict) for target in targets if received or witness}
         witnesses = {target: seen[target].witnesses(found[target]) if witness else {} for target in targets}
         shown = {target: _received(seen[target]) if received else {} for target in targets}
         if as_json:
-            say_json({"file": file, "findings": findings_as_json(found, witnesses), **_by_target(shown)})
+            say_json(
+                {
+                    "file": file,
+                    "findings": findings_as_json(found, witnesses),
+                    **_by_target(shown),
+                    **_reading(document),
+                }
+            )
         else:
+            _print_unknowns(file, document)
             for target, findings in found.items():
                 summary = f"{file}: {tally(findings)} for {target}"
                 print_findings(file, document, findings, witnesses=witnesses[target], summary=summary)
@@ -54,6 +64,23 @@ def command(
         return status_of(found)
 
     for_each_file(files, as_json, check)
+
+
+def _reading(document: Document) -> dict[str, Any]:
+    if not isinstance(document, Source):
+        return {}
+    return {
+        "root": document.root,
+        "unknowns": [{"line": each.line, "field": each.field, "what": each.what} for each in document.unknowns],
+    }
+
+
+def _print_unknowns(file: str, document: Document) -> None:
+    if isinstance(document, Source):
+        for each in document.unknowns:
+            say(one_line(f"{document.file or file}:{each.line}: not read: {each.field}: {each.what}"), fg="cyan")
+        if len(document.roots) > 1 and not file.endswith(f":{document.root}"):
+            say(one_line(f"{file}: checking {document.root}; write {file}:NAME for another"), dim=True)
 
 
 def _by_target(shown: dict[Target, dict[str, Any]]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from schemalab.doctor.diagnose import group
 from schemalab.doctor.finding import EFFECTS, Finding
 from schemalab.providers import Target
 from schemalab.text import jsontext, pointer
-from schemalab.text.document import Document
+from schemalab.text.document import Document, Source
 
 if TYPE_CHECKING:
     from schemalab.doctor.witness import Witness
@@ -104,13 +104,13 @@ def tally(findings: Iterable[Finding]) -> str:
 
 
 def _heading(file: str, finding: Finding) -> str:
-    where = f"{file}:{finding.line}" if finding.line else file
+    where = f"{finding.file or file}:{finding.line}" if finding.line else file
     return f"{where}: {finding.effect}: {finding.message} [{finding.rule}]"
 
 
 def _in_full(file: str, document: Document, finding: Finding, witness: str, *, is_first: bool) -> list[_Line]:
     lines = [(_heading(file, finding), finding.effect), *_source(document, finding)]
-    for label, text in (("at", finding.pointer), ("witness", witness), ("fix", finding.fix)):
+    for label, text in (("field", finding.field), ("at", finding.pointer), ("witness", witness), ("fix", finding.fix)):
         if text:
             lines.append((f"      = {label}: {text}", ""))
     if is_first:
@@ -133,6 +133,8 @@ def _notes(file: str, notes: list[Finding]) -> Iterator[_Line]:
 
 def _source(document: Document, finding: Finding) -> list[_Line]:
     """The line, with the key underlined. Of a long line, the part around the key; nothing if that is not certain."""
+    if isinstance(document, Source) and finding.file not in ("", document.file):
+        return []
     text = document.source_lines[finding.line - 1] if 0 < finding.line <= len(document.source_lines) else ""
     if not 0 < len(text) <= 100 * _WIDTH:
         return []

@@ -20,7 +20,7 @@ from schemalab.doctor.toolset import toolset_hits
 from schemalab.doctor.wording import finding_for
 from schemalab.providers import Target
 from schemalab.text import pointer
-from schemalab.text.document import Document
+from schemalab.text.document import Document, Source
 
 __all__ = ["Diagnosis", "Group", "diagnose", "diagnose_output", "diagnose_tools", "group"]
 
@@ -66,7 +66,19 @@ def diagnose(
     if not at:
         about_sending = sending_findings(target, role, strict, measured)
         findings = [replace(found, line=document.line("")) for found in about_sending] + findings
-    return Diagnosis(worst_first(findings), target)
+    return Diagnosis(worst_first(in_source(finding, document) for finding in findings), target)
+
+
+def in_source(finding: Finding, document: Document) -> Finding:
+    """In code, a finding names the field that it is about."""
+    if not isinstance(document, Source) or not (origin := document.origin(finding.pointer)):
+        return finding
+    if unknown := document.blank_at(finding.pointer):  # no fault of the real schema, which we cannot see
+        message = f"A blank stands in for {unknown.what}, which this source does not show. {finding.message}"
+        finding = replace(
+            finding, effect="note", message=message, fix="Put its definition into the same text.", remedy=""
+        )
+    return replace(finding, field=origin.field, file=origin.file or document.file)
 
 
 def diagnose_output(

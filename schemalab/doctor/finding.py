@@ -21,6 +21,8 @@ class Finding(Struct, frozen=True, gc=False):
     errors: tuple[str, ...] = ()  # `re.search` one in the provider's error
     remedy: str = ""  # what `fix` does about it, if anything
     lost: tuple[str, ...] = ()  # pointers of what is no longer enforced
+    field: str = ""  # in source code, such as `Invoice.taxes`
+    file: str = ""  # of source code, which holds `line`
 
     def __repr__(self) -> str:
         return f"Finding({', '.join(f'{name}={value!r}' for name, value in self.as_json().items())})"
@@ -34,7 +36,7 @@ class Finding(Struct, frozen=True, gc=False):
             "message": self.message,
             "evidence": self.evidence,
             "fix": self.fix,
-        }
+        } | {name: value for name, value in (("field", self.field), ("file", self.file)) if value}
 
 
 class Measurement(Struct, frozen=True):

@@ -1,9 +1,10 @@
-"""What is pasted or opened under a schema's Import: a schema, something that holds one, or example answers."""
+"""What is pasted or opened under a schema's Import: a schema or its source, what holds one, or example answers."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from schemalab.importers.examples import read_examples, schema_from_examples
+from schemalab.importers.sources import language_of, read_schema
 from schemalab.schema.recognise import (
     is_evidently_schema,
     is_list_of_fields,
@@ -13,7 +14,7 @@ from schemalab.schema.recognise import (
     wrapped_schema,
 )
 from schemalab.text import jsontext, pointer
-from schemalab.text.document import Document, DocumentError
+from schemalab.text.document import Document, DocumentError, Source
 from schemalab.wire.tools import find_tools, read_tools
 
 Meant = Literal["schema", "example"]
@@ -34,6 +35,9 @@ class Unsure:
 
 def schema_from(text: str, name: str = "", meant: Meant | None = None) -> ImportedSchema | Unsure:
     """`name` is the file's. `meant` is the user's answer, where we were unsure. Raises DocumentError."""
+    if language_of(text, name) and isinstance(code := read_schema(text, name), Source):
+        kept = code.text if language_of(code.text) else jsontext.pretty(code.value)  # an editor has no file name
+        return ImportedSchema(kept, f"Read {code.root} as {code.syntax}, without running it.")
     documents = read_examples(text, name)
     first = documents[0]
     if len(documents) == 1 and meant != "example":

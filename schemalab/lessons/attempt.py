@@ -9,16 +9,16 @@ from schemalab.conversation.task import Mode
 from schemalab.conversation.turns import Result
 from schemalab.doctor.received import receive
 from schemalab.history.review import Review
+from schemalab.importers.sources import read_schema
 from schemalab.lessons.model import Mask, Outcome
 from schemalab.providers import Target
 from schemalab.session.drafts import DecodingDraft
-from schemalab.text import document
 from schemalab.verdict import judge_text
 
 
 def enforced_schema(draft: DecodingDraft, target: Target) -> Any:
     """The schema that makes the mask. Raises DocumentError."""
-    written = document.parse(draft.schema.text).value
+    written = read_schema(draft.schema.text).value
     return written if draft.mask == "written" else receive(written, target, strict=draft.schema.strict).enforced
 
 
@@ -67,7 +67,7 @@ def attempt_of_decoding(draft: DecodingDraft, target: Target, simulated: bool) -
     position = Grammar(enforced_schema(draft, target), byte_vocabulary()).after(draft.answer)
     if not position.refused and not position.may_end:
         return None
-    written = document.parse(draft.schema.text).value
+    written = read_schema(draft.schema.text).value
     outcome: Outcome = "masked" if position.refused else judge_text(written, draft.answer).kind
     name = hashlib.sha256(ascii((draft, target.provider, target.model, target.endpoint)).encode()).hexdigest()[:32]
     return Attempt(name, target, simulated, outcome, draft.answer, schema=written, mask=draft.mask)

@@ -9,7 +9,8 @@ from schemalab.client.job import Job
 from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
-from schemalab.notebook.checks import is_model, parse_as
+from schemalab.importers.sources.python.live import is_type
+from schemalab.notebook.checks import parse_as
 from schemalab.notebook.live import Paint, follow
 from schemalab.notebook.validation import Verdict
 from schemalab.notebook.views import render
@@ -52,10 +53,10 @@ class Answer:
         return explain_rejection(self._review).explanation.findings
 
     def parse(self) -> Any:
-        """The valid answer, as an instance if the schema was a Pydantic model. Any other raises SchemaLabError."""
+        """The valid answer, as an instance if the schema was a class or a hint. Any other raises SchemaLabError."""
         if self.verdict.kind != "valid":
             raise SchemaLabError(f"No valid JSON answer: {self.verdict.title}. {self.verdict.fault}".strip())
-        return parse_as(self._schema, self.value) if is_model(self._schema) else self.value
+        return parse_as(self._schema, self.value) if is_type(self._schema) else self.value
 
     def __repr__(self) -> str:
         label = " (simulated)" if self.simulated else ""

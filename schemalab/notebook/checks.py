@@ -1,8 +1,8 @@
 """A Pydantic model refuses more than its schema does: it has validators, and types such as Decimal."""
 
-from collections.abc import Callable
 from typing import Any
 
+from schemalab.importers.sources.python.live import adapter_for, is_type
 from schemalab.schema.validation import Problem
 from schemalab.stepper import functions
 from schemalab.text import jsontext, pointer
@@ -10,25 +10,23 @@ from schemalab.verdict import Check
 
 
 def parse_as(model: Any, value: Any) -> Any:
-    return model.model_validate_json(jsontext.compact(value))
-
-
-def is_model(given: Any) -> bool:
-    return hasattr(given, "model_validate_json")
+    is_model = isinstance(model, type) and hasattr(model, "model_validate_json")
+    parse = model.model_validate_json if is_model else adapter_for(model).validate_json
+    return parse(jsontext.compact(value))
 
 
 def checks_of(schema: Any, tools: Any = ()) -> dict[str, Check]:
     """By the name of each tool that is a function or a model, and "" for the answer's model."""
     named = {"": schema} | {getattr(tool, "__name__", "?"): tool for tool in tools}
-    return {name: _check(given) for name, given in named.items() if callable(given)}
+    return {name: _check(given) for name, given in named.items() if callable(given) or is_type(given)}
 
 
-def _check(given: Callable[..., Any]) -> Check:
+def _check(given: Any) -> Check:
     def problems(value: Any) -> list[Problem]:
         from pydantic import ValidationError
 
         try:
-            if is_model(given):
+            if is_type(given):
                 parse_as(given, value)
             else:
                 functions.rehearse(given, value)

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from schemalab.errors import SchemaLabError
+from schemalab.importers.sources import read_schema
+from schemalab.importers.sources.python.live import is_type, source_of_type
 from schemalab.text import jsontext
 from schemalab.text.document import Document, decode_text, parse
 
@@ -14,17 +16,21 @@ if TYPE_CHECKING:
 
 
 def as_document(given: Any) -> Document:
-    """A JSON value, text as people paste it, a file's path object, a Pydantic model, or functions as tools."""
+    """A JSON value, text as people paste it, a file's path object, a class or a type hint, or functions as tools."""
     if isinstance(given, os.PathLike):
-        return parse(read_file(given), name=str(given))
+        return read_schema(read_file(given), str(given))
     if isinstance(given, str | bytes):
-        return parse(as_text(given))
+        return read_schema(as_text(given))
+    if is_type(given):
+        return source_of_type(given)
     if isinstance(given, list | tuple):
         value = [_as_tool(entry) for entry in given]
     else:
         value = given.model_json_schema() if hasattr(given, "model_json_schema") else _as_tool(given)
     if not isinstance(value, dict | list | bool):
-        raise SchemaLabError(f"A schema is a dict, a boolean, text or a Pydantic model, not {type(given).__name__}.")
+        raise SchemaLabError(
+            f"A schema is a dict, a boolean, text, a class or a type hint, not {type(given).__name__}."
+        )
     # Through text, so that the limits hold, lines exist and a later change to the caller's dict changes nothing.
     return parse(as_json(value))
 
@@ -66,6 +72,6 @@ def as_schema_draft(schema: Any, strict: bool) -> "SchemaDraft":
 
 
 def as_editor_text(given: Any) -> str:
-    """Text stays as written, so that lines are the caller's; but only its file's name may mark a text as YAML."""
+    """Text stays as written, so that lines are the caller's. A class is not text, and only a file's name tells YAML."""
     document = as_document(given)
-    return as_json(document.value) if document.syntax == "YAML" else document.text
+    return as_json(document.value) if document.syntax == "YAML" or is_type(given) else document.text

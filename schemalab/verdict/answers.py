@@ -11,13 +11,14 @@ from schemalab.schema import worktime
 from schemalab.schema.recognise import has_rules, is_surely_schema, stray_keys, why_no_schema
 from schemalab.schema.validation import Problem, SchemaError, Validator
 from schemalab.text import jsontext
-from schemalab.text.document import Document
+from schemalab.text.document import Document, Source
 from schemalab.verdict.model import Check, Kind, Verdict
 
 ANY_OBJECT = {"type": "object"}
 
 _FENCED = re.compile(r"```[\w-]*\s*+(.*?)(?:```|\Z)", re.DOTALL)
 _FORMATS_NAMED = 5
+_RULES_NAMED = 5
 
 
 def judge_call(
@@ -60,7 +61,7 @@ def judge_value(schema: Any, value: Any, document: Document | None = None) -> Ve
         return Verdict("unchecked", str(error), value=value, parsed=True)
     if problems:
         return located(Verdict("invalid", "", problems, value, parsed=True), document)
-    return Verdict("valid", _what_went_unchecked(validator), value=value, parsed=True)
+    return located(Verdict("valid", _what_went_unchecked(validator), value=value, parsed=True), document)
 
 
 def checked(verdict: Verdict, check: Check | None) -> Verdict:
@@ -74,8 +75,16 @@ def checked(verdict: Verdict, check: Check | None) -> Verdict:
 def located(verdict: Verdict, document: Document | None, at: str = "") -> Verdict:
     if document is None or not verdict.parsed:
         return verdict
+    if verdict.kind == "valid" and isinstance(document, Source):
+        return replace(verdict, detail=f"{verdict.detail} {_what_was_not_run(document)}".strip())
     problems = (replace(problem, line=document.line(at + problem.schema_pointer)) for problem in verdict.problems)
     return replace(verdict, problems=tuple(problems))
+
+
+def _what_was_not_run(source: Source) -> str:
+    rules = [str(unknown) for unknown in source.unknowns if unknown.is_rule]
+    more = f"; and {len(rules) - _RULES_NAMED} more" * (len(rules) > _RULES_NAMED)
+    return f"Your code was not run, so this was not checked: {'; '.join(rules[:_RULES_NAMED])}{more}." * bool(rules)
 
 
 def _what_went_unchecked(validator: Validator) -> str:

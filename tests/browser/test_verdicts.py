@@ -22,7 +22,7 @@ def test_every_choice_is_shown_with_its_own_verdict(app, page):
 
 
 def test_import_tells_schemas_from_examples_and_asks_when_unsure(app, page):
-    label = "A schema, or example answers: one, or one a line"
+    label = "A schema, Pydantic, Zod or TypeScript source, or example answers: one, or one a line"
     do.visit(page, app.url)
     do.paste(page, '{"pet": "Rex"}')
     do.send(page)

@@ -41,10 +41,10 @@ def read_schema(text: str, name: str = "", root: str = "") -> Document:
     return document
 
 
-def with_root(source: Source, root: str) -> str:
+def with_root(text: str, root: str) -> str:
     """The text, with a last line that picks the root. In the text, the choice travels wherever the text does."""
-    comment = "#" if language_of(source.text) == "python" else "//"
-    return f"{_PICKED.sub('', source.text).rstrip()}\n\n{comment} schemalab: {root}\n"
+    comment = "#" if language_of(text) == "python" else "//"
+    return f"{_PICKED.sub('', text).rstrip()}\n\n{comment} schemalab: {root}\n"
 
 
 def language_of(text: str, name: str = "") -> Language | None:

@@ -50,7 +50,7 @@ class Reading:
 
     def __init__(self) -> None:
         self.field = ""
-        self._unknowns: dict[tuple[int, str], Unknown] = {}
+        self._unknowns: dict[tuple[int, str, str], Unknown] = {}
 
     @contextmanager
     def at(self, field: str) -> Iterator[None]:
@@ -60,8 +60,8 @@ class Reading:
         finally:
             self.field = outer
 
-    def unknown(self, line: int, what: str, *, is_rule: bool = True) -> None:
-        self._unknowns.setdefault((line, what), Unknown(line, self.field, what, is_rule))
+    def unknown(self, line: int, what: str, *, is_rule: bool = True, is_type: bool = False) -> None:
+        self._unknowns.setdefault((line, self.field, what), Unknown(line, self.field, what, is_rule, is_type))
 
     @property
     def unknowns(self) -> tuple[Unknown, ...]:

@@ -160,7 +160,7 @@ def _parse_braces(text: str, body: str, max_depth: int) -> Document:
         except DocumentError as error:
             errors += [error] if is_python else []
     if code := _SOURCE_CODE.search(body):
-        cause = "this is code, which is never run; paste what z.toJSONSchema() or model_json_schema() gives"
+        cause = "this is code, which is read only where a single schema is expected"
         raise _error_at(cause, body, code.start())
     raise max(errors, key=lambda error: (error.line, error.column))
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from schemalab.text import pointer
 from schemalab.text.document.model import Document
+
+_WORDS = {"title", "description", "default", "examples"}
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Origin:
     field: str  # such as `Invoice.taxes`, or `Invoice` for the class itself
     span: Span
     type_span: Span | None = None  # of a field's annotation, or its Zod expression
-    file: str = ""  # of imported code, whose classes may stand in several
+    file: str = ""  # where it is not in the text: imported code may use classes from other files
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Unknown:
     field: str
     what: str  # such as "the validator check_total"
     is_rule: bool = True  # it may refuse an answer, as a default or a description cannot
+    is_type: bool = False  # a blank, which accepts anything, stands in for it
 
     def __str__(self) -> str:
         return f"{self.what} (line {self.line})"
@@ -48,9 +52,24 @@ class Source(Document):
     roots: tuple[str, ...] = ()  # all that could be chosen, in the order of the text
     origins: Mapping[str, Origin] = field(default_factory=dict, repr=False)  # by pointer
     unknowns: tuple[Unknown, ...] = ()
+    file: str = ""  # that holds the text, where it is known
 
     def origin(self, place: str) -> Origin | None:
         """The innermost declaration that holds a pointer."""
         while place and place not in self.origins:
             place = pointer.parent(place)
         return self.origins.get(place)
+
+    def blank_at(self, place: str) -> Unknown | None:
+        """The unknown type that a blank at this pointer stands in for."""
+        try:
+            schema = pointer.lookup(self.value, place)
+        except LookupError:
+            return None
+        if not (isinstance(schema, dict) and schema.keys() <= _WORDS and (origin := self.origin(place))):
+            return None
+        return self._types_by_field.get(origin.field)
+
+    @cached_property
+    def _types_by_field(self) -> dict[str, Unknown]:
+        return {each.field: each for each in self.unknowns if each.is_type}

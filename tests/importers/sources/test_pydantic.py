@@ -12,15 +12,17 @@ import pytest
 
 from schemalab.importers.sources import read_schema
 
-TEXT = Path(__file__).with_name("models.txt").read_text(encoding="utf-8")
+FILE = Path(__file__).with_name("models.txt")
+TEXT = FILE.read_text(encoding="utf-8")
 NAMES = [node.name for node in ast.parse(TEXT).body if isinstance(node, ast.ClassDef) and node.name != "Stamped"]
 
 
 @pytest.fixture(scope="module")
 def models():
     module = sys.modules["models_as_run"] = types.ModuleType("models_as_run")
+    module.__file__ = str(FILE)  # Pydantic reads the docstrings of fields from it
     with warnings.catch_warnings(action="ignore"):
-        exec(compile(TEXT, "models.txt", "exec"), vars(module))
+        exec(compile(TEXT, FILE, "exec"), vars(module))
     yield module
     del sys.modules["models_as_run"]
 

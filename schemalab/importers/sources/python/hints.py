@@ -104,8 +104,8 @@ class Hints:
         if isinstance(node, ast.Call) and self._module.name(node).lower().endswith("dict") and not node.args:
             words = node.keywords
         elif isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant | None) for key in node.keys):
-            pairs = zip(node.keys, node.values, strict=True)
-            words = [ast.copy_location(ast.keyword(key and str(vars(key)["value"]), item), item) for key, item in pairs]
+            pairs = zip((str(vars(key)["value"]) if key else None for key in node.keys), node.values, strict=True)
+            words = [ast.copy_location(ast.keyword(key, item), item) for key, item in pairs]
         else:
             return None
         for word in words:

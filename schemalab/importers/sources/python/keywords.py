@@ -30,8 +30,8 @@ class Keywords:
                 self.unread(options[name], f"the {name.removeprefix(EXTRA)}", is_rule=name not in _WORDS)
         return {name: value for name, value in values.items() if value is not None or name == "default"}
 
-    def unread(self, node: ast.expr, noun: str, *, is_rule: bool = True) -> None:
-        self._reading.unknown(node.lineno, f"{noun} {brief(ast.unparse(node))}", is_rule=is_rule)
+    def unread(self, node: ast.expr, noun: str, *, is_rule: bool = True, is_type: bool = False) -> None:
+        self._reading.unknown(node.lineno, f"{noun} {brief(ast.unparse(node))}", is_rule=is_rule, is_type=is_type)
 
     def words(self, options: Options) -> Schema:
         words = self.values(options, *_WORDS)

@@ -62,10 +62,12 @@ class Models:
             raise DocumentError("this generic type grows without end", hint.node.lineno)
         if (definition, title) in self._names:
             return self._names[definition, title]
-        name = re.sub(r"[^A-Za-z0-9.\-_]", "_", title).replace(".", "__")
+        name = re.sub(r"[^A-Za-z0-9.\-_]", "_", title.replace(", ", ",")).replace(".", "__")
         name += f"__{len(self._names)}" * (name in self.definitions)
         self._names[definition, title], self.definitions[name] = name, {}
-        if not isinstance(definition, ast.ClassDef):
+        if definition is None:  # `RootModel[int]`
+            self.definitions[name] = self._schemas.of(hint.arguments[0]) | {"title": title} if hint.arguments else {}
+        elif not isinstance(definition, ast.ClassDef):
             self.definitions[name] = self._schemas.of(self.hints.aliased(hint))
         elif enum_bases(self._module, definition):
             self.definitions[name] = self._enum(definition) | self._about(hint, definition)
@@ -100,7 +102,7 @@ class Models:
                 values.append(value_of(self._module, node))
             except Computed:
                 with self.reading.at(f"{definition.name}.{name}"):
-                    self._keywords.unread(node, "the enum value")
+                    self._keywords.unread(node, "the enum value", is_type=True)
                 return {}
         return choices(values)
 
@@ -143,7 +145,9 @@ class Models:
         if self._for_tools:
             description = self._keywords.values(options, "doc").get("doc") or member.docstring
         else:
-            description = self._keywords.values(self._config, "use_attribute_docstrings") and member.docstring
+            description = (
+                any(self._keywords.values(self._config, "use_attribute_docstrings").values()) and member.docstring
+            )
             if not _is_named(member.hint):
                 schema.setdefault("title", key.title().replace("_", " ").strip())
         if description:
@@ -171,7 +175,7 @@ class Models:
             tag = schema["properties"][key]
             tag = self.definitions.get(definition_name(tag), tag)
             return [(key, value) for value in tag.get("enum", [tag["const"]] if "const" in tag else [])]
-        return [tag for inner in schema.get("oneOf", schema.get("anyOf", ())) for tag in self._tags(inner, field)]
+        return [tag for inner in schema.get("oneOf") or schema.get("anyOf") or () for tag in self._tags(inner, field)]
 
 
 def _is_named(hint: Hint) -> bool:
@@ -181,7 +185,7 @@ def _is_named(hint: Hint) -> bool:
     inner = [each for each in hint.arguments if each.name != "None"]
     if hint.name in ("union", "validated") and len(inner) == 1:
         return _is_named(inner[0])
-    return hint.name in ("class", "alias", "JsonValue")
+    return hint.name in ("class", "alias", "JsonValue", "RootModel")
 
 
 def _title(hint: Hint) -> str:

@@ -31,7 +31,7 @@ class Schemas:
         self._module.budget.spend(hint.node.lineno)
         given = self._keywords.values(hint.options, "json_schema", "mode")
         if isinstance(given.get("json_schema"), dict) and given.get("mode") != "serialization":
-            schema = given["json_schema"]
+            schema: Schema = given["json_schema"]
         else:
             schema = self._type(hint)
         return schema | self._keywords.words(hint.options) | self._keywords.extras(hint.options)
@@ -61,7 +61,7 @@ class Schemas:
         name = hint.name
         if name == "literal":
             return choices(list(hint.values), single="const")
-        if name in ("class", "alias") and (defined := self._define(hint)):
+        if name in ("class", "alias", "RootModel") and (defined := self._define(hint)):
             return reference_to(defined)
         if name == "JsonValue":
             self._definitions[name] = {}
@@ -77,7 +77,7 @@ class Schemas:
             return self._map(hint)
         if name.lower() in known.ARRAYS | known.SETS:
             return self._array(hint)
-        self._keywords.unread(hint.node, "the type")
+        self._keywords.unread(hint.node, "the type", is_type=True)
         return {}
 
     def _array(self, hint: Hint) -> Schema:
@@ -97,7 +97,7 @@ class Schemas:
         else:
             schema["additionalProperties"] = values or True
         names = {key: value for key, value in _untitled(keys).items() if key != "type"}
-        is_text = self._definitions.get(definition_name(keys), keys).get("type") == "string"
+        is_text = "$ref" in keys or keys.get("type") == "string"
         return schema | ({"propertyNames": names} if names and is_text else {})
 
     def _union(self, hint: Hint) -> Schema:

@@ -11,8 +11,8 @@ from schemalab.importers.sources.script.module import ScriptModule
 from schemalab.text.document import DocumentError, parse
 
 _TEXTS = ("description", "title", "format", "pattern")
-_NUMBERS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength")
-_NUMBERS += ("minItems", "maxItems", "minProperties", "maxProperties")
+_NUMBERS: tuple[str, ...] = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+_NUMBERS += ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
 _FLAGS = ("deprecated", "uniqueItems", "readOnly", "writeOnly", "additionalProperties")
 _TAG = re.compile(r"(?:^|(?<=\s))@([\w-]+)(?=\s|$)")
 

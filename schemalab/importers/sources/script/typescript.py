@@ -53,7 +53,9 @@ class Types:
         try:
             schema = self._read(typed)
         except Computed:
-            self._reading.unknown(self._module.line(typed.node), f"the type {brief(self._module.code(typed.node))}")
+            self._reading.unknown(
+                self._module.line(typed.node), f"the type {brief(self._module.code(typed.node))}", is_type=True
+            )
             schema = {}
         self._open.remove(typed)
         if typed in self._names:

@@ -62,7 +62,7 @@ class Expressions:
                 return self._bound(self.module.code(node), value)
             return self._called(node) if node.type == "call_expression" else self._selected(node)
         except Computed:
-            self.unread(node, "the schema")
+            self._unread(node, "the schema")
             return Zod("unread")
 
     def zods(self, node: Node) -> list[Zod]:
@@ -103,8 +103,8 @@ class Expressions:
             return name
         return value_of(self.module, node)
 
-    def unread(self, node: Node, noun: str, *, is_rule: bool = True) -> None:
-        self.reading.unknown(self.module.line(node), f"{noun} {brief(self.module.code(node))}", is_rule=is_rule)
+    def _unread(self, node: Node, noun: str) -> None:
+        self.reading.unknown(self.module.line(node), f"{noun} {brief(self.module.code(node))}", is_type=True)
 
     def _bound(self, name: str, value: Node) -> Zod:
         if value.id not in self._named:
@@ -142,7 +142,7 @@ class Expressions:
                 return
             key = key_of(self.module, part(entry, "key") or part(entry, "name") or entry)
         except Computed:
-            self.unread(entry, "the fields of")
+            self._unread(entry, "the fields of")
             return
         value, field = part(entry, "value") or returned(entry) or entry, f"{self.reading.field}.{key}"
         origin = Origin(field, self.module.span(entry), self.module.span(value))

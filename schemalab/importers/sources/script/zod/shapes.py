@@ -40,7 +40,7 @@ class Zod:
 
     def derived(self, **changes: Any) -> "Zod":
         meta = {key: value for key, value in self.meta.items() if key != "id"}
-        return replace(self, **{"meta": meta, "parent": self, "origin": None} | changes)
+        return replace(replace(self, meta=meta, parent=self, origin=None), **changes)
 
     def checked(self, *checks: Check) -> "Zod":
         return self.derived(checks=(*self.checks, *checks))

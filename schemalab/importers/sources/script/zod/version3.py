@@ -39,6 +39,7 @@ class _Writer:
         return [self.schema(zod, f"{place}/{index}") for index, zod in enumerate(zods)]
 
     def _keywords(self, zod: Zod, place: str) -> Schema:
+        schema: Schema
         match zod.kind:
             case "string":
                 return _string(zod)

@@ -107,7 +107,7 @@ class _Writer:
 
     def _tuple(self, zod: Zod) -> Schema:
         needed = len(list(itertools.dropwhile(self._is_optional, reversed(zod.parts))))
-        schema = {"type": "array", "prefixItems": [self._schema(each) for each in zod.parts]}
+        schema: Schema = {"type": "array", "prefixItems": [self._schema(each) for each in zod.parts]}
         schema |= {"items": self._schema(zod.rest) if zod.rest else False} | ({"minItems": needed} if needed else {})
         return schema | ({} if zod.rest else {"maxItems": len(zod.parts)})
 
