@@ -31,7 +31,7 @@ def test_source_stays_in_the_editor_with_its_findings_and_its_schema_a_click_awa
     expect(do.verdict(page)).to_contain_text("Valid")
 
     do.paste(page, "const Pet = z.object({\n  age: z.number().multipleOf(2),\n})")
-    expect(do.editor(page).locator(".ace_gutter-cell.ace_warning")).to_have_text("2")
+    expect(do.editor(page).locator(".ace_gutter-cell.ace_warning").last).to_have_text("2")
     do.click(page, "JSON Schema")
     expect(page.locator(".code")).to_contain_text('"multipleOf": 2')
     page.screenshot(path="/tmp/srcnode/2.png")

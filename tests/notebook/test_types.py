@@ -23,12 +23,16 @@ class Film(TypedDict):
     scores: NotRequired[dict[str, int]]
 
 
+class Title(TypedDict):
+    title: str
+
+
 class Series(TypedDict):
     films: list[Film]
     after: "Series | None"
 
 
-@pytest.mark.parametrize(("hint", "kind"), [(list[Person], Person), (list[Point], Point), (list[Film], dict)])
+@pytest.mark.parametrize(("hint", "kind"), [(list[Person], Person), (list[Point], Point), (list[Title], dict)])
 def test_an_answer_parses_into_instances(hint, kind):
     parsed = schemalab.connect().ask("Ada and Grace", hint).parse()
     assert {type(each) for each in parsed} == {kind}

@@ -179,6 +179,7 @@ def doubling(line, last):
     ],
     ids=lambda value: value[:24],
 )
+@pytest.mark.slow
 def test_bad_source_is_refused_with_its_cause(text, message):
     with pytest.raises(DocumentError, match=message):
         read_schema(text)

@@ -64,6 +64,7 @@ def test_types_become_schemas(written, schema):
 
 
 def test_interfaces_inherit_merge_and_refer_to_themselves():
-    text = "interface A { a: string }\n/** A tree. */\nexport interface B extends A { below: B[] }\ninterface B { n?: number }"
+    text = "interface A { a: string }\n/** A tree. */\nexport interface B extends A { below: B[] }"
+    text += "\ninterface B { n?: number }"
     tree = closed(["a", "below"], a=TEXT, below={"type": "array", "items": {"$ref": "#/$defs/B"}}, n=NUMBER)
     assert read_schema(text, root="B").value == {"$ref": "#/$defs/B", "$defs": {"B": tree | {"description": "A tree."}}}

@@ -116,7 +116,7 @@ def _classes_by_place(hint: Any) -> dict[str, _ClassAt]:
 
 
 def _names_by_key(core: dict[str, Any]) -> dict[str, str]:
-    while "fields" not in core and "schema" in core:
+    while "schema" in core:
         core = core["schema"]
     fields = core.get("fields", {})
     names: dict[str, str] = {}

@@ -62,7 +62,7 @@ class Models:
             raise DocumentError("this generic type grows without end", hint.node.lineno)
         if (definition, title) in self._names:
             return self._names[definition, title]
-        name = re.sub(r"[^A-Za-z0-9.\-_]", "_", title.replace(", ", ",")).replace(".", "__")
+        name = re.sub(r"[^A-Za-z0-9.\-_]", "_", _title(hint, ",")).replace(".", "__")
         name += f"__{len(self._names)}" * (name in self.definitions)
         self._names[definition, title], self.definitions[name] = name, {}
         if definition is None:  # `RootModel[int]`
@@ -188,11 +188,11 @@ def _is_named(hint: Hint) -> bool:
     return hint.name in ("class", "alias", "JsonValue", "RootModel")
 
 
-def _title(hint: Hint) -> str:
+def _title(hint: Hint, comma: str = ", ") -> str:
     """Such as `Page[list[Item]]`."""
     if hint.name == "alias":
         name, arguments = hint.values[0], list(map(_title, hint.arguments))
     else:
         name = getattr(hint.definition, "name", _DISPLAYED.get(hint.name, hint.name))
         arguments = [*map(_title, hint.arguments), *map(repr, hint.values)]
-    return f"{name}[{', '.join(arguments)}]" if arguments else name
+    return f"{name}[{comma.join(arguments)}]" if arguments else name
