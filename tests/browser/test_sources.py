@@ -22,7 +22,6 @@ def test_source_stays_in_the_editor_with_its_findings_and_its_schema_a_click_awa
     expect(do.editor(page).locator(".ace_gutter-cell.ace_warning")).to_have_text("6")
     do.send(page)
     expect(do.main_text(page)).to_contain_text("some")
-    page.screenshot(path="/tmp/srcnode/1.png")
 
     do.choose(page, "Root", "Line")
     expect(do.main_text(page)).to_contain_text("Read Line as Pydantic")
@@ -34,4 +33,3 @@ def test_source_stays_in_the_editor_with_its_findings_and_its_schema_a_click_awa
     expect(do.editor(page).locator(".ace_gutter-cell.ace_warning").last).to_have_text("2")
     do.click(page, "JSON Schema")
     expect(page.locator(".code")).to_contain_text('"multipleOf": 2')
-    page.screenshot(path="/tmp/srcnode/2.png")
