@@ -6,12 +6,14 @@ SOURCE_BYTES = 500_000  # of Python, JavaScript or TypeScript; a syntax tree tak
 SOURCE_STEPS = 200_000  # the types and values met in reading a source, where each use of a name counts anew
 VALUES = 400_000  # in one document
 LOOSE_VALUES = 120_000  # in any syntax but plain JSON, since the others take far longer to read
-WORK_SECONDS = 3.0  # of processor time, for one job on a schema
+WORK_SECONDS = 30.0  # of processor time, for one job on a schema: see schema/worktime.py
 WORK_BYTES = 400_000_000
 PATH_CHARACTERS = 25_000_000  # the pointers to all the values of a document together
 REQUEST_BYTES = 32 * 1024 * 1024
+REQUEST_VALUES = VALUES
 REQUEST_DEPTH = SCHEMA_DEPTH + 16  # a schema at its limit, inside any envelope
 REPLY_BYTES = 64_000_000
+WORKSPACE_BYTES = 64_000_000
 SILENCE_SECONDS = 600.0
 BATCH_REQUESTS = 500
 BATCH_CONCURRENCY = 4
@@ -21,6 +23,23 @@ VERSION_BYTES = 25_000_000
 VERSION_BYTES_IN_MEMORY = 1_000_000
 SHORTEST_SECRET = 8  # masking a placeholder key such as "none" would blot out ordinary words
 KEYS_REMEMBERED = 100  # for each person; past that, the one that was last used longest ago is forgotten
+
+IS_SHARED = False
+# Where visitors share the machine, no input may cost it more than about 3 seconds and 500 MB.
+WHEN_SHARED = {
+    "IS_SHARED": True,
+    "WORK_SECONDS": 2.0,
+    "VALUES": 120_000,
+    "LOOSE_VALUES": 30_000,
+    "REQUEST_BYTES": 8 * 1024 * 1024,
+    "REQUEST_VALUES": 40_000,
+    "WORKSPACE_BYTES": 16_000_000,
+}
+
+
+def share_the_machine() -> None:
+    """From now on, for the whole process."""
+    globals().update(WHEN_SHARED)
 
 
 def describe_size(size: int) -> str:

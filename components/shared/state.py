@@ -7,14 +7,18 @@ so a change is found by comparing at the start of each run, and a button only qu
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
 from typing import Any, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
 from components.shared import visitor
+from schemalab import limits
 from schemalab.errors import SchemaLabError
 from schemalab.session.session import Session
 
@@ -61,12 +65,31 @@ class Screen:
     updates: int = 0  # how often we have changed what a widget holds
 
 
+SCREENS: WeakValueDictionary[str, Screen] = WeakValueDictionary()  # by name
+_acting_for: ContextVar[Screen | None] = ContextVar("acting for", default=None)
+
+
 def screen() -> Screen:
+    if absent := _acting_for.get():
+        return absent
     if "screen" not in st.session_state:
         opened = visitor.open_session()
-        st.session_state["screen"] = Screen(opened, "new" * opened.visitor.drafts.is_new + uuid.uuid4().hex)
+        if opened.access.host:
+            limits.share_the_machine()
+        name = "new" * opened.visitor.drafts.is_new + uuid.uuid4().hex
+        st.session_state["screen"] = SCREENS[name] = Screen(opened, name)
     current: Screen = st.session_state["screen"]
     return current
+
+
+@contextmanager
+def acting_for(absent: Screen) -> Iterator[None]:
+    """Outside a run, Streamlit does not know whose screen it is."""
+    token = _acting_for.set(absent)
+    try:
+        yield
+    finally:
+        _acting_for.reset(token)
 
 
 def session() -> Session:

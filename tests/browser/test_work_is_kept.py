@@ -111,6 +111,61 @@ def test_a_text_area_is_saved_without_leaving_it(app, page):
     expect(prompt(page)).to_have_value("Still typing")
 
 
+def test_a_reload_keeps_what_was_being_typed_in_any_kind_of_field(app, page):
+    def type_and_reload(field, text):
+        field.click()
+        page.keyboard.press("Control+A")
+        page.keyboard.insert_text(text)
+        do.visit(page, app.url)
+
+    do.visit(page, app.url)
+    do.choose(page, "Connection", "Custom URL")
+    texts = {"User prompt": "Zoë's last words", "Model": "typed", "Extra body fields": "{}", "Token limit": "77"}
+    for label, text in [*texts.items(), ("Token limit", "-5")]:
+        do.unfold(page, "Settings")
+        type_and_reload(page.get_by_label(label, exact=True), text)
+    type_and_reload(do.editor(page), "mine: 1")
+    do.unfold(page, "Settings")
+    for label, text in texts.items():
+        expect(page.get_by_label(label, exact=True)).to_have_value(text)
+    assert do.editor_text(page) == "mine: 1"
+
+    do.visit(page, app.url, "/doctor")
+    do.click(page, "A failing request")
+    error = page.get_by_label("The provider's error (optional)")
+    error.fill("Bad request")
+    page.reload()
+    expect(error).to_have_value("Bad request")
+
+
+def test_returning_to_a_tab_shows_what_another_has_changed(app, page):
+    do.visit(page, app.url)
+    do.fill(second_tab(page, app.url), "User prompt", "From the other tab")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(prompt(page)).to_have_value("From the other tab")
+
+
+def test_what_reopen_and_open_and_go_on_replace_comes_back_after_a_reload(app, page):
+    do.visit(page, app.url)
+    do.send(page)
+    expect(do.verdict(page)).to_be_visible()
+    do.fill(page, "User prompt", "Before reopening")
+    do.go_to(page, "History")
+    do.click(page, "Reopen")
+    expect(prompt(page)).not_to_have_value("Before reopening")
+    do.fill(page, "User prompt", "Before going on")
+    do.visit(page, app.url, "/doctor")
+    do.click(page, "A failing request")
+    do.paste(page, json.dumps({"model": "shannon-3", "messages": [{"role": "user", "content": "Pasted"}]}))
+    do.click(page, "Open and go on")
+    expect(prompt(page)).to_have_value("Pasted")
+    for text in ("Before reopening", "Before going on"):
+        do.visit(page, app.url)
+        versions(page, text)
+        do.click(page, "Restore")
+        expect(prompt(page)).to_have_value(text)
+
+
 @pytest.mark.parametrize("shared", ["0", "1"])
 def test_an_open_tab_goes_on_after_a_restart(page, tmp_path, shared):
     port = free_port()
@@ -122,6 +177,7 @@ def test_an_open_tab_goes_on_after_a_restart(page, tmp_path, shared):
     expect(prompt(page)).to_be_disabled()
     do.editor(page).evaluate("(element, text) => element.env.editor.setValue(text)", SCHEMA)
     with run_server(command, port, env) as app:
+        do.button(page, "responses").click()
         prompt(page).fill("The first edit")
         do.send(page)
         expect(do.verdict(page)).to_be_visible()
@@ -129,6 +185,7 @@ def test_an_open_tab_goes_on_after_a_restart(page, tmp_path, shared):
         expect(prompt(page)).to_have_value("The first edit")
         expect(page.get_by_label("System prompt")).to_have_value("From before")
         expect(do.editor(page)).to_contain_text("Mine")
+        expect(do.main_text(page)).to_contain_text("on responses")
         expect(do.main_text(page)).not_to_contain_text("Out of date")
 
 

@@ -1,10 +1,12 @@
-// Keeps the page and the server in step where Streamlit alone would not: in a pause of typing, after the app has
-// restarted, when a tab comes back into view, and when Copy or Download is clicked before an edit has been drawn.
+// Keeps the page and the server in step where Streamlit alone would not: in a pause of typing, when the page is
+// left, after the app has restarted, when a tab comes back into view, and when Copy or Download is clicked before an
+// edit has been drawn.
 (() => {
   if (window.schemalabCatchUp) return;
 
   const keyOf = (element) => [...element.closest('[class*="st-key-"]')?.classList ?? []].find((name) => name.startsWith("st-key-"));
   const marker = () => document.querySelector('[class*="st-key-catch-up-"]');
+  const screenName = () => marker() ? keyOf(marker()).split("-").pop() : "";
   const app = () => document.querySelector('[data-testid="stApp"]')?.dataset ?? {};
   const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
   const until = async (isMet) => {
@@ -15,6 +17,7 @@
   let isAway = false; // from a lost connection until the page has caught up
   let heldClick = null;
   const undelivered = new Map(); // what was typed and may not have reached the server, by field
+  const typedInto = new WeakSet();
 
   // The server ends each page with a hidden button, and gives it a new key when it has been clicked.
   const catchUp = async () => {
@@ -51,6 +54,7 @@
 
   const typed = (field) => {
     isEdited = true;
+    typedInto.add(field);
     if (field.matches(FIELDS)) undelivered.set(nameOf(field), textOf(field));
   };
   const left = (field) => { if (!isAway && field.matches?.(FIELDS)) undelivered.delete(nameOf(field)); };
@@ -58,7 +62,7 @@
   document.addEventListener("input", (event) => typed(event.target), true);
   document.addEventListener("focusout", (event) => left(event.target), true);
 
-  // Streamlit reports a text area only when it loses the focus, so a reload would take all that was typed into it.
+  // Streamlit reports a text area only when it loses the focus, so the page would not follow what is typed into it.
   let typingPause;
   document.addEventListener("input", ({ target }) => {
     if (!target.matches('[data-testid="stMain"] textarea')) return;
@@ -66,15 +70,28 @@
     typingPause = setTimeout(() => { if (!isAway && document.activeElement === target) report(target); }, 700);
   });
 
+  // leaving.py takes what a reload would lose. The browser sends 64 kB at most, so the shortest texts go first.
+  const valueOf = (field) => field.type !== "number" ? textOf(field) : field.value ? field.valueAsNumber : null;
+  window.addEventListener("pagehide", () => {
+    const updates_drawn = Number(document.querySelector(".st-key-in-step input")?.value ?? 0);
+    [...allFields(), ...document.querySelectorAll('[data-testid="stNumberInput"] input')]
+      .filter((field) => typedInto.has(field) && field.type !== "password" && keyOf(field))
+      .map((field) => ({ screen: screenName(), field: keyOf(field).slice("st-key-".length), value: valueOf(field), updates_drawn }))
+      .map((typed) => JSON.stringify(typed))
+      .sort((one, other) => one.length - other.length)
+      .forEach((typed) => navigator.sendBeacon("last-typed", typed));
+  });
+
   // A restarted app knows none of this page's widgets until it has drawn them, and would drop the first edit or click.
   const resume = async () => {
     isAway = true;
-    const screenName = () => marker() ? keyOf(marker()).split("-").pop() : "";
+    document.body.classList.add("catching-up"); // the style sheet holds off choices, which cannot be made again
     const before = screenName();
     const onScreen = allFields().map((field) => [nameOf(field), textOf(field)]);
     do {
       while (app().testConnectionState !== "CONNECTED") await pause(50);
       await catchUp();
+      await catchUp(); // the first ends as a new app's page arrives, before its texts are in their fields
     } while (app().testConnectionState !== "CONNECTED");
     const isForgotten = screenName() !== before && screenName().startsWith("new"); // as by a shared app's restart
     const texts = new Map([...isForgotten ? onScreen : [], ...undelivered]);
@@ -82,6 +99,7 @@
     if (texts.size) await catchUp();
     undelivered.clear();
     isAway = false;
+    document.body.classList.remove("catching-up");
     heldClick?.click();
     heldClick = null;
   };
