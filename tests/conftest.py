@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from schemalab import providers
+from schemalab import limits, providers
 from tests.shared_data import missing
 
 settings.register_profile(
@@ -42,3 +42,15 @@ def real_server_url():
 @pytest.fixture(scope="session")
 def real_ollama_url():
     return os.environ.get("SCHEMALAB_REAL_OLLAMA") or missing("set SCHEMALAB_REAL_OLLAMA to Ollama's URL, without /v1")
+
+
+@pytest.fixture(autouse=True)
+def own_limits(monkeypatch):
+    """A shared app lowers them for the whole process, which here runs other tests too."""
+    for name in limits.WHEN_SHARED:
+        monkeypatch.setattr(limits, name, getattr(limits, name))
+
+
+@pytest.fixture
+def shared_machine(own_limits):
+    limits.share_the_machine()

@@ -59,6 +59,8 @@ CASES = {
     "huge-enum": lambda: listed({"enum": list(range(280_000))}, [-1] * 20_000),
     "all-missing": lambda: (fields(30_000, lambda n: STRING, "a")[0], {"other": list(range(2000))}),
     "wide": lambda: fields(36_000, lambda n: STRING | {"minLength": 2}, "a"),
+    "wide-on-a-host": lambda: fields(29_000, lambda n: STRING | {"minLength": 2}, "a"),
+    "bare-on-a-host": lambda: ({"type": "object", "properties": {f"{n:x}": {} for n in range(59_000)}}, {}),
     "bare-fields": lambda: ({"type": "object", "properties": {f"{n:x}": {} for n in range(180_000)}}, {}),
     "wide-union": lambda: listed({"oneOf": [record({"k": {"const": n}}) for n in range(25_000)]}, [{"k": -1}] * 1000),
     "wide-all-of": lambda: ({"allOf": [record({f"f{n}": STRING}) for n in range(24_000)]}, {}),
@@ -76,8 +78,33 @@ CASES = {
         + "".join(f"  f{n}:\n    type: string\n    description: A field.\n" for n in range(37_000)),
         {},
     ),
+    "yaml-on-a-host": lambda: (
+        "type: object\nproperties:\n" + "".join(f"  f{n}:\n    type: string\n" for n in range(14_000)),
+        {},
+    ),
     "dense-yaml": lambda: ("enum: [" + "1," * 390_000 + "1]", 1),
     "python": lambda: ("{'default': None, 'enum': [" + "'abcdefghijklm'," * 119_000 + "]}", 1),
     "python-sum": lambda: ("{'default': None, 'enum': (" + "a " * 10 + "-1<" * 650_000 + "1)}", 1),
     "json5": lambda: ("{enum: [" + "'abcdefghijklm'," * 119_000 + "]}", 1),
+}
+
+
+def _conversation(turns, text):
+    messages = [{"role": ("user", "assistant")[n % 2], "content": text} for n in range(turns)]
+    return {"model": "gpt-4o", "messages": messages}
+
+
+def _unanswered_calls(count):
+    call = {"type": "function", "function": {"name": "f", "arguments": "{}"}}
+    messages = [{"role": "assistant", "tool_calls": [call | {"id": f"c{n}"}]} for n in range(count)]
+    return {"model": "gpt-4o", "messages": messages}
+
+
+# Near a shared app's limits on a request's size, or on its values.
+REQUESTS = {
+    "long-prompt": lambda: _conversation(1, "Tell me of the api key: " * 340_000),
+    "escaped-prompt": lambda: _conversation(1, "é%41\n" * 1_100_000),
+    "many-turns": lambda: _conversation(13_000, "Some words. " * 48),
+    "unanswered-calls": lambda: _unanswered_calls(4400),
+    "large-tools": lambda: _conversation(1, "Hi") | {"tools": many_tools()[0][:3900]},
 }

@@ -1,5 +1,6 @@
 """Dear inputs get a right answer or a refusal, in a process with capped memory and processor time."""
 
+import itertools
 import json
 import time
 
@@ -11,7 +12,7 @@ from schemalab.doctor.grid import portability
 from schemalab.schema import patterns, worktime
 from schemalab.schema.isolation import isolated
 from schemalab.schema.validation import Validator
-from schemalab.text.document import DocumentError, parse
+from schemalab.text.document import DocumentError, parse, parse_request
 from schemalab.verdict.answers import judge_value
 from tests.costly import CASES, unicode_patterns
 from tests.shared_data import json_lines
@@ -19,6 +20,9 @@ from tests.test_limits import capped
 
 JUDGE = """
 import json, sys, schemalab
+from schemalab import limits
+limits.share_the_machine()
+limits.VALUES = 400_000
 schema, answer = json.load(sys.stdin)
 verdict = schemalab.validate(json.dumps(schema, separators=(",", ":")), json.dumps(answer))
 print(json.dumps([verdict.kind, verdict.detail, [[p.pointer, p.schema_pointer, p.message] for p in verdict.problems]]))
@@ -73,17 +77,17 @@ def test_a_counted_loop_matches_what_the_pattern_does(pattern):
 def test_a_dear_answer_gets_a_true_verdict_or_a_stated_limit(case, kinds):
     kind, detail, _ = judged(*CASES[case]())
     assert kind in kinds
-    assert ("limit of 3 seconds" in detail) == (kind == "unchecked")
+    assert ("limit of 2 seconds" in detail) == (kind == "unchecked")
 
 
 @pytest.mark.parametrize(("function", "argument"), [(bytearray, 2 * limits.WORK_BYTES), (sum, range(10**12))])
-def test_another_process_is_held_to_both_limits(monkeypatch, function, argument):
+def test_another_process_is_held_to_both_limits(shared_machine, monkeypatch, function, argument):
     monkeypatch.setattr(limits, "WORK_SECONDS", 1)
     with pytest.raises(worktime.TooCostlyError):
         isolated(function, argument)
 
 
-def test_waiting_is_not_counted(monkeypatch):
+def test_waiting_is_not_counted(shared_machine, monkeypatch):
     monkeypatch.setattr(limits, "WORK_SECONDS", 0.1)
     with worktime.limited():
         time.sleep(0.2)
@@ -91,10 +95,13 @@ def test_waiting_is_not_counted(monkeypatch):
 
 
 @pytest.mark.parametrize("job", [portability, lambda document: fix(document, providers.target("openai"))])
-def test_a_job_is_given_up_when_its_time_is_spent(monkeypatch, job):
-    monkeypatch.setattr(limits, "WORK_SECONDS", -1)
+def test_a_slow_machine_gives_up_a_job_only_where_visitors_share_it(monkeypatch, job):
+    document = parse(json.dumps(unicode_patterns(2)[0]))
+    monkeypatch.setattr(time, "thread_time", itertools.count(step=60).__next__)
+    assert job(document)
+    limits.share_the_machine()
     with pytest.raises(worktime.TooCostlyError):
-        job(parse(json.dumps(unicode_patterns(2)[0])))
+        job(document)
 
 
 @pytest.mark.parametrize(
@@ -110,6 +117,14 @@ def test_a_job_is_given_up_when_its_time_is_spent(monkeypatch, job):
 def test_a_document_that_multiplies_is_refused(text, words):
     with pytest.raises(DocumentError, match=words):
         parse(text)
+
+
+def test_a_shared_machine_takes_less_than_ones_own():
+    request = json.dumps({"messages": [{"role": "user", "content": "Hi"}] * 20_000})
+    assert parse_request(request)
+    limits.share_the_machine()
+    with pytest.raises(DocumentError, match="limit of 40,000"):
+        parse_request(request)
 
 
 def test_commas_in_text_are_not_values():

@@ -1,4 +1,8 @@
-"""A limit on the processor time of one job, such as a fix or a verdict, whose cost cannot be counted beforehand."""
+"""A limit on the processor time of one job, such as a fix or a verdict, whose cost cannot be counted beforehand.
+
+It is for a machine that visitors share. On one's own, a result must not depend on how fast the machine is, so only the
+validator's separate process is timed, and generously: a pattern could keep it busy for ever.
+"""
 
 import time
 from collections.abc import Iterator
@@ -21,13 +25,17 @@ class TooCostlyError(SchemaLabError):
         )
 
 
+def _now() -> float:
+    return time.thread_time() if limits.IS_SHARED else 0.0
+
+
 @contextmanager
 def limited() -> Iterator[None]:
     """Also a decorator. A job inside another shares its time. Waiting, for a server or for a core, is not counted."""
     if _deadline.get() is not None:
         yield
         return
-    token = _deadline.set(time.thread_time() + limits.WORK_SECONDS)
+    token = _deadline.set(_now() + limits.WORK_SECONDS)
     try:
         yield
     finally:
@@ -36,13 +44,13 @@ def limited() -> Iterator[None]:
 
 def check() -> None:
     """Raises TooCostlyError once the time is spent. Walking a schema and validating call it, so few others need to."""
-    if (deadline := _deadline.get()) is not None and time.thread_time() > deadline:
+    if (deadline := _deadline.get()) is not None and _now() > deadline:
         raise TooCostlyError
 
 
 def left() -> float:
     deadline = _deadline.get()
-    return limits.WORK_SECONDS if deadline is None else deadline - time.thread_time()
+    return limits.WORK_SECONDS if deadline is None else deadline - _now()
 
 
 def charge(seconds: float) -> None:

@@ -9,11 +9,13 @@ from msgspec.structs import replace
 
 from schemalab.client.secrets import Keyring
 from schemalab.history.store import Store, StoreError
+from schemalab.schema import worktime
 from schemalab.session import comparison_note, draft_upgrades, workspace_file
 from schemalab.session.drafts import LessonWork, PageDraft, Snapshot, Workspace
 from schemalab.session.runs import recorder_for
 from schemalab.session.saving import fields
 from schemalab.session.session import Session
+from schemalab.session.visitor import Visitor
 from schemalab.session.workspace_file import Answer, Contents, TooLarge
 
 Packed = TypeVar("Packed")
@@ -39,8 +41,7 @@ def as_link(session: Session) -> tuple[str, str]:
 def open_contents(session: Session, contents: Contents) -> str:
     """Returns what had to be changed to fit this app, if anything. It takes away no tick."""
     visitor = session.visitor
-    for answer in contents.answers:
-        visitor.record(recorder_for(session.store, "workspace", answer.drafts, visitor.keyring), answer.exchange)
+    left_out = _record(visitor, contents.answers)
     opened, own = workspace_file.copy_of(contents.workspace), session.workspace
     opened.compare.opened = ""
     if contents.comparison:
@@ -54,7 +55,19 @@ def open_contents(session: Session, contents: Contents) -> str:
             lessons[name] = replace(work if work.draft else mine, done=work.done | mine.done)
         fields.overwrite(own, replace(opened, lessons=lessons, last_lesson=own.last_lesson))
         session.remarks.clear()
-        return session.hold_to_offer()
+        return f"{session.hold_to_offer()} {left_out}".strip()
+
+
+@worktime.limited()
+def _record(visitor: Visitor, answers: tuple[Answer, ...]) -> str:
+    """Each is judged on its way into History. Returns what was left out, if anything."""
+    try:
+        for answer in answers:
+            worktime.check()
+            visitor.record(recorder_for(visitor.store, "workspace", answer.drafts, visitor.keyring), answer.exchange)
+    except worktime.TooCostlyError:
+        return "Some of its answers were left out, since judging them all takes too long here."
+    return ""
 
 
 def _carried(session: Session) -> Workspace:

@@ -18,7 +18,6 @@ Stored = TypeVar("Stored")
 
 FORMAT = "schemalab-workspace"
 VERSION = 2
-MAX_BYTES = limits.REPLY_BYTES
 MAX_LINK_CHARACTERS = 7000  # common proxies refuse a request line past 8 KB
 _MAX_LINK_CONTENT = limits.SCHEMA_BYTES
 _MAX_DEPTH = 190
@@ -43,16 +42,18 @@ class TooLarge(SchemaLabError):
 
 def to_file(contents: Contents, keyring: Keyring) -> bytes:
     data = msgspec.json.format(_encode(contents, keyring), indent=2) + b"\n"
-    if len(data) > MAX_BYTES and contents.answers:
-        raise TooLarge(f"The workspace is larger than the limit of {limits.describe_size(MAX_BYTES)}.")
+    values = sum(map(data.count, (b",\n", b"[\n", b"{\n", b"[]", b"{}")))
+    if contents.answers and (len(data) > limits.WORKSPACE_BYTES or values > limits.VALUES):
+        raise TooLarge("With its answers, the workspace is past the limits.")
     return data
 
 
 def from_file(data: bytes) -> Contents:
-    if len(data) > MAX_BYTES:
-        raise SchemaLabError(f"The workspace is larger than the limit of {limits.describe_size(MAX_BYTES)}.")
+    if len(data) > limits.WORKSPACE_BYTES:
+        limit = limits.describe_size(limits.WORKSPACE_BYTES)
+        raise SchemaLabError(f"The workspace is larger than the limit of {limit}.")
     try:
-        value = document.parse(document.decode_text(data), max_bytes=MAX_BYTES, max_depth=_MAX_DEPTH).value
+        value = document.parse(document.decode_text(data), max_bytes=limits.WORKSPACE_BYTES, max_depth=_MAX_DEPTH).value
     except document.DocumentError as error:
         raise SchemaLabError(f"The workspace cannot be read: {error}.") from None
     if not isinstance(value, dict) or value.get("format") != FORMAT or type(value.get("version")) is not int:

@@ -49,11 +49,22 @@ def decode_text(data: bytes) -> str:
 
 def parse_request(text: str, *, name: str = "") -> Document:
     """`parse`, under the limits of a request body."""
-    return parse(text, name=name, max_bytes=limits.REQUEST_BYTES, max_depth=limits.REQUEST_DEPTH)
+    return parse(
+        text,
+        name=name,
+        max_bytes=limits.REQUEST_BYTES,
+        max_depth=limits.REQUEST_DEPTH,
+        max_values=limits.REQUEST_VALUES,
+    )
 
 
 def parse(
-    text: str, *, name: str = "", max_bytes: int = limits.SCHEMA_BYTES, max_depth: int = limits.SCHEMA_DEPTH
+    text: str,
+    *,
+    name: str = "",
+    max_bytes: int = limits.SCHEMA_BYTES,
+    max_depth: int = limits.SCHEMA_DEPTH,
+    max_values: int = 0,
 ) -> Document:
     """Read JSON, JSON5, a Python literal or YAML, bare or in a code fence. Raises DocumentError."""
     if len(text) > max_bytes or (not text.isascii() and len(_utf8(text)) > max_bytes):
@@ -61,7 +72,7 @@ def parse(
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    _refuse_many_values(text, limits.VALUES, max_depth)
+    _refuse_many_values(text, max_values or limits.VALUES, max_depth)
     try:
         # Values seldom repeat, so caching them too, as jiter would, makes it twice as slow.
         value = jiter.from_json(text.encode(), catch_duplicate_keys=True, allow_inf_nan=False, cache_mode="keys")
