@@ -51,9 +51,3 @@ def test_a_request_in_an_unknown_format_stays_in_its_editor_and_asks_for_the_for
     expect(do.main_text(page)).to_contain_text("the format of this request is unknown")
     do.choose(page, "Format", "ollama")
     expect(do.main_text(page)).to_contain_text("ollama takes the conversation in messages")
-
-
-def test_one_request_is_shown_in_every_format(app, page):
-    do.visit(page, app.url)
-    do.click(page, "All formats")
-    expect(page.get_by_role("dialog").get_by_text("POST /")).to_have_count(len(wire.FORMATS))

@@ -72,7 +72,9 @@ def meant_output(found: OutputField) -> Output | None:
 
 def foreign_outputs(layout: Layout) -> list[tuple[Layout, OutputField]]:
     """The fields that ask for an output format as another format does, each with the layout that reads it."""
-    return [(other, found) for other in other_layouts(layout) for found in other.outputs if meant_output(found)]
+    own = {found.pointer for found in layout.outputs}  # two formats may use one place
+    fields = ((other, found) for other in other_layouts(layout) for found in other.outputs)
+    return [(other, found) for other, found in fields if found.pointer not in own and meant_output(found)]
 
 
 def write_output(layout: Layout, output: Output) -> None:
