@@ -11,10 +11,9 @@ def departures(pasted: RequestFile, base_url: str) -> list[str]:
     found = []
     sent = urlsplit(wire.url_of(pasted.request, base_url))
     # Another host is the user's own choice, and its paths are its own.
-    _, is_same_host, rest = pasted.url.replace("localhost", "127.0.0.1").partition(
-        sent.netloc.replace("localhost", "127.0.0.1") + "/"
-    )
-    if is_same_host and unquote(path := "/" + rest.partition("?")[0]) != unquote(sent.path):
+    host, _, rest = pasted.url.partition("?")[0].split("://", 1)[-1].partition("/")
+    is_same_host = host.replace("localhost", "127.0.0.1") == sent.netloc.replace("localhost", "127.0.0.1")
+    if is_same_host and unquote(path := f"/{rest}") != unquote(sent.path):
         found.append(f"to {sent.path}, while the command goes to {path}")
     # Python and YAML stand for the JSON that a program makes of them, but curl sends its body as it stands.
     syntax = pasted.document.syntax

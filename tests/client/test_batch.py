@@ -5,7 +5,7 @@ from time import time
 import pytest
 
 from schemalab import wire
-from schemalab.client.batch import Batch, retry_after
+from schemalab.client.batch import Background, Batch, retry_after
 from schemalab.client.connection import Connection
 from schemalab.client.job import Client
 from schemalab.conversation.exchange import Exchange
@@ -39,7 +39,7 @@ def test_a_429_is_kept_counted_and_not_sent_again():
     assert (batch.rate_limits, len({request.body for request in server.requests})) == (6, 6)
 
 
-def test_closing_the_tab_stops_its_batch_and_keeps_what_finished():
+def test_a_batch_starts_once_and_stop_keeps_what_finished():
     waiting = threading.Event()
 
     def respond(request):
@@ -50,10 +50,14 @@ def test_closing_the_tab_stops_its_batch_and_keeps_what_finished():
                 waiting.set()
             request.await_hang_up()
 
+    def start():
+        batch = Batch(20)
+        return Background(batch, lambda: run(batch, server.url, 20))
+
     session = new_session()
     with serve(respond) as server:
-        assert session.start_batch("test", 20, lambda batch: run(batch, server.url, 20))
-        assert not session.start_batch("test", 20, lambda batch: run(batch, server.url, 20))
+        assert session.start_batch("test", start)
+        assert not session.start_batch("test", start)
         assert waiting.wait(20)
         session.batches["test"].stop()
         assert session.batches["test"].wait(20)

@@ -274,7 +274,8 @@ def test_a_pasted_error_is_not_called_gone_until_the_request_went_as_written():
     ("path", "ending", "words"),
     [
         ("/v1/chat/completions", "", ""),
-        ("/chat/completions", "", "to /v1/chat/completions, while the command goes to /chat/completions"),
+        ("/chat/completions", "", ""),
+        ("", "", "to /v1/chat/completions, while the command goes to"),
         ("/v1/chat/completions", ",", "as valid JSON"),
         ("/v1/chat/completions", ', "stream": False', "as valid JSON"),
     ],
