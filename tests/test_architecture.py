@@ -17,7 +17,7 @@ LAYERS = [
     "app pages",
     "components",
     "cli notebook __init__ __main__",
-    "lessons compare probe shrink render export",
+    "lessons compare probe shrink render watch export",
     "session",
     "history",
     "stepper",
@@ -112,12 +112,12 @@ def test_the_sandbox_shares_no_codec_with_the_client(imports):
 
 
 @pytest.mark.parametrize(
-    ("library", "home"),
-    [("streamlit", "cli.launch"), ("httpx", "client.transport"), ("jsonschema_rs", "schema.compiled")],
+    ("library", "homes"),
+    [("streamlit", "cli.launch"), ("httpx", "client.transport client.upstream"), ("jsonschema_rs", "schema.compiled")],
 )
-def test_a_library_with_one_job_has_one_home_in_the_core(imports, library, home):
+def test_a_library_with_one_job_has_one_home_in_the_core(imports, library, homes):
     users = {module for module, used in imports if used == library and module.startswith("schemalab.")}
-    assert users == {f"schemalab.{home}"}
+    assert users == {f"schemalab.{home}" for home in homes.split()}
 
 
 def endpoint_names(*nodes):

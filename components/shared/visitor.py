@@ -11,7 +11,7 @@ import streamlit as st
 
 from components.shared import cookie, serving
 from schemalab.errors import SchemaLabError
-from schemalab.history.store import Store, data_folder
+from schemalab.history.store import Store, history_file
 from schemalab.session import hosting
 from schemalab.session.access import Access
 from schemalab.session.session import Session
@@ -31,7 +31,7 @@ def open_session() -> Session:
             host = serving.host()
             name = _visitor(host.config.visitor_header)
             return Session(host.visitor(name), Access(host, name))
-        return Session(_owner(data_folder() / "history.sqlite3"), Access())
+        return Session(_owner(history_file()), Access())
 
 
 def _bound_address() -> str | None:

@@ -32,6 +32,9 @@ _ENDPOINT: dict[str, Any] = {"type": click.Choice(providers.ENDPOINTS), "multipl
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, and nothing else.")
 endpoint_option = click.option("--endpoint", **_ENDPOINT, callback=_only_one, help="The wire format.")
+provider_option = click.option(
+    "--provider", **_PROVIDER, callback=_only_one, help="Whose rules apply. [default: the one at that address]"
+)
 
 target_options = _stack(
     click.option("--provider", **_PROVIDER, callback=_only_one, help="Whose rules apply. [default: shannon]"),

@@ -1,4 +1,4 @@
-"""The only outbound HTTP, and the only place that sends a key. Nothing is retried and no redirect is followed."""
+"""Our own outbound HTTP, and the only place that adds a key. Nothing is retried and no redirect is followed."""
 
 import asyncio
 import logging
@@ -79,21 +79,21 @@ class Recording:
         _keyring_in_use.set(self._keyring)
         host, silence = urlsplit(self._url).netloc, self._connection.silence_seconds
         try:
-            async with _client(self._url, silence) as client:
+            async with http_client(self._url, silence) as client:
                 method = "GET" if self._body is None else "POST"
                 async with client.stream(method, self._url, content=self._body, headers=self._headers) as response:
                     await self._read(response)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL, UnicodeError) as error:
-            self.end("unreachable", f"Could not reach {host}: {_reason(error)}")
+            self.end("unreachable", f"Could not reach {host}: {reason_for(error)}")
         except socksio.ProtocolError:
             self.end("unreachable", f"Could not reach {host}: the proxy does not speak SOCKS 5.")
         except httpx.TimeoutException:
             self.end("timeout", f"{host} was silent for {silence:g} seconds, which is the limit.")
         except httpx.RemoteProtocolError as error:
             plain = self._head.status and "closed" in str(error) and "it closed before the reply was whole."
-            self.end("dropped", f"The connection to {host} broke: {plain or _reason(error)}")
+            self.end("dropped", f"The connection to {host} broke: {plain or reason_for(error)}")
         except (httpx.HTTPError, ssl.SSLError, OSError, zlib.error) as error:
-            self.end("dropped", f"The connection to {host} broke: {_reason(error)}")
+            self.end("dropped", f"The connection to {host} broke: {reason_for(error)}")
 
     async def _read(self, response: httpx.Response) -> None:
         simulated = self._head.simulated or response.headers.get("x-sandbox") == "simulated"
@@ -120,11 +120,13 @@ def _request_headers(connection: Connection, endpoint: Endpoint, has_body: bool)
     return headers | {name.lower(): value for name, value in connection.headers}
 
 
-def _client(url: str, silence: float) -> httpx.AsyncClient:
+def http_client(url: str, silence: float | None) -> httpx.AsyncClient:
+    """With this machine's certificates and proxies. Raises httpx.ConnectError where those are set wrongly."""
     is_loopback = re.fullmatch(r"localhost|127(\.\d+){3}|::1", urlsplit(url).hostname or "")
     try:
         return httpx.AsyncClient(
-            timeout=httpx.Timeout(silence, connect=min(silence, _CONNECT_SECONDS)),
+            timeout=httpx.Timeout(silence, connect=min(silence or _CONNECT_SECONDS, _CONNECT_SECONDS)),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=100),
             verify=_tls() if url.startswith("https") else _no_certificates(),
             trust_env=not is_loopback,  # a proxy cannot reach our loopback
         )
@@ -172,7 +174,7 @@ async def _decompressed(response: httpx.Response) -> AsyncIterator[bytes]:
             return
 
 
-def _reason(error: BaseException) -> str:
+def reason_for(error: BaseException) -> str:
     """The innermost cause, which is the one that names the fault."""
     reasons = []
     cause: BaseException | None = error

@@ -56,5 +56,9 @@ class Exchange(Struct, frozen=True):
     def response(self) -> bytes:
         return b"".join(chunk.data for chunk in self.chunks)
 
+    @property
+    def was_accepted(self) -> bool:
+        return self.status is not None and self.status < 300
+
     def response_header(self, name: str) -> str | None:
         return next((value for key, value in self.response_headers if key.lower() == name), None)

@@ -22,9 +22,11 @@ class Recorder:
     snapshot: bytes | None = None
     review: Callable[[Exchange], Review] = Review.of_exchange
 
-    def record(self, exchange: Exchange) -> None:
-        """Raises StoreError."""
+    def record(self, exchange: Exchange) -> Review:
+        """Returns it as it was kept. Raises StoreError."""
         review = self.review(exchange)
         snapshot = self.snapshot and self.keyring.hide(self.snapshot)
         kept = review.kept(self.keyring, was_masked=snapshot != self.snapshot)
-        self.store.add(review if kept is exchange else Review.of_exchange(kept), self.source, snapshot)
+        review = review if kept is exchange else Review.of_exchange(kept)
+        self.store.add(review, self.source, snapshot)
+        return review

@@ -1,4 +1,4 @@
-"""The SQLite file: its versions, every exchange, and small notes. docs/formats.md describes the file."""
+"""The SQLite file: every exchange, and small notes. docs/formats.md describes the file."""
 
 import contextlib
 import os
@@ -13,33 +13,13 @@ import msgspec
 
 from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
+from schemalab.history.conversations import marks_left, marks_sought
+from schemalab.history.migrations import APPLICATION_ID, MIGRATIONS, VERSION
 from schemalab.history.review import Review
+from schemalab.text.jsontext import mend
 
-_APPLICATION_ID = 0x53434C42
 _SEARCHED_CHARACTERS = 4000
-# Each step takes the database to the next version, the first from an empty file.
-_MIGRATIONS = (
-    (
-        # The list's columns stand apart from the bulky ones, so that listing never reads past a blob.
-        """CREATE TABLE runs (
-            number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, started REAL NOT NULL,
-            source TEXT NOT NULL, connection TEXT NOT NULL, model TEXT NOT NULL, endpoint TEXT NOT NULL,
-            verdict TEXT NOT NULL, simulated INTEGER NOT NULL, seconds REAL NOT NULL, prompt TEXT NOT NULL,
-            size INTEGER NOT NULL)""",
-        """CREATE TABLE contents (
-            number INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
-            search TEXT NOT NULL, snapshot BLOB, exchange BLOB NOT NULL)""",
-        "CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
-        f"PRAGMA application_id = {_APPLICATION_ID}",
-    ),
-    (
-        "CREATE TABLE fields (path TEXT PRIMARY KEY, value BLOB NOT NULL)",
-        """CREATE TABLE versions (
-            number INTEGER PRIMARY KEY AUTOINCREMENT, made REAL NOT NULL, why TEXT NOT NULL, typed INTEGER NOT NULL,
-            digest BLOB NOT NULL UNIQUE, size INTEGER NOT NULL, fields BLOB NOT NULL)""",
-    ),
-)
-VERSION = len(_MIGRATIONS)
+_CONVERSATION = "coalesce(conversation, number)"
 
 
 class StoreError(SchemaLabError):
@@ -57,6 +37,8 @@ class Entry(NamedTuple):
     simulated: bool
     seconds: float
     prompt: str
+    conversation: int  # the same in all its rounds
+    round: int
 
 
 class Recorded(NamedTuple):
@@ -72,6 +54,7 @@ class Filter(NamedTuple):
     model: Sequence[str] = ()
     endpoint: Sequence[str] = ()
     source: Sequence[str] = ()
+    id: Sequence[str] = ()
 
 
 class _Texts(NamedTuple):
@@ -88,10 +71,11 @@ class _Texts(NamedTuple):
         prompt = next((turn.text for turn in reversed(task.turns) if turn.role == "user"), "")
         searched = [exchange.connection, review.target.model, review.verdict.detail, prompt, reply.text]
         searched += [cause.rule for cause in review.verdict.causes]
-        searched += ["".join(call.name + call.arguments for call in reply.calls), exchange.request.decode()]
-        search = "\n".join(text[:_SEARCHED_CHARACTERS] for text in searched).casefold()
+        searched.append("".join(call.name + call.arguments for call in reply.calls))
+        searched.append(exchange.request.decode(errors="replace"))
+        search = mend("\n".join(text[:_SEARCHED_CHARACTERS] for text in searched)).casefold()
         packed = zlib.compress(msgspec.msgpack.encode(exchange), 1)  # a stream repeats its envelope in every event
-        return _Texts(prompt[:200], search, packed, len(packed) + len(snapshot or b"") + len(search))
+        return _Texts(mend(prompt[:200]), search, packed, len(packed) + len(snapshot or b"") + len(search))
 
 
 def data_folder() -> Path:
@@ -100,6 +84,10 @@ def data_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path("schemalab", appauthor=False)
+
+
+def history_file() -> Path:
+    return data_folder() / "history.sqlite3"
 
 
 class Store:
@@ -143,13 +131,16 @@ class Store:
 
     def add(self, review: Review, source: str, snapshot: bytes | None = None) -> None:
         exchange, texts = review.exchange, _Texts.of(review, snapshot)
-        row = (exchange.id, exchange.started, source, exchange.connection, review.target.model, exchange.endpoint)
+        row = (exchange.id, exchange.started, source, exchange.connection, mend(review.target.model), exchange.endpoint)
+        sought, left = marks_sought(review), set(marks_left(review))
         with self.writing() as database:
+            place = _place_in_conversation(database, source, sought)
             number = database.execute(
-                "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*row, review.verdict.kind, exchange.simulated, exchange.seconds, texts.prompt, texts.size),
+                "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*row, review.verdict.kind, exchange.simulated, exchange.seconds, texts.prompt, texts.size, *place),
             ).lastrowid
             database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (number, texts.search, snapshot, texts.packed))
+            database.executemany("INSERT INTO marks VALUES (?, ?)", [(number, mark) for mark in left])
             if self._most_runs:
                 database.execute(
                     """DELETE FROM runs WHERE number IN (SELECT number FROM (
@@ -184,17 +175,26 @@ class Store:
             raise StoreError(f"This run is damaged in the history file: {error}") from None
 
     def find(self, wanted: Filter, limit: int = 50, offset: int = 0) -> tuple[list[Entry], int]:
-        """One page of matches, newest first, and the number of all matches."""
+        """One page of matches, newest first but with each conversation together, and the number of all matches."""
         words = wanted.text.casefold().split()[:20]
         tests, values = ["instr(search, ?)"] * len(words), [*words]
-        for column in ("verdict", "model", "endpoint", "source"):
+        for column in ("verdict", "model", "endpoint", "source", "id"):
             if chosen := getattr(wanted, column):
                 tests.append(f"{column} IN ({', '.join('?' * len(chosen))})")
                 values += chosen
         source = f"FROM runs {'JOIN contents USING (number)' if words else ''} WHERE {' AND '.join(tests) or 1}"
-        page = f"SELECT {', '.join(Entry._fields)} {source} ORDER BY number DESC LIMIT ? OFFSET ?"
+        columns = ", ".join(_CONVERSATION if name == "conversation" else name for name in Entry._fields)
+        order = f"max(number) OVER (PARTITION BY {_CONVERSATION}) DESC, number DESC"
+        page = f"SELECT {columns} {source} ORDER BY {order} LIMIT ? OFFSET ?"
         entries = [Entry(*row) for row in self.read(page, *values, limit, offset)]
         return entries, self.read(f"SELECT count(*) {source}", *values)[0][0]
+
+    def unrefused_before(self, run_id: str, limit: int) -> list[str]:
+        """The ids of the runs just before it, at its connection and endpoint, that got an answer. Newest first."""
+        query = """SELECT earlier.id FROM runs this JOIN runs earlier USING (connection, endpoint)
+            WHERE this.id = ? AND earlier.number < this.number AND earlier.verdict NOT IN ('rejected', 'unavailable')
+            ORDER BY earlier.number DESC LIMIT ?"""
+        return [row[0] for row in self.read(query, run_id, limit)]
 
     def without_snapshot(self, source: str) -> list[str]:
         """The ids of such runs from one source."""
@@ -256,6 +256,12 @@ class Store:
             raise StoreError(f"History cannot be written: {error}") from None
 
 
+def _place_in_conversation(database: sqlite3.Connection, source: str, sought: list[bytes]) -> tuple[int | None, int]:
+    query = f"""SELECT {_CONVERSATION}, round + 1 FROM marks JOIN runs USING (number)
+        WHERE mark = ? AND source = ? ORDER BY number DESC LIMIT 1"""
+    return next(filter(None, (database.execute(query, (mark, source)).fetchone() for mark in sought)), (None, 1))
+
+
 def _connect(name: str) -> sqlite3.Connection:
     database = sqlite3.connect(name, timeout=10, isolation_level=None, check_same_thread=False)
     database.execute("PRAGMA foreign_keys = ON")
@@ -269,12 +275,12 @@ def _prepare(database: sqlite3.Connection) -> None:
         owner, version, tables = database.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
-        if tables and owner != _APPLICATION_ID:
+        if tables and owner != APPLICATION_ID:
             raise StoreError("it is some other program's database")
         if version > VERSION:
             raise StoreError(
                 f"it has format version {version}, from a newer Schema Lab; this one reads up to version {VERSION}"
             )
-        for number, statements in enumerate(_MIGRATIONS[version:], version + 1):
+        for number, statements in enumerate(MIGRATIONS[version:], version + 1):
             for statement in (*statements, f"PRAGMA user_version = {number}"):
                 database.execute(statement)

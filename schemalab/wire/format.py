@@ -35,6 +35,7 @@ class Format:
     faults: Callable[[Layout], Iterator[Fault]]  # of its own spelling, outermost first
     groups: tuple[str, ...] = ()  # objects that hold settings of ours beside others, which an edit must leave
     streams_by_default: bool = False
+    earlier_reply_field: str = ""  # names the reply that a request goes on from, where the server keeps the turns
     parallel_switch: Callable[[bool], dict[str, Any]] | None = None  # the fields that allow or forbid parallel calls
     coherence: Coherence
 

@@ -1,0 +1,30 @@
+"""A watcher in front of a loopback server."""
+
+import contextlib
+import queue
+from types import SimpleNamespace
+
+from schemalab.client.secrets import Keyring
+from schemalab.history.store import Store
+from schemalab.watch.exchanges import WatchedServer
+from schemalab.watch.watcher import Watcher
+
+
+@contextlib.contextmanager
+def watching(url, store=None, rules=None, port=0):
+    """`.next()` gives the next review or remark."""
+    told, store = queue.Queue(), store or Store.in_memory()
+    server = WatchedServer.at(url, rules)
+    watcher = Watcher(server, store, Keyring(), port=port, on_remark=told.put, on_exchange=told.put)
+    try:
+        yield SimpleNamespace(
+            url=watcher.base_url,
+            origin=watcher.origin,
+            port=int(watcher.origin.rpartition(":")[2]),
+            store=store,
+            next=lambda: told.get(timeout=30),
+            told=told,
+            stop=watcher.stop,
+        )
+    finally:
+        watcher.stop()
