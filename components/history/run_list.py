@@ -1,48 +1,74 @@
-"""Past exchanges: finding them, opening one, comparing two, deleting."""
+"""Past exchanges: finding them, choosing one or two, and seeing new ones arrive."""
 
-from typing import get_args
+import contextlib
 
 import streamlit as st
-from markupsafe import Markup
 
-from components.shared import inspector, result, state
-from components.shared.views.basics import count, heading, notice, quiet, show
-from components.shared.views.source import diff
+from components.history import run_table, run_view, watch_panel
+from components.history.run_table import VERDICTS, Choice
+from components.shared import state
+from components.shared.views.basics import count, notice, quiet, show
 from schemalab import providers
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import Entry, Filter
-from schemalab.session import actions
-from schemalab.session.runs import Run
 from schemalab.session.session import Session
-from schemalab.text import jsontext
-from schemalab.verdict import Kind, title_of
+from schemalab.watch import in_app
 
 _PAGE_SIZE = 50
-_VERDICTS = {kind: title_of(kind) for kind in get_args(Kind)}
 
 
 def draw(session: Session) -> None:
-    try:
-        revision = session.store.revision()
-        if not revision[0]:
-            show(notice("Nothing has been sent yet. Every exchange will be kept here, failed and stopped ones too."))
-            return
-        wanted = _filters(session, revision)
-        page = state.screen().values.get(f"history-page-{hash(repr(wanted))}", 1)
-        entries, total = state.memo(
-            "history", (revision, wanted, page), lambda: session.store.find(wanted, _PAGE_SIZE, (page - 1) * _PAGE_SIZE)
-        )
-    except SchemaLabError as error:
-        show(notice(str(error), "bad"))
+    revision = session.store.revision()
+    if in_app.is_offered(session):
+        _redraw_on_news(session, (revision, watch_panel.status(session)))
+        watch_panel.draw(session)
+    if not revision[0]:
+        show(notice("Nothing has been sent yet. Every exchange will be kept here, failed and stopped ones too."))
         return
-    chosen = _table(entries)
-    _footer(session, wanted, total)
-    reviews = [review for entry in chosen[:2] if (review := session.review(entry.id))]
+    wanted = _filters(session, revision)
+    page = state.screen().values.get(_page_key(wanted), 1)
+    entries, total = state.memo(
+        "history", (revision, wanted, page), lambda: session.store.find(wanted, _PAGE_SIZE, (page - 1) * _PAGE_SIZE)
+    )
+    choice = run_table.choice()
+    listed = _with_chosen(session, entries, choice, (wanted, page))
+    run_table.draw(listed, choice)
+    _footer(session, wanted, total, choice)
     with st.container():
-        if len(reviews) == 2:
-            _difference(reviews[1], reviews[0])
-        elif reviews:
-            _one(session, reviews[0])
+        ticked = list(filter(None, map(session.review, choice.ticked)))
+        if len(ticked) == 2:
+            run_view.compared(*sorted(ticked, key=lambda run: run.exchange.started))
+        elif opened := session.review(choice.opened):
+            run_view.draw(session, opened)
+
+
+@st.fragment(run_every=1)
+def _redraw_on_news(session: Session, drawn: object) -> None:
+    """A watcher writes from another thread, or from another process."""
+    with contextlib.suppress(SchemaLabError):
+        if (session.store.revision(), watch_panel.status(session)) != drawn:
+            st.rerun()
+
+
+def _with_chosen(session: Session, entries: list[Entry], choice: Choice, view: object) -> list[Entry]:
+    """What is chosen is always listed, even once new runs have pushed it off the page.
+
+    Another search or page closes the open run unless it has it. Ticks stay, so that any two runs can be compared.
+    """
+    values, ids = state.screen().values, {entry.id for entry in entries}
+    if values.get("history view") != view and choice.opened not in ids:
+        choice.opened = ""
+    values["history view"] = view
+    missing = list({choice.opened, *choice.ticked} - ids - {""})
+    others = session.store.find(Filter(id=missing))[0] if missing else []
+    ids.update(entry.id for entry in others)
+    choice.ticked = [run_id for run_id in choice.ticked if run_id in ids]
+    choice.opened = choice.opened if choice.opened in ids else ""
+    return [*entries, *others]
+
+
+def _page_key(wanted: Filter) -> str:
+    return f"history-page-{hash(repr(wanted))}"
 
 
 def _filters(session: Session, revision: tuple[int, int]) -> Filter:
@@ -53,7 +79,7 @@ def _filters(session: Session, revision: tuple[int, int]) -> Filter:
         )
         key = state.kept("history-verdicts", [])
         verdicts = st.multiselect(
-            "Verdict", list(_VERDICTS), format_func=_VERDICTS.__getitem__, key=key, placeholder="Any"
+            "Verdict", list(VERDICTS), format_func=VERDICTS.__getitem__, key=key, placeholder="Any"
         )
         models = st.multiselect("Model", known_models, key="history-models", placeholder="Any")
         endpoints = st.multiselect(
@@ -62,35 +88,12 @@ def _filters(session: Session, revision: tuple[int, int]) -> Filter:
     return Filter(text, verdicts, models, endpoints)
 
 
-def _table(entries: list[Entry]) -> list[Entry]:
-    columns = {
-        "When": [state.local_time(entry.started).strftime("%Y-%m-%d %H:%M:%S") for entry in entries],
-        "Verdict": [_VERDICTS.get(entry.verdict, entry.verdict) for entry in entries],
-        "Prompt": [entry.prompt for entry in entries],
-        "Model": [entry.model for entry in entries],
-        "Endpoint": [entry.endpoint for entry in entries],
-        "Connection": [entry.connection + (" (simulated)" if entry.simulated else "") for entry in entries],
-        "From": [entry.source for entry in entries],
-        "Seconds": [round(entry.seconds, 2) for entry in entries],
-    }
-    selection = st.dataframe(
-        columns,
-        key=f"history-{hash(tuple(entry.id for entry in entries))}",
-        hide_index=True,
-        on_select="rerun",
-        selection_mode="multi-row",
-        selection_default={"selection": {"rows": [0] if entries else []}},
-        row_height=28,
-        height=min(234, 38 + 28 * max(len(entries), 2)),
-    )
-    return [entries[row] for row in sorted(selection["selection"]["rows"]) if row < len(entries)]
-
-
-def _footer(session: Session, wanted: Filter, total: int) -> None:
+def _footer(session: Session, wanted: Filter, total: int, choice: Choice) -> None:
+    hint = "Tick one more" if len(choice.ticked) == 1 else "Click one to open it, or tick two"
     with st.container(horizontal=True, vertical_alignment="center"):
-        show(quiet(f"{count(total, 'run')}. Tick one to open it, or two to see their difference."))
+        show(quiet(f"{count(total, 'run')}. {hint} to compare them."))
         if total > _PAGE_SIZE:
-            pages, key = -(-total // _PAGE_SIZE), f"history-page-{hash(repr(wanted))}"
+            pages, key = -(-total // _PAGE_SIZE), _page_key(wanted)
             values = state.screen().values
             values[key] = min(values.get(key, 1), pages)
             st.pagination(pages, key=state.kept(key, 1))
@@ -101,37 +104,3 @@ def _footer(session: Session, wanted: Filter, total: int) -> None:
                 st.button(
                     "Delete every run", type="primary", on_click=state.on_click(session.visitor.delete_runs, None)
                 )
-
-
-def _one(session: Session, review: Run) -> None:
-    left, right = st.columns(2, gap="medium")
-    with left:
-        with st.container(horizontal=True):
-            st.button(
-                "Reopen", type="primary", on_click=state.on_click(lambda: state.go_to(actions.reopen(session, review)))
-            )
-            _delete(session, review.exchange.id)
-        result.result(session, "history", review)
-    with right:
-        inspector.inspector("history", review)
-
-
-def _delete(session: Session, run_id: str) -> None:
-    """The keys name the run, so the second half of a double click cannot reach the run that takes its place."""
-    with st.popover("Delete", key=f"delete-{run_id}"):
-        show(quiet("This cannot be undone."))
-        confirm = state.on_click(session.visitor.delete_runs, run_id)
-        st.button("Delete this run", type="primary", key=f"confirm-delete-{run_id}", on_click=confirm)
-
-
-def _difference(older: Run, newer: Run) -> None:
-    def view() -> list[Markup]:
-        titles = (f"Older: {older.verdict.title}", f"Newer: {newer.verdict.title}")
-        return [
-            heading("Requests"),
-            diff(jsontext.pretty(older.body), jsontext.pretty(newer.body), titles),
-            heading("Answers"),
-            diff(older.answer_text, newer.answer_text, titles),
-        ]
-
-    show(*state.memo("history diff", (older.exchange.id, newer.exchange.id), view))

@@ -1,0 +1,38 @@
+// The table of runs. A choice names runs by id, since a new run may move every row between a click and its arrival.
+export default ({ data, parentElement, setStateValue }) => {
+  const table = parentElement.querySelector(".runs");
+  const rows = () => [...table.querySelectorAll("tr[data-run]")];
+
+  const paint = () => {
+    const { opened, ticked } = table.choice;
+    for (const row of rows()) {
+      const box = row.querySelector("input");
+      box.checked = ticked.includes(row.dataset.run);
+      box.disabled = ticked.length > 1 && !box.checked;
+      row.ariaCurrent = row.dataset.run === opened ? "true" : null;
+    }
+  };
+
+  if (table.drawn !== data.html) {
+    const focused = table.contains(document.activeElement) ? document.activeElement : null;
+    const focusedRun = focused?.closest("tr")?.dataset.run;
+    table.innerHTML = table.drawn = data.html;
+    rows().find((row) => row.dataset.run === focusedRun)?.querySelector(focused.tagName).focus({ preventScroll: true });
+  }
+  // A drawing that began before the last click arrived must not take that click back.
+  if (!table.isAhead || table.choice.stamp === data.choice.stamp) Object.assign(table, { choice: data.choice, isAhead: false });
+  paint();
+
+  table.onclick = ({ target }) => {
+    const run = target.closest("tr[data-run]")?.dataset.run;
+    const isTick = target.matches("input");
+    if (!run || (!isTick && target.closest(".tick"))) return;
+    let { opened, ticked } = table.choice;
+    if (isTick) ticked = target.checked ? [...ticked, run] : ticked.filter((each) => each !== run);
+    else [opened, ticked] = [run, ticked.length > 1 ? [] : ticked];
+    const choice = { opened: ticked.length > 1 ? "" : opened, ticked, stamp: String(Math.random()) };
+    Object.assign(table, { choice, isAhead: true });
+    paint();
+    setStateValue("choice", choice);
+  };
+};

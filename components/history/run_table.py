@@ -1,0 +1,83 @@
+"""The table of runs. `st.dataframe` would report a row by its position, which each new run changes."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+import streamlit as st
+from markupsafe import Markup
+
+from components.shared import state
+from components.shared.views.basics import NOTHING, duration, join, tag
+from schemalab.history.store import Entry
+from schemalab.verdict import Kind, Verdict, title_of
+
+VERDICTS: dict[str, str] = {kind: title_of(kind) for kind in get_args(Kind)}
+
+_KEY = "history-runs"
+_TONES: dict[str, str] = {kind: "good" if Verdict(kind).valid else "bad" for kind in get_args(Kind)}
+_COLUMNS = ("Compare", "When", "Verdict", "Round", "Prompt", "Model", "Endpoint", "Connection", "From", "Took")
+_ROW = Markup(
+    '<tr data-run="{id}" class="{place}"><td class="tick"><label><input type="checkbox" aria-label="Compare {name}">'
+    '</label></td><td><button aria-label="Open {name}">{when}</button></td><td>{verdict}</td>'
+    '<td class="round">{round}</td><td class="prompt" title="{prompt}">{prompt}</td>{others}</tr>'
+)
+
+
+class Choice(msgspec.Struct):
+    """The run that is open, and those that are ticked for a comparison. `stamp` tells one click from the next."""
+
+    opened: str = ""
+    ticked: list[str] = []
+    stamp: str = ""
+
+
+def choice() -> Choice:
+    """With the latest click taken in. It lasts through a visit to another page."""
+    values = state.screen().values
+    kept: Choice = values.setdefault("history choice", Choice())
+    reported = (st.session_state.get(_KEY) or {}).get("choice")
+    if reported and reported["stamp"] != kept.stamp:
+        kept = values["history choice"] = msgspec.convert(reported, Choice)
+    return kept
+
+
+def draw(entries: Sequence[Entry], chosen: Choice) -> None:
+    head = join(Markup("<th>{}</th>").format(name) for name in _COLUMNS)
+    html = Markup("<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table>").format(head, join(_rows(entries)))
+    frame = '<div class="sl"><div class="runs"></div></div>'
+    table = st.components.v2.component("schemalab_runs", html=frame, js=_script(), isolate_styles=False)
+    data = {"html": state.hide_keys(str(html)), "choice": msgspec.to_builtins(chosen)}
+    table(key=_KEY, data=data, on_choice_change=lambda: None)
+
+
+def when(started: float) -> str:
+    return state.local_time(started).strftime("%Y-%m-%d %H:%M:%S")
+
+
+def _rows(entries: Sequence[Entry]) -> Iterator[Markup]:
+    for _, grouped in groupby(entries, lambda entry: entry.conversation):
+        rounds = list(grouped)
+        is_conversation = any(entry.round > 1 for entry in rounds)
+        for position, entry in enumerate(rounds):
+            title = VERDICTS.get(entry.verdict, entry.verdict)
+            connection = entry.connection + (" (simulated)" if entry.simulated else "")
+            others = (entry.model, entry.endpoint, connection, entry.source, duration(entry.seconds))
+            yield _ROW.format(
+                id=entry.id,
+                place="goes-on" if position < len(rounds) - 1 else "",
+                name=f"the run of {when(entry.started)}, {title}",
+                when=when(entry.started),
+                verdict=tag(title, _TONES.get(entry.verdict, "note")),
+                round=Markup("<span>{}</span>").format(entry.round) if is_conversation else NOTHING,
+                prompt=entry.prompt,
+                others=join(Markup("<td>{}</td>").format(cell) for cell in others),
+            )
+
+
+@cache
+def _script() -> str:
+    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
