@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from components.history.run_table import Choice
+
 PAGES = Path(__file__).parents[1] / "pages"
 BRANCHING = {"type": "object", "properties": {name: {"$ref": "#/$defs/n"} for name in "abc"}}
 AWKWARD = {
@@ -51,7 +53,8 @@ def test_awkward_text_is_drawn_and_kept(text):
     for view in ("Causes", "Fix", "Shrink"):
         draw(app, "doctor", **{"request-doctor-view": view})
     draw(app, "compare")
-    draw(app, "history")
+    newest = session.store.run_ids()[:1]
+    draw(app, "history", **{"history choice": Choice(*newest)})
     assert session.workspace.output.schema.text == text
 
 

@@ -49,7 +49,9 @@ def draw(entries: Sequence[Entry], chosen: Choice) -> None:
     head = join(Markup("<th>{}</th>").format(name) for name in _COLUMNS)
     html = Markup("<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table>").format(head, join(_rows(entries)))
     frame = '<div class="sl"><div class="runs"></div></div>'
-    table = st.components.v2.component("schemalab_runs", html=frame, js=_script(), isolate_styles=False)
+    table = st.components.v2.component(
+        "schemalab_runs", html=frame, css=_asset(".css"), js=_asset(".js"), isolate_styles=False
+    )
     data = {"html": state.hide_keys(str(html)), "choice": msgspec.to_builtins(chosen)}
     table(key=_KEY, data=data, on_choice_change=lambda: None)
 
@@ -79,5 +81,5 @@ def _rows(entries: Sequence[Entry]) -> Iterator[Markup]:
 
 
 @cache
-def _script() -> str:
-    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+def _asset(suffix: str) -> str:
+    return Path(__file__).with_suffix(suffix).read_text(encoding="utf-8")

@@ -8,6 +8,7 @@ from components.shared.views.answer import choice_view, figures, live_view, verd
 from components.shared.views.basics import NOTHING, box, join, quiet, show, stack
 from components.shared.views.findings import causes_view
 from components.shared.views.tree import json_tree
+from schemalab.history.precedent import is_refusal
 from schemalab.session import actions, diagnosis
 from schemalab.session.runs import Run
 from schemalab.session.session import Session
@@ -33,22 +34,22 @@ def live_result(scope: str, flight: Flight) -> None:
     state.watch(job, draw)
 
 
-def result(session: Session, scope: str, review: Run, *, with_calls: bool = True) -> None:
+def result(session: Session, scope: str, review: Run, *, with_calls: bool = True, with_doctor: bool = True) -> None:
     """The verdict, why it came about, and the answer."""
     html = state.memo(
         f"result {scope}", (review.exchange.id, with_calls), lambda: _result_view(session, review, with_calls)
     )
     show(html)
-    if review.verdict.kind == "rejected" and not review.verdict.is_transport_failure:
+    if with_doctor and is_refusal(review):
         st.button(
             "Fix or shrink it in the Doctor",
             key=f"debug-{scope}",
-            on_click=state.on_click(_debug, session, review),
+            on_click=state.on_click(open_in_doctor, session, review),
             icon=":material/troubleshoot:",
         )
 
 
-def _debug(session: Session, review: Run) -> None:
+def open_in_doctor(session: Session, review: Run) -> None:
     actions.debug(session, review)
     state.go_to("doctor")
 
@@ -60,7 +61,7 @@ def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
     parts = [verdict_view(verdict, predictions), figures(review)]
     if review.snapshot and review.snapshot.compared:
         parts.append(quiet("Judged as in its comparison, by the schema that every mode was held to."))
-    if verdict.kind == "rejected" and not verdict.is_transport_failure:
+    if is_refusal(review):
         explained = diagnosis.explain_rejection(review, measured)
         parts.append(causes_view(explained.explanation, explained.lines, rejections_only=True))
     for number, (_, judged) in enumerate(review.choices, 1):

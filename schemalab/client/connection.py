@@ -14,6 +14,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.providers.recognise import provider_of_host
 
 SANDBOX = "sandbox"
+SANDBOX_NAME = "Sandbox"
 
 _AROUND_A_KEY = re.compile(r"""^["']?(?:[\w-]+:\s+)?|["']$""")  # as copied from a header or a shell
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -127,7 +128,7 @@ def parse_headers(text: str) -> Headers:
 
 def sandbox_connection(base_url: str, headers: Mapping[str, str] | None = None) -> Connection:
     extra = tuple((headers or {}).items())
-    return Connection("Sandbox", providers.DEFAULT, base_url, headers=extra, simulated=True)
+    return Connection(SANDBOX_NAME, providers.DEFAULT, base_url, headers=extra, simulated=True)
 
 
 def preset_url(facts: providers.Provider) -> str:

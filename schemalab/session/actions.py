@@ -1,11 +1,12 @@
 """What a user can do to a session that replaces part of the workspace. Each can be undone."""
 
+import shlex
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from schemalab import providers, wire
-from schemalab.client.connection import SANDBOX, provider_at, typed_form
+from schemalab.client.connection import SANDBOX, SANDBOX_NAME, provider_at, typed_form
 from schemalab.errors import SchemaLabError
 from schemalab.session import diagnosis, examples, fixing, stepper, workspace_file
 from schemalab.session.drafts import CUSTOM, DoctorDraft, FixStep, ToolsDraft
@@ -104,6 +105,22 @@ def _aim(session: Session, request: "RequestFile", provider: str) -> None:
         )
 
 
+def _aim_as_sent(session: Session, run: Run) -> None:
+    """A run that the pages did not make, such as a watched one, has no sidebar to restore: only its address."""
+    from schemalab.importers.request_file import read_request_file
+
+    sent = run.exchange
+    if run.snapshot:
+        return
+    if sent.connection == SANDBOX_NAME:
+        session.catalogue.move(session.workspace.server, SANDBOX, "")
+        return
+    headers = (word for header in sent.request_headers for word in ("-H", ": ".join(header)))
+    command = read_request_file(shlex.join(["curl", sent.url, *headers, "-d", "{}"]), endpoint=sent.endpoint)
+    _aim(session, command, sent.provider)
+    session.workspace.server.endpoint = sent.endpoint
+
+
 def fix_pasted(session: Session, before: str, fixed: DoctorDraft) -> None:
     with session.replacing(FIX_A_REQUEST):
         if session.workspace.doctor.request != before:
@@ -114,8 +131,10 @@ def fix_pasted(session: Session, before: str, fixed: DoctorDraft) -> None:
 def debug(session: Session, review: Run) -> None:
     from schemalab.session import pasted_request
 
-    text, error = jsontext.pretty(review.body), diagnosis.error_text(review)
+    text = jsontext.pretty(review.body) if review.body else review.exchange.request.decode(errors="replace")
+    error = "" if review.exchange.was_accepted else diagnosis.error_text(review)
     with session.replacing("debug a request"):
+        _aim_as_sent(session, review)
         fields.overwrite(session.workspace.doctor, pasted_request.draft_of(text, error, review.target))
 
 
@@ -124,6 +143,7 @@ def reopen(session: Session, review: Run) -> Page:
     snapshot = review.snapshot
     page: Page = "tools" if snapshot and snapshot.tools else "output"
     with session.replacing("reopen a run"):
+        _aim_as_sent(session, review)
         workspace = workspace_file.copy_of(session.workspace)
         if snapshot:
             workspace.server = workspace_file.copy_of(snapshot.server)
@@ -135,7 +155,7 @@ def reopen(session: Session, review: Run) -> Page:
             workspace.output.schema = replace(snapshot.compared, mode=workspace.output.schema.mode, fixes=[])
         getattr(workspace, page).last_run = review.exchange.id
         if page == "tools":
-            origin = session.catalogue.origin(snapshot.server) if snapshot else review.exchange.url
+            origin = session.catalogue.origin(workspace.server)
             stepper.take_reply(workspace.tools, review, origin)
         fields.overwrite(session.workspace, workspace)
         session.hold_to_offer()

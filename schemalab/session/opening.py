@@ -3,7 +3,7 @@
 from typing import Literal
 
 from schemalab import wire
-from schemalab.conversation.task import Output
+from schemalab.conversation.task import Output, Task
 from schemalab.conversation.turns import Conversation
 from schemalab.session.compose import prompts_of
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft, Workspace
@@ -11,6 +11,11 @@ from schemalab.text import jsontext
 from schemalab.wire.tools import as_written
 
 Page = Literal["output", "tools"]
+
+
+def page_for(task: Task) -> Page:
+    has_tools = task.tools or task.tool_choice or any(turn.calls or turn.results for turn in task.turns)
+    return "tools" if has_tools else "output"
 
 
 def open_request(workspace: Workspace, request: wire.Request) -> Page:
@@ -21,7 +26,7 @@ def open_request(workspace: Workspace, request: wire.Request) -> Page:
     server.endpoint, server.extra = request.endpoint, ""
     server.stream, server.temperature, server.max_tokens = settings.stream, settings.temperature, settings.max_tokens
     schema = _schema_draft(task.output)
-    if not (task.tools or task.tool_choice or any(turn.calls or turn.results for turn in task.turns)):
+    if page_for(task) == "output":
         system, prompt = prompts_of(task.turns, last=True)
         workspace.output = OutputDraft(system, prompt, schema, Conversation((task.turns,)), task.imported)
         return "output"

@@ -91,6 +91,16 @@ def main_text(page):
     return page.get_by_test_id("stMain")
 
 
+def runs(page):
+    return page.locator(".runs tr[data-run]")
+
+
+def open_run(page, row=0):
+    runs(page).nth(row).locator(".prompt").click()
+    expect(button(page, "Open in the Doctor")).to_be_visible()
+    settle(page)
+
+
 def click_cell(page, row, column, grid=0):
     """A table is a canvas, so its cell is reached with the keyboard. Both count from 0."""
     page.get_by_test_id("stDataFrame").nth(grid).click(position={"x": 60, "y": 48})

@@ -4,7 +4,20 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import button, choose, click, connect, fill, go_to, main_text, send, settle, verdict, visit
+from tests.browser.driver import (
+    button,
+    choose,
+    click,
+    connect,
+    fill,
+    go_to,
+    main_text,
+    open_run,
+    send,
+    settle,
+    verdict,
+    visit,
+)
 from tests.servers import completion, serve
 
 ADA = '{"name": "Ada", "age": 36, "city": "London"}'
@@ -121,6 +134,7 @@ def test_history_and_reopen_keep_the_comparisons_verdict(app, page, tmp_path):
         expect(chart_rows(page)).to_contain_text("0 of 1")
     page.screenshot(path=tmp_path / "compare.png")
     go_to(page, "History")
+    open_run(page)
     expect(verdict(page)).to_contain_text("Invalid")
     click(page, "Reopen")
     expect(main_text(page)).to_contain_text("JSON object fixes no shape")

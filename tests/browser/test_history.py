@@ -29,6 +29,8 @@ def test_a_run_is_replayed_compared_reopened_and_deleted(app, page):
 
     do.go_to(page, "History")
     expect(do.main_text(page)).to_contain_text("2 runs")
+    expect(page.locator(".runs :checked, .verdict")).to_have_count(0)
+    do.open_run(page)
     do.unfold(page, "Inspect this exchange")
     expect(do.main_text(page)).to_contain_text("First invalid at event")
     expect(page.locator(".live")).to_contain_text("labels")
@@ -36,10 +38,13 @@ def test_a_run_is_replayed_compared_reopened_and_deleted(app, page):
     expect(do.main_text(page)).to_contain_text("Event 1 of")
     expect(page.locator(".live")).not_to_contain_text("labels")
 
-    page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 78})
+    for row in (1, 0):
+        do.runs(page).nth(row).get_by_role("checkbox").check()
     expect(do.main_text(page)).to_contain_text("Older: Valid")
     do.fill(page, "Search", "lovelace")
     expect(do.main_text(page)).to_contain_text("1 run.")
+    do.open_run(page)
+    expect(do.runs(page)).to_have_count(1)
     do.click(page, "Reopen")
     expect(do.editor(page)).to_contain_text('"city"')
     expect(do.verdict(page)).to_contain_text("✓ Valid")

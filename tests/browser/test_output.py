@@ -153,6 +153,8 @@ def test_a_models_text_stays_text(app, page):
             do.unfold(page, "Inspect round 1")
             for title, words in (("Models", f"Probe {hostile}"), ("History", "Unknown tool")):
                 do.go_to(page, title)
+                if title == "History":
+                    do.open_run(page)
                 expect(do.main_text(page)).to_contain_text(words)
                 expect(page.locator("img")).to_have_count(0)
     assert images.requests == []

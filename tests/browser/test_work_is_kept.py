@@ -196,6 +196,7 @@ def test_a_double_click_deletes_no_second_run(app, page):
         do.send(page)
         expect(do.verdict(page)).to_be_visible()
     do.go_to(page, "History")
+    do.open_run(page)
     do.button(page, "Delete").dblclick()
     do.settle(page)
     expect(do.main_text(page)).to_contain_text("2 runs.")

@@ -1,7 +1,11 @@
 """A watcher in front of a loopback server."""
 
 import contextlib
+import os
 import queue
+import re
+import subprocess
+import sys
 from types import SimpleNamespace
 
 from schemalab.client.secrets import Keyring
@@ -28,3 +32,17 @@ def watching(url, store=None, rules=None, port=0):
         )
     finally:
         watcher.stop()
+
+
+@contextlib.contextmanager
+def command_line(url, *options, home=None):
+    """`schemalab watch` as a process, and the base URL that it printed."""
+    command = [sys.executable, "-m", "schemalab", "watch", "--base-url", url, *options]
+    variables = {**os.environ, "SCHEMALAB_HOME": str(home or os.environ["SCHEMALAB_HOME"])}
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            said = process.stderr if "--json" in options else process.stdout
+            yield process, re.search(r"at (\S+),", said.readline())[1]
+        finally:
+            process.terminate()
+            process.communicate(timeout=30)

@@ -22,6 +22,7 @@ FORMAT = Format(
     read=request.read,
     write=request.write,
     groups=("text",),
+    earlier_reply_field="previous_response_id",
     layout=ResponsesLayout,
     faults=checks.faults,
     parallel_switch=lambda allowed: {"parallel_tool_calls": allowed},
