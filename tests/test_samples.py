@@ -14,6 +14,7 @@ from schemalab.history.store import Filter, Store
 from schemalab.lessons.course import Course
 from schemalab.lessons.library import load_library, read_lesson
 from schemalab.session import actions, fixing, pasted_request, stepper, transfer, workspace_file
+from tests.history.recording import chat, listed, record
 from tests.lessons.studying import begin, solve
 from tests.sessions import file_of, new_session
 
@@ -108,3 +109,9 @@ def test_version_2_opens_whole_with_its_answers_and_ticks(tmp_path, name):
     workspace = session.workspace
     kinds = [session.review(draft.last_run).verdict.kind for draft in (workspace.output, workspace.tools)]
     assert (kinds, Course(session).done(load_library().lessons["asking-for-json"])) == (["invalid", "calls"], [0])
+
+
+def test_version_3_keeps_its_conversations_and_they_can_go_on(tmp_path):
+    store = Store.open(Path(shutil.copy(SAMPLES / "history-3.sqlite3", tmp_path)))
+    record(store, chat("First", "One", "Second", "Two", "Third"))
+    assert listed(store) == [("Third", 3), ("Second", 2), ("First", 1), ("Alone", 1)]

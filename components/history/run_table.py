@@ -18,7 +18,7 @@ from schemalab.verdict import Kind, Verdict, title_of
 VERDICTS: dict[str, str] = {kind: title_of(kind) for kind in get_args(Kind)}
 
 _KEY = "history-runs"
-_TONES: dict[str, str] = {kind: "good" if Verdict(kind).valid else "bad" for kind in get_args(Kind)}
+_TONES: dict[str, str] = {kind: "info" if Verdict(kind).valid else "bad" for kind in get_args(Kind)} | {"valid": "good"}
 _COLUMNS = ("Compare", "When", "Verdict", "Round", "Prompt", "Model", "Endpoint", "Connection", "From", "Took")
 _ROW = Markup(
     '<tr data-run="{id}" class="{place}"><td class="tick"><label><input type="checkbox" aria-label="Compare {name}">'
