@@ -91,4 +91,6 @@ def _changes(fixes: list[Fix], field_of: Callable[[Fix], str]) -> list[Markup]:
 def _change(summary: str, meaning: Meaning, fields: list[str]) -> Markup:
     names = (Markup("<code>{}</code>").format(name) if name else "the root" for name in dict.fromkeys(fields))
     effect = tag(f"{meaning} the accepted values", _MEANING_TONES[meaning])
-    return Markup("<div>{} {} In {}.</div>").format(effect, sentence(summary), Markup(", ").join(names))
+    is_named = all(f"`{name}`" in summary for name in fields)
+    where = "" if is_named else Markup(" In {}.").format(Markup(", ").join(names))
+    return Markup("<div>{} {}{}</div>").format(effect, sentence(summary), where)

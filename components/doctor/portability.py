@@ -59,7 +59,7 @@ def _state(cell: Cell | None) -> str:
     if cell.is_whole:
         return "✓ whole" if cell.is_known else "? unknown"
     if cell.is_ignored_whole:
-        return "✕ all ignored"
+        return "✕ not enforced"
     worst = cell.findings[0].effect
     return f"{_SIGNS[worst]} {worst} ({sum(finding.effect == worst for finding in cell.findings)})"
 

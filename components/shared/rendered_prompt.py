@@ -12,6 +12,8 @@ from schemalab.errors import SchemaLabError
 from schemalab.render import carried_by, drafting, why_not_rendered
 from schemalab.session.session import Session
 
+_MOST_IN_VIEW = 8  # more losses are folded, so that the prompt stays in sight
+
 
 def draw(session: Session, scope: str, request: wire.Request) -> None:
     try:
@@ -42,4 +44,8 @@ def _outcome(ended: drafting.Render) -> None:
         show(notice(ended.error, "warn"))
         return
     carried = state.memo("carried", ended, lambda: carried_by(prompt, wire.read_request(ended.request)))
-    show(quiet(carried.summary), findings_list(carried.losses), code(prompt, "text"))
+    show(
+        quiet(carried.summary),
+        findings_list(carried.losses, is_open=len(carried.losses) <= _MOST_IN_VIEW),
+        code(prompt, "text"),
+    )

@@ -34,8 +34,9 @@ class Cell:
 
     @property
     def is_ignored_whole(self) -> bool:
-        """It is one finding, yet worse than any number of ignored keywords."""
-        return self.effect == "ignored" and any("" in finding.lost for finding in self.findings)
+        """The schema is not read, or goes as a tool that is not forced: one finding, yet worse than any keywords."""
+        about_all = (each for each in self.findings if not each.pointer and not any(each.lost))
+        return self.effect == "ignored" and any(each.effect == "ignored" for each in about_all)
 
     @property
     def is_known(self) -> bool:
