@@ -17,14 +17,17 @@ _MOST_LISTED = 50
 
 
 def controls(session: Session, name: str, draft: SchemaDraft, source: Source) -> None:
-    panel = st.popover("JSON Schema", key=f"json-schema-{name}", on_change="rerun", size="small")
-    if panel.open:
-        with panel, st.container(width=640):
-            show(code(jsontext.pretty(source.value)))
+    if st.button("JSON Schema", key=f"json-schema-{name}", size="small"):
+        _schema_dialog(source)
     if len(source.roots) > 1:
         options = list(dict.fromkeys([*source.roots, source.root]))
         key = state.tie(f"root-{name}", source.root, lambda root: _pick(session, draft, root))
-        st.selectbox("Root", options, key=key, label_visibility="collapsed", width=170)
+        st.selectbox("Root", options, key=key, format_func="Root: {}".format, label_visibility="collapsed", width=170)
+
+
+@st.dialog("The JSON Schema of your source", width="medium")
+def _schema_dialog(source: Source) -> None:
+    show(code(jsontext.pretty(source.value)))
 
 
 def _pick(session: Session, draft: SchemaDraft, root: str) -> None:

@@ -2,13 +2,14 @@
 
 import click
 
-from schemalab.cli.console import for_each_file, read_text, say, say_json
+from schemalab.cli.console import for_each_file, say, say_json
 from schemalab.cli.options import json_option, role_options, targets_from, targets_options
 from schemalab.cli.report import findings_as_json, one_line, print_findings, print_json, status_of, tally
+from schemalab.cli.schemas import read_named
 from schemalab.doctor.finding import Role
 from schemalab.doctor.fix.collisions import collisions
 from schemalab.doctor.fix.portable import Portable, fix_for_all
-from schemalab.text.document import Document, parse
+from schemalab.text.document import Document
 
 
 @click.command("fix")
@@ -33,7 +34,7 @@ def command(
     targets = targets_from(providers, models, endpoints)
 
     def fix_file(file: str) -> int:
-        document = parse(read_text(file), name=file)
+        document = read_named(file)
         fixed = fix_for_all(document, targets, role=role, strict=strict)
         colliding = collisions(document, fixed.findings, role=role, strict=strict)
         if as_json:

@@ -44,6 +44,11 @@ def test_a_model_is_imported_and_findings_name_its_files_lines_and_fields(named)
     assert places(line) == {("shop/models.py", 6, "Invoice.taxes"), ("shop/tax.py", 4, "Tax.rates")}
 
 
+def test_fix_takes_the_same_names():
+    status, [line] = run("fix", "shop.models:Invoice")
+    assert (status, line["schema"]["properties"]["Taxes"]["type"]) == (0, "array")
+
+
 def test_files_of_one_name_do_not_stand_in_for_each_other():
     _, lines = run("check", "a/models.py:Tax", "b/models.py:Tax", "a/types.py:Tax")
     assert [{place[:2] for place in places(line)} for line in lines] == [

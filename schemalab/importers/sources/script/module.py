@@ -124,8 +124,8 @@ def parts(node: Node | None) -> list[Node]:
 
 
 def unwrapped(node: Node) -> Node:
-    while node.type in _WRAPPERS:
-        node = parts(node)[0]
+    while node.type in _WRAPPERS and (inner := parts(node)):
+        node = inner[0]
     return node
 
 
