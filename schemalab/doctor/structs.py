@@ -21,7 +21,7 @@ def field_for(keyword: str, rewrite: Rewrite, *, is_root: bool) -> str | None:
 
 def through_structs(schema: dict[str, Any], rewrite: Rewrite) -> dict[str, Any]:
     """The keys stay in their written order, so that a diff shows the losses alone."""
-    kept = _struct(schema, rewrite, is_root=True)
+    kept: dict[str, Any] = _struct(schema, rewrite, is_root=True)
     return kept | {name: blank for name, blank in _BLANK_ROOT.items() if name not in kept}
 
 
