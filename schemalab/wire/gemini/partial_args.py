@@ -65,9 +65,13 @@ def _read_path(text: str) -> _Path:
     return tuple(steps)
 
 
+def _has_such_steps(holder: Any, step: str | int) -> bool:
+    return isinstance(holder, list if isinstance(step, int) else dict)
+
+
 def _put(holder: Any, path: _Path, value: Any) -> None:
     step, rest = path[0], path[1:]
-    if not isinstance(holder, list if isinstance(step, int) else dict):
+    if not _has_such_steps(holder, step):
         raise TypeError(step)
     if step == len(holder):
         holder.append(None)
