@@ -132,7 +132,7 @@ def _decompressed(chunks: list[Chunk], encoding: str) -> Iterator[Chunk]:
     if not set(encoding.lower().replace(",", " ").split()) <= set(urllib3.HTTPResponse.CONTENT_DECODERS):
         raise ValueError(encoding)
     arrivals = _Arrivals(chunks)
-    body = urllib3.HTTPResponse(arrivals, {"content-encoding": encoding}, preload_content=False)  # type: ignore[arg-type]
+    body = urllib3.HTTPResponse(arrivals, {"content-encoding": encoding}, preload_content=False)
     try:
         while data := body.read1(_PIECE_BYTES, decode_content=True):
             yield Chunk(arrivals.seconds, data)
