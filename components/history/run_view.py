@@ -7,7 +7,7 @@ from components.history.run_table import when
 from components.shared import inspector, result, state
 from components.shared.views.basics import NOTHING, count, heading, join, notice, quiet, show
 from components.shared.views.findings import findings_list
-from components.shared.views.source import diff
+from components.shared.views.source import diff, json_diff
 from schemalab.history.precedent import changes, is_refusal, precedent_of
 from schemalab.history.review import Review
 from schemalab.session import actions, diagnosis
@@ -81,6 +81,6 @@ def _requests(older: Review, newer: Review, titles: tuple[str, str]) -> Markup:
         return notice("The requests are identical.")
     more = [f"and {count(len(found) - _CHANGES_LISTED, 'other change')}"] if len(found) > _CHANGES_LISTED else []
     items = join(Markup("<li>{}</li>").format(change) for change in [*found[:_CHANGES_LISTED], *more])
-    before, after = jsontext.pretty(older.body), jsontext.pretty(newer.body)
-    bodies = diff(before, after, titles) if before != after else NOTHING
+    is_same_body = jsontext.compact(older.body) == jsontext.compact(newer.body)
+    bodies = NOTHING if is_same_body else json_diff(older.body, newer.body, titles)
     return join([Markup("<ul>{}</ul>").format(items), bodies])

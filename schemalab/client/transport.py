@@ -126,7 +126,6 @@ def http_client(url: str, silence: float | None) -> httpx.AsyncClient:
     try:
         return httpx.AsyncClient(
             timeout=httpx.Timeout(silence, connect=min(silence or _CONNECT_SECONDS, _CONNECT_SECONDS)),
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=100),
             verify=_tls() if url.startswith("https") else _no_certificates(),
             trust_env=not is_loopback,  # a proxy cannot reach our loopback
         )

@@ -52,7 +52,8 @@ class Upstream:
     def __init__(self, origin: str) -> None:
         try:
             self._origin = httpx.URL(origin)
-            self._client = http_client(origin, silence=None)
+            # A client for each request under way: one shared pool would scan all its sockets at every step of each.
+            self._idle = [http_client(origin, silence=None)]
         except (httpx.ConnectError, httpx.InvalidURL, UnicodeError) as error:
             raise SchemaLabError(f"Cannot relay to {origin}: {reason_for(error)}") from None
 
@@ -62,8 +63,9 @@ class Upstream:
     ) -> AsyncIterator[Response]:
         """Raises UpstreamError, also while the reply is read. Leaving the block early hangs up."""
         host = self._origin.netloc.decode()
+        client = self._idle.pop() if self._idle else http_client(str(self._origin), silence=None)
         try:
-            response = await self._client.send(self._request(method, target, headers, body), stream=True)
+            response = await client.send(self._request(method, target, headers, body), stream=True)
             try:
                 about = response.extensions
                 reason, socket = about["reason_phrase"], about["network_stream"]
@@ -74,6 +76,8 @@ class Upstream:
             raise UpstreamError("unreachable", f"Could not reach {host}: {reason_for(error)}") from None
         except (httpx.HTTPError, ssl.SSLError) as error:
             raise UpstreamError("dropped", f"The connection to {host} broke: {reason_for(error)}") from None
+        finally:
+            self._idle.append(client)
 
     def _request(
         self, method: str, target: bytes, headers: Iterable[tuple[bytes, bytes]], body: AsyncIterator[bytes]
