@@ -148,7 +148,8 @@ def _tokens(rate: _Record) -> Markup:
 
 def _card(trial: Trial) -> Markup:
     verdict = trial.verdict
-    answer = jsontext.pretty(verdict.value) if verdict.parsed and verdict.kind != "fenced" else trial.answer
+    is_one_value = verdict.parsed and verdict.kind != "fenced" and not verdict.choices
+    answer = jsontext.pretty(verdict.value) if is_one_value else trial.answer
     faults = [f"{problem.pointer} {problem.message}" for problem in verdict.problems[:3] if verdict.parsed]
     parts = [
         _name(trial.slot.cell, trial.review.exchange.simulated),

@@ -8,6 +8,7 @@ from components.shared import state, workspace_menu
 from components.shared.views.basics import count, notice, quiet, show
 from schemalab import providers, sandbox, wire
 from schemalab.client.connection import SANDBOX
+from schemalab.client.secrets import credentials_in
 from schemalab.errors import SchemaLabError
 from schemalab.session import actions
 from schemalab.session.drafts import CUSTOM
@@ -58,6 +59,8 @@ def _address(session: Session) -> None:
     else:
         key = state.tie("base-url", server.base_url or access.own_url(server), edit_url)
         st.text_input("Base URL", key=key, placeholder=facts.url_example or "http://localhost:8080/v1")
+        if credentials_in(server.base_url):
+            show(quiet("This URL's credential is not saved. Paste the URL again after a reload or a restart."))
     if server.preset == CUSTOM and not access.host:
         names = {provider.name: provider.label for provider in providers.everyone()}
         key = state.tie_field("rules", server, "rules")

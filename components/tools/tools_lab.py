@@ -152,6 +152,8 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
     if review:
         stale_label(freshness.answer_staleness(session, review, draft))
         result.result(session, scope, review, with_calls=False)
+        if review.verdict.choices:
+            show(heading("The conversation goes on from choice 1"))
     else:
         said = [box(paragraph(reply.text))] if reply.text else []
         show(

@@ -6,7 +6,7 @@ import re
 from msgspec.structs import replace
 
 from schemalab import limits, providers
-from schemalab.client.connection import SANDBOX
+from schemalab.client.connection import SANDBOX, origin_of
 from schemalab.compare import saving
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.compare.run import Comparison
@@ -22,7 +22,7 @@ Choice = tuple[str, str, str, str]  # an entry of CompareDraft.candidates
 
 
 def choice_of(session: Session, model: str) -> Choice:
-    """A model of the sidebar's connection. It is saved, so its URL has been checked for credentials."""
+    """A model of the sidebar's connection. A credential in its URL is masked when it is saved."""
     server = session.workspace.server
     base_url = session.access.base_url(server) if server.preset != SANDBOX and server.base_url else ""
     return (
@@ -52,7 +52,8 @@ def chosen(session: Session) -> list[Choice]:
 
 def name_of(session: Session, choice: Choice) -> str:
     preset, base_url, _, model = choice
-    return f"{model} · {base_url.partition('//')[2] or base_url or session.access.presets().get(preset, preset)}"
+    address = origin_of(base_url)
+    return f"{model} · {address.partition('//')[2] or address or session.access.presets().get(preset, preset)}"
 
 
 def endpoints_of(session: Session) -> list[Endpoint]:
@@ -103,7 +104,7 @@ class SavedComparison(Comparison):
 
 
 def start(session: Session) -> None:
-    session.left_out.check(session.workspace, ("output",), ("compare",))
+    session.left_out.check(session.workspace, ("output",), ("compare", "prompts"))
     session.start_batch("compare", lambda: SavedComparison(session))
     session.workspace.compare.opened = ""
 
@@ -128,6 +129,8 @@ def _prompts(session: Session) -> list[str]:
 def _server(session: Session, choice: Choice) -> ServerDraft:
     preset, base_url, rules, model = choice
     sidebar = replace(session.workspace.server, detected_model="")
+    if base_url and base_url == session.catalogue.origin(sidebar):  # saved with a mask, and since pasted again
+        base_url = sidebar.base_url or base_url
     return replace(sidebar, preset=preset, base_url=base_url, rules=rules or "generic", model=model)
 
 

@@ -71,8 +71,11 @@ class Trial:
 
     @property
     def answer(self) -> str:
-        reply = self.review.reply
-        return "\n".join(call.arguments for call in reply.calls) or reply.text or reply.refusal
+        """That of every choice, with an empty line between them."""
+        return "\n\n".join(
+            "\n".join(call.arguments for call in reply.calls) or reply.text or reply.refusal
+            for reply in self.review.reply.choices
+        )
 
 
 @dataclass(eq=False)

@@ -186,3 +186,9 @@ FRAGMENTS = ["curl ", "-H ", "-u ", "'", '"', "\\", "^", "\n", "{", "}", "api_ke
 def test_any_text_keeps_its_lines_and_loses_the_key(text):
     hidden = ring(KEY).hide(text)
     assert (hidden.count("\n"), KEY in hidden) == (text.count("\n"), False)
+
+
+@pytest.mark.parametrize("setting", ["A=@@\nK=$A", "set -gx K @@", 'setx K "@@"'])
+def test_a_variable_that_a_header_uses_is_followed_to_its_value(setting):
+    command = f'{setting}\ncurl h/v1 -H "api-key: $K"'
+    assert Keyring().hide(command.replace("@@", "k7-29fq")) == command.replace("@@", MASK)

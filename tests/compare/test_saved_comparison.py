@@ -129,3 +129,17 @@ def test_what_a_full_disk_refused_is_stored_once_there_is_room(path):
     session.sync()
     assert session.visitor.trouble == ""
     assert_frame_equal(requests_table(on_screen(new_session(Store.open(path)))), requests_table(live))
+
+
+def test_a_credential_in_a_url_names_no_model_and_works_again_once_it_is_pasted():
+    choices = [completion(text)["choices"][0] | {"index": index} for index, text in enumerate(["{}", "Sure!"])]
+    with serve(lambda handler: handler.reply({"choices": choices})) as server:
+        url = f"{server.url}?code=abc123def456"
+        session = new_session(url=url, model="m")
+        session.workspace.compare.candidates = drafting.chosen(session)
+        session.save()
+        assert "abc123" not in str(list(drafting.offered(session)))
+        restarted = new_session(session.store, url)
+        trials = compared(restarted, repeats=1).results.trials
+    assert {request.path.partition("?")[2] for request in server.requests} == {"code=abc123def456"}
+    assert {trial.answer for trial in trials} == {"{}\n\nSure!"}

@@ -39,6 +39,9 @@ _ASSIGNMENT = re.compile(
     r"""(?<![^\s"';])(?:\$env:|\$)?(?P<name>[A-Za-z_]\w{0,80}+)(?:=|[ \t]++=[ \t]*+)(?P<quote>["'])?"""
     rf"""{SCHEME}(?P<value>(?(quote){_QUOTED}|[^\s"'\\;&|]++))"""
 )
+_FISH_ASSIGNMENT = re.compile(
+    rf"""(?m)^(?:set(?: -\w{{1,4}}){{0,3}}|setx|setenv) (?P<name>\w{{1,80}}+) (?P<quote>["'])?{SCHEME}{_VALUE}"""
+)
 _VARIABLE_NAME = re.compile(r"(?:\$\{?(?:env:)?|%)(\w+)")
 _COMMAND = re.compile(r"\bcurl\b|Invoke-(?:RestMethod|WebRequest)|^[ \t]{0,8}(?:-H|--header)\b", re.MULTILINE)
 _REREAD = 300  # characters at most, or text like "a:a:a:" would take quadratic time
@@ -101,6 +104,8 @@ def _in_command(code: str) -> Iterator[re.Match[str]]:
             options.append(header)
     yield from options
     used = {name for option in options for name in _VARIABLE_NAME.findall(option["value"])}
-    for assignment in _ASSIGNMENT.finditer(code):
+    assignments = [*_FISH_ASSIGNMENT.finditer(code), *_ASSIGNMENT.finditer(code)]
+    for assignment in reversed(assignments):  # a variable may take its value from an earlier one
         if assignment["name"] in used or names.is_secret_name(assignment["name"]):
+            used.update(_VARIABLE_NAME.findall(assignment["value"]))
             yield assignment
