@@ -59,7 +59,7 @@ def test_a_pasted_stream_opens_in_the_inspector(app, page):
     do.visit(page, app.url, "/history")
     page.get_by_role("tab", name="Open a saved stream").click()
     body = sse(delta(content='{"a":'), delta("stop", content="1}")).decode()
-    do.fill(page, "Paste an SSE body, in any of the three formats", body)
+    do.fill(page, "Paste a reply, streamed or not, in any format", body)
     expect(do.main_text(page)).to_contain_text("Event 2 of 2")
     expect(page.locator(".live .tree")).to_contain_text("a: 1")
 
