@@ -30,6 +30,7 @@ _CHATTER = re.compile(
     r"""|[ \t]+at \S.*|[ \t]+File ".*(?:\n    .*)*)$""",
     re.MULTILINE,
 )
+_MARKDOWN_ESCAPE = re.compile(r"(?<=\w)\\(?=[\[\]_])")  # of a path that was copied from a rendered page or log
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -55,6 +56,7 @@ def read_error_text(text: str) -> ProviderError:
         message = re.split(r"\n\s+at ", message[exceptions[-1].end() :])[0] or message
     if "\n" in message:
         message = _CHATTER.sub("", message).strip() or message
+    message = _MARKDOWN_ESCAPE.sub("", message)
     param, status = _PARAM.search(text), _STATUS.search(text)
     return ProviderError(message[:_LONGEST_MESSAGE].strip(), param[1] if param else "", status and int(status[1]))
 

@@ -1,5 +1,6 @@
 """Checks of the turns: their spelling, their roles and content, and what calls and results carry."""
 
+import json
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
@@ -135,6 +136,17 @@ def arguments_text_faults(function: dict[str, Any], place: str) -> Iterator[Faul
     if not isinstance(arguments := function.get("arguments"), str):
         mend = partial(function.update, arguments=jsontext.compact({} if arguments is None else arguments))
         yield Fault("arguments-not-text", place + "/arguments" * ("arguments" in function), mend)
+    elif not _is_json(arguments):
+        kept = jsontext.compact({"unparsed": arguments} if arguments.strip() else {})
+        yield Fault("arguments-not-json", f"{place}/arguments", partial(function.update, arguments=kept))
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def arguments_object_faults(call: Half, key: str, absent: dict[str, Any] | None = None) -> Iterator[Fault]:

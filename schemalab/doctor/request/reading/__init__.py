@@ -23,6 +23,7 @@ _LONGEST_READ = 1500
 _LONGEST_QUOTE = 300
 # Addresses, examples, and the names of a server's own classes of error say nothing about the request.
 _NOISE = re.compile(r"https?://\S+|\(e\.g\. [^)]*\)|\b[\w.]*(?:[a-z]Error|Exception|_error)\b[\w.]*|\bmessage=|\btype=")
+_CHINESE = re.compile(r"[\u4e00-\u9fff]+")  # written with no space before or after a field's name
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ def quoted(message: str) -> str:
 
 def _words(message: str) -> str:
     """Pydantic has a complaint for each branch of a union, and the one that it got furthest into is the one meant."""
-    entries = re.split(r"; (?=[\w.\[\],-]+: )", _NOISE.sub("", message[:_LONGEST_READ]))
+    text = _CHINESE.sub(r" \g<0> ", _NOISE.sub("", message[:_LONGEST_READ]))
+    entries = re.split(r"; (?=[\w.\[\],-]+: )", text)
     return max(entries, key=lambda entry: entry.partition(": ")[0].count("."))
 
 

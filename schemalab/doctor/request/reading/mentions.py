@@ -41,7 +41,7 @@ def mentions_in(words: str, spots: list[Spot], body: dict[str, Any]) -> list[Men
     paths = list(_by_path(words, {spot.pointer: spot for spot in spots}, body))
     # A path that leads nowhere may be in the terms of a gateway's upstream, and its last step still a name of ours.
     names = _by_name(prose if paths else words, spots)
-    return [*paths, *names, *_by_value(prose, spots), *_by_feature(prose, spots)]
+    return [*paths, *names, *_by_start_of_name(prose, spots), *_by_value(prose, spots), *_by_feature(prose, spots)]
 
 
 def is_marked(words: str, start: int, end: int) -> bool:
@@ -116,6 +116,15 @@ def _by_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
                         or (last is not first and plain(spot.key) in everyday)
                     )
                     yield Mention(spot, Weight.EVERYDAY if is_weak else Weight.WORD, first.start())
+
+
+def _by_start_of_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
+    """A server may name what a field feeds: `chat_template` for `chat_template_kwargs`."""
+    fields = {spot.key: spot for spot in spots if spot.pointer.count("/") == 1}
+    starts = {token[0]: token.start() for token in TOKEN.finditer(words) if "_" in token[0] and token[0] not in fields}
+    for key, spot in fields.items():
+        if (start := starts.get(key.rpartition("_")[0])) is not None:
+            yield Mention(spot, Weight.WORD, start)
 
 
 def _by_value(words: str, spots: list[Spot]) -> Iterator[Mention]:
