@@ -21,6 +21,7 @@ _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _OPENING = re.compile(r"""\{\s*["']""")
 _BRACE_OR_STRING = re.compile(rf"{_STRING}|[{{}}]", re.DOTALL)
 _MESSAGE_FIELD = re.compile(r"""\bmessage["']?\s*[:=]\s*(["'`])((?:(?!\1)[^\\]|\\.)*+)""", re.DOTALL)
+_LOCATED = re.compile(r"""'loc': [(\[]([^)\]]{1,300})[)\]], 'msg': '([^']*)""")  # one of pydantic's, cut short
 _EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: (?:Error code: \d{3} - |\d{3} )?", re.MULTILINE)
 _PARAM = re.compile(r"""\bparam\\*["']?: ?\\*["']([\w.\[\]]+)""")
 _STATUS = re.compile(r"""(?i:\b(?:code|status(?:_?code)?|HTTP(?:/[\d.]+)?|Error))["']?[:= ]{1,3}([45]\d\d)\b""")
@@ -31,7 +32,7 @@ _CHATTER = re.compile(
     re.MULTILINE,
 )
 _MARKDOWN_ESCAPE = re.compile(r"(?<=\w)\\(?=[\[\]_])")  # of a path that was copied from a rendered page or log
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_DECORATION = re.compile(r"\x1b\[[\d;]*m|^[\w.-]{1,80} +\| ", re.MULTILINE)  # colours, and a container's name
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class ProviderError:
 def read_error_text(text: str) -> ProviderError:
     if len(text) > _LONGEST_TEXT:  # a log ends with its error, and a body starts with it
         text = f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}"
-    text = Keyring().hide(_COLOUR.sub("", jsontext.mend(text))).lstrip("\ufeff").strip()
+    text = Keyring().hide(_DECORATION.sub("", jsontext.mend(text))).lstrip("\ufeff").strip()
     message = text
     for _ in range(_MOST_WRAPPERS):
         if not (inner := _unwrapped(message)) or inner == message:
@@ -74,6 +75,8 @@ def _unwrapped(text: str) -> str:
         return said
     if field := _MESSAGE_FIELD.search(text):
         return _unescaped(re.sub(r" *\n\s*", " ", field[2]))  # a terminal may have wrapped it
+    if entry := _LOCATED.search(text):
+        return ".".join(re.findall(r"[\w$-]+", entry[1])) + f": {entry[2]}"
     return _unescaped(text) if re.search(r"""\\["']message\\+["']""", text) else ""
 
 

@@ -168,7 +168,9 @@ def _descend(root: Any, place: str, steps: list[str], references: References | N
             del left[-2:]  # OpenAI counts the members of a type list as branches
             continue
         key = _key(value, step, is_map, follows_value=left[-2:-1] == ["value"])
-        if key is not None:
+        if not references and len(left) > 1 and is_tag(step, value):
+            left.pop()
+        elif key is not None:
             is_by_position = is_map and key != step
             del left[-2 if is_by_position else -1 :]
             is_map = references is not None and not is_map and key in ("properties", *DEFINITIONS)
@@ -180,6 +182,11 @@ def _descend(root: Any, place: str, steps: list[str], references: References | N
         else:
             break
     return place, left[::-1]
+
+
+def is_tag(step: str, holder: Any) -> bool:
+    """Whether a step with more after it is a block's type, though a field has that name too: `text.cache_control`."""
+    return as_object(holder).get("type") == step and not isinstance(holder.get(step), dict | list)
 
 
 def _key(value: Any, step: str, is_map: bool, follows_value: bool) -> str | int | None:

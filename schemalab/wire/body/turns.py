@@ -39,7 +39,7 @@ def _foreign_turn(layout: Layout, others: list[Layout], turn: dict[str, Any], pl
     own = {half.pointer for half in layout.halves(turn, place)}
     for other in others:
         for half in other.halves(turn, place):
-            if half.pointer not in own:
+            if half.pointer not in own and not (own and half.member is turn):  # Gemini has the role `tool` too
                 is_whole = half.member is turn or other.results_are_parts
                 mend = partial(translate_turn, layout, turn, other)
                 at = half.pointer if is_whole else pointer.parent(half.pointer)

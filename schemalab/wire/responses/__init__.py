@@ -10,7 +10,7 @@ from schemalab.wire.responses.layout import ResponsesLayout
 from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
 
-_LOOKALIKES = ("/embeddings", "/embed", "/moderations", "/audio/speech", "/input_tokens", "/responses/compact")
+_LOOKALIKES = ("/embeddings", "/embed", "/moderations", "/audio/speech", "/input_tokens", "/compact", "/interactions")
 
 FORMAT = Format(
     name="responses",

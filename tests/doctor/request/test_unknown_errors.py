@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemalab import providers
-from schemalab.doctor.request import explain_error
-from schemalab.importers.request_file import schema_instead
+from schemalab.doctor.request import explain, explain_error, repair
+from schemalab.errors import SchemaLabError
+from schemalab.importers.request_file import RequestFile, read_request_file, schema_instead
 from schemalab.text import pointer
 from schemalab.text.document import parse
+from schemalab.wire import Request
 from tests.doctor.request.bodies import QUESTION, STRING, Case, calls, closed, output, request, results, tool
 from tests.doctor.request.native_bodies import SOUND
 
@@ -190,3 +192,62 @@ def test_an_error_with_just_the_tools_points_into_them():
     tools = parse(json.dumps([tool("messages"), tool("messages", "pack", SCHEMA)]))
     first = explain_error("maxLength is not implemented", tools).findings[0]
     assert first.pointer == "/1/input_schema/properties/size/maxLength"
+
+
+def first_finding(body, error):
+    pasted = RequestFile.of(Request("messages" if "system" in body else "chat", body))
+    target = providers.target(providers.GENERIC, endpoint=pasted.endpoint)
+    return explain(pasted, target, error).findings[0], repair(pasted, target, error).body
+
+
+BARE = {"type": "function", "function": {"name": "reset"}}
+CUT_OFF = {"id": "c", "type": "function", "function": {"name": "look_up", "arguments": '{"a": "b'}}
+ANSWER = {"role": "assistant", "content": "Yes."}
+CACHED = {"role": "user", "content": [{"type": "text", "text": "Hi", "cache_control": {}}]}
+
+
+@pytest.mark.parametrize(
+    ("fields", "error", "rule", "place"),
+    [
+        ({"top_p": 0}, "top_p取值无效", "error.invalid", "/top_p"),
+        ({"render_mode_args": {}}, "render_mode is unsupported", "error.unsupported", "/render_mode_args"),
+        ({"messages": [QUESTION, ANSWER]}, "We refuse chats ending in an assistant turn", "error.order", "/messages/1"),
+        ({"messages": [QUESTION, ANSWER]}, r"messages\[1\]: malformed", "error.invalid", "/messages/1"),
+        ({"messages": [ANSWER]}, "Send at least one user message", "error.no-user-turn", "/messages"),
+        ({}, "`prompt` tokens + `max_tokens` must be <= 99", "error.context-length", "/messages"),
+        ({}, "jinja failed: 'x' is undefined", "error.chat-template", "/messages"),
+        ({"tools": [tool("chat"), BARE]}, "'parameters' is required", "error.required", "/tools/1/function"),
+        (
+            {"top_p": 1, "seed": 1},
+            "app-1 | top_p: 1\napp-1 | ApiError: seed is unsupported",
+            "error.unsupported",
+            "/seed",
+        ),
+        (
+            {"system": "Be brief.", "messages": [CACHED]},
+            "messages.0.content.0.text.cache_control: not allowed",
+            "error.unsupported",
+            "/messages/0/content/0/cache_control",
+        ),
+    ],
+)
+def test_other_ways_to_name_a_fault(fields, error, rule, place):
+    found, _ = first_finding(request("chat", QUESTION) | fields, error)
+    assert (found.rule, found.pointer) == (rule, place)
+
+
+def test_a_server_s_guess_at_a_name_is_not_followed():
+    _, repaired = first_finding(request("chat", QUESTION, store=False), "'store' is unsupported, did you mean 'stop'?")
+    assert not repaired.keys() & {"store", "stop"}
+
+
+def test_arguments_that_were_cut_off_are_found_and_kept():
+    body = request("chat", QUESTION, {"role": "assistant", "tool_calls": [CUT_OFF]}, *results("chat", "c"))
+    found, repaired = first_finding(body, "Unterminated string starting at: line 1 column 7 (char 6)")
+    assert found.rule == "request.arguments-not-json"
+    assert json.loads(pointer.lookup(repaired, found.pointer)) == {"unparsed": '{"a": "b'}
+
+
+def test_another_api_s_body_is_not_judged_as_one_of_ours():
+    with pytest.raises(SchemaLabError, match="format of this request is unknown"):
+        read_request_file("""curl https://llm.test/v1beta/interactions -d '{"model": "m", "input": "Hi"}'""")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
+from schemalab.doctor.request.places import is_tag
 from schemalab.doctor.request.reading.spots import Spot, plain
 from schemalab.doctor.request.reading.vocabulary import vocabulary
 from schemalab.text import pointer
@@ -61,7 +62,9 @@ def _by_path(words: str, spots: dict[str, Spot], body: dict[str, Any]) -> Iterat
 def _followed(body: dict[str, Any], steps: list[str]) -> list[str]:
     """Servers leave out indices, and put in the names of their own classes and of a union's branches."""
     reached: list[tuple[str, Any]] = [("", body)]
-    for step in steps:
+    for number, step in enumerate(steps, 1):
+        if number < len(steps) and all(is_tag(step, value) for _, value in reached):
+            continue
         holders = reached if step.isdecimal() else [each for at, value in reached for each in _members(at, value, step)]
         found = [
             (pointer.child(place, key), member)

@@ -91,7 +91,9 @@ def _leave_out(case: Case) -> Remedy | None:
         role = vocabulary().nearest_roles.get(str(spot.value))
         return _set(case, role, case.alike) if role else None
     if spot.area == "turns" and (case.subject.feature or spot.key == "type" or spot.key in _ATTACHMENT_KEYS):
-        return _drop_members(case, "part") if part_of(spot).count("/") > 3 else _drop_field(case)
+        if part_of(spot).count("/") > 3:
+            return _drop_members(case, "part")
+        return None if spot.key == "type" else _drop_field(case)
     if spot.path == "tools/*/type":
         return _drop_members(case, "tool") if spot.value != "function" else None
     is_essential = spot.area == "turn" or spot.path in _ESSENTIAL

@@ -48,8 +48,18 @@ def subject_of(
     if not ranked or scores[ranked[0]] < (_ENOUGH if complaint else Weight.NAME):
         return next((Subject(spot) for spot in ranked if mentions[spot][0].start < 0), None)
     best = _narrowed(ranked[0], [spot for spot in ranked if scores[spot] >= Weight.WORD], complaint, spots)
+    is_placed = any(each.weight == Weight.PATH for each in mentions[best])
+    if complaint and complaint.rule.id == "error.required" and not is_placed and (lacking := _lacking(best, spots)):
+        return Subject(lacking)
     feature = next((each.feature for each in mentions[best] if each.feature), "")
     return Subject(best, any(each.is_by_value for each in mentions[best]), feature)
+
+
+def _lacking(spot: Spot, spots: list[Spot]) -> Spot | None:
+    """Where a field is required and one tool has it, the fault is in another that does not."""
+    path = spot.path.rpartition("/")[0]
+    peers = (each for each in spots if each.path == path and isinstance(each.value, dict) and each.area == "tools")
+    return next((each for each in peers if spot.key not in each.value), None)
 
 
 def _asides(words: str) -> set[int]:
