@@ -69,7 +69,7 @@ def draw(session: Session, draft: fixing.Fixable) -> None:
         elif view == "Prompt":
             _prompt(session, draft)
         elif view == "Fix":
-            fixes.draw(session, draft, target, checked.findings)
+            fixes.draw(session, draft, checked.document, target, checked.findings)
         else:
             portability.draw(session, checked.document, target, role, strict)
 
@@ -118,6 +118,8 @@ def _received(parsed: Document, target: Target, role: Role, strict: bool | None,
 
 def _outlook(seen: reception.Reception, target: Target, findings: list[Finding]) -> Markup:
     who = f"{target.model} on {target.endpoint}"
+    if any(finding.effect == "rejected" and finding.rule.startswith("helper.") for finding in findings):
+        return notice(f"The SDK's helper raises on this, so your program sends nothing to {who}.", "bad")
     if any(finding.effect == "rejected" for finding in findings):
         return notice(f"{who} is expected to reject this, and then the model receives nothing.", "bad")
     if seen.rewritten:

@@ -10,38 +10,54 @@ from components.shared.views.basics import count, fold, join, notice, quiet, sen
 from components.shared.views.findings import findings_list
 from components.shared.views.source import diff
 from schemalab import providers
+from schemalab.doctor.advice import is_advisable
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.fix import Fix, Meaning, can_fix
+from schemalab.doctor.helpers import native_target
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.session import actions, fixing
 from schemalab.session.drafts import FixStep, SchemaDraft
 from schemalab.session.session import Session
+from schemalab.text.document import Document, Source
 from schemalab.text.jsondiff import json_stretches
+from schemalab.text.linediff import stretches
 
 _MEANING_TONES = {"keeps": "good", "widens": "warn", "narrows": "warn", "reshapes": "info"}
 _FIXES_IN_VIEW = 6
 _MOST_LISTED = 200
 
 
-def draw(session: Session, draft: fixing.Fixable, target: Target, findings: list[Finding]) -> None:
-    targets = [target, *_other_targets(target)]
+def draw(session: Session, draft: fixing.Fixable, written: Document, target: Target, findings: list[Finding]) -> None:
+    """`written` is the draft's text, read."""
+    targets = [target, *_other_targets(target, written)]
+    in_source = is_advisable(written) and not st.toggle(
+        "Replace the code with JSON Schema", key=state.kept("fix-as-json", False)
+    )
+    singly = len(targets) == 1 and (in_source or not isinstance(written, Source))
+    fixable = [each for each in findings if singly and (each.lines if in_source else can_fix(each))]
     choices: dict[str, tuple[str, str] | None] = {"All findings": None}
-    for finding in [finding for finding in findings if can_fix(finding) and len(targets) == 1][:_MOST_LISTED]:
+    for finding in fixable[:_MOST_LISTED]:
         choices[f"Line {finding.line}: {finding.message.replace('`', '')}"] = (finding.rule, finding.pointer)
     with st.container(horizontal=True, vertical_alignment="center"):
         key = f"fix-choice-{hash(tuple(choices))}"
         only = choices[st.selectbox("What to fix", list(choices), key=key, label_visibility="collapsed")]
-        inputs = (draft.text, isinstance(draft, SchemaDraft) and draft.strict, targets, only)
-        step, view = state.memo("fix", inputs, lambda: _proposal(draft, targets, only))
+        inputs = (draft.text, isinstance(draft, SchemaDraft) and draft.strict, targets, only, in_source)
+        step, view = state.memo("fix", inputs, lambda: _proposal(draft, targets, only, in_source))
         apply = state.on_click(actions.apply_fix, session, draft, step)
         st.button("Apply", type="primary", on_click=apply, disabled=step is None)
         st.button("Undo", on_click=state.on_click(actions.undo_fix, session, draft), disabled=not draft.fixes)
     applied = "Fixed. Answers are now also mapped back and judged against your original."
-    show(*([notice(applied, "good")] if fixing.standing(draft) else []), view)
+    replaces = "Apply puts a JSON Schema in place of your code, to send with no SDK helper. Undo brings the code back."
+    is_replacing = step and isinstance(written, Source) and not in_source
+    show(
+        *([notice(applied, "good")] if fixing.standing(draft) else []),
+        *([notice(replaces)] if is_replacing else []),
+        view,
+    )
 
 
-def _other_targets(target: Target) -> list[Target]:
+def _other_targets(target: Target, written: Document) -> list[Target]:
     labels = {each.name: each.label for each in providers.everyone() if each.name != providers.GENERIC}
     names = st.multiselect(
         "Also for",
@@ -51,14 +67,14 @@ def _other_targets(target: Target) -> list[Target]:
         placeholder=f"For {target.facts.label} alone. Add providers to get one schema that all of them take.",
         label_visibility="collapsed",
     )
-    return [providers.target(name) for name in names if name != target.provider]
+    return [native_target(written, providers.target(name)) for name in names if name != target.provider]
 
 
 def _proposal(
-    draft: fixing.Fixable, targets: list[Target], only: tuple[str, str] | None
+    draft: fixing.Fixable, targets: list[Target], only: tuple[str, str] | None, in_source: bool
 ) -> tuple[FixStep | None, Markup]:
     try:
-        proposal = fixing.propose(draft, *targets, only=only)
+        proposal = fixing.propose(draft, *targets, only=only, in_source=in_source)
     except SchemaLabError as error:
         return None, notice(str(error), "bad")
     left = {target: [each for each in found if each.effect != "note"] for target, found in proposal.left.items()}
@@ -70,7 +86,8 @@ def _proposal(
         parts.append(stack(lines[:_FIXES_IN_VIEW]))
         parts += [fold(f"{len(rest)} more", stack(rest))] if rest else []
         parts += [quiet(f"Only the first {_MOST_LISTED} are listed.")] if len(proposal.fixes) > _MOST_LISTED else []
-        parts.append(diff(proposal.before, proposal.step.after, ("Now", "After the fix"), align=json_stretches))
+        align = stretches if in_source else json_stretches
+        parts.append(diff(proposal.before, proposal.step.after, ("Now", "After the fix"), align=align))
     else:
         nothing = f"There is nothing to fix for {'these targets' if len(targets) > 1 else 'this target'}."
         parts.append(quiet("What is left has no automatic fix." if any(left.values()) else nothing))

@@ -13,6 +13,7 @@ from components.shared.views.findings import findings_list
 from schemalab import wire
 from schemalab.doctor.body import diagnose_body, request_findings
 from schemalab.doctor.finding import Finding
+from schemalab.doctor.helpers import as_sent, sent_for
 from schemalab.errors import SchemaLabError
 from schemalab.session import actions
 from schemalab.session.drafts import ToolsDraft
@@ -92,6 +93,10 @@ def next_request(session: Session, scope: str, draft: Draft, prepared: Prepared 
 def _body(session: Session, draft: Draft, prepared: Prepared) -> None:
     show(quiet(f"POST {wire.path_of(prepared.encoded.request)}, sent as below without the indentation."))
     body, target = Document.of(prepared.encoded.body), prepared.target
+    composed = prepared.composed
+    if composed.schema and (sent := sent_for(composed.schema, target, "output", composed.task.output.strict)):
+        had_it_gone_on = ", had it not raised" * sent.raises
+        show(quiet(f"The schema is what {sent.helper.name.replace('`', '')} makes of your model{had_it_gone_on}."))
     measured = session.catalogue.measured(session.workspace.server)
     findings = state.memo(
         "next request", (body.text, target, measured), lambda: diagnose_body(body, target, measured=measured)
@@ -117,7 +122,8 @@ def _formats_dialog(session: Session, prepared: Prepared) -> None:
     for index, endpoint in enumerate(wire.FORMATS):
         if index % 3 == 0:
             columns = st.columns(3)
-        encoded = wire.encode(prepared.composed.task, replace(prepared.target, endpoint=endpoint), origin)
+        target = replace(prepared.target, endpoint=endpoint)
+        encoded = wire.encode(as_sent(prepared.composed.task, prepared.composed.schema, target), target, origin)
         with columns[index % 3]:
             show(heading(endpoint), quiet(f"POST {wire.path_of(encoded.request)}"))
             show(code(jsontext.pretty(encoded.body)))

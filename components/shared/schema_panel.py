@@ -1,7 +1,8 @@
 """The editors for a schema and for tools, with the doctor's findings under them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
@@ -12,7 +13,9 @@ from components.shared.views.basics import NOTHING, box, notice, quiet, show, ta
 from components.shared.views.findings import findings_list
 from schemalab.doctor.diagnose import diagnose, diagnose_tools
 from schemalab.doctor.finding import Finding
+from schemalab.doctor.helpers import helper_for, route_of
 from schemalab.importers.sources import language_of, read_schema
+from schemalab.session import actions
 from schemalab.session.drafts import SchemaDraft, ToolsDraft
 from schemalab.session.session import Session
 from schemalab.text import document
@@ -31,6 +34,8 @@ class Checked:
     document: Document | None = None
     error: DocumentError | None = None
     findings: list[Finding] = field(default_factory=list)
+    route: str = ""  # whether source code was judged through an SDK's helper
+    has_helper: bool = False  # for this target, be it turned on or off
 
 
 def check_schema(session: Session, scope: str, draft: SchemaDraft) -> Checked:
@@ -40,11 +45,14 @@ def check_schema(session: Session, scope: str, draft: SchemaDraft) -> Checked:
     def find(parsed: Document) -> list[Finding]:
         return diagnose(parsed, target, role="output", strict=draft.strict, measured=measured).findings
 
-    return state.memo(
-        f"check schema {scope}",
-        (draft.text, draft.strict, target, measured),
-        lambda: _check(draft.text, read_schema, find),
-    )
+    def check() -> Checked:
+        checked = _check(draft.text, read_schema, find)
+        if not isinstance(source := checked.document, Source):
+            return checked
+        helper = helper_for(replace(source, uses_helper=True), target, "output", draft.strict)
+        return replace(checked, route=route_of(source, target, "output", draft.strict), has_helper=helper is not None)
+
+    return state.memo(f"check schema {scope}", (draft.text, draft.strict, target, measured), check)
 
 
 def check_tools(session: Session, scope: str, draft: ToolsDraft) -> Checked:
@@ -116,7 +124,7 @@ def checked_view(checked: Checked, about_settings: Sequence[Finding] = (), *, is
     syntax = checked.document.syntax if checked.document else "JSON"
     converted = quiet(f"Read as {syntax}; it is sent as JSON.") if syntax != "JSON" else NOTHING
     if isinstance(checked.document, Source):
-        converted = source_panel.reading_view(checked.document)
+        converted = quiet(checked.route.replace("`", "")) + source_panel.reading_view(checked.document)
     all_clear = "No known rule of this target rejects, ignores or changes it." if checked.document else ""
     return findings_list(findings, all_clear, is_open=is_open) + converted
 
@@ -134,6 +142,11 @@ def editor_tools(
                 show(_outline(checked, is_tools))
         if isinstance(draft, SchemaDraft) and isinstance(checked.document, Source):
             source_panel.controls(session, name, draft, checked.document)
+            if checked.has_helper:
+                key = state.tie(
+                    f"helper-{name}", checked.document.uses_helper, partial(actions.use_helper, session, draft)
+                )
+                st.checkbox("SDK helper", key=key, help="Judge and send what the provider's SDK makes of this model.")
         importing.import_button(session, name, draft)
         if doctor:
             subject = "tools" if is_tools else "schema"

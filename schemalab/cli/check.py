@@ -5,13 +5,23 @@ from typing import Any
 import click
 
 from schemalab.cli.console import for_each_file, say, say_json
-from schemalab.cli.options import json_option, role_options, targets_from, targets_options
-from schemalab.cli.report import findings_as_json, one_line, print_findings, print_json, status_of, tally, target_name
+from schemalab.cli.options import helper_option, json_option, role_options, targets_from, targets_options
+from schemalab.cli.report import (
+    by_target,
+    findings_as_json,
+    helpers_as_json,
+    one_line,
+    print_findings,
+    print_json,
+    print_route,
+    status_of,
+    tally,
+)
 from schemalab.cli.schemas import read_named
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Role
+from schemalab.doctor.helpers import native_target
 from schemalab.doctor.reception import Reception, reception
-from schemalab.providers import Target
 from schemalab.text.document import Document, Source
 
 
@@ -19,6 +29,7 @@ from schemalab.text.document import Document, Source
 @click.argument("files", metavar="SCHEMA...", nargs=-1, required=True)
 @targets_options
 @role_options
+@helper_option
 @click.option("--received", is_flag=True, help="Also show the schema that the model gets.")
 @click.option("--witness", is_flag=True, help="For each lost constraint, look for an answer that shows the loss.")
 @json_option
@@ -29,6 +40,7 @@ def command(
     endpoints: tuple[str, ...],
     role: Role | None,
     strict: bool | None,
+    helper: bool,
     received: bool,
     witness: bool,
     as_json: bool,
@@ -38,10 +50,11 @@ def command(
     Exit status 1 means that something would be rejected. `-` is standard input.
     `models.py:Invoice` and `app.models:Invoice` are imported; `schema.ts:Invoice` is only parsed.
     """
-    targets = targets_from(providers, models, endpoints)
+    named = targets_from(providers, models, endpoints)
 
     def check(file: str) -> int:
-        document = read_named(file)
+        document = read_named(file, helper=helper)
+        targets = named if endpoints else [native_target(document, each, role or "output", strict) for each in named]
         found = {target: diagnose(document, target, role=role, strict=strict).findings for target in targets}
         seen = {target: reception(document, target, role, strict) for target in targets if received or witness}
         witnesses = {target: seen[target].witnesses(found[target]) if witness else {} for target in targets}
@@ -51,13 +64,15 @@ def command(
                 {
                     "file": file,
                     "findings": findings_as_json(found, witnesses),
-                    **_by_target(shown),
+                    **by_target(shown),
+                    **helpers_as_json(document, targets, role, strict),
                     **_reading(document),
                 }
             )
         else:
             _print_unknowns(file, document)
             for target, findings in found.items():
+                print_route(file, document, target, role, strict)
                 summary = f"{file}: {tally(findings)} for {target}"
                 print_findings(file, document, findings, witnesses=witnesses[target], summary=summary)
                 _print_received(shown[target])
@@ -81,17 +96,6 @@ def _print_unknowns(file: str, document: Document) -> None:
             say(one_line(f"{document.file or file}:{each.line}: not read: {each.field}: {each.what}"), fg="cyan")
         if len(document.roots) > 1 and not file.endswith(f":{document.root}"):
             say(one_line(f"{file}: checking {document.root}; write {file}:NAME for another"), dim=True)
-
-
-def _by_target(shown: dict[Target, dict[str, Any]]) -> dict[str, Any]:
-    """Of several targets, each field holds a value for each of them."""
-    if len(shown) == 1:
-        return next(iter(shown.values()))
-    merged: dict[str, Any] = {}
-    for target, fields in shown.items():
-        for field, value in fields.items():
-            merged.setdefault(field, {})[target_name(target, shown)] = value
-    return merged
 
 
 def _print_received(shown: dict[str, Any]) -> None:

@@ -1,21 +1,37 @@
 """`schemalab fix`: a schema or a tool list, rewritten so that one target or several take it."""
 
+import difflib
+from typing import Any
+
 import click
 
 from schemalab.cli.console import for_each_file, say, say_json
-from schemalab.cli.options import json_option, role_options, targets_from, targets_options
-from schemalab.cli.report import findings_as_json, one_line, print_findings, print_json, status_of, tally
+from schemalab.cli.options import helper_option, json_option, role_options, targets_from, targets_options
+from schemalab.cli.report import (
+    findings_as_json,
+    helpers_as_json,
+    one_line,
+    print_findings,
+    print_json,
+    print_route,
+    status_of,
+    tally,
+)
 from schemalab.cli.schemas import read_named
+from schemalab.doctor.advice import is_advisable
+from schemalab.doctor.advice.following import Followed, follow
 from schemalab.doctor.finding import Role
 from schemalab.doctor.fix.collisions import collisions
 from schemalab.doctor.fix.portable import Portable, fix_for_all
-from schemalab.text.document import Document
+from schemalab.doctor.helpers import native_target
+from schemalab.text.document import Document, Source
 
 
 @click.command("fix")
 @click.argument("files", metavar="SCHEMA...", nargs=-1, required=True)
 @targets_options
 @role_options
+@helper_option
 @json_option
 def command(
     files: tuple[str, ...],
@@ -24,40 +40,73 @@ def command(
     endpoints: tuple[str, ...],
     role: Role | None,
     strict: bool | None,
+    helper: bool,
     as_json: bool,
 ) -> None:
     """Rewrite schemas or tool lists so that every provider named takes them. No file is changed.
 
     The result goes to standard output; the fixes and the findings that remain go to standard error.
+    For a Pydantic or Zod model, the changes to make in its code instead go there too.
     Exit status 1 means that something would still be rejected. `-` is standard input.
     """
     targets = targets_from(providers, models, endpoints)
 
     def fix_file(file: str) -> int:
-        document = read_named(file)
+        document = read_named(file, helper=helper)
         fixed = fix_for_all(document, targets, role=role, strict=strict)
         colliding = collisions(document, fixed.findings, role=role, strict=strict)
+        native = [each if endpoints else native_target(document, each, role or "output", strict) for each in targets]
+        followed = follow(document, native, role=role, strict=strict) if is_advisable(document) else None
         if as_json:
-            fixes = [each.as_json() for each in fixed.fixes]
+            fixes = [each.as_json() | _place_in(document, each.pointer) for each in fixed.fixes]
             say_json(
                 {"file": file, "schema": fixed.value, "fixes": fixes, "findings": findings_as_json(fixed.findings)}
                 | ({"collisions": [each.as_json() for each in colliding]} if len(targets) > 1 else {})
+                | helpers_as_json(document, native, role, strict)
+                | ({"advice": [each.as_json() for each in followed.fixes], "source": followed.text} if followed else {})
             )
-        else:
-            _print_fixed(file, document, fixed)
-            for each in colliding:
-                say(one_line(f"{file}: {each.message}"), err=True, fg="red", bold=True)
+            return status_of(fixed.findings)
+        _print_fixed(file, document, fixed)
+        for each in colliding:
+            say(one_line(f"{file}: {each.message}"), err=True, fg="red", bold=True)
+        if followed:
+            say(one_line(f"{file}: send that schema as it is, or keep your model:"), err=True, bold=True)
+            for target in native:
+                print_route(file, document, target, role, strict, err=True)
+            _print_followed(file, document, followed)
         return status_of(fixed.findings)
 
     for_each_file(files, as_json, fix_file)
 
 
+def _place_in(document: Document, place: str) -> dict[str, Any]:
+    origin = document.origin(place) if isinstance(document, Source) else None
+    return {"line": document.line(place), "field": origin.field} if origin else {}
+
+
 def _print_fixed(file: str, document: Document, fixed: Portable) -> None:
     print_json(fixed.value)
-    fixes, result = fixed.fixes, Document.of(fixed.value)
+    fixes = fixed.fixes
     for each in fixes:
-        say(one_line(f"{file}:{document.line(each.pointer)}: {each.meaning}: {each.summary} [{each.rule}]"), err=True)
+        origin = document.origin(each.pointer) if isinstance(document, Source) else None
+        where = f"{(origin and origin.file) or _name_of(file, document)}:{document.line(each.pointer)}"
+        say(one_line(f"{where}: {each.meaning}: {each.summary} [{each.rule}]"), err=True)
     say(one_line(f"{file}: {len(fixes)} fix{'es' * (len(fixes) != 1)}"), err=True, bold=True)
+    name, lines = (file, document) if isinstance(document, Source) else (f"{file} (fixed)", Document.of(fixed.value))
     for target, findings in fixed.findings.items():
-        summary = f"{file}: left for {target}: {tally(findings)}"
-        print_findings(f"{file} (fixed)", result, findings, err=True, summary=summary)
+        print_findings(name, lines, findings, err=True, summary=f"{file}: left for {target}: {tally(findings)}")
+
+
+def _print_followed(file: str, source: Document, followed: Followed) -> None:
+    for each in followed.fixes:
+        say(one_line(f"{each.field}: {each.meaning}: {each.summary} [{each.rule}]"), err=True)
+    name = _name_of(file, source)
+    for line in difflib.unified_diff(source.text.splitlines(), followed.text.splitlines(), name, name, lineterm=""):
+        say(line, err=True, fg={"+": "green", "-": "red"}.get(line[:1]))
+    for target, findings in followed.findings.items():
+        after = "after these changes" if followed.fixes else "with no change to make"
+        say(one_line(f"{file}: the model, {after}, for {target}: {tally(findings)}"), err=True, bold=True)
+
+
+def _name_of(file: str, document: Document) -> str:
+    return (document.file if isinstance(document, Source) else "") or file

@@ -52,6 +52,9 @@ role_options = _stack(
     ),
     click.option("--strict/--no-strict", default=None, help="[default: strict for outputs only]"),
 )
+helper_option = click.option(
+    "--helper/--no-helper", default=True, help="Judge a Pydantic or Zod model as the provider's SDK sends it. [default]"
+)
 url_model_option = click.option("--model", metavar="ID", help="For a format that names the model in its URL.")
 server_options = _stack(
     click.option("--base-url", help="The server, such as http://localhost:8080/v1."),

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from schemalab.cli.console import FAULT_FOUND, FINE, printable, say
 from schemalab.doctor.diagnose import group
-from schemalab.doctor.finding import EFFECTS, Finding
+from schemalab.doctor.finding import EFFECTS, Finding, Role
+from schemalab.doctor.helpers import helper_for, route_of
 from schemalab.providers import Target
 from schemalab.text import jsontext, pointer
 from schemalab.text.document import Document, Source
@@ -74,6 +75,34 @@ def findings_as_json(
     return sorted(listed, key=lambda fields: EFFECTS.index(fields["effect"]))
 
 
+def by_target(shown: dict[Target, dict[str, Any]]) -> dict[str, Any]:
+    """Of several targets, each field holds a value for each of them."""
+    if len(shown) == 1:
+        return next(iter(shown.values()))
+    merged: dict[str, Any] = {}
+    for target, fields in shown.items():
+        for field, value in fields.items():
+            merged.setdefault(field, {})[target_name(target, shown)] = value
+    return merged
+
+
+def helpers_as_json(
+    document: Document, targets: Iterable[Target], role: Role | None, strict: bool | None
+) -> dict[str, Any]:
+    """For source code: the name of the SDK helper that it went through, or null."""
+    if not isinstance(document, Source):
+        return {}
+    helpers = {target: helper_for(document, target, role or "output", strict) for target in targets}
+    return by_target({target: {"helper": helper and helper.name} for target, helper in helpers.items()})
+
+
+def print_route(
+    file: str, document: Document, target: Target, role: Role | None, strict: bool | None, *, err: bool = False
+) -> None:
+    if route := route_of(document, target, role or "output", strict):
+        say(one_line(f"{file}: {route}"), err=err, dim=True)
+
+
 def target_name(target: Target, among: Iterable[Target]) -> str:
     """The provider as it was typed, with the model and endpoint where it stands for more than one target."""
     is_shared = any(other.provider == target.provider and other != target for other in among)
@@ -113,6 +142,7 @@ def _in_full(file: str, document: Document, finding: Finding, witness: str, *, i
     for label, text in (("field", finding.field), ("at", finding.pointer), ("witness", witness), ("fix", finding.fix)):
         if text:
             lines.append((f"      = {label}: {text}", ""))
+    lines += [(f"      | {line}", "") for line in finding.lines.splitlines()]
     if is_first:
         lines.append((f"      = evidence: {finding.evidence}", "aside"))
     return lines

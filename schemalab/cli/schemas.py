@@ -21,7 +21,12 @@ _NAMED = re.compile(r"(.+):([\w$]+(?:\.\w+)*)")
 _MODULE = re.compile(r"\w+(?:\.\w+)*(?<!\.ts)(?<!\.js)(?<!\.json)")
 
 
-def read_named(argument: str) -> Document:
+def read_named(argument: str, *, helper: bool = True) -> Document:
+    document = _read(argument)
+    return replace(document, uses_helper=False) if isinstance(document, Source) and not helper else document
+
+
+def _read(argument: str) -> Document:
     """Python that is named with its class is imported, since the owner asks for it. All else is only parsed."""
     named = None if Path(argument).exists() else _NAMED.fullmatch(argument)
     file, name = named.groups() if named else (argument, "")

@@ -72,11 +72,12 @@ def endpoints_offered(session: Session) -> list[Endpoint]:
 def plan_of(session: Session) -> Plan:
     workspace = session.workspace
     draft = workspace.compare
-    task = compose_output(replace(workspace.output, schema=_schema(session)), workspace.server).task
+    composed = compose_output(replace(workspace.output, schema=_schema(session)), workspace.server)
     if len(chosen(session)) > limits.BATCH_REQUESTS:
         raise SchemaLabError(f"That is more models than the limit of {limits.BATCH_REQUESTS} requests allows.")
     candidates = [each for choice in chosen(session) for each in _candidates(session, choice)]
-    return Plan.of(task, _prompts(session), candidates, draft.modes or USUAL_MODES, draft.repeats)
+    modes = draft.modes or USUAL_MODES
+    return Plan.of(composed.task, _prompts(session), candidates, modes, draft.repeats, composed.schema)
 
 
 def basis_now(session: Session) -> Basis:

@@ -1,5 +1,6 @@
 """What a comparison will send, known in full before anything is sent."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,12 +14,14 @@ from schemalab.client.job import Client
 from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.body import diagnose_settings
+from schemalab.doctor.helpers import as_sent
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.schema.recognise import why_no_schema
 from schemalab.schema.validation import Validator
 from schemalab.session.compose import prompts_of, with_prompts
 from schemalab.text import jsontext
+from schemalab.text.document import Document
 from schemalab.verdict import Check
 
 Mode = Literal["prompt", "json_object", "json_schema", "tool"]
@@ -68,10 +71,16 @@ class Plan:
     cells: dict[Cell, Candidate]
     repeats: int
     checks: Mapping[str, Check] = field(default_factory=dict)  # a Python caller's own, beside the schema
+    written: Document | None = None  # what the schema was read from: code goes through each target's SDK helper
 
     @staticmethod
     def of(
-        task: Task, prompts: Sequence[str], candidates: Sequence[Candidate], modes: Sequence[str], repeats: int
+        task: Task,
+        prompts: Sequence[str],
+        candidates: Sequence[Candidate],
+        modes: Sequence[str],
+        repeats: int,
+        written: Document | None = None,
     ) -> "Plan":
         if unknown := [mode for mode in modes if mode not in MODES]:
             raise SchemaLabError(f"Unknown mode {unknown[0]!r}; choose from {', '.join(MODES)}.")
@@ -87,7 +96,7 @@ class Plan:
             connection, target = candidate.client.connection, candidate.target
             name = connection.name if namesakes[connection.name] == 1 else connection.origin
             cells[Cell(name, target.model, target.endpoint, mode)] = candidate
-        plan = Plan(task, prompts, cells, repeats)
+        plan = Plan(task, prompts, cells, repeats, written=written)
         plan._check_bounds()
         return plan
 
@@ -123,7 +132,10 @@ class Plan:
 
     def encode(self, cell: Cell, prompt: int = 0) -> wire.Encoded:
         client, target = self.cells[cell]
-        return wire.encode(self.task_for(cell.mode, prompt), target, client.connection.origin)
+        written = self.written if cell.mode in ("json_schema", "tool") else None
+        task = as_sent(self.task, written, target, "tool" if cell.mode == "tool" else "output")
+        sent = dataclasses.replace(self, task=task).task_for(cell.mode, prompt)
+        return wire.encode(sent, target, client.connection.origin)
 
     def expected_rejections(self) -> dict[Cell, str]:
         """The cells whose endpoint or mode the doctor expects to be refused, and why. They are still sent."""

@@ -11,7 +11,7 @@ from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
 from schemalab.history.review import Review
 from schemalab.providers import Target
-from schemalab.text.document import Document
+from schemalab.text.document import Document, Source
 from schemalab.verdict import Verdict
 
 Outcome = Literal["valid", "invalid", "rejected", "transport"]
@@ -30,11 +30,12 @@ class Grid(Struct, frozen=True):
     prompts: list[str]
     rows: list[GridRow]
     repeats: int
+    written: Document | None = None  # what the schema was read from
 
     @staticmethod
     def of(plan: Plan) -> "Grid":
         rows = [GridRow(cell, target, client.connection.simulated) for cell, (client, target) in plan.cells.items()]
-        return Grid(plan.task.output, list(plan.prompts), rows, plan.repeats)
+        return Grid(plan.task.output, list(plan.prompts), rows, plan.repeats, plan.written)
 
     @property
     def cells(self) -> list[Cell]:
@@ -50,7 +51,8 @@ class Grid(Struct, frozen=True):
             return []
         role: Role = "tool" if cell.mode == "tool" else "output"
         target = self.rows[self.cells.index(cell)].target
-        return diagnose(Document.of(self.output.schema), target, role=role, strict=self.output.strict).findings
+        written = self.written if isinstance(self.written, Source) else Document.of(self.output.schema)
+        return diagnose(written, target, role=role, strict=self.output.strict).findings
 
 
 @dataclass(frozen=True)

@@ -66,5 +66,6 @@ def load(store: Store, name: str = comparison_note.LATEST) -> tuple[Results, Bas
     halt = saved.halt or "The app ended while this comparison ran."
     if len(runs) < len(saved.runs):
         halt = "Some of its runs are no longer in History."
-    grid = Grid(read_output(schema)[0], prompts, saved.rows, saved.repeats)
+    output, written = read_output(schema)
+    grid = Grid(output, prompts, saved.rows, saved.repeats, written)
     return Results(grid, [Trial(slot, run) for slot, run in runs.items()], halt), saved.basis

@@ -7,6 +7,7 @@ from msgspec import Struct
 from schemalab.conversation.request import Request
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Turn
+from schemalab.schema.openapi_subset import Dialect
 
 Mode = Literal["text", "json_object", "json_schema"]
 ChoiceKind = Literal["auto", "required", "none", "named"]
@@ -18,6 +19,7 @@ class Output(Struct, frozen=True):
     name: str = "answer"
     strict: bool = True
     schema_pointer: str = ""  # in the request that it was read from
+    dialect: Dialect = "json-schema"  # that `schema` is to be sent in
 
 
 class ToolChoice(Struct, frozen=True, omit_defaults=True):

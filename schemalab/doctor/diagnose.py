@@ -60,13 +60,20 @@ def diagnose(
     measured = tuple(measured)
     if (tools := tools_in(document, role, at)) is not None:
         role, findings = "tool", diagnose_tools(document, tools, target, strict=strict, measured=measured).findings
+    elif isinstance(document, Source) and not at:
+        role = role or "output"
+        findings = _source_findings(document, target, role, strict, measured)
     else:
         (subject,) = subjects(document, role, strict, at)
         role, findings = subject.role, diagnose_output(document, subject, target, measured)
     if not at:
         about_sending = sending_findings(target, role, strict, measured)
         findings = [replace(found, line=document.line("")) for found in about_sending] + findings
-    return Diagnosis(worst_first(in_source(finding, document) for finding in findings), target)
+    if isinstance(document, Source):
+        from schemalab.doctor.advice import advised
+
+        findings = advised(document, [in_source(finding, document) for finding in findings])
+    return Diagnosis(worst_first(findings), target)
 
 
 def in_source(finding: Finding, document: Document) -> Finding:
@@ -142,6 +149,19 @@ def _subject_findings(
     subject = subject.read_by(target)
     findings = schema_findings(subject.schema, subject.situation(target), subject.pointer, document.line, probed)
     return [_as_written(finding, subject, document) for finding in without_echoes(findings)]
+
+
+def _source_findings(
+    source: Source, target: Target, role: Role, strict: bool | None, measured: tuple[Measurement, ...]
+) -> list[Finding]:
+    """Of what the SDK's helper sends for it, if it has one."""
+    from schemalab.doctor.helpers import sent_for
+
+    if sent := sent_for(source, target, role, strict):
+        situation = Situation.of(target, role, sent.helper.makes_strict or strict, sent.dialect)
+        found = schema_findings(sent.schema, situation, measured=_probed(measured, target, role))
+        return without_echoes(sent.with_findings(found))
+    return diagnose_output(source, Subject(source.value, "", role, strict), target, measured)
 
 
 def _as_written(finding: Finding, subject: Subject, document: Document) -> Finding:

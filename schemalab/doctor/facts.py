@@ -9,6 +9,7 @@ from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.finding import Effect, Role
 from schemalab.providers import Target
 from schemalab.schema.openapi_subset import Dialect
+from schemalab.text.document.model import Syntax
 
 Basis = Literal["documented", "recorded", "reported", "sources conflict", "our reading", "measured"]
 
@@ -18,6 +19,8 @@ FIELD = "field."  # starts the kinds for the fields of a body, by their paths
 FAULT = "fault"  # one of the faults that the checks in a format's folder find
 ERROR = "error"  # the server's error alone
 REPLY = "reply"  # one of the causes that the checks in replies/ find
+
+HELPER = "helper"  # what the accounts in helpers/ say of an SDK's helper
 
 
 class Situation(Struct, frozen=True):
@@ -106,7 +109,7 @@ class Rule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
 
     @property
     def is_about_request(self) -> bool:
-        return self.kind in (FAULT, ERROR, REPLY) or self.kind.startswith((SETTING, FIELD))
+        return self.kind in (FAULT, ERROR, REPLY, HELPER) or self.kind.startswith((SETTING, FIELD))
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -137,7 +140,26 @@ class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
     levels: int = 0
 
 
+class Helper(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
+    """How the provider's SDK turns a model that is written in one of `syntaxes` into a schema."""
+
+    when: tuple[When, ...]
+    name: str = ""
+    account: str = ""  # the class in helpers/ that tells what it does
+    syntaxes: tuple[Syntax, ...] = ()
+    source: str = ""
+    like: str = ""  # in place of all that: a provider whose SDK is used here
+    makes_strict: bool = False  # it sets `strict` on a tool
+
+    # What the account reads
+    keywords: tuple[str, ...] = ()
+    formats: tuple[str, ...] = ()
+    caveat: str = ""
+    refuses: str = ""
+
+
 class Facts(Struct, frozen=True, forbid_unknown_fields=True):
     sections: tuple[Section, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
+    helpers: tuple[Helper, ...] = ()
     base_when: tuple[When, ...] = (When(),)  # where the rules of the provider that it builds on hold

@@ -23,6 +23,7 @@ class Finding(Struct, frozen=True, gc=False):
     lost: tuple[str, ...] = ()  # pointers of what is no longer enforced
     field: str = ""  # in source code, such as `Invoice.taxes`
     file: str = ""  # of source code, which holds `line`
+    lines: str = ""  # to write in the source, where the schema is code
 
     def __repr__(self) -> str:
         return f"Finding({', '.join(f'{name}={value!r}' for name, value in self.as_json().items())})"
@@ -36,7 +37,9 @@ class Finding(Struct, frozen=True, gc=False):
             "message": self.message,
             "evidence": self.evidence,
             "fix": self.fix,
-        } | {name: value for name, value in (("field", self.field), ("file", self.file)) if value}
+        } | {
+            name: value for name, value in (("field", self.field), ("file", self.file), ("lines", self.lines)) if value
+        }
 
 
 class Measurement(Struct, frozen=True):

@@ -1,15 +1,17 @@
 """A whole document as the model receives it, for the app, the command line and the notebook alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from schemalab.doctor.finding import Finding, Role
+from schemalab.doctor.helpers import Sent, sent_for
 from schemalab.doctor.received import Received, receive
 from schemalab.doctor.subjects import Subject, replaced, subjects
 from schemalab.providers import Target
 from schemalab.schema import worktime
+from schemalab.schema.openapi_subset import as_json_schema
 from schemalab.text.document import Document
 
 if TYPE_CHECKING:
@@ -50,8 +52,18 @@ class Reception:
 
 
 def reception(document: Document, target: Target, role: Role | None, strict: bool | None) -> Reception:
+    if sent := sent_for(document, target, role or "output", strict):
+        return _of_sent(sent, target, Subject(document.value, "", role or "output", sent.helper.makes_strict or strict))
     pairs = (
         (each, receive(each.schema, target, each.role, strict=each.strict, dialect=each.dialect))
         for each in (subject.read_by(target) for subject in subjects(document, role, strict))
     )
     return Reception(document.value, [(subject, received) for subject, received in pairs if received.changed])
+
+
+def _of_sent(sent: Sent, target: Target, subject: Subject) -> Reception:
+    """First the SDK rewrites it, then the provider. It is shown as JSON Schema, whatever the dialect."""
+    schema = as_json_schema(sent.schema) if sent.dialect == "openapi" else sent.schema
+    received = receive(schema, target, subject.role, strict=subject.strict, dialect=sent.dialect)
+    is_changed = received.changed or schema != subject.schema
+    return Reception(subject.schema, [(subject, replace(received, changed=True))] if is_changed else [])

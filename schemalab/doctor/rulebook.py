@@ -11,11 +11,11 @@ import rtoml
 from msgspec.structs import asdict, replace
 
 from schemalab import providers
-from schemalab.doctor.facts import Facts, Rewrite, Rule, Section, Situation
+from schemalab.doctor.facts import Facts, Helper, Rewrite, Rule, Section, Situation
 from schemalab.errors import SchemaLabError
 
 _COMMON = Path(__file__).with_name("common")
-_COMMON_FILES = ("schemas", "requests", "errors", "complaints", "replies")
+_COMMON_FILES = ("schemas", "requests", "errors", "complaints", "replies", "helpers")
 _FROM_CAPABILITIES = ("setting.no_output_mode", "setting.unsupported_", "setting.output_tool_not_forced")
 
 
@@ -72,6 +72,18 @@ def provider_rules(situation: Situation) -> tuple[Rule, ...]:
 @cache
 def rewrite_for(situation: Situation) -> Rewrite | None:
     return next((rewrite for rewrite in facts_of(situation.provider).rewrites if rewrite.when.holds(situation)), None)
+
+
+@cache
+def helpers_for(situation: Situation) -> tuple[Helper, ...]:
+    """The provider's own come first. One that is borrowed from another provider has that name in `like`."""
+    facts, base = facts_of(situation.provider), providers.load(situation.provider).builds_on
+    found: list[Helper] = []
+    for helper in (each for each in facts.helpers if any(when.holds(situation) for when in each.when)):
+        borrowed = helpers_for(replace(situation, provider=helper.like)) if helper.like else ()
+        found += [replace(each, like=helper.like) for each in borrowed] if helper.like else [helper]
+    has_base = base and any(when.holds(situation) for when in facts.base_when)
+    return (*found, *(helpers_for(replace(situation, provider=base)) if has_base else ()))
 
 
 def _sections_under(provider: str) -> tuple[Section, ...]:

@@ -1,5 +1,6 @@
 """The next request of a page's draft, as code."""
 
+from schemalab.doctor.helpers import as_sent
 from schemalab.export.formats import export
 from schemalab.session import fixing
 from schemalab.session.drafts import SchemaDraft, ToolsDraft
@@ -30,4 +31,6 @@ def _originals(prepared: Prepared, schema: SchemaDraft, tools: ToolsDraft) -> di
         found = fixing.originals(steps, [tool.name for tool in task.tools if not tool.built_in])
     if task.output.mode == "json_schema" and (steps := fixing.standing(schema)):
         found |= fixing.originals(steps, [""])
+    elif as_sent(task, prepared.composed.schema, prepared.target).output.schema != task.output.schema:
+        found[""] = fixing.Original(task.output.schema, [])
     return found

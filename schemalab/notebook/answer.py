@@ -10,6 +10,7 @@ from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 from schemalab.importers.sources.python.live import is_type
+from schemalab.notebook.asked import Asked
 from schemalab.notebook.checks import parse_as
 from schemalab.notebook.live import Paint, follow
 from schemalab.notebook.validation import Verdict
@@ -30,18 +31,19 @@ class Choice(NamedTuple):
 class Answer:
     """A reply and its verdict. A rejection or an invalid answer is an Answer too: look at `verdict`."""
 
-    def __init__(self, review: Review, schema: Any = None) -> None:
+    def __init__(self, review: Review, asked: Asked) -> None:
         reply = review.for_author.reply.as_json()
         self._review = review
-        self._schema = schema
+        self._schema = asked.given
+        self.helper = asked.helper(review.target)
         self.verdict = Verdict(**vars(review.verdict))
-        self.value: Any = review.for_author.verdict.value
+        self.value: Any = asked.meant_by(review.for_author.verdict.value)
         self.text: str = reply["text"]
         self.reasoning: str = reply["reasoning"]
         self.calls: list[dict[str, Any]] = reply["calls"]
         self.usage: dict[str, int | None] | None = reply["usage"]
         self.choices: list[Choice] = [
-            Choice(said.text, judged.value, Verdict(**vars(shown)))
+            Choice(said.text, asked.meant_by(judged.value), Verdict(**vars(shown)))
             for (said, judged), (_, shown) in zip(review.for_author.choices, review.choices, strict=True)
         ]
         self.request: dict[str, Any] = review.body

@@ -13,8 +13,8 @@ from schemalab.conversation.turns import Conversation as Branches
 from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
 from schemalab.notebook.answer import Answer, await_review
-from schemalab.notebook.checks import checks_of
-from schemalab.notebook.inputs import as_editor_text, as_schema_draft, as_text
+from schemalab.notebook.asked import Asked
+from schemalab.notebook.inputs import as_editor_text, as_text
 from schemalab.notebook.views import render
 from schemalab.session.compose import compose_tools, read_tool_list, with_prompts
 from schemalab.session.drafts import Snapshot, ToolsDraft
@@ -31,13 +31,13 @@ _CHOICES = {kind: ToolChoice(kind) for kind in ("auto", "required", "none")}
 class Conversation:
     """A prompt and tools, and the `rounds` so far. `Lab.conversation` makes one."""
 
-    def __init__(self, lab: "Lab", prompt: str, tools: Any, schema: Any, system: str, strict: bool) -> None:
+    def __init__(self, lab: "Lab", prompt: str, tools: Any, asked: Asked, system: str) -> None:
         self._lab = lab
-        self._schema = schema
-        self._draft = ToolsDraft(text=as_editor_text(tools), schema=as_schema_draft(schema, strict))
+        self._asked = asked
+        self._draft = ToolsDraft(text=as_editor_text(tools), schema=asked.draft)
         read_tool_list(self._draft.text)  # a fault shows now, not at the first step
         listed = tools if isinstance(tools, list | tuple) else [tools]
-        self._checks = checks_of(schema, listed)
+        self._checks = asked.checks(listed)
         by_name = {each.__name__: each for each in listed if inspect.isroutine(each)}
         self._turns = with_prompts((), as_text(system), as_text(prompt), last=False)
         self._rounds: list[Answer] = []
@@ -98,11 +98,11 @@ class Conversation:
         choice = None if tool_choice is None else _CHOICES.get(tool_choice, ToolChoice("named", tool_choice))
         draft = replace(self._draft, choice=choice, conversation=Branches((turns,)))
         server = self._lab._server
-        return self._lab._start(compose_tools(draft, server, turns).task), Snapshot(server, tools=draft)
+        return self._lab._start(compose_tools(draft, server, turns).task, self._asked), Snapshot(server, tools=draft)
 
     def _finish(self, job: Job, snapshot: Snapshot, paint: live.Paint | None) -> Answer:
         review = await_review(job, snapshot, self._checks, paint)
-        answer = Answer(review, self._schema)
+        answer = Answer(review, self._asked)
         if review.gave_a_turn:
             self._turns = (*review.composed.task.turns, review.turn(self._lab._connection.origin))
             verdicts = {check.call: check.verdict for check in review.for_author.verdict.calls}

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,13 +10,18 @@ from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import read_schema
 from schemalab.importers.sources.python.live import is_type, source_of_type
 from schemalab.text import jsontext
-from schemalab.text.document import Document, decode_text, parse
+from schemalab.text.document import Document, Source, decode_text, parse
 
 if TYPE_CHECKING:
     from schemalab.session.drafts import SchemaDraft
 
 
-def as_document(given: Any) -> Document:
+def as_document(given: Any, *, helper: bool = True) -> Document:
+    document = _read(given)
+    return replace(document, uses_helper=False) if isinstance(document, Source) and not helper else document
+
+
+def _read(given: Any) -> Document:
     """A JSON value, text as people paste it, a file's path object, a class or a type hint, or functions as tools."""
     if isinstance(given, os.PathLike):
         return read_schema(read_file(given), str(given))

@@ -21,12 +21,13 @@ from schemalab.client.job import Client, Job
 from schemalab.client.models import fetch_models, models_table
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.conversation.task import Task
+from schemalab.doctor.helpers import as_sent
 from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
 from schemalab.notebook.answer import Answer, await_review
-from schemalab.notebook.checks import checks_of
+from schemalab.notebook.asked import Asked
 from schemalab.notebook.conversation import Conversation
-from schemalab.notebook.inputs import as_json, as_schema_draft, as_text
+from schemalab.notebook.inputs import as_json, as_text
 from schemalab.notebook.views import KEYRING
 from schemalab.providers.recognise import opt_ins, provider_of_host
 from schemalab.session.compose import compose_output
@@ -102,18 +103,32 @@ class Lab:
             warnings.warn(f"The list is incomplete. {listing.error}", stacklevel=2)
         return models_table(listing, self._connection.provider)
 
-    def ask(self, prompt: str, schema: Any = None, *, system: str = "", strict: bool = True) -> Answer:
-        """Send one request, and judge its answer against `schema` as written."""
-        draft = OutputDraft(as_text(system), as_text(prompt), as_schema_draft(schema, strict))
-        job = self._start(compose_output(draft, self._server).task)
-        review = await_review(job, Snapshot(self._server, output=draft), checks_of(schema), live.cell_output())
-        return Answer(review, schema)
+    def ask(
+        self, prompt: str, schema: Any = None, *, system: str = "", strict: bool = True, helper: bool = True
+    ) -> Answer:
+        """Send one request, and judge its answer against `schema` as written.
+
+        A model goes through the provider's SDK helper, unless `helper` is false. A Repair is sent as repaired, and its
+        answer is mapped back.
+        """
+        asked = Asked.of(schema, strict, helper)
+        draft = OutputDraft(as_text(system), as_text(prompt), asked.draft)
+        job = self._start(compose_output(draft, self._server).task, asked)
+        review = await_review(job, Snapshot(self._server, output=draft), asked.checks(), live.cell_output())
+        return Answer(review, asked)
 
     def conversation(
-        self, prompt: str, tools: Any = (), *, schema: Any = None, system: str = "", strict: bool = True
+        self,
+        prompt: str,
+        tools: Any = (),
+        *,
+        schema: Any = None,
+        system: str = "",
+        strict: bool = True,
+        helper: bool = True,
     ) -> Conversation:
         """A conversation to step through, with functions or definitions as its tools. Nothing is sent yet."""
-        return Conversation(self, prompt, tools, schema, system, strict)
+        return Conversation(self, prompt, tools, Asked.of(schema, strict, helper), system)
 
     def compare(
         self,
@@ -122,6 +137,7 @@ class Lab:
         *,
         system: str = "",
         strict: bool = True,
+        helper: bool = True,
         models: "Sequence[str | Lab] | None" = None,
         endpoints: Sequence[str] | None = None,
         modes: Sequence[str] = USUAL_MODES,
@@ -140,17 +156,20 @@ class Lab:
             labs = [lab.using(endpoint=endpoint) for lab in labs for endpoint in _listed(endpoints)]
         if schema is None:
             raise SchemaLabError("A comparison needs a schema to judge its answers by.")
-        task = compose_output(OutputDraft(as_text(system), "", as_schema_draft(schema, strict)), self._server).task
+        asked = Asked.of(schema, strict, helper)
+        task = compose_output(OutputDraft(as_text(system), "", asked.draft), self._server).task
         candidates = [Candidate(Client(lab._connection), lab._target) for lab in labs]
-        plan = Plan.of(task, [as_text(prompt) for prompt in _listed(prompts)], candidates, _listed(modes), repeats)
-        return run_comparison(replace(plan, checks=checks_of(schema)), concurrency)
+        plan = Plan.of(
+            task, [as_text(prompt) for prompt in _listed(prompts)], candidates, _listed(modes), repeats, asked.written
+        )
+        return run_comparison(replace(plan, checks=asked.checks()), concurrency)
 
     def __repr__(self) -> str:
         label = " (simulated)" if self._connection.simulated else ""
         return f"<Lab {self._connection.name}{label}: {self._target.model} on {self._target.endpoint}>"
 
-    def _start(self, task: Task) -> Job:
-        connection = self._connection
+    def _start(self, task: Task, asked: Asked) -> Job:
+        connection, task = self._connection, as_sent(task, asked.written, self._target)
         if connection.simulated and live.in_jupyter():  # at a model's pace, so that there is a stream to watch
             connection = replace(connection, headers=((sandbox.PACE_HEADER, "1"), *connection.headers))
         return Client(connection).start(wire.encode(task, self._target, connection.origin).request)

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from schemalab import providers, wire
 from schemalab.client.connection import SANDBOX, SANDBOX_NAME, provider_at, typed_form
 from schemalab.errors import SchemaLabError
+from schemalab.importers.sources import with_helper
 from schemalab.session import diagnosis, examples, fixing, stepper, workspace_file
-from schemalab.session.drafts import CUSTOM, DoctorDraft, FixStep, ToolsDraft
+from schemalab.session.drafts import CUSTOM, DoctorDraft, FixStep, SchemaDraft, ToolsDraft
 from schemalab.session.opening import Page, open_request
 from schemalab.session.runs import Run
 from schemalab.session.saving import fields
@@ -65,6 +66,11 @@ def switch_branch(session: Session, draft: ToolsDraft, branch: int) -> None:
 def apply_fix(session: Session, draft: fixing.Fixable, step: FixStep) -> None:
     with session.replacing("fix the tools" if isinstance(draft, ToolsDraft) else "fix the schema"):
         fixing.apply(draft, step)
+
+
+def use_helper(session: Session, draft: SchemaDraft, is_used: bool) -> None:
+    with session.replacing("switch the SDK helper"):
+        draft.text = with_helper(draft.text, is_used)
 
 
 def undo_fix(session: Session, draft: fixing.Fixable) -> None:

@@ -46,6 +46,7 @@ class FixStep(Struct, frozen=True):
     strict: bool | None = None
     only: tuple[str, str] | None = None  # a finding's rule and pointer
     others: tuple[tuple[str, str, Endpoint], ...] = ()  # the provider, model and endpoint of each further target
+    in_source: bool = False  # it changed a model's code, which then speaks for itself: nothing is mapped back
 
 
 class SchemaDraft(Struct):

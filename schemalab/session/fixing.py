@@ -11,11 +11,12 @@ from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
 from schemalab.errors import SchemaLabError
+from schemalab.importers.sources import read_schema
 from schemalab.providers import Target
 from schemalab.schema.naming import field_name
 from schemalab.session.drafts import FixStep, SchemaDraft, ToolsDraft
 from schemalab.text import document, jsontext, pointer
-from schemalab.text.document import Document
+from schemalab.text.document import Document, Source
 from schemalab.verdict import Verdict, judge_value
 from schemalab.wire.tools import read_tools
 
@@ -38,6 +39,8 @@ class Proposal:
 
     def field_of(self, fix: "Fix") -> str:
         """Such as `order.lines[]`, after its tool's name if it has one; "" for the root of a lone schema."""
+        if fix.field:
+            return fix.field
         for tool in self.tools:
             if pointer.is_within(fix.pointer, tool.pointer):
                 return field_name(fix.pointer.removeprefix(tool.schema_pointer), tool.name)
@@ -52,15 +55,26 @@ class Original:
     mappings: list[dict[str, Any]]
 
 
-def propose(draft: Fixable, target: Target, *others: Target, only: tuple[str, str] | None = None) -> Proposal:
-    """`only` is the rule and pointer of one finding for the first target; without it, all are fixed."""
+def propose(
+    draft: Fixable, target: Target, *others: Target, only: tuple[str, str] | None = None, in_source: bool = False
+) -> Proposal:
+    """`only` is the rule and pointer of one finding for the first target; without it, all are fixed.
+
+    `in_source` follows the advice for a model's code. Without it, JSON Schema takes the place of that code.
+    """
+    from schemalab.doctor.advice.following import follow
     from schemalab.doctor.fix.collisions import collisions
 
     strict = draft.strict if isinstance(draft, SchemaDraft) else None
     role: Role = "output" if isinstance(draft, SchemaDraft) else "tool"
     named = tuple((each.provider, each.model, each.endpoint) for each in others)
     step = FixStep(draft.text, "", target.provider, target.model, target.endpoint, strict, only, named)
-    fixed, written = _run(step, role), document.parse(step.before)
+    written = read_schema(step.before)
+    if in_source and isinstance(written, Source):
+        followed = follow(written, [target, *others], role=role, strict=strict, only=only)
+        step = replace(step, after=followed.text, in_source=True)
+        return Proposal(step, written.text, followed.fixes, followed.findings, [])
+    fixed = _run(step, role)
     colliding = collisions(written, fixed.findings, role=role, strict=strict)
     step = replace(step, after=jsontext.pretty(fixed.value))
     tools = read_tools(written) if role == "tool" else ()
@@ -70,7 +84,7 @@ def propose(draft: Fixable, target: Target, *others: Target, only: tuple[str, st
 def apply(draft: Fixable, step: FixStep) -> None:
     if draft.text != step.before:
         raise SchemaLabError("The text has changed since that fix was previewed, so it was not applied.")
-    draft.fixes, draft.text = [*standing(draft), step], step.after
+    draft.fixes, draft.text = [*_leading_here(draft), step], step.after
 
 
 def undo(draft: Fixable) -> None:
@@ -80,6 +94,11 @@ def undo(draft: Fixable) -> None:
 
 
 def standing(draft: Fixable) -> list[FixStep]:
+    """The fixes through which an answer is mapped back."""
+    return [step for step in _leading_here(draft) if not step.in_source]
+
+
+def _leading_here(draft: Fixable) -> list[FixStep]:
     """The fixes that lead to the present value. After an edit by hand, it is a schema of its own."""
     if not draft.fixes or draft.text == draft.fixes[-1].after:
         return draft.fixes
@@ -97,7 +116,7 @@ def judge_by_original(steps: list[FixStep], answer: Any, tool: str = "") -> Verd
                 remedy = "No schema can forbid this. Ask for distinct keys in the prompt."
                 return Verdict("invalid", problems=problems, value=answer, parsed=True, remedy=remedy)
             tool = tool and _name_before(step, tool)
-        original = document.parse(steps[0].before)
+        original = read_schema(steps[0].before)
         return judge_value(_schema_in(original, tool), answer, None if tool else original)
     except SchemaLabError as error:
         return Verdict("unchecked", str(error))
@@ -112,7 +131,7 @@ def originals(steps: list[FixStep], tools: Sequence[str]) -> dict[str, Original]
         for tool, name in names.items():
             mappings[tool] += fixed.mappings(name)
             names[tool] = name and _name_before(step, name)
-    written = document.parse(steps[0].before)
+    written = read_schema(steps[0].before)
     return {tool: Original(_schema_in(written, name), mappings[tool]) for tool, name in names.items()}
 
 
@@ -137,7 +156,7 @@ def _run(step: FixStep, role: Role) -> "Portable":
     from schemalab.doctor.fix import fix
     from schemalab.doctor.fix.portable import Portable, fix_for_all
 
-    parsed, target = document.parse(step.before), Target(step.provider, step.model, step.endpoint)
+    parsed, target = read_schema(step.before), Target(step.provider, step.model, step.endpoint)
     if step.only is None:
         return fix_for_all(parsed, [target, *(Target(*each) for each in step.others)], role=role, strict=step.strict)
     for finding in diagnose(parsed, target, role=role, strict=step.strict).findings:

@@ -10,6 +10,7 @@ from schemalab import providers, wire
 from schemalab.client.job import Client
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.turns import Conversation
+from schemalab.doctor.helpers import as_sent
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 from schemalab.session import stepper
@@ -45,7 +46,8 @@ def prepare(draft: Draft, server: ServerDraft, catalogue: Catalogue, *, from_sta
         turns = stepper.opening_turns(draft) if from_start else stepper.next_turns(draft)
         composed = compose_tools(draft, server, turns)
     target = catalogue.target(server)
-    return Prepared(composed, target, wire.encode(composed.task, target, catalogue.origin(server)))
+    task = as_sent(composed.task, composed.schema, target)
+    return Prepared(composed, target, wire.encode(task, target, catalogue.origin(server)))
 
 
 @dataclass

@@ -9,7 +9,7 @@ from schemalab import providers
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.body import diagnose_settings
-from schemalab.doctor.facts import ERROR, FAULT, REPLY
+from schemalab.doctor.facts import ERROR, FAULT, HELPER, REPLY
 from schemalab.doctor.fields import FIELD_KINDS, FIELD_REMEDIES
 from schemalab.doctor.fix.draft import REMEDIES
 from schemalab.doctor.grid import portability
@@ -57,7 +57,7 @@ SCHEMA_CASES = [
     ("bedrock amazon.nova-pro", closed(a={"$ref": "#"}), "recursion", R, f"{A}/$ref"),
     ("bedrock amazon.nova-pro", record(a=STRING), "open-object", NOTE, ""),
     ("bedrock", [{"name": "t", "parameters": STRING}], "root-type", R, "/0/parameters/type"),
-    ("bedrock", [{"name": "t" * 65}], "tool-name-length", R, "/0/name"),
+    ("bedrock", tools("t" * 65), "tool-name-length", R, "/0/name"),
     ("ollama", [{"name": "t", "parameters": record(a=True)}], "boolean-property", R, f"/0/parameters{A}"),
     ("ollama", tools("t", schema={"type": ["object", "null"]}), "root-type-list", R, "/0/input_schema/type"),
     ("openai", LIST, "root-type", R, "/type"),
@@ -294,7 +294,7 @@ def test_every_rule_has_a_case(name):
 @pytest.mark.parametrize("name", providers.names())
 def test_the_facts_name_real_kinds_and_remedies_and_a_conflict_is_a_note(name):
     remedies = {"", "stand_in", "unwrap", "rename_tool", *REMEDIES, *FIELD_REMEDIES, *ERROR_REMEDIES}
-    others = (FAULT, ERROR, REPLY, "wrapper", "duplicate_key")
+    others = (FAULT, ERROR, REPLY, HELPER, "wrapper", "duplicate_key")
     for rule in rules_of(facts_of(name)) + rules_of(common_facts()):
         assert rule.kind in {*KINDS, *SETTING_KINDS, *TOOL_KINDS, *FIELD_KINDS, *others}, rule.id
         assert rule.is_about_request or not (rule.quiet or rule.unless or rule.given), rule.id

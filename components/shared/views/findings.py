@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from components.shared.views.basics import NOTHING, count, fold, heading, join, notice, quiet, sentence, stack, tag
+from components.shared.views.basics import (
+    NOTHING,
+    count,
+    fold,
+    heading,
+    join,
+    notice,
+    preformatted,
+    quiet,
+    sentence,
+    stack,
+    tag,
+)
 from components.shared.views.source import marked_lines
 from schemalab.doctor.diagnose import Group, group
 from schemalab.doctor.finding import Finding
@@ -50,10 +62,10 @@ def causes_view(explanation: "Explanation", lines: list[str], *, rejections_only
 def _group(repeats: Group, is_open: bool = False) -> Markup:
     """Each piece of advice follows the findings that it is for."""
     first, *others = ordered = sorted(repeats.findings, key=lambda finding: finding.line)
-    by_advice: dict[str, list[Finding]] = {}
+    by_advice: dict[tuple[str, str], list[Finding]] = {}
     for finding in ordered:
-        by_advice.setdefault(finding.fix, []).append(finding)
-    by_advice[first.fix].remove(first)  # it is the summary
+        by_advice.setdefault((finding.fix, finding.lines), []).append(finding)
+    by_advice[first.fix, first.lines].remove(first)  # it is the summary
     return Markup(
         '<details class="finding"{}><summary>{} {}{}</summary>{}<div class="quiet">{} · {}</div></details>'
     ).format(
@@ -61,20 +73,21 @@ def _group(repeats: Group, is_open: bool = False) -> Markup:
         tag(first.effect, first.effect),
         _placed(first),
         Markup(' <span class="quiet">and {} more</span>').format(len(others)) if others else "",
-        join(_advised(findings, fix) for fix, findings in islice(by_advice.items(), _MOST_REPEATS)),
+        join(_advised(findings, *advice) for advice, findings in islice(by_advice.items(), _MOST_REPEATS)),
         first.rule,
         first.evidence,
     )
 
 
-def _advised(findings: list[Finding], fix: str) -> Markup:
+def _advised(findings: list[Finding], fix: str, code: str) -> Markup:
     lines = [_placed(finding) for finding in findings[:_MOST_REPEATS]]
     lines += [quiet(f"and {len(findings) - len(lines):,} more")] if len(findings) > len(lines) else []
     listed = Markup("<ul>{}</ul>").format(join(Markup("<li>{}</li>").format(line) for line in lines))
     advice = Markup("<div><b>Fix:</b> {}</div>").format(sentence(fix))
-    return join([listed if lines else NOTHING, advice if fix else NOTHING])
+    return join([listed if lines else NOTHING, advice if fix else NOTHING, preformatted(code) if code else NOTHING])
 
 
 def _placed(finding: Finding) -> Markup:
     line = Markup("<b>Line {}:</b> ").format(finding.line) if finding.line else NOTHING
-    return line + sentence(finding.message)
+    field = Markup("<code>{}</code> ").format(finding.field) if finding.field and finding.pointer else NOTHING
+    return line + field + sentence(finding.message)

@@ -10,7 +10,7 @@ from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.fix import fix
 from schemalab.providers import Target
 from schemalab.schema import worktime
-from schemalab.text.document import Document
+from schemalab.text.document import Document, Source
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ def collisions(
 ) -> list[Collision]:
     """`left` is what remains after fixing the document for all of its targets."""
     found: list[Collision] = []
+    document = Document.of(document.value) if isinstance(document, Source) else document  # no helper takes part
     with suppress(worktime.TooCostlyError):  # the findings that remain still say what is wrong
         for target, findings in left.items():
             rules = {finding.rule for finding in findings if finding.effect == "rejected"}

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
 
-from schemalab.doctor.diagnose import diagnose
+from msgspec import structs
+
+from schemalab.doctor.diagnose import diagnose, in_source
 from schemalab.doctor.finding import EFFECTS, Finding, Role
 from schemalab.doctor.fix import Fix, Fixed, fix
 from schemalab.doctor.fix.restore import Restored
 from schemalab.providers import Target
 from schemalab.text import pointer
-from schemalab.text.document import Document
+from schemalab.text.document import Document, Source
 
 _MAX_TURNS = 4  # of each target; where that is too few, one undoes the work of another
 
@@ -29,6 +31,12 @@ class Portable:
         for step in reversed(self.steps):
             fixes = step.fixes + [replace(later, pointer=step.origin_of(later.pointer)) for later in fixes]
         return fixes
+
+    def origin_of(self, place: str) -> str:
+        """The pointer into the input that a pointer into `value` comes from."""
+        for step in reversed(self.steps):
+            place = step.origin_of(place)
+        return place
 
     def restore(self, answer: Any, tool: str = "") -> Any:
         for step in reversed(self.steps):
@@ -56,8 +64,23 @@ class Portable:
 def fix_for_all(
     document: Document, targets: Sequence[Target], *, role: Role | None = None, strict: bool | None = None
 ) -> Portable:
-    """A keyword that one target needs is kept, though another ignores it."""
+    """A keyword that one target needs is kept, though another ignores it.
 
+    For source code the result is a schema to send as it is, and what remains stands on the lines of that code.
+    """
+    if not isinstance(document, Source):
+        return _fixed_in_turn(document, targets, role, strict)
+    fixed = _fixed_in_turn(Document.of(document.value), targets, role, strict)
+
+    def placed(finding: Finding) -> Finding:
+        place = fixed.origin_of(finding.pointer)
+        written = in_source(structs.replace(finding, pointer=place, line=document.line(place)), document)
+        return structs.replace(written, pointer=finding.pointer)
+
+    return replace(fixed, findings={target: list(map(placed, found)) for target, found in fixed.findings.items()})
+
+
+def _fixed_in_turn(document: Document, targets: Sequence[Target], role: Role | None, strict: bool | None) -> Portable:
     def take_turns(spared: frozenset[tuple[str, str]]) -> tuple[list[Fixed], bool]:
         """The steps, and whether they came to rest."""
         steps = [fix(document, targets[0], role=role, strict=strict, spared=spared)]

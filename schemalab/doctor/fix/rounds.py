@@ -26,9 +26,11 @@ class Fix:
     pointer: str  # into the input as written
     summary: str
     meaning: Meaning  # what it does to the accepted values
+    field: str = ""  # of a change to source code, such as `Invoice.taxes`
 
     def as_json(self) -> dict[str, str]:
-        return {"rule": self.rule, "pointer": self.pointer, "summary": self.summary, "meaning": self.meaning}
+        fields = {"rule": self.rule, "pointer": self.pointer, "summary": self.summary, "meaning": self.meaning}
+        return fields | ({"field": self.field} if self.field else {})
 
 
 class Choice(NamedTuple):

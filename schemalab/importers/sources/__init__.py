@@ -2,13 +2,14 @@
 
 import contextlib
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
 from schemalab.importers.sources.roots import NoSuchRoot
 from schemalab.text.document import Document, DocumentError, Source, parse
 
-__all__ = ["NoSuchRoot", "language_of", "read_schema", "with_root"]
+__all__ = ["NoSuchRoot", "language_of", "read_schema", "with_helper", "with_root"]
 
 Language = Literal["python", "typescript"]
 
@@ -23,6 +24,7 @@ _SUFFIXES: dict[Language, tuple[str, ...]] = {
     "python": (".py", ".pyi"),
     "typescript": (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
 }
+_NO_HELPER = re.compile(r"\n*^(?:#|//) schemalab: no helper[ \t\r]*$", re.MULTILINE)
 _PICKED = re.compile(r"^(?:#|//) schemalab: ([\w$]+)[ \t\r]*$", re.MULTILINE)
 _BRACKET_FIRST = re.compile(r"\ufeff?\s*+[{\[]")
 _ZOD_ANYWHERE = re.compile(r"\bz\s*+\.(?:object|strictObject|looseObject)\(")
@@ -45,6 +47,12 @@ def with_root(text: str, root: str) -> str:
     """The text, with a last line that picks the root. In the text, the choice travels wherever the text does."""
     comment = "#" if language_of(text) == "python" else "//"
     return f"{_PICKED.sub('', text).rstrip()}\n\n{comment} schemalab: {root}\n"
+
+
+def with_helper(text: str, is_used: bool) -> str:
+    """The text, with or without the last line that keeps it from going through an SDK's helper."""
+    comment = "#" if language_of(text) == "python" else "//"
+    return _NO_HELPER.sub("", text).rstrip() + ("\n" if is_used else f"\n\n{comment} schemalab: no helper\n")
 
 
 def language_of(text: str, name: str = "") -> Language | None:
@@ -75,7 +83,9 @@ def _read_source(text: str, language: Language, root: str) -> Source:
     if language == "python":
         from schemalab.importers.sources.python import read_source as read_python
 
-        return read_python(text, root)
-    from schemalab.importers.sources.script import read_source
+        source = read_python(text, root)
+    else:
+        from schemalab.importers.sources.script import read_source
 
-    return read_source(text, root)
+        source = read_source(text, root)
+    return replace(source, uses_helper=False) if _NO_HELPER.search(text) else source

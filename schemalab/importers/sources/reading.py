@@ -60,8 +60,11 @@ class Reading:
         finally:
             self.field = outer
 
-    def unknown(self, line: int, what: str, *, is_rule: bool = True, is_type: bool = False) -> None:
-        self._unknowns.setdefault((line, self.field, what), Unknown(line, self.field, what, is_rule, is_type))
+    def unknown(
+        self, line: int, what: str, *, is_rule: bool = True, is_type: bool = False, stops_library: bool = False
+    ) -> None:
+        unknown = Unknown(line, self.field, what, is_rule, is_type, stops_library)
+        self._unknowns.setdefault((line, self.field, what), unknown)
 
     @property
     def unknowns(self) -> tuple[Unknown, ...]:

@@ -39,6 +39,7 @@ class Unknown:
     what: str  # such as "the validator check_total"
     is_rule: bool = True  # it may refuse an answer, as a default or a description cannot
     is_type: bool = False  # a blank, which accepts anything, stands in for it
+    stops_library: bool = False  # the language's own library throws on it, and gives no schema
 
     def __str__(self) -> str:
         return f"{self.what} (line {self.line})"
@@ -53,6 +54,7 @@ class Source(Document):
     origins: Mapping[str, Origin] = field(default_factory=dict, repr=False)  # by pointer
     unknowns: tuple[Unknown, ...] = ()
     file: str = ""  # that holds the text, where it is known
+    uses_helper: bool = True  # it goes through the provider's SDK helper, where there is one
 
     def origin(self, place: str) -> Origin | None:
         """The innermost declaration that holds a pointer."""

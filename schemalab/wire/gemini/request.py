@@ -53,6 +53,8 @@ def _output_fields(output: Output, imported: GeminiLayout, writing: spelling.Wri
         return {name: field(config, name) for name in OUTPUT_FIELDS}
     if output.mode != "json_schema":
         return {"responseMimeType": JSON} if output.mode == "json_object" else {}
+    if output.dialect == "openapi":
+        return {"responseMimeType": JSON, "responseSchema": output.schema}
     writing.notes.append("gemini takes JSON Schema in responseJsonSchema, which has no name and no strict.")
     if field(config, "responseSchema") is not None:
         writing.notes.append("The edited schema is JSON Schema, so it replaces the imported responseSchema.")

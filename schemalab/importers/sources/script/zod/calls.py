@@ -68,9 +68,10 @@ class Call:
             raise Computed
         return str(self._reader.value(arguments[0])).replace("\\/", "/").replace("/", "\\/")
 
-    def unread(self, noun: str, *, is_rule: bool = True) -> None:
+    def unread(self, noun: str, *, is_rule: bool = True, stops_library: bool = False) -> None:
         spelt = f"{self.name}({'…' * bool(self.count)})"
-        self._reader.reading.unknown(self._reader.module.line(self._name), f"{noun} `{spelt}`", is_rule=is_rule)
+        line = self._reader.module.line(self._name)
+        self._reader.reading.unknown(line, f"{noun} `{spelt}`", is_rule=is_rule, stops_library=stops_library)
 
     def _argument(self, index: int) -> Node:
         if index >= self.count:

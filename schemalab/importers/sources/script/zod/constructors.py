@@ -17,7 +17,7 @@ def construct(call: Call) -> Zod:
     """Raises Computed."""
     zod = _construct(call)
     if call.version == 4 and zod.kind in _NOT_IN_JSON:
-        call.unread("a type that JSON lacks and that `z.toJSONSchema` throws on:")
+        call.unread("a type that JSON lacks and that `z.toJSONSchema` throws on:", stops_library=True)
     if call.version == 3 and call.count > (call.name in (*_OBJECTS, "literal")):
         zod.meta = call.options("description") or zod.meta
     return zod

@@ -67,7 +67,8 @@ def _of_any(zod: Zod, call: Call) -> Zod | None:
                 call.unread("the value in", is_rule=False)
                 return wrapped(zod, name, version)
         case "transform":
-            call.unread("the function in" if version == 3 else "a function that `z.toJSONSchema` throws on:")
+            noun = "the function in" if version == 3 else "a function that `z.toJSONSchema` throws on:"
+            call.unread(noun, stops_library=version == 4)
             return wrapped(zod, "effect", version)
         case "array":
             return Zod("array", (zod,))
