@@ -17,6 +17,7 @@ from schemalab.text.document import Document, DocumentError
 _DECLARATION_LISTS = ("functionDeclarations", "function_declarations")
 _DECLARED_SCHEMA_KEYS = ("parametersJsonSchema", "parameters_json_schema")
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", *_DECLARED_SCHEMA_KEYS)
+_LISTS_OF_SERVERS = ("mcpServers", "mcp_servers")
 _CONVERSE_ENTRIES = ("toolSpec", "systemTool", "cachePoint")
 _LIST_PLACES = ("/tools", "/result/tools", "/toolConfig/tools")
 
@@ -82,7 +83,7 @@ def _schema_key(fields: dict[str, Any]) -> str | None:
 def _is_named_by_its_key(entry: dict[str, Any]) -> bool:
     """As {"googleSearch": {}} is."""
     is_function = entry.keys() & {"function", "type", "name", *_SCHEMA_KEYS}
-    given = [value for value in entry.values() if value is not None]
+    given = [{} if key in _LISTS_OF_SERVERS else value for key, value in entry.items() if value is not None]
     return bool(given) and not is_function and all(isinstance(value, dict) for value in given)
 
 
