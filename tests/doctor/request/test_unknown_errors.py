@@ -215,6 +215,7 @@ CACHED = {"role": "user", "content": [{"type": "text", "text": "Hi", "cache_cont
         ({"messages": [QUESTION, ANSWER]}, r"messages\[1\]: malformed", "error.invalid", "/messages/1"),
         ({"messages": [ANSWER]}, "Send at least one user message", "error.no-user-turn", "/messages"),
         ({}, "`prompt` tokens + `max_tokens` must be <= 99", "error.context-length", "/messages"),
+        ({"messages": [ANSWER | {"content": ""}]}, "Turns must have a text", "error.empty", "/messages/0/content"),
         ({}, "jinja failed: 'x' is undefined", "error.chat-template", "/messages"),
         ({"tools": [tool("chat"), BARE]}, "'parameters' is required", "error.required", "/tools/1/function"),
         (
