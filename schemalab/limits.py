@@ -3,6 +3,7 @@
 SCHEMA_BYTES = 2_000_000
 SCHEMA_DEPTH = 128
 SOURCE_BYTES = 500_000  # of Python, JavaScript or TypeScript; a syntax tree takes far more memory than its text
+SCRIPT_CALLS = 50  # places in a pasted script that send a request
 SOURCE_STEPS = 200_000  # the types and values met in reading a source, where each use of a name counts anew
 VALUES = 400_000  # in one document
 LOOSE_VALUES = 120_000  # in any syntax but plain JSON, since the others take far longer to read

@@ -3,12 +3,12 @@
 import streamlit as st
 from markupsafe import Markup
 
-from components.doctor import command_server, shrinking
+from components.doctor import command_server, scripts, shrinking
 from components.shared import rendered_prompt, state
 from components.shared.editor import code_editor, marks_for
 from components.shared.views.basics import NOTHING, count, fold, join, notice, quiet, sentence, show
 from components.shared.views.findings import causes_view, findings_list
-from components.shared.views.source import json_diff
+from components.shared.views.source import diff, json_diff
 from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.request import Explanation, explain, explain_error, repair
@@ -24,15 +24,23 @@ _VIEWS = ["Causes", "Fix", "Shrink", "Prompt"]
 
 
 def draw(session: Session, draft: DoctorDraft) -> None:
-    inputs = (draft.request, draft.error, draft.chosen, draft.known)
+    inputs = (draft.request, draft.error, draft.chosen, draft.known, draft.picked)
     examined = _explained(session, draft, inputs)
     partial = state.memo("partial request", inputs, lambda: _explained_in_part(draft))
     left, right = st.columns([2, 3], gap="medium")
     with left:
         marks = marks_for(examined[1].findings) if isinstance(examined, tuple) else marks_for((), examined)
         marks = marks_for(partial[1].findings) if partial else marks
-        hint = "Paste a request body, a curl command, or just the schema"
-        code_editor("request", draft.request, lambda text: _take("request", text), marks, height=380, placeholder=hint)
+        hint = "Paste a request body, a curl command, your SDK code, or just the schema"
+        code_editor(
+            "request",
+            draft.request,
+            lambda text: _take("request", text),
+            marks,
+            height=380,
+            placeholder=hint,
+            language=_language(examined),
+        )
         key = state.tie("code-error", draft.error, lambda text: _take("error", text))
         hint = "A raw body, an SDK's exception or a log line"
         st.text_area("The provider's error (optional)", key=key, height=110, placeholder=hint)
@@ -47,6 +55,11 @@ def draw(session: Session, draft: DoctorDraft) -> None:
             show(notice(f"The request cannot be read: {examined}.", "bad"))
             if pasted_request.lacks_format(draft):
                 _format_picker(draft, None)
+
+
+def _language(examined: object) -> str | None:
+    is_script = isinstance(examined, tuple) and examined[0].script
+    return examined[0].document.syntax.lower() if isinstance(examined, tuple) and is_script else None
 
 
 def _take(field: str, text: str) -> None:
@@ -67,7 +80,7 @@ def _explained(
     try:
         request, target = state.memo("request", pasted, lambda: pasted_request.read(draft))
         measured = session.catalogue.measured_for(session.workspace.server, request.base_url, target)
-        inputs = (draft.request, draft.error, target, measured)
+        inputs = (pasted, target, measured)
         return request, state.memo(
             "explanation", inputs, lambda: explain(request, target, draft.error, measured=measured)
         )
@@ -113,9 +126,11 @@ def _examined(session: Session, draft: DoctorDraft, request: RequestFile, explan
         if state.memo("readings", (draft.request, draft.chosen, draft.known), lambda: pasted_request.in_force(draft)):
             hint = "The rules and format were set for this request. This goes back to what its text shows."
             st.button("Detect again", on_click=state.on_click(pasted_request.detect_again, draft), help=hint)
-        open_it = state.on_click(lambda: state.go_to(actions.open_pasted(session, request, target.provider)))
+        open_it = state.on_click(_open, session, request, target)
         hint = "Opens it in Structured output or Tools, with its whole history. Nothing is sent."
         st.button("Open and go on", on_click=open_it, icon=":material/arrow_forward:", help=hint)
+    if request.script:
+        scripts.draw(draft, request)
     is_shrinking = "shrink" in session.batches and not session.batches["shrink"].done  # as a reload may find it
     key = state.kept("request-doctor-view", "Shrink" if is_shrinking else _VIEWS[0])
     view = st.segmented_control("View", _VIEWS, required=True, key=key, label_visibility="collapsed")
@@ -125,6 +140,8 @@ def _examined(session: Session, draft: DoctorDraft, request: RequestFile, explan
             st.button("Shrink it", on_click=state.on_click(state.screen().values.__setitem__, key, "Shrink"))
     elif view == "Fix":
         _fix(session, draft, request, explanation)
+    elif request.script and request.script.computed:
+        show(notice(request.script.why_unsendable, "warn"))
     elif view == "Prompt":
         command_server.offer(session, request, target.provider)
         rendered_prompt.draw(session, "pasted request", request.request)
@@ -132,8 +149,15 @@ def _examined(session: Session, draft: DoctorDraft, request: RequestFile, explan
         shrinking.draw(session, request, target.provider)
 
 
+def _open(session: Session, request: RequestFile, target: Target) -> None:
+    page = actions.open_pasted(session, pasted_request.to_open(request, target), target.provider)
+    if request.script and request.script.computed:
+        state.tell("Type over each ${placeholder} before you send. Settings that the script computes were left out.")
+    state.go_to(page)
+
+
 def _fix(session: Session, draft: DoctorDraft, request: RequestFile, explanation: Explanation) -> None:
-    inputs = (draft.request, draft.error, explanation.target)
+    inputs = (draft.request, draft.error, draft.picked, explanation.target)
     text, view = state.memo("repair", inputs, lambda: _proposal(request, explanation, draft.error))
     before = draft.request
     with st.container(horizontal=True):
@@ -150,10 +174,15 @@ def _proposal(request: RequestFile, explanation: Explanation, error: str) -> tup
     if not repaired.changes:
         return "", quiet("What is left has no automatic fix." if remaining else "There is nothing to fix.")
     changes = join(Markup("<li>{}</li>").format(sentence(change)) for change in repaired.changes[:100])
-    return with_body(request, repaired.body), join(
+    text, titles = with_body(request, repaired.body), ("Now", "After the fix")
+    by_hand = "These changes reach beyond the script's literals, so make them by hand. Causes shows the lines."
+    return text or "", join(
         [
+            NOTHING if text else notice(by_hand, "warn"),
             Markup("<ul>{}</ul>").format(changes),
-            json_diff(request.body, repaired.body, ("Now", "After the fix")),
+            diff(request.document.text, text, titles)
+            if request.script and text
+            else json_diff(request.body, repaired.body, titles),
             fold(f"{count(len(remaining), 'finding')} would remain", findings_list(remaining))
             if remaining
             else NOTHING,

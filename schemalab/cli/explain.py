@@ -1,6 +1,7 @@
 """`schemalab explain`: why a request fails, likeliest cause first."""
 
 from dataclasses import replace
+from typing import Any
 
 import click
 
@@ -10,9 +11,10 @@ from schemalab.cli.options import json_option, target_options
 from schemalab.cli.report import print_findings, tally
 from schemalab.client.secrets import Keyring
 from schemalab.conversation.endpoint import Endpoint
-from schemalab.doctor.request import Explanation, Repaired, explain, explain_error, repair, target_for
+from schemalab.doctor.request import Explanation, Repaired, explain, explain_error, read_pasted, repair, target_for
 from schemalab.errors import SchemaLabError
-from schemalab.importers.request_file import read_request_file, schema_instead, with_body
+from schemalab.importers.request_file import RequestFile, schema_instead, with_body
+from schemalab.text import jsontext
 from schemalab.text.document import Document, decode_text
 
 
@@ -20,6 +22,7 @@ from schemalab.text.document import Document, decode_text
 @click.argument("files", metavar="[REQUEST]", nargs=-1)
 @click.option("--error", "error_file", metavar="FILE", help="The error: a raw body, an SDK's exception or a log.")
 @target_options
+@click.option("--call", type=click.IntRange(min=1), metavar="N", help="Which of a script's calls, counted from 1.")
 @click.option("--repair", "wants_repair", is_flag=True, help="Also print the repaired request.")
 @json_option
 def command(
@@ -28,10 +31,11 @@ def command(
     provider: str | None,
     model: str | None,
     endpoint: Endpoint | None,
+    call: int | None,
     wants_repair: bool,
     as_json: bool,
 ) -> None:
-    """List what is wrong with a request body or a curl command, likeliest cause first. Nothing is sent.
+    """List what is wrong with a request body, a curl command or SDK code, likeliest cause first. Nothing is sent.
 
     With --error, REQUEST may be just a schema or tools, or be left out.
     The provider, model and endpoint that you leave out are read from the request and its error.
@@ -55,12 +59,12 @@ def command(
             found = explain_error(error, schema, provider, model, endpoint)
             document = Keyring().hide(schema.text) if schema else ""
             return _report(file, replace(schema, text=document) if schema else Document.of({}), found, as_json)
-        request = read_request_file(text, name=file, endpoint=endpoint)
+        request = read_pasted(text, name=file, endpoint=endpoint, error=error, call=call or 0)
         error = request.keyring.hide(error)
         target = target_for(request, error, provider, model, endpoint)
         explanation = request.keyring.hide_known(explain(request, target, error))
         repaired = request.keyring.hide(repair(request, target, error)) if wants_repair else None
-        status = _report(file, request.document, explanation, as_json, repaired, can_shrink=True)
+        status = _report(file, request.document, explanation, as_json, repaired, request)
         if repaired and not as_json:
             _print_repaired(repaired, with_body(request, repaired.body))
         return status
@@ -74,20 +78,23 @@ def _report(
     explanation: Explanation,
     as_json: bool,
     repaired: Repaired | None = None,
-    can_shrink: bool = False,
+    request: RequestFile | None = None,
 ) -> int:
-    findings = explanation.findings
+    findings, script = explanation.findings, request.script if request else None
     if as_json:
-        line = {"file": file, "findings": [each.as_json() for each in findings]}
+        line: dict[str, Any] = {"file": file, "findings": [each.as_json() for each in findings]}
         mended = {"repaired": repaired.body, "changes": repaired.changes} if repaired else {}
+        line |= {"script": request.keyring.hide(script.as_json(request.body))} if request and script else {}
         say_json({**line, "recognised": explanation.recognised, **mended})
     else:
         err = repaired is not None  # standard output is then the new request alone
+        if script:
+            say(f"{script.summary}{' Choose another with --call.' * (len(script.calls) > 1)}", err=err)
         if explanation.error_message:
             say(f"The server said: {explanation.error_message[:1000]}", err=err)
         if not explanation.recognised:
             shrink = f"To find the part that causes it, run: schemalab shrink {file} --base-url URL"
-            say(f"We do not recognise this error. {shrink if can_shrink else 'Give its request.'}", err=err, bold=True)
+            say(f"We do not recognise this error. {shrink if request else 'Give its request.'}", err=err, bold=True)
         print_findings(file, document, [each for each in findings if each.effect != "note"], err=err, keep_order=True)
         print_findings(file, document, [each for each in findings if each.effect == "note"], err=err)
         say(f"{file}: {tally(findings)} for {explanation.target}", err=err, bold=True)
@@ -102,10 +109,12 @@ def _read_error(file: str) -> str:
         raise SchemaLabError(f"the error file {file}: {error}") from None
 
 
-def _print_repaired(repaired: Repaired, text: str) -> None:
+def _print_repaired(repaired: Repaired, text: str | None) -> None:
     for change in repaired.changes or ["Nothing was changed."]:
         say(f"repair: {change}", err=True)
     for finding in repaired.findings:
         if finding.effect != "note":
             say(f"still {finding.effect}: {finding.message} [{finding.rule}]", err=True)
-    say(text.rstrip("\n"))
+    if text is None:
+        say("These changes cannot be written into the script by themselves. It should send this body:", err=True)
+    say((text or jsontext.pretty(repaired.body)).rstrip("\n"))

@@ -12,8 +12,9 @@ from schemalab.client.batch import Background, Batch
 from schemalab.client.connection import Connection, normalise_base_url, origin_of, provider_at
 from schemalab.client.job import Client
 from schemalab.conversation.endpoint import Endpoint
+from schemalab.doctor.request import read_pasted
 from schemalab.errors import SchemaLabError
-from schemalab.importers.request_file import RequestFile, read_request_file
+from schemalab.importers.request_file import RequestFile
 from schemalab.providers.recognise import provider_of_host
 
 Outcome = TypeVar("Outcome")
@@ -23,7 +24,12 @@ def read_request(
     file: str, endpoint: Endpoint | None = None, base_url: str | None = None, model: str | None = None
 ) -> RequestFile:
     text = read_text(file, limits.REQUEST_BYTES)
-    request = read_request_file(text, name=file, endpoint=endpoint, sent_to=base_url or "")
+    request = read_pasted(text, name=file, endpoint=endpoint, sent_to=base_url or "")
+    request.require_whole()
+    if request.url and request.url_model and not wire.read_url(request.url):
+        raise SchemaLabError(f"Requests to a cloud's own path, as {request.url} is, can be explained but not sent.")
+    if request.script and len(request.script.calls) > 1:
+        say(request.script.which_call, err=True)
     if model and not wire.FORMATS[request.endpoint].route.names_model:
         raise SchemaLabError(f"A {request.endpoint} request names its model in the body, so change it there.")
     return replace(request, url_model=model) if model else request
@@ -70,7 +76,7 @@ def _url_in(request: RequestFile | None, key_env: str | None) -> str:
     presets = {(facts.key_env, facts.base_url) for facts in providers.everyone()}
     if key_env and (key_env, request.base_url) not in presets:
         raise SchemaLabError(
-            f"The curl command goes to {request.base_url}, which is not that key's own address. "
+            f"The request goes to {request.base_url}, which is not that key's own address. "
             "To send the key there, say so with --base-url."
         )
     return request.base_url

@@ -7,7 +7,7 @@ from typing import Any
 
 from schemalab.doctor import request as doctor
 from schemalab.doctor.finding import Finding
-from schemalab.importers.request_file import RequestFile, read_request_file
+from schemalab.importers.request_file import RequestFile
 from schemalab.notebook.inputs import as_json, as_text, read_file
 from schemalab.notebook.views import render
 from schemalab.providers import Target, target
@@ -36,6 +36,11 @@ class Explanation:
     def changes(self) -> list[str]:
         return self._repair.changes
 
+    @property
+    def script(self) -> str:
+        """For SDK code, which call was read and what it computes at run time. Otherwise it is empty."""
+        return self._request.script.summary if self._request.script else ""
+
     def _repr_html_(self) -> str:
         return render("findings", found=self.findings, target=self._target)
 
@@ -46,10 +51,16 @@ def explain(
     provider: str | None = None,
     model: str | None = None,
     endpoint: str | None = None,
+    call: int = 0,
 ) -> Explanation:
-    """Find what is wrong with a request: a body, its text or a curl command. `error` may be an exception."""
-    pasted = read_request_file(_as_paste(request), endpoint=target(endpoint=endpoint).endpoint if endpoint else None)
-    said = pasted.keyring.hide(as_json(error) if isinstance(error, dict | list) else str(error or ""))
+    """Find what is wrong with a request: a body, its text, a curl command or SDK code.
+
+    `error` may be an exception. `call` picks one of a script's calls, counted from 1.
+    """
+    said = as_json(error) if isinstance(error, dict | list) else str(error or "")
+    named = target(endpoint=endpoint).endpoint if endpoint else None
+    pasted = doctor.read_pasted(_as_paste(request), endpoint=named, error=said, call=call)
+    said = pasted.keyring.hide(said)
     judge = doctor.target_for(pasted, said, provider, model, endpoint)
     found = pasted.keyring.hide_known(doctor.explain(pasted, judge, said))
     return Explanation(found.findings, found.recognised, pasted, judge, said)

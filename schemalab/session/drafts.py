@@ -92,6 +92,7 @@ class Reading(Struct, frozen=True):
     provider: str = ""
     endpoint: Endpoint | None = None
     model: str = ""  # for a format that names it in the URL alone
+    call: int = 0  # of a script's several, counted from 1
 
 
 class DoctorDraft(Struct):
@@ -100,6 +101,7 @@ class DoctorDraft(Struct):
     error: str = ""
     chosen: Reading | None = None  # by the user
     known: Reading | None = None  # from sending or repairing the request
+    picked: Reading | None = None  # one of a script's calls
 
 
 class CompareDraft(Struct):

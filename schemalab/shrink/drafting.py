@@ -15,6 +15,7 @@ class Shrinking(Background[Shrunk]):
     """It keeps its `request`, whose lines its outcome points to, whatever is pasted later."""
 
     def __init__(self, session: Session, request: RequestFile, budget: int) -> None:
+        request.require_whole()
         client = session.client("shrink", _server_for(session, request))
         client.require(budget)
         self.request, error = request, session.workspace.doctor.error

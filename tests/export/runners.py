@@ -18,6 +18,7 @@ from tests.shared_data import missing
 
 PACKAGES = ["tsx@4", "typescript@7", "@types/node@20", "ajv@8", "ajv-formats@3"]
 PACKAGES += ["zod@4.6", "zod3@npm:zod@3.24", "zod-to-json-schema@3", "openai@6.49", "@anthropic-ai/sdk@1.25"]
+PACKAGES += ["@google/genai@2", "ollama@0.6"]
 
 
 class Outcome(NamedTuple):

@@ -44,6 +44,14 @@ _FISH_ASSIGNMENT = re.compile(
 )
 _VARIABLE_NAME = re.compile(r"(?:\$\{?(?:env:)?|%)(\w+)")
 _COMMAND = re.compile(r"\bcurl\b|Invoke-(?:RestMethod|WebRequest)|^[ \t]{0,8}(?:-H|--header)\b", re.MULTILINE)
+_SCRIPT = re.compile(
+    r"^[ \t]{0,16}(?:from [\w.]++ import|import|const|def) |= ?(?:new |await )?[\w.]++\(", re.MULTILINE
+)
+_DEFAULT = re.compile(  # of a variable, or of a name with a type
+    r"""(?:(?:getenv|environ\.get|environ\.setdefault)\(["']|\benv(?:\.|\[["'])|(?<![\w"'])(?=\w{1,80}+: ?str))"""
+    r"""(?P<name>\w{1,80}+)(?:["'], ?(?:default=)?|["']?[\])]? ?(?:or|\|\||\?\?) ?|: ?str(?:ing)? ?= ?)"""
+    r"""["'`](?P<value>[^\s"'`]++)"""
+)
 _REREAD = 300  # characters at most, or text like "a:a:a:" would take quadratic time
 _CUES = ("key", "token", "secret", "pass", "auth", "cookie", "credential", "connection", "header", "x-", "env", "curl")
 
@@ -59,6 +67,7 @@ def credential_places(text: str) -> Iterator[Span]:
         found = _in_json(code, text, found) if found or has_cue else []
     elif has_cue:
         found += [*_in_pairs(code), *_COOKIES.finditer(code), *(_in_command(code) if _COMMAND.search(code) else ())]
+        found += [each for each in _DEFAULT.finditer(code) if names.is_secret_field(each["name"], each["value"])]
     for match in found:
         value = match["value"].rstrip()
         if not is_placeholder(value.strip(":")) and not value.startswith(MASK):
@@ -83,18 +92,27 @@ def _in_json(code: str, text: str, in_urls: list[re.Match[str]]) -> list[re.Matc
 
 
 def _in_pairs(code: str) -> Iterator[re.Match[str]]:
-    position = 0
+    position, is_script = 0, bool(_SCRIPT.search(code))
     while pair := _PAIR.search(code, position):
         name, value = pair["name"], pair["value"]
         is_header = "-" in name and (name[:2].lower() == "x-" or looks_random(value))
         is_secret = names.is_secret_field(name, value) or (is_header and names.is_secret_header(name, value))
         is_code = not pair["quote"] and code[pair.end() : pair.end() + 1] in ("(", "[", "{")
+        is_code = is_code or (is_script and is_secret and _is_a_name(pair, code))
         # Without quotes, "Authorization: pending" is a sentence.
         if is_secret and not is_code and (pair["quote"] or not is_plain_word(value)):
             yield pair
             position = pair.end()
         else:
             position = max(pair.end("name"), pair.end() - _REREAD)  # its value may hold another pair
+
+
+def _is_a_name(pair: re.Match[str], code: str) -> bool:
+    """In a script, `api_key=settings.key` holds no key, unless it stands in a comment or a string."""
+    before = code[max(pair.start() - 200, 0) : pair.start()].rpartition("\n")[2]
+    is_quoted = bool(re.search(r"#|(?<!:)//", before)) or any(before.count(quote) % 2 for quote in "\"'`")
+    is_name = not pair["quote"] and re.fullmatch(r"[A-Za-z_$][\w$.?]*!?", pair["value"])
+    return bool(is_name) and (bool(pair["named"]) or not is_quoted) and not looks_random(pair["value"])
 
 
 def _in_command(code: str) -> Iterator[re.Match[str]]:

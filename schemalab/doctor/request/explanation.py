@@ -1,5 +1,6 @@
 """Weighs what is wrong with a request against what its error says."""
 
+import dataclasses
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from schemalab import wire
 from schemalab.doctor.body import diagnose_body, located, request_rules, suspects
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement
+from schemalab.doctor.request.computed import Doubts
 from schemalab.doctor.request.error_text import ProviderError, read_error_text
 from schemalab.doctor.request.kinds import FROM_ERROR, known_kind, place_rule
 from schemalab.doctor.request.places import Place, places_in
@@ -21,6 +23,7 @@ from schemalab.doctor.request.target import upstream_of
 from schemalab.doctor.scan import Hit
 from schemalab.doctor.wording import finding_for
 from schemalab.importers.request_file import RequestFile
+from schemalab.importers.sdk_code.script import Script
 from schemalab.providers import Target
 from schemalab.schema.walk import declared_types
 from schemalab.text import pointer
@@ -50,8 +53,19 @@ def explain(
     request: RequestFile, target: Target, error: str = "", *, measured: Iterable[Measurement] = ()
 ) -> Explanation:
     """`error` is a raw body, an SDK's exception text or a log line."""
+    found = _weighed(request, target, error, tuple(measured))
+    if not (request.script and request.script.embedded):
+        return found
+    from schemalab.doctor.request.embedded import in_source_terms
+
+    return dataclasses.replace(found, findings=in_source_terms(found.findings, request.script))
+
+
+def _weighed(request: RequestFile, target: Target, error: str, measured: tuple[Measurement, ...]) -> Explanation:
     said, layout, document = read_error_text(error), wire.layout_of(request.body, target), request.document
-    findings, quiet = _candidates(request, layout, said.message, tuple(measured))
+    findings, quiet = _candidates(request, layout, said.message, measured)
+    if request.script:
+        findings, quiet = (_without_doubt(each, request.script, layout) for each in (findings, quiet))
     if not said.message:
         return Explanation(sorted(findings, key=_gravity), target)
     places = places_in(said, layout)
@@ -95,6 +109,10 @@ def _candidates(
     """The findings that hold anyway, and those that count only if the error names them."""
     document, target = request.document, layout.target
     findings = diagnose_body(document, target, measured=measured)
+    if request.script and request.script.embedded:
+        from schemalab.doctor.request.embedded import with_helper_findings
+
+        findings = with_helper_findings(findings, request.script)
     if syntax := syntax_hit(request, layout):
         findings.insert(0, finding_for(*syntax, line=request.line_not_json or document.line("")))
     quiet = located(suspects(layout), document) if message else []
@@ -108,6 +126,11 @@ def _candidates(
                 else:
                     quiet.append(finding)
     return findings, quiet
+
+
+def _without_doubt(findings: list[Finding], script: Script, layout: Layout) -> list[Finding]:
+    doubts = Doubts(script, layout)
+    return [finding for finding in findings if not doubts.cover(finding.rule, finding.pointer)]
 
 
 def syntax_hit(request: RequestFile, layout: Layout) -> tuple[Rule, Hit] | None:

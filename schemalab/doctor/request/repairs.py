@@ -3,7 +3,7 @@
 import copy
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from schemalab import wire
@@ -12,6 +12,7 @@ from schemalab.doctor.facts import FAULT, Rule
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.fix import Fix, fix, fix_tools
 from schemalab.doctor.request.asking import mend_setting
+from schemalab.doctor.request.computed import Doubts
 from schemalab.doctor.request.error_text import read_error_text
 from schemalab.doctor.request.explanation import Explanation, explain, syntax_hit
 from schemalab.doctor.request.places import places_in
@@ -21,6 +22,7 @@ from schemalab.doctor.scan import Hit
 from schemalab.doctor.subjects import Subject
 from schemalab.doctor.wording import change_for, finding_for
 from schemalab.importers.request_file import RequestFile
+from schemalab.importers.sdk_code.script import Script
 from schemalab.providers import Target
 from schemalab.text import pointer
 from schemalab.text.document import Document
@@ -39,7 +41,7 @@ class Repaired:
 def repair(request: RequestFile, target: Target, error: str = "") -> Repaired:
     """Mends what would be refused, ignored or changed, and whatever `error` blames. `request` is left as it is."""
     explanation = explain(request, target, error)
-    work = _Repair(copy.deepcopy(request.body), explanation)
+    work = _Repair(copy.deepcopy(request.body), explanation, request.script)
     if syntax := syntax_hit(request, work.layout):
         work.note(syntax[0].id, change_for(*syntax))
     work.leave_dialect()
@@ -51,6 +53,7 @@ def repair(request: RequestFile, target: Target, error: str = "") -> Repaired:
         work.mend_schemas(judge)
     work.give_up_strictness()
     repaired = RequestFile.of(wire.Request(target.endpoint, work.body, request.url_model, request.url_stream))
+    repaired = replace(repaired, script=request.script)
     remaining = explain(repaired, target, error).findings if work.cause else []
     # The error says something of the new request only if nothing has answered it.
     if not (remaining and work.is_cause(remaining[0]) and remaining[0].rule not in work.mended):
@@ -59,7 +62,8 @@ def repair(request: RequestFile, target: Target, error: str = "") -> Repaired:
 
 
 class _Repair:
-    def __init__(self, body: dict[str, Any], explanation: Explanation) -> None:
+    def __init__(self, body: dict[str, Any], explanation: Explanation, script: Script | None) -> None:
+        self.script = script
         self.body = body
         self.target = explanation.target
         self.message = explanation.error_message
@@ -71,6 +75,11 @@ class _Repair:
     @property
     def layout(self) -> Layout:
         return wire.layout_of(self.body, self.target)
+
+    @property
+    def doubts(self) -> Doubts:
+        """What a script computes is not there to be mended."""
+        return Doubts(self.script, self.layout)
 
     def leave_dialect(self) -> None:
         """What a format's older dialect refuses, its field for JSON Schema takes, with nothing lost."""
@@ -107,14 +116,16 @@ class _Repair:
             named = [(rule, hit) for rule, hit in request_hits(self.layout) if rule.id == cause.rule]
             self._apply([(rule, hit) for rule, hit in named if hit.pointer == cause.pointer or rule.kind != FAULT])
         rounds: Counter[str] = Counter()
-        while due := [
-            (rule, hit)
-            for rule, hit in request_hits(self.layout)
-            if hit.mend and rounds[rule.id] < _ROUNDS_PER_RULE and self._matters(rule, hit)
-        ]:
+        while due := [(rule, hit) for rule, hit in self._mendable() if rounds[rule.id] < _ROUNDS_PER_RULE]:
             first = due[0][0].id
             rounds[first] += 1
             self._apply([(rule, hit) for rule, hit in due if rule.id == first])
+
+    def _mendable(self) -> list[tuple[Rule, Hit]]:
+        doubts, hits = self.doubts, ((rule, hit) for rule, hit in request_hits(self.layout) if hit.mend)
+        return [
+            (rule, hit) for rule, hit in hits if self._matters(rule, hit) and not doubts.cover(rule.id, hit.pointer)
+        ]
 
     def _matters(self, rule: Rule, hit: Hit) -> bool:
         """A note counts if the error fits it too. A quiet fault is only a suspect, unless it is the cause itself."""
@@ -131,16 +142,18 @@ class _Repair:
     def mend_settings(self) -> None:
         for finding in asked_findings(self.layout):
             is_due = finding.effect == "rejected" or self.is_cause(finding)
+            is_due = is_due and not self.doubts.cover(finding.rule, finding.pointer)
             if is_due and (change := mend_setting(self.layout, finding.pointer)):
                 self.note(finding.rule, change)
 
     def mend_schemas(self, target: Target) -> None:
         """A schema with nothing but notes stays as it is."""
         layout, document = wire.layout_of(self.body, target), Document.of(self.body)
-        troubled = [finding.pointer for finding in self._loud(schema_findings(document, layout))]
+        loud, doubts = self._loud(schema_findings(document, layout)), self.doubts
+        troubled = [finding.pointer for finding in loud if not doubts.cover(finding.rule, finding.pointer)]
 
         def is_troubled(holder: str) -> bool:
-            return any(pointer.is_within(place, holder) for place in troubled)
+            return any(pointer.is_within(place, holder) for place in troubled) and not doubts.shape(holder)
 
         for subject in output_subjects(layout):
             if is_troubled(subject.pointer):
@@ -160,7 +173,7 @@ class _Repair:
         """The last resort, for limits that no rewrite meets. It is kept only if it helps."""
         if not (refusals := self._refusals()):
             return
-        layout = self.layout
+        layout, doubts = self.layout, self.doubts
         holders = {found.pointer: (found.details, "the output schema") for found in layout.outputs}
         holders |= {tool.pointer: (layout.details_of(tool), f"`{tool.name}`") for tool in layout.tools}
         places = [finding.pointer for finding in refusals]
@@ -168,6 +181,7 @@ class _Repair:
             (fields, name)
             for at, (fields, name) in holders.items()
             if fields.get("strict") is True
+            and not doubts.shape(at)
             and any(pointer.is_within(place, at) or pointer.is_within(at, place) for place in places)
         ]
         for fields, _ in relaxed:
@@ -181,7 +195,8 @@ class _Repair:
 
     def _refusals(self) -> list[Finding]:
         findings = schema_findings(Document.of(self.body), self.layout)
-        return [finding for finding in findings if finding.effect == "rejected"]
+        doubts = self.doubts
+        return [each for each in findings if each.effect == "rejected" and not doubts.cover(each.rule, each.pointer)]
 
     def is_cause(self, finding: Finding) -> bool:
         return self.cause is not None and finding.rule == self.cause.rule

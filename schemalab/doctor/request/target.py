@@ -21,7 +21,7 @@ def target_for(
     provider = provider or _provider(request, error, endpoint or request.endpoint)
     named = request.model if not request.model.startswith("$") else ""
     target = providers.target(provider, model or named, endpoint or _endpoint(request, provider))
-    is_guessed = not (model or named) and wire.FORMATS[target.endpoint].route.names_model
+    is_guessed = not (model or named) and bool(request.script or wire.FORMATS[target.endpoint].route.names_model)
     return replace(target, opt_ins=opt_ins(request.base_url, request.headers), is_model_guessed=is_guessed)
 
 
@@ -43,7 +43,7 @@ def _provider(request: RequestFile, error: str, endpoint: str) -> str:
 def _endpoint(request: RequestFile, provider: str) -> Endpoint:
     """Some formats' bodies look alike, so with no address the provider's own endpoint decides between them."""
     offered = providers.load(provider).endpoints
-    if request.base_url or request.endpoint in offered or wire.is_unmistakable(request.request):
+    if request.base_url or request.script or request.endpoint in offered or wire.is_unmistakable(request.request):
         return request.endpoint
     turns_key = wire.FORMATS[request.endpoint].layout.turns_key
     return next((each for each in offered if wire.FORMATS[each].layout.turns_key == turns_key), request.endpoint)

@@ -1,4 +1,4 @@
-"""A pasted request with another body. All else in a command stays as it was written, less its keys."""
+"""A pasted request with another body. All else in a command or a script stays as it was written, less its keys."""
 
 import re
 from collections.abc import Callable
@@ -10,8 +10,13 @@ from schemalab.importers.request_file.shell import Word
 from schemalab.text import jsontext
 
 
-def with_body(request: RequestFile, body: dict[str, Any]) -> str:
+def with_body(request: RequestFile, body: dict[str, Any]) -> str | None:
+    """None for a script that cannot be made to send that body by changing its literals."""
     text = request.document.text
+    if request.script:
+        from schemalab.importers.sdk_code.editing import edited_script
+
+        return edited_script(text, request.script, body)
     curl = read_curl(text) if request.is_curl else None
     if curl is None:
         return jsontext.pretty(body)

@@ -63,7 +63,7 @@ def _evaluate(module: ScriptModule, node: Node | None) -> Any:
     match node.type:
         case "string" | "template_string":
             module.budget.spend_on_value(module.line(node), (node.end_byte - node.start_byte) // 100)
-            text = "".join(_piece(module, piece) for piece in parts(node))
+            text = "".join(piece_of(module, piece) for piece in parts(node))
             return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins escaped pairs
         case "number":
             digits = module.code(node).removesuffix("n")
@@ -92,7 +92,7 @@ def _evaluate(module: ScriptModule, node: Node | None) -> Any:
     raise Computed
 
 
-def _piece(module: ScriptModule, piece: Node) -> str:
+def piece_of(module: ScriptModule, piece: Node) -> str:
     code = module.code(piece)
     if piece.type == "template_substitution":
         value = _evaluate(module, parts(piece)[0])
