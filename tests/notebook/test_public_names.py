@@ -32,7 +32,7 @@ AGE = {"properties": {"age": {"type": "integer"}}}
     ("schema", "line"),
     [
         (AGE, 4),
-        (Person, 5),
+        (Person.model_json_schema(), 5),
         ("```json\n{properties: {\n  age: {type: 'integer'},}}\n```", 3),
         (b"properties:\n  age:\n    type: integer", 3),
     ],
@@ -50,7 +50,7 @@ def test_boolean_schemas_and_broken_answers_are_verdicts():
 
 
 @pytest.mark.parametrize(
-    ("schema", "text"), [({"enum": {1}}, "1"), ({"const": float("nan")}, "1"), (int, "1"), ("{", "1"), ({}, {"a": 1})]
+    ("schema", "text"), [({"enum": {1}}, "1"), ({"const": float("nan")}, "1"), (3, "1"), ("{", "1"), ({}, {"a": 1})]
 )
 def test_what_cannot_be_read_raises_our_error(schema, text):
     with pytest.raises(schemalab.SchemaLabError):

@@ -84,7 +84,8 @@ def _advised(findings: list[Finding], fix: str, code: str) -> Markup:
     lines += [quiet(f"and {len(findings) - len(lines):,} more")] if len(findings) > len(lines) else []
     listed = Markup("<ul>{}</ul>").format(join(Markup("<li>{}</li>").format(line) for line in lines))
     advice = Markup("<div><b>Fix:</b> {}</div>").format(sentence(fix))
-    return join([listed if lines else NOTHING, advice if fix else NOTHING, preformatted(code) if code else NOTHING])
+    to_write = Markup("<div>{}</div>").format(preformatted(code))
+    return join([listed if lines else NOTHING, advice if fix else NOTHING, to_write if code else NOTHING])
 
 
 def _placed(finding: Finding) -> Markup:
