@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from schemalab.doctor.advice import advised
+from schemalab.doctor.diagnose import in_source
 from schemalab.doctor.finding import Finding
 from schemalab.doctor.helpers import Sent
 from schemalab.importers.sdk_code.script import Embedded, Script
@@ -37,5 +38,4 @@ def _as_written(finding: Finding, place: str, embedded: Embedded) -> Finding:
     source, helped = embedded
     inner = finding.pointer.removeprefix(place)
     inner = helped.written_pointer(inner) if helped and not finding.rule.startswith("helper.") else inner
-    origin = source.origin(inner)
-    return replace(finding, pointer=inner, line=source.line(inner), field=origin.field if origin else "")
+    return in_source(replace(finding, pointer=inner, line=source.line(inner)), source)

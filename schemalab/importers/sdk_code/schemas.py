@@ -84,7 +84,6 @@ def _located(embedded: Embedded) -> Any:
     """A copy in which each key has its line, and a field of an unknown type is a placeholder."""
     source, helped = embedded
     schema = helped.value if helped else source.value
-    unknown_fields = {each.field for each in source.unknowns}
     untyped = {place for place, node in walk(schema) if isinstance(node, dict) and not _SAYS_WHAT_IT_IS & node.keys()}
 
     def written(place: str) -> str:
@@ -99,7 +98,7 @@ def _located(embedded: Embedded) -> Any:
             return [copy(each, f"{place}/{index}") for index, each in enumerate(value)]
         if not isinstance(value, dict):
             return value
-        if place in untyped and (origin := source.origin(written(place))) and origin.field in unknown_fields:
+        if place in untyped and (origin := source.origin(written(place))) and source.blank_at(written(place)):
             return Placeholder(f"${{{origin.field}}}", span(place))
         places = ((key, pointer.child(place, key)) for key in value)
         entries = ((key if isinstance(key, Key) else Key(key, span(at)), copy(value[key], at)) for key, at in places)
