@@ -75,6 +75,9 @@ def sections(facts):
         yield f"### {section.title}\n"
         if section.like:
             yield f"The rules of {providers.load(section.like).label} for schemas hold here.\n"
+        for when in section.unconfirmed:
+            where = f"On {', '.join(when.endpoints)}" if when.endpoints else "On models not known to have this mode"
+            yield f"{where}, these rejections are unconfirmed, and so are notes.\n"
         if section.replaces:
             yield f"These do not hold here: {code(section.replaces)}.\n"
         if section.wordings:

@@ -22,6 +22,8 @@ REPLY = "reply"  # one of the causes that the checks in replies/ find
 
 HELPER = "helper"  # what the accounts in helpers/ say of an SDK's helper
 
+UNCONFIRMED = "unconfirmed here"  # starts the evidence of a rejection that is known only from elsewhere
+
 
 class Situation(Struct, frozen=True):
     """All that rules select on. `role` is how the schema travels: an output may have to go as a tool."""
@@ -117,6 +119,7 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
 
     title: str
     when: tuple[When, ...] = (When(),)
+    unconfirmed: tuple[When, ...] = ()  # where its evidence does not reach, so that its rejections are notes
     source: str = ""  # the provider's, if empty
     basis: Basis | None = None  # for the rules that name none
     rules: tuple[Rule, ...] = ()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from schemalab import providers
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.diagnose import diagnose, sending_findings, worst_first
+from schemalab.doctor.facts import UNCONFIRMED
 from schemalab.doctor.finding import Effect, Finding, Measurement, Role
 from schemalab.doctor.subjects import tools_in
 from schemalab.providers import Provider, Target
@@ -41,7 +42,8 @@ class Cell:
     @property
     def is_known(self) -> bool:
         """Whether a lack of findings says anything."""
-        return self.target.family is not None and self.target.facts.knows_keywords
+        is_in_doubt = any(each.evidence.startswith(UNCONFIRMED) for each in self.findings)
+        return self.target.family is not None and self.target.facts.knows_keywords and not is_in_doubt
 
     @property
     def is_whole(self) -> bool:

@@ -11,7 +11,7 @@ import rtoml
 from msgspec.structs import asdict, replace
 
 from schemalab import providers
-from schemalab.doctor.facts import Facts, Helper, Rewrite, Rule, Section, Situation
+from schemalab.doctor.facts import UNCONFIRMED, Facts, Helper, Rewrite, Rule, Section, Situation
 from schemalab.errors import SchemaLabError
 
 _COMMON = Path(__file__).with_name("common")
@@ -50,6 +50,8 @@ def rules_for(situation: Situation) -> tuple[Rule, ...]:
             own = [*section.rules, *_borrowed(section, situation)]
             if situation.is_assumed and all(when.trait for when in holding):
                 own = list(map(_assumed, own))
+            if any(when.holds(situation) for when in section.unconfirmed):
+                own = list(map(_unconfirmed, own))
             replaced = {*section.replaces, *(rule.id for rule in own)}
             rules = [rule for rule in rules if rule.id not in replaced] + own
             for name, errors in section.wordings.items():
@@ -110,6 +112,14 @@ def _assumed(rule: Rule) -> Rule:
         return rule
     message = f"We do not know this model. If it is like the nearest that we do: {rule.message}"
     return replace(rule, effect="note", message=message)
+
+
+@cache
+def _unconfirmed(rule: Rule) -> Rule:
+    if rule.effect != "rejected":
+        return rule
+    message = f"{rule.message} Whether that holds for this model and endpoint is not known."
+    return replace(rule, effect="note", message=message, evidence=f"{UNCONFIRMED}; {rule.evidence}")
 
 
 def _load(table: dict[str, Any], source: str, checked: str, under: Iterable[Section], is_common: bool = False) -> Facts:

@@ -56,6 +56,17 @@ class Wire(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     listed_id_prefix: str = ""  # on ids in /models, but refused in requests
 
 
+class Places(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How its errors spell a location, as regular expressions. Gateways pass errors on, so all are tried on any."""
+
+    owner: str = ""  # captures `function` or `response_format`, and its name
+    steps: str = ""  # captures a path in a schema, as quoted steps
+    dotted: str = ""  # the same with dots
+    fragment: str = ""  # the same as a JSON Pointer in a URL
+    declaration: str = ""  # captures the tool's index and the function's, or neither for the output, and a path in it
+    in_body: str = ""  # captures a JSON Pointer into the body, and perhaps one more key
+
+
 class Signs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What shows that a request or an error is this provider's. The texts are regular expressions."""
 
@@ -64,6 +75,7 @@ class Signs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     models: str = ""  # the start of a model's id
     errors: str = ""  # words that only its errors have
     envelope: str = ""  # what a gateway writes around the error of the provider behind it
+    places: Places = Places()
     headers: tuple[str, ...] = ()
     upstreams: dict[str, str] = {}  # a gateway's prefix of model ids -> the provider that it sends those to
 

@@ -47,7 +47,9 @@ def test_the_model_in_use_leads_with_its_measurements():
     grid = portability(Document.of(closed(a=STRING)), in_use=target, measured=probed("json_schema", "ignored"))
     first, *others = outputs_on(grid, "chat")
     assert (first.target, first.label, first.is_ignored_whole) == (target, "Shannon 3", True)
-    assert not any(cell.label == first.label or cell.is_ignored_whole for cell in others)
+    siblings = [cell for cell in others if cell.target.provider == "shannon"]
+    assert siblings
+    assert not any(cell.label == first.label or cell.is_ignored_whole for cell in siblings)
 
 
 def test_a_schema_that_is_ignored_whole_is_told_from_an_ignored_keyword():

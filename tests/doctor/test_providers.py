@@ -141,7 +141,7 @@ SCHEMA_CASES = [
     ("anthropic", closed(**fields(101)), "large-grammar", NOTE, ""),
     ("anthropic", tools(*fields(21), strict=True), "too-many-strict-tools", R, ""),
     ("gemini", record() | {"required": ["a"]}, "required-undeclared", R, "/required/0"),
-    ("gemini", tool(a={"const": "x"}), "unknown-field", R, f"{T}{A}/const"),
+    ("gemini", tool(a={"const": "x"}), "unknown-field", NOTE, f"{T}{A}/const"),
     ("gemini", tool(a={"type": ["string", "null"]}), "type-list", R, f"{T}{A}/type"),
     ("gemini", tool(a={"enum": [1]}), "enum-not-strings", R, f"{T}{A}/enum"),
     ("gemini", tool(a={"type": "array"}), "array-items", R, T + A),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
 
+from schemalab import providers
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.request.error_text import ProviderError
 from schemalab.schema.openapi_subset import camel_case
@@ -15,19 +16,11 @@ from schemalab.text import pointer
 from schemalab.wire import Layout
 from schemalab.wire.shapes import as_object
 
-_OWNER = re.compile(r"Invalid schema for (function|response_format) \\?'(.*?)\\?':")
-_CONTEXT = re.compile(r"""context=\(((?:\s*(?:'[^']*'|"[^"]*"|\d+),?)*)\s*\)""")
 _JSON_PATH = re.compile(r"(?<![\w'])\$((?:\.[^\s.\[`]+|\[[^\]]*\])+)")
-_FRAGMENT = re.compile(r"(?:error at|at path) #((?:/[^/\n]*?)*?):(?:\s|$)")
-_PROTOBUF_PATH = re.compile(
-    r"(?:(?:tools\[(\d+)\]\.)?function_declarations\[(\d+)\]|response_(?:json_)?schema)((?:\.\w+|\[[^\]]*\])*)"
-)
-_PLACE_IN_WORDS = re.compile(r"schema at (top-level|\S+) requires|[Aa]t path '([^']*)'")
 _TURN_IN_WORDS = re.compile(r"(?i)\bmessage (?:at )?(?:index|position) (\d{1,6})")
 _REQUEST_PATH = re.compile(
     r"(?<![\w.\[/$-])(?:body\.|[A-Za-z]{1,40}Request\.)?([a-z][a-zA-Z_]*)((?:\.?\[\d+\]|\.[\w$-]+)*)"
 )
-_BODY_FRAGMENT = re.compile(r"#((?:/\w+)+): (?:extraneous key \[(\w+)\])?")
 _STEP = re.compile(r"""\[["']?([^\]]*?)["']?\]|([^.\[\]]+)""")
 _SCHEMA_FIELDS = ("parameters", "input_schema", "schema")
 
@@ -56,7 +49,17 @@ def places_in(error: ProviderError, layout: Layout) -> list[Place]:
 
 
 def tool_named_in(message: str) -> str:
-    return owner[2] if (owner := _OWNER.search(message)) and owner[1] == "function" else ""
+    return owner[2] if (owner := _first("owner", message)) and owner[1] == "function" else ""
+
+
+def _spelt(way: str, message: str) -> Iterator[re.Match[str]]:
+    """`way` is a field of `providers.Places`."""
+    for pattern in filter(None, (getattr(each.signs.places, way) for each in providers.everyone())):
+        yield from re.finditer(pattern, message)
+
+
+def _first(way: str, message: str) -> re.Match[str] | None:
+    return next(_spelt(way, message), None)
 
 
 class _Reader:
@@ -67,14 +70,14 @@ class _Reader:
 
     def named_schemas(self, message: str) -> list[str]:
         """OpenAI names the function, and calls the format `response_format` on responses too."""
-        if not (owner := _OWNER.search(message)):
+        if not (owner := _first("owner", message)):
             return []
         by_name = [tool.schema_pointer for tool in self.layout.tools if tool.name == owner[2]]
         return by_name if owner[1] == "function" else self.outputs
 
     def request_places(self, message: str) -> Iterator[Place]:
         """`tools[0].function.name`, `messages.2.content.0` and the like. A lone word counts only if it is quoted."""
-        for fragment in _BODY_FRAGMENT.finditer(message):
+        for fragment in _spelt("in_body", message):
             if place := _descend(self.layout.body, "", [*pointer.split(fragment[1]), *filter(None, [fragment[2]])])[0]:
                 yield Place(place)
         for turn in _TURN_IN_WORDS.finditer(message):
@@ -100,7 +103,7 @@ class _Reader:
                     )
 
     def protobuf_places(self, message: str) -> Iterator[Place]:
-        for path in _PROTOBUF_PATH.finditer(message):
+        for path in _spelt("declaration", message):
             steps = _steps(path[3])
             if path[2] is None:
                 yield from (self._in_schema(root, steps, exact=True) for root in self.outputs)
@@ -145,12 +148,12 @@ class _Reader:
 
 
 def _inner_steps(message: str) -> list[str] | None:
-    if context := _CONTEXT.search(message):
+    if context := _first("steps", message):
         return ["".join(step) for step in re.findall(r"""'([^']*)'|"([^"]*)"|(\d+)""", context[1])]
-    if fragment := _FRAGMENT.search(message):
+    if fragment := _first("fragment", message):
         return pointer.split(unquote(fragment[1]))
-    if words := _PLACE_IN_WORDS.search(message):
-        return [] if (path := words[1] or words[2]) in ("top-level", "root") else _steps(path)
+    if words := _first("dotted", message):
+        return [] if (path := words[1]) in ("top-level", "root") else _steps(path)
     return _steps(found[1].rstrip(".,")) if (found := _JSON_PATH.search(message)) else None
 
 

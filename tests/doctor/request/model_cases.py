@@ -10,7 +10,6 @@ TOOLS = {"tools": [tool("chat")]}
 FORCED = TOOLS | {"tool_choice": "required"}
 THINKS, DOES_NOT_THINK = {"thinking": {"type": "adaptive"}}, {"thinking": {"type": "disabled"}}
 BUDGET = {"thinking": {"type": "enabled", "budget_tokens": 1024}}
-SIGNED = {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm.", "signature": "c2ln" * 20}]}
 THOUGHT = ANSWER | {"reasoning_content": "Hm."}
 IMAGE = {"type": "image_url", "image_url": {"url": "https://example.test/a.png"}}
 PART = "/messages/0/content/0"
@@ -117,8 +116,8 @@ CASES = [
     Case("anthropic", messages(QUESTION, ANSWER), "anthropic.prefill", R, "/messages/1", SONNET),
     Case(SONNET, messages(QUESTION, SYSTEM), "request.system-turn", R, "/messages/1", claude("opus-4-8")),
     Case(claude("opus-4-8"), messages(SYSTEM, QUESTION), "request.system-turn", R, "/messages/0", ""),
-    Case(claude("opus-5-5"), messages(QUESTION, SIGNED, QUESTION), "anthropic.bound-thinking", NOTE,
-         "/messages/1/content/0/signature", claude("opus-5")),
+    Case("anthropic - chat", chat(response_format={"type": "json_object"}), "anthropic.format-ignored", "ignored",
+         "/response_format", ""),
 
     Case("bedrock", converse(temperature=0, topP=0.9), "anthropic.two-samplers", R, "/inferenceConfig/topP",
          "bedrock us.amazon.nova-pro-v1:0"),

@@ -9,6 +9,7 @@ from tests.doctor.request.bodies import Case, rejections
 from tests.shared_data import data_files, data_path, json_lines
 
 MENDED_SINCE = ("vllm-propertynames", "vllm-silent-allof")  # in vLLM 0.36, so only the error makes them more than notes
+BEHIND_A_GATEWAY = ("gemini-gateway-unknown-keyword",)  # and not known to be refused by Gemini's own chat endpoint
 WRAPPINGS = {
     "without the error": lambda error: "",
     "bare": lambda error: error,
@@ -23,7 +24,7 @@ def test_the_first_finding_is_at_the_culprit_and_the_repair_clears_it(wrapping, 
         with subtests.test(sample["id"]):
             case = Case(sample["provider"], sample["endpoint"], sample["request"])
             error = sample["error"] and WRAPPINGS[wrapping](sample["error"])
-            if sample["id"] in MENDED_SINCE and not error:
+            if sample["id"] in MENDED_SINCE + BEHIND_A_GATEWAY and not error:
                 first = case.explain().findings[0]
                 assert (first.pointer, first.effect) == (sample["culprit"], "note")
                 continue

@@ -226,9 +226,15 @@ def test_a_fault_is_found_and_repaired_wherever_it_stands(provider, kind, subtes
             schema, place = PLACEMENTS[placement](kind.node)
             body, root = carry(endpoint, role, schema, kind.needs_strict)
             case = Case(provider, endpoint, body)
-            for error in {"", kind.error and spell(provider, role, kind.error, schema, place)}:
+            said = kind.error and spell(provider, role, kind.error, schema, place)
+            for error in {said} if is_only_a_note(provider, said) else {"", said}:
                 case.assert_blames(root + place + kind.inside, error)
                 assert str(case.assert_repairs(error)).count("'strict': True") == str(body).count("'strict': True")
+
+
+def is_only_a_note(provider, error):
+    """Until the error comes: Gemini's chat endpoint may drop the keywords that it does not know."""
+    return provider == "gemini" and "Unknown name" in error and "not repeating" not in error
 
 
 def says_where(provider, kind):
@@ -356,11 +362,12 @@ def test_faults_of_a_whole_schema(provider, schema, inside, error):
     endpoint = CARRIERS[provider][0][0]
     body, root = carry(endpoint, "tool", schema, strict=True)
     case = Case(provider, endpoint, body)
-    case.assert_blames(root + inside)
+    needed = error if is_only_a_note(provider, error) else ""
+    case.assert_blames(root + inside, needed)
     case.assert_blames(
         root + inside, f"Invalid schema for function 'second': {error}" if provider == "openai" else error
     )
-    case.assert_repairs()
+    case.assert_repairs(needed)
 
 
 def test_a_note_becomes_the_cause_when_the_error_names_it():
