@@ -1,4 +1,4 @@
-"""The doctor, for a whole request at hand. Nothing is sent."""
+"""The doctor, for a request, its error, or both. Nothing is sent."""
 
 import os
 from dataclasses import dataclass, field
@@ -7,7 +7,8 @@ from typing import Any
 
 from schemalab.doctor import request as doctor
 from schemalab.doctor.finding import Finding
-from schemalab.importers.request_file import RequestFile
+from schemalab.errors import SchemaLabError
+from schemalab.importers.request_file import RequestFile, schema_instead
 from schemalab.notebook.inputs import as_json, as_text, read_file
 from schemalab.notebook.views import render
 from schemalab.providers import Target, target
@@ -19,12 +20,14 @@ class Explanation:
 
     findings: list[Finding]
     recognised: bool
-    _request: RequestFile = field(repr=False, compare=False)
+    _request: RequestFile | None = field(repr=False, compare=False)
     _target: Target = field(repr=False, compare=False)
     _error: str = field(repr=False, compare=False)
 
     @cached_property
     def _repair(self) -> doctor.Repaired:
+        if self._request is None:
+            raise SchemaLabError("A repair needs the whole request. For a schema, use `schemalab.fix`.")
         return doctor.repair(self._request, self._target, self._error)
 
     @property
@@ -39,14 +42,14 @@ class Explanation:
     @property
     def script(self) -> str:
         """For SDK code, which call was read and what it computes at run time. Otherwise it is empty."""
-        return self._request.script.summary if self._request.script else ""
+        return self._request.script.summary if self._request and self._request.script else ""
 
     def _repr_html_(self) -> str:
         return render("findings", found=self.findings, target=self._target)
 
 
 def explain(
-    request: Any,
+    request: Any = None,
     error: object = "",
     provider: str | None = None,
     model: str | None = None,
@@ -55,11 +58,19 @@ def explain(
 ) -> Explanation:
     """Find what is wrong with a request: a body, its text, a curl command or SDK code.
 
-    `error` may be an exception. `call` picks one of a script's calls, counted from 1.
+    `error` may be an exception. With one, `request` may be just a schema or tools, or be left out.
+    `call` picks one of a script's calls, counted from 1.
     """
     said = as_json(error) if isinstance(error, dict | list) else str(error or "")
+    text = "" if request is None else _as_paste(request)
+    schema = schema_instead(text) if text and said else None
+    if schema or request is None:
+        if not said.strip():
+            raise SchemaLabError("Give a request, an error, or both.")
+        alone = doctor.explain_error(said, schema, provider, model, endpoint)
+        return Explanation(alone.findings, alone.recognised, None, alone.target, said)
     named = target(endpoint=endpoint).endpoint if endpoint else None
-    pasted = doctor.read_pasted(_as_paste(request), endpoint=named, error=said, call=call)
+    pasted = doctor.read_pasted(text, endpoint=named, error=said, call=call)
     said = pasted.keyring.hide(said)
     judge = doctor.target_for(pasted, said, provider, model, endpoint)
     found = pasted.keyring.hide_known(doctor.explain(pasted, judge, said))

@@ -83,8 +83,8 @@ def _schema_key(fields: dict[str, Any]) -> str | None:
 def _is_named_by_its_key(entry: dict[str, Any]) -> bool:
     """As {"googleSearch": {}} is."""
     is_function = entry.keys() & {"function", "type", "name", *_SCHEMA_KEYS}
-    given = [{} if key in _LISTS_OF_SERVERS else value for key, value in entry.items() if value is not None]
-    return bool(given) and not is_function and all(isinstance(value, dict) for value in given)
+    named = [isinstance(value, dict) or key in _LISTS_OF_SERVERS for key, value in entry.items() if value is not None]
+    return bool(named) and not is_function and all(named)
 
 
 def read_entries(entries: Any, place: str = "") -> tuple[Tool, ...]:

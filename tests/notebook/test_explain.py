@@ -1,6 +1,9 @@
 import json
 
+import pytest
+
 import schemalab
+from schemalab.errors import SchemaLabError
 
 HOT = {"model": "claude-x", "max_tokens": 9, "temperature": 1.5, "messages": [{"role": "user", "content": "Hi"}]}
 
@@ -24,3 +27,15 @@ def test_a_refused_answer_names_its_cause():
     answer = schemalab.connect("sandbox", model="inkling-W4A16-AUTOROUND-REAP").ask("Hi", {"type": "object"})
     assert (answer.verdict.kind, answer.findings[0].rule) == ("rejected", "shannon.E2")
     assert "shannon.E2" in answer._repr_html_()
+
+
+def test_an_error_is_explained_alone_or_with_its_schema():
+    error = RuntimeError("Keyword maxLength is not implemented")
+    alone = schemalab.explain(error=error)
+    assert (alone.findings[0].rule, alone.recognised) == ("error.unsupported", True)
+    schema = {"type": "object", "properties": {"a": {"type": "string", "maxLength": 3}}}
+    assert schemalab.explain(schema, error).findings[0].pointer == "/properties/a/maxLength"
+    with pytest.raises(SchemaLabError, match="needs the whole request"):
+        _ = alone.repaired
+    with pytest.raises(SchemaLabError, match="Give a request, an error"):
+        schemalab.explain()
