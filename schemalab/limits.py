@@ -5,7 +5,7 @@ SCHEMA_DEPTH = 128
 SOURCE_BYTES = 500_000  # of Python, JavaScript or TypeScript; a syntax tree takes far more memory than its text
 SCRIPT_CALLS = 50  # places in a pasted script that send a request
 SOURCE_STEPS = 200_000  # the types and values met in reading a source, where each use of a name counts anew
-VALUES = 400_000  # in one document
+VALUES = 400_000  # in a schema or a tool list
 LOOSE_VALUES = 120_000  # in any syntax but plain JSON, since the others take far longer to read
 WORK_SECONDS = 30.0  # of processor time, for one job on a schema: see schema/worktime.py
 WORK_BYTES = 400_000_000
@@ -15,6 +15,7 @@ REQUEST_VALUES = VALUES
 REQUEST_DEPTH = SCHEMA_DEPTH + 16  # a schema at its limit, inside any envelope
 REPLY_BYTES = 64_000_000
 WORKSPACE_BYTES = 64_000_000
+WORKSPACE_VALUES = VALUES
 SILENCE_SECONDS = 600.0
 BATCH_REQUESTS = 500
 BATCH_CONCURRENCY = 4
@@ -30,11 +31,14 @@ IS_SHARED = False
 WHEN_SHARED = {
     "IS_SHARED": True,
     "WORK_SECONDS": 2.0,
-    "VALUES": 120_000,
-    "LOOSE_VALUES": 30_000,
+    "VALUES": 20_000,  # a page runs several jobs on a schema, and their times add up
+    "LOOSE_VALUES": 20_000,
+    "SOURCE_BYTES": 100_000,
+    "SOURCE_STEPS": 40_000,
     "REQUEST_BYTES": 8 * 1024 * 1024,
     "REQUEST_VALUES": 40_000,
     "WORKSPACE_BYTES": 16_000_000,
+    "WORKSPACE_VALUES": 120_000,
 }
 
 

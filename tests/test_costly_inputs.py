@@ -121,8 +121,12 @@ def test_a_document_that_multiplies_is_refused(text, words):
 
 def test_a_shared_machine_takes_less_than_ones_own():
     request = json.dumps({"messages": [{"role": "user", "content": "Hi"}] * 20_000})
+    schema = json.dumps({"enum": list(range(25_000))})
     assert parse_request(request)
+    assert parse(schema)
     limits.share_the_machine()
+    with pytest.raises(DocumentError, match="limit of 20,000"):
+        parse(schema)
     with pytest.raises(DocumentError, match="limit of 40,000"):
         parse_request(request)
 

@@ -43,7 +43,7 @@ class TooLarge(SchemaLabError):
 def to_file(contents: Contents, keyring: Keyring) -> bytes:
     data = msgspec.json.format(_encode(contents, keyring), indent=2) + b"\n"
     values = sum(map(data.count, (b",\n", b"[\n", b"{\n", b"[]", b"{}")))
-    if contents.answers and (len(data) > limits.WORKSPACE_BYTES or values > limits.VALUES):
+    if contents.answers and (len(data) > limits.WORKSPACE_BYTES or values > limits.WORKSPACE_VALUES):
         raise TooLarge("With its answers, the workspace is past the limits.")
     return data
 
@@ -53,7 +53,12 @@ def from_file(data: bytes) -> Contents:
         limit = limits.describe_size(limits.WORKSPACE_BYTES)
         raise SchemaLabError(f"The workspace is larger than the limit of {limit}.")
     try:
-        value = document.parse(document.decode_text(data), max_bytes=limits.WORKSPACE_BYTES, max_depth=_MAX_DEPTH).value
+        value = document.parse(
+            document.decode_text(data),
+            max_bytes=limits.WORKSPACE_BYTES,
+            max_depth=_MAX_DEPTH,
+            max_values=limits.WORKSPACE_VALUES,
+        ).value
     except document.DocumentError as error:
         raise SchemaLabError(f"The workspace cannot be read: {error}.") from None
     if not isinstance(value, dict) or value.get("format") != FORMAT or type(value.get("version")) is not int:

@@ -4,8 +4,9 @@
   if (window.schemalabPage) return;
   window.schemalabPage = true;
 
+  const isShortcut = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey);
   const sendOnShortcut = (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    if (!isShortcut(event)) return;
     const button = document.querySelector('[class*="st-key-primary-"] button:not(:disabled)');
     if (!button) return;
     if (event.view !== window) {
@@ -57,7 +58,6 @@
     if (!editor || editor.adopted) return;
     editor.adopted = true;
     editor.setOptions({ enableLiveAutocompletion: false }); // it takes Enter for its own suggestions
-    frame.contentDocument.addEventListener("keydown", sendOnShortcut, true);
     // Streamlit listens for messages from the frame, so this one has to be posted from inside it.
     const report = new frame.contentWindow.Function(
       "value",
@@ -68,8 +68,13 @@
       changedAt = Date.now();
       window.schemalabCatchUp.typed(frame);
     });
+    const reportLastKeys = () => { if (1000 > Date.now() - changedAt) report(editor.getValue()); };
+    frame.contentDocument.addEventListener("keydown", (event) => {
+      if (isShortcut(event)) reportLastKeys();
+      sendOnShortcut(event);
+    }, true);
     editor.on("blur", () => {
-      if (500 > Date.now() - changedAt) report(editor.getValue());
+      reportLastKeys();
       window.schemalabCatchUp.left(frame);
     });
   };
