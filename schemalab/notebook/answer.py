@@ -19,6 +19,7 @@ from schemalab.session.diagnosis import explain_rejection
 from schemalab.session.drafts import Snapshot
 from schemalab.session.runs import Run
 from schemalab.text import jsontext
+from schemalab.text.document import Document
 from schemalab.verdict import Check
 
 
@@ -70,10 +71,17 @@ class Answer:
         return render("answer", review=self._review) + causes
 
 
-def await_review(job: Job, snapshot: Snapshot, checks: Mapping[str, Check], paint: Paint | None) -> Review:
-    """Streams the reply into `paint`, and leaves one line there: the Answer draws the rest."""
+def await_review(
+    job: Job, snapshot: Snapshot, schema: Document | None, checks: Mapping[str, Check], paint: Paint | None
+) -> Review:
+    """Streams the reply into `paint`, and leaves one line there: the Answer draws the rest.
+
+    `schema` gives problems their lines. The snapshot holds only the JSON Schema of a class.
+    """
     follow(job, lambda: render("live", reply=job.reply(), exchange=job.exchange()), paint)
     review = replace(Run.of(Review.of_job(job), snapshot), checks=checks)
+    if schema and review.written:
+        review = replace(review, written=replace(review.written, schema=schema))
     if paint:
         label = "Simulated reply" if review.exchange.simulated else "Reply"
         paint(render("note", text=f"{label} after {review.exchange.seconds:.1f} s: {review.verdict.title}"))

@@ -101,7 +101,7 @@ class Conversation:
         return self._lab._start(compose_tools(draft, server, turns).task, self._asked), Snapshot(server, tools=draft)
 
     def _finish(self, job: Job, snapshot: Snapshot, paint: live.Paint | None) -> Answer:
-        review = await_review(job, snapshot, self._checks, paint)
+        review = await_review(job, snapshot, self._asked.written, self._checks, paint)
         answer = Answer(review, self._asked)
         if review.gave_a_turn:
             self._turns = (*review.composed.task.turns, review.turn(self._lab._connection.origin))

@@ -114,8 +114,8 @@ class Lab:
         asked = Asked.of(schema, strict, helper)
         draft = OutputDraft(as_text(system), as_text(prompt), asked.draft)
         job = self._start(compose_output(draft, self._server).task, asked)
-        review = await_review(job, Snapshot(self._server, output=draft), asked.checks(), live.cell_output())
-        return Answer(review, asked)
+        snapshot = Snapshot(self._server, output=draft)
+        return Answer(await_review(job, snapshot, asked.written, asked.checks(), live.cell_output()), asked)
 
     def conversation(
         self,

@@ -1,5 +1,6 @@
 """Classes and hints as schemas."""
 
+import inspect
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
@@ -7,6 +8,7 @@ import pytest
 from pydantic import BaseModel
 
 import schemalab
+from tests.servers import completion, serve
 
 
 class Person(BaseModel):
@@ -45,7 +47,7 @@ def test_a_typed_dict_may_hold_others_and_itself():
 
 def test_a_finding_names_the_field_and_its_line_in_this_file():
     found = {(each.field, each.line) for each in schemalab.check(Film, "openai").findings}
-    assert ("Film.scores", 23) in found
+    assert ("Film.scores", 25) in found
 
 
 def test_a_class_that_no_file_holds_still_names_its_fields():
@@ -56,3 +58,11 @@ def test_a_class_that_no_file_holds_still_names_its_fields():
 def test_a_class_that_holds_no_data_is_refused():
     with pytest.raises(schemalab.SchemaLabError, match="gives no schema"):
         schemalab.check(type("Opaque", (), {}))
+
+
+def test_a_violation_names_the_line_of_its_field_in_this_file():
+    with serve(lambda handler: handler.reply(completion('{"name": 1}'))) as server:
+        lab = schemalab.connect(server.url, stream=False)
+        answers = [lab.ask("Go", Person), lab.conversation("Go", schema=Person).step()]
+    line = inspect.getsourcelines(Person)[1] + 1
+    assert [[each.line for each in answer.verdict.problems] for answer in answers] == [[line], [line]]

@@ -47,7 +47,7 @@ class Places:
 class Document:
     """A value and the text that it came from. Treat `value` as read-only: documents are shared."""
 
-    text: str
+    text: str = field(repr=False)  # for a class it is the whole file, with any key that is written there
     value: Any
     syntax: Syntax
     locate: Callable[[], Places] = field(repr=False)
