@@ -90,5 +90,5 @@ def _advised(findings: list[Finding], fix: str, code: str) -> Markup:
 
 def _placed(finding: Finding) -> Markup:
     line = Markup("<b>Line {}:</b> ").format(finding.line) if finding.line else NOTHING
-    field = Markup("<code>{}</code> ").format(finding.field) if finding.field and finding.pointer else NOTHING
+    field = Markup("<code>{}</code>: ").format(finding.field) if finding.field and finding.pointer else NOTHING
     return line + field + sentence(finding.message)

@@ -67,6 +67,10 @@ class PythonCode:
         arguments = [*map(self.text_of, call.args), *filter(None, named)]
         if not arguments and call is field.value:
             return self.without_value(field)
+        for hint in () if arguments else self.parts(field.annotation):
+            if (held := arguments_of(hint))[1:] == [call]:  # `Annotated[X, Field()]` says no more than `X`
+                bare = self.text_of(held[0])
+                return self.replacing(hint, f"({bare})" if "\n" in bare else bare)
         return self.replacing(call, f"{self.text_of(call.func)}({', '.join(arguments)})")
 
     def without_value(self, field: ast.AnnAssign) -> Edit:

@@ -74,7 +74,7 @@ class Account:
             held, here = node[keyword], pointer.child(place, keyword)
             if isinstance(held, list):
                 parts[keyword] = [self.converted(sub, f"{here}/{index}") for index, sub in enumerate(held)]
-            elif keyword in ("properties", "$defs", "definitions") and isinstance(held, dict):
+            elif keyword in ("properties", "patternProperties", "$defs", "definitions") and isinstance(held, dict):
                 parts[keyword] = {name: self.converted(sub, pointer.child(here, name)) for name, sub in held.items()}
             else:
                 parts[keyword] = self.converted(held, here)

@@ -11,6 +11,8 @@ from schemalab.text import pointer
 
 _NULL = {"type": "null"}
 _SAID_ONCE = {"discriminator": "oneOf", "propertyNames": "additionalProperties"}  # these come with the other
+# It raises on the last four. A `$ref` left in them would still be blamed for the `$defs` that it takes away.
+_HOLDERS = ("properties", "items", "additionalProperties", "oneOf", "allOf", "prefixItems", "patternProperties")
 _KNOWN_AS = {
     "oneOf": "a discriminated union",
     "prefixItems": "a tuple",
@@ -39,7 +41,7 @@ class OpenApiSubset(Account):
         branches = [(f"{place}/anyOf/{index}", sub) for index, sub in enumerate(members_of(node, "anyOf"))]
         real = [(at, sub) for at, sub in branches if sub != _NULL]
         self._check(node, place)
-        sent = Traced(node | self.below(node, place, ("properties", "items", "additionalProperties")), place)
+        sent = Traced(node | self.below(node, place, _HOLDERS), place)
         if len(real) < len(branches) or node.get("type") == "null":
             sent["nullable"] = True
         if node.get("type") == "null":

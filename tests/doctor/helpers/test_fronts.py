@@ -116,3 +116,18 @@ def test_only_the_true_rejections_of_an_invoice_are_left():
         return {each.field for each in found if each.effect == "rejected"}
 
     assert rejected() == {"Invoice.taxes", "Invoice.payment"} < rejected(helper=False)
+
+
+@pytest.mark.parametrize("hint", ["Annotated[Cat | Dog, Field(discriminator='kind')]", "tuple[Cat, Dog]"])
+def test_classes_in_a_part_that_the_helper_raises_on_are_not_called_missing(hint):
+    pets = "".join(f"class {name}(BaseModel):\n    kind: Literal['{name}']\n" for name in ("Cat", "Dog"))
+    text = f"{pets}class Home(BaseModel):\n    pet: {hint}\n"
+    findings = json.loads(command(check, text, "--provider", "gemini", "--json").stdout)["findings"]
+    assert [each["rule"] for each in findings if each["effect"] == "rejected"] == ["helper.raises"]
+
+
+def test_advice_leaves_no_empty_field_behind():
+    pets = "".join(f"class {name}(BaseModel):\n    kind: Literal['{name}']\n" for name in ("Cat", "Dog"))
+    text = f"{pets}class Home(BaseModel):\n    pet: Annotated[Cat | Dog, Field(discriminator='kind')]\n"
+    result = json.loads(command(fix, text, "--provider", "gemini", "--json").stdout)
+    assert result["source"].endswith("pet: Cat | Dog\n")
