@@ -44,7 +44,7 @@ def _tools_form(session: Session, name: str, draft: ToolsDraft) -> None:
         said = f"Read {count(len(imported.tools), 'tool')} from {imported.kind}."
         state.tell(" ".join([said, *imported.notes]), "good")
 
-    title = "An MCP tools/list result, an OpenAPI document, or Python functions"
+    title = "An MCP tools/list result, an OpenAPI document, Python functions, or a Pydantic or Zod model"
     st.text_area(title, key=state.kept(source, ""), height=180)
     st.button("Make tools", on_click=state.on_click(lambda: take(values[source])))
     show(quiet("Python is read, never run."))

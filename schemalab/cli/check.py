@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from schemalab.cli.console import for_each_file, say, say_json
+from schemalab.cli.folders import with_folders_opened
 from schemalab.cli.options import helper_option, json_option, role_options, targets_from, targets_options
 from schemalab.cli.report import (
     by_target,
@@ -47,7 +48,7 @@ def command(
 ) -> None:
     """Find what each provider named would refuse, ignore or change in schemas or tool lists.
 
-    Exit status 1 means that something would be rejected. `-` is standard input.
+    Exit status 1 means that something would be rejected. `-` is standard input, and a folder is searched.
     `models.py:Invoice` and `app.models:Invoice` are imported; `schema.ts:Invoice` is only parsed.
     """
     named = targets_from(providers, models, endpoints)
@@ -78,7 +79,7 @@ def command(
                 _print_received(shown[target])
         return status_of(found)
 
-    for_each_file(files, as_json, check)
+    for_each_file(with_folders_opened(files), as_json, check)
 
 
 def _reading(document: Document) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from schemalab.cli.console import for_each_file, say, say_json
+from schemalab.cli.folders import with_folders_opened
 from schemalab.cli.options import helper_option, json_option, role_options, targets_from, targets_options
 from schemalab.cli.report import (
     findings_as_json,
@@ -47,7 +48,7 @@ def command(
 
     The result goes to standard output; the fixes and the findings that remain go to standard error.
     For a Pydantic or Zod model, the changes to make in its code instead go there too.
-    Exit status 1 means that something would still be rejected. `-` is standard input.
+    Exit status 1 means that something would still be rejected. `-` is standard input, and a folder is searched.
     """
     targets = targets_from(providers, models, endpoints)
 
@@ -76,7 +77,7 @@ def command(
             _print_followed(file, document, followed)
         return status_of(fixed.findings)
 
-    for_each_file(files, as_json, fix_file)
+    for_each_file(with_folders_opened(files), as_json, fix_file)
 
 
 def _place_in(document: Document, place: str) -> dict[str, Any]:

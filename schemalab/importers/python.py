@@ -26,6 +26,12 @@ def read_python(text: str) -> Imported:
         return collect("Python source", _Tools(module, notes).all(), notes)
 
 
+def has_tool_functions(text: str) -> bool:
+    """Validators and other methods of a model are none."""
+    with within_depth():
+        return any(_Tools(PythonModule(text), []).functions())
+
+
 class _Tools:
     def __init__(self, module: PythonModule, notes: list[str]) -> None:
         self._module = module
@@ -34,7 +40,7 @@ class _Tools:
 
     def all(self) -> Iterator[tuple[str, str, Any]]:
         lifter = Lifter({"$defs": self._models.definitions}, self._notes)
-        for function in self._functions():
+        for function in self.functions():
             docstring = read_docstring(ast.get_docstring(function))
             if not docstring.description:
                 self._notes.append(f"{function.name} has no docstring, so the model is not told what it does.")
@@ -45,7 +51,7 @@ class _Tools:
         for unknown in self._models.reading.unknowns:
             self._notes.append(f"{unknown.field} is read without {unknown}: only running the code would tell.")
 
-    def _functions(self) -> Iterator[_Function]:
+    def functions(self) -> Iterator[_Function]:
         for statement in self._module.tree.body:
             is_toolbox = isinstance(statement, ast.ClassDef) and self._is_toolbox(statement)
             for node in statement.body if isinstance(statement, ast.ClassDef) and is_toolbox else [statement]:

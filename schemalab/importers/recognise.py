@@ -1,5 +1,6 @@
 """Tells what kind of text holds the tools, and reads a plain tool list."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 from schemalab.conversation.tools import Tool
 from schemalab.importers.imported import Imported, collect
 from schemalab.importers.openapi import read_openapi
-from schemalab.importers.python import read_python
+from schemalab.importers.python import has_tool_functions, read_python
+from schemalab.importers.sources import NoSchema, language_of, read_schema
 from schemalab.schema.recognise import why_no_schema
-from schemalab.text.document import Document, DocumentError, parse
+from schemalab.text.document import Document, DocumentError, Source, parse
 from schemalab.wire.tools import find_tools, read_tools
 
 _FUNCTION = re.compile(r"^\ufeff?[ \t]*(?:async[ \t]+)?def[ \t]+\w", re.MULTILINE)
@@ -17,9 +19,14 @@ _OPENAPI = re.compile(r"""^\ufeff?(?:openapi|swagger):|"(?:openapi|swagger)"\s*:
 
 
 def tools_from(text: str, name: str = "") -> Imported:
-    """Tools from an MCP `tools/list` result, OpenAPI or Python source. `name` is the file's. Raises DocumentError."""
+    """Tools from an MCP `tools/list` result, OpenAPI or source code. `name` is the file's. Raises DocumentError."""
     # An OpenAPI document may quote Python as a sample.
-    if name.lower().endswith((".py", ".pyi")) or (_FUNCTION.search(text) and not _OPENAPI.search(text)):
+    is_python = name.lower().endswith((".py", ".pyi")) or (_FUNCTION.search(text) and not _OPENAPI.search(text))
+    if language_of(text, name) and not (is_python and has_tool_functions(text)):
+        with contextlib.suppress(NoSchema):
+            if isinstance(source := read_schema(text, name), Source):
+                return _read_model(source)
+    if is_python:
         return read_python(text)
     document = parse(text, name=name)
     value = document.value
@@ -31,6 +38,15 @@ def tools_from(text: str, name: str = "") -> Imported:
         cause = "expected an MCP tools/list result, an OpenAPI document, or Python functions that start with def"
         raise DocumentError(cause, document.line(""))
     return _read_list(document)
+
+
+def _read_model(source: Source) -> Imported:
+    """One tool, whose arguments are the fields of the root."""
+    if not isinstance(source.value, dict) or source.value.get("type") != "object":
+        raise DocumentError(f"a tool's arguments are an object, which {source.root} is not", source.line(""))
+    notes = [f"{each.field} is read without {each.what}." for each in source.unknowns]
+    parameters = {key: value for key, value in source.value.items() if key not in ("description", "$schema")}
+    return collect(f"{source.syntax} source", [(source.root, source.value.get("description", ""), parameters)], notes)
 
 
 def _read_list(document: Document) -> Imported:

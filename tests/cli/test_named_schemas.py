@@ -78,3 +78,33 @@ def test_what_cannot_be_found_is_named(named, cause):
     status, [line] = run("check", named)
     assert status == 2
     assert cause in line["error"]
+
+
+@pytest.mark.parametrize("command", ["check", "fix"])
+def test_a_folder_stands_for_the_schemas_below_it_and_nothing_is_run(command, tmp_path):
+    files = {
+        "order.json": '{"type": "object"}',
+        "tools.yaml": "- name: ping\n  parameters: {type: object}",
+        "package.json": '{"name": "shop", "type": "module", "description": "A shop", "version": "1.0.0"}',
+        "people.json": '[{"name": "Ada", "age": 36}]',
+        "cut.json": '{"type": ',
+        "notes.md": "class A(BaseModel): ...",
+        "plain.py": TAX,
+        "main.py": "import pydantic",
+        "deep/models.py": "raise SystemExit(3)\nclass Bill(BaseModel):\n    total: int",
+        "node_modules/other.json": '{"type": "object"}',
+        ".venv/other.json": '{"type": "object"}',
+    }
+    for name, text in files.items():
+        (tmp_path / "all" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "all" / name).write_text(text)
+    status, lines = run(command, "all")
+    failed = {line["file"].removeprefix("all/"): "error" in line for line in lines}
+    assert (status, failed) == (
+        2,
+        {"cut.json": True, "order.json": False, "tools.yaml": False, "deep/models.py": False},
+    )
+
+
+def test_a_folder_without_a_schema_does_not_pass():
+    assert run("check", "a") == (2, [])

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
-from schemalab.importers.sources.roots import NoSuchRoot
+from schemalab.importers.sources.roots import NoSchema, NoSuchRoot
 from schemalab.text.document import Document, DocumentError, Source, parse
 
-__all__ = ["NoSuchRoot", "language_of", "read_schema", "with_helper", "with_root"]
+__all__ = ["NoSchema", "NoSuchRoot", "is_source_file", "language_of", "read_schema", "with_helper", "with_root"]
 
 Language = Literal["python", "typescript"]
 
@@ -53,6 +53,10 @@ def with_helper(text: str, is_used: bool) -> str:
     """The text, with or without the last line that keeps it from going through an SDK's helper."""
     comment = "#" if language_of(text) == "python" else "//"
     return _NO_HELPER.sub("", text).rstrip() + ("\n" if is_used else f"\n\n{comment} schemalab: no helper\n")
+
+
+def is_source_file(name: str) -> bool:
+    return any(name.lower().endswith(suffixes) for suffixes in _SUFFIXES.values())
 
 
 def language_of(text: str, name: str = "") -> Language | None:

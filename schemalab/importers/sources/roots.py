@@ -9,6 +9,10 @@ _MOST_WEIGHED = 50
 _MOST_NAMED = 12
 
 
+class NoSchema(DocumentError):
+    """Code that can be read, but defines no schema."""
+
+
 class NoSuchRoot(DocumentError):
     def __init__(self, name: str, roots: Collection[str]) -> None:
         named = ", ".join(list(roots)[:_MOST_NAMED]) + ", …" * (len(roots) > _MOST_NAMED)

@@ -171,7 +171,7 @@ def _parse_braces(text: str, body: str, max_depth: int) -> Document:
         except DocumentError as error:
             errors += [error] if is_python else []
     if code := _SOURCE_CODE.search(body):
-        cause = "this is code, which is read only where a single schema is expected"
+        cause = "this is code, which is read only where a single schema is expected; for tools, paste it under Import"
         raise _error_at(cause, body, code.start())
     raise max(errors, key=lambda error: (error.line, error.column))
 

@@ -7,8 +7,8 @@ from schemalab.importers.sources.python.models import Models
 from schemalab.importers.sources.python.module import PythonModule, unquoted
 from schemalab.importers.sources.python.values import enum_bases, value_of
 from schemalab.importers.sources.reading import source_from, with_root_on_top, within_depth
-from schemalab.importers.sources.roots import NoSuchRoot, likeliest_root
-from schemalab.text.document import DocumentError, Origin, Source
+from schemalab.importers.sources.roots import NoSchema, NoSuchRoot, likeliest_root
+from schemalab.text.document import Origin, Source
 from schemalab.text.document.model import Syntax
 
 __all__ = ["PythonModule", "read_source", "source_of", "value_of"]
@@ -24,7 +24,7 @@ def read_source(text: str, root: str = "") -> Source:
     with within_depth():
         classes = {each.name: each for each in module.classes if _holds_data(module, each)}
         if not root and not classes:
-            raise DocumentError("this Python has no Pydantic model, dataclass or TypedDict to take a schema from")
+            raise NoSchema("this Python has no Pydantic model, dataclass or TypedDict to take a schema from")
         root = root or likeliest_root({name: _names_in(module, each) for name, each in classes.items()}, _sent(module))
     named = classes.get(root) or module.member(module.tree, root)
     if not isinstance(named, ast.expr | ast.stmt):

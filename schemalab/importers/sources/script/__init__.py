@@ -5,13 +5,13 @@ import re
 from tree_sitter import Node
 
 from schemalab.importers.sources.reading import Reading, source_from, within_depth
-from schemalab.importers.sources.roots import NoSuchRoot, likeliest_root
+from schemalab.importers.sources.roots import NoSchema, NoSuchRoot, likeliest_root
 from schemalab.importers.sources.script import zod
 from schemalab.importers.sources.script.members import Typed
 from schemalab.importers.sources.script.module import ScriptModule, descendants, part, parts
 from schemalab.importers.sources.script.typescript import Types
 from schemalab.importers.sources.script.values import value_of
-from schemalab.text.document import DocumentError, Origin, Source
+from schemalab.text.document import Origin, Source
 from schemalab.text.document.model import Syntax
 
 __all__ = ["ScriptModule", "read_source", "source_of", "value_of"]
@@ -29,7 +29,7 @@ def read_source(text: str, root: str = "") -> Source:
         roots = dict(sorted((types | zods).items(), key=lambda named: named[1].start_byte))
         inferred = _inferred(module)
         if not root and not roots:
-            raise DocumentError("this code has no Zod schema, interface or type to take a schema from")
+            raise NoSchema("this code has no Zod schema, interface or type to take a schema from")
         uses = {name: _names_in(module, node) for name, node in (zods or types).items()}
         root = root or likeliest_root(uses, _SENT.findall(module.text))
         root = inferred.get(root, root) if root not in zods else root

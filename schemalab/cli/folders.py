@@ -1,0 +1,56 @@
+"""The files that a folder stands for, when `check` or `fix` is given one. None of them is run."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from schemalab.cli.console import Failure, read_text
+from schemalab.errors import SchemaLabError
+from schemalab.importers.sources import NoSchema, is_source_file, read_schema
+from schemalab.schema.recognise import is_evidently_schema, wrapped_schema
+from schemalab.text.document import Source
+from schemalab.wire.tools import find_tools, read_tools
+
+_DATA_SUFFIXES = (".json", ".yaml", ".yml")
+_INSTALLED = ("node_modules", "site-packages", "__pycache__")
+# Any program has dataclasses and interfaces, and few of them are meant for a model.
+_SCHEMA_LIBRARY = re.compile(r"\b(?:pydantic|BaseModel|zod)\b")
+
+
+def with_folders_opened(arguments: Iterable[str]) -> list[str]:
+    files = []
+    for argument in arguments:
+        if argument == "-" or not os.path.isdir(argument):
+            files.append(argument)
+        elif found := list(filter(_is_wanted, _files_below(argument))):
+            files += found
+        else:  # or a gate that points at the wrong folder would pass
+            raise Failure(f"{argument} holds no schema, tool list, Pydantic model or Zod schema.")
+    return files
+
+
+def _files_below(folder: str) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _INSTALLED)
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (str(path) for path in paths if path.is_file())
+
+
+def _is_wanted(file: str) -> bool:
+    """A file that cannot be read may be a schema, so it is kept, to be reported."""
+    is_code = is_source_file(file)
+    if not (is_code or file.lower().endswith(_DATA_SUFFIXES)):
+        return False
+    try:
+        text = read_text(file)
+        if is_code and not _SCHEMA_LIBRARY.search(text):
+            return False
+        document = read_schema(text, file)
+        if isinstance(document, Source) or is_evidently_schema(document.value) or wrapped_schema(document.value):
+            return True
+        return find_tools(document.value) is not None and not all(tool.is_data for tool in read_tools(document))
+    except NoSchema:
+        return False
+    except SchemaLabError:
+        return True
