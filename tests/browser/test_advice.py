@@ -24,7 +24,7 @@ def test_a_class_gets_a_finding_on_its_field_and_its_advice_leads_to_a_valid_ans
         do.connect(page, server.url)
         do.choose(page, "Provider rules", "OpenAI")
         do.paste(page, INVOICE)
-        expect(do.main_text(page)).to_contain_text("Line 5: Invoice.taxes Strict mode has no free-form objects")
+        expect(do.main_text(page)).to_contain_text("Line 5: Invoice.taxes: Strict mode has no free-form objects")
         expect(do.editor(page).locator(".ace_gutter-cell.ace_error")).to_have_text("5")
         expect(do.main_text(page)).to_contain_text("Judged as the SDK helper sends it: OpenAI's parse()")
 
