@@ -1,5 +1,6 @@
 """Explains an error whose request is not at hand: alone, or with just the schema or the tools."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from msgspec.structs import replace
 from schemalab import providers, wire
 from schemalab.conversation.task import Output, Task
 from schemalab.conversation.turns import Turn
+from schemalab.doctor.diagnose import diagnose, in_source
 from schemalab.doctor.facts import ERROR, REPLY, Rule, Situation
-from schemalab.doctor.finding import Finding
+from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.request.error_text import ProviderError, read_error_text
 from schemalab.doctor.request.explanation import Explanation, error_finding, explain
 from schemalab.doctor.request.kinds import FROM_ERROR, known_kind
@@ -24,7 +26,7 @@ from schemalab.doctor.wording import finding_for
 from schemalab.importers.request_file import RequestFile
 from schemalab.providers import Target
 from schemalab.text import pointer
-from schemalab.text.document import Document
+from schemalab.text.document import Document, Source
 from schemalab.wire.tools import read_tool
 
 _BLANK = re.compile(r"\{([a-z]+)\}")
@@ -71,7 +73,24 @@ class _StandIn:
             homes |= {sent.name_pointer: own.name_pointer, sent.pointer: own.pointer} if own.name_pointer else {}
         explanation = explain(RequestFile.of(request), target, error)
         placed = [self._placed(finding, homes) for finding in explanation.findings]
-        return [each for each in placed if each], explanation.recognised and any(placed[:1])
+        findings, is_cause = [each for each in placed if each], explanation.recognised and any(placed[:1])
+        if isinstance(self.document, Source):
+            findings = self._of_model(self.document, target, findings[0] if is_cause else None)
+        return findings, is_cause
+
+    def _of_model(self, source: Source, target: Target, cause: Finding | None) -> list[Finding]:
+        """As the SDK's helper sends it, unless the error is one that the helper would have prevented."""
+        role: Role = "tool" if self.task.tools else "output"
+        strict = self.task.tools[0].strict if self.task.tools else self.task.output.strict
+        routes = (source, dataclasses.replace(source, uses_helper=False))
+        readings = [diagnose(each, target, role=role, strict=strict).findings for each in routes]
+        if cause is None:
+            return readings[0]
+        for findings in readings:
+            if same := {(each.rule, each.pointer): each for each in findings}.get((cause.rule, cause.pointer)):
+                first = replace(in_source(cause, source), fix=same.fix, lines=same.lines)
+                return [first, *(each for each in findings if each is not same)]
+        return [in_source(cause, source), *readings[0]]
 
     def _placed(self, finding: Finding, homes: dict[str, str]) -> Finding | None:
         if (root := next((root for root in homes if pointer.is_within(finding.pointer, root)), None)) is None:

@@ -23,6 +23,8 @@ _LONGEST_READ = 1500
 _LONGEST_QUOTE = 300
 # Addresses, examples, and the names of a server's own classes of error say nothing about the request.
 _NOISE = re.compile(r"https?://\S+|\(e\.g\. [^)]*\)|\b[\w.]*(?:[a-z]Error|Exception|_error)\b[\w.]*|\bmessage=|\btype=")
+# As in "PLACE: what is wrong", or in "context=('properties', 'total')".
+_REST_OF_A_PLACE = re.compile(r"'?(?:[:/.]| ')|'(?:, '[^']*')*+,?\), ")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]+")  # written with no space before or after a field's name
 
 
@@ -63,7 +65,7 @@ def read_alone(message: str, target: Target) -> Reading | None:
     words = _words(message)
     names = [*PATH.finditer(words), *(token for token in TOKEN.finditer(words) if is_marked(words, *token.span()))]
     names.sort(key=lambda name: name.start())
-    leads = [name for name in names if re.match(r"'?(?:[:/.]| ')", words[name.end() :])]  # as in "PLACE: what is wrong"
+    leads = [name for name in names if _REST_OF_A_PLACE.match(words, name.end())]
     subjects = [f"`{name[0]}`" for name in names if name not in leads and name[0] != "$"]
     subjects += [each.name for each in vocabulary().features if re.search(each.words, words, re.IGNORECASE)]
     subjects += [f"`{name[0]}`" for name in leads]
