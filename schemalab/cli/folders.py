@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from schemalab.cli.console import Failure, read_text
+from schemalab.cli.console import read_text
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import NoSchema, is_source_file, read_schema
 from schemalab.schema.recognise import is_evidently_schema, wrapped_schema
@@ -19,14 +19,11 @@ _SCHEMA_LIBRARY = re.compile(r"\b(?:pydantic|BaseModel|zod)\b")
 
 
 def with_folders_opened(arguments: Iterable[str]) -> list[str]:
+    """A folder with nothing to take stays, to be reported: a gate that points at the wrong one must not pass."""
     files = []
     for argument in arguments:
-        if argument == "-" or not os.path.isdir(argument):
-            files.append(argument)
-        elif found := list(filter(_is_wanted, _files_below(argument))):
-            files += found
-        else:  # or a gate that points at the wrong folder would pass
-            raise Failure(f"{argument} holds no schema, tool list, Pydantic model or Zod schema.")
+        found = [] if argument == "-" else list(filter(_is_wanted, _files_below(argument)))
+        files += found or [argument]
     return files
 
 

@@ -28,6 +28,8 @@ def read_named(argument: str, *, helper: bool = True) -> Document:
 
 def _read(argument: str) -> Document:
     """Python that is named with its class is imported, since the owner asks for it. All else is only parsed."""
+    if argument != "-" and Path(argument).is_dir():
+        raise SchemaLabError("this folder holds no schema, tool list, Pydantic model or Zod schema")
     named = None if Path(argument).exists() else _NAMED.fullmatch(argument)
     file, name = named.groups() if named else (argument, "")
     if name and (file.endswith(".py") or (_MODULE.fullmatch(file) and not Path(file).is_file())):

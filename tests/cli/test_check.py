@@ -32,10 +32,11 @@ def test_a_finding_has_its_fields_and_a_silent_loss_exits_0():
 
 
 def test_each_file_gets_a_line_in_order_and_the_worst_status_wins(tmp_path):
+    (tmp_path / "empty").mkdir()
     texts = {"fine.json": json.dumps(closed()), "broken.json": '{\n"a" 1}', "open.yaml": "type: object\nproperties: {}"}
     for name, text in texts.items():
         (tmp_path / name).write_text(text)
-    files = [str(tmp_path / name) for name in (*texts, "missing-é.json", "")]
+    files = [str(tmp_path / name) for name in (*texts, "missing-é.json", "empty")]
     result = check(*files, "--provider", "openai", "--json")
     lines = [json.loads(line) for line in result.stdout.splitlines()]
     assert [line["file"] for line in lines] == files

@@ -107,4 +107,5 @@ def test_a_folder_stands_for_the_schemas_below_it_and_nothing_is_run(command, tm
 
 
 def test_a_folder_without_a_schema_does_not_pass():
-    assert run("check", "a") == (2, [])
+    status, [line] = run("check", "a")
+    assert (status, line["file"], "holds no schema" in line["error"]) == (2, "a", True)
