@@ -107,6 +107,7 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     url_example: str = ""  # in place of `base_url`, where each customer has an address of their own
     url_env: str = ""  # the variable that may hold that address
     key_env: str = ""
+    sdk_clients: dict[str, str] = {}  # the SDKs' clients that go here unasked, each with its address
     in_grid: bool = False  # the portability grid shows it unasked
     knows_keywords: bool = True  # our rules say what it does with a schema's keywords, so no finding means whole
     may_pass_tools: bool = False  # nothing shows that it checks the schema of a tool that is not strict
@@ -189,6 +190,16 @@ def _parts(name: str) -> tuple[str, str]:
 
 def everyone() -> list[Provider]:
     return sorted(map(load, names()), key=lambda provider: (provider.order, provider.label.lower()))
+
+
+def of_sdk_client(client: str) -> Provider:
+    return next(provider for provider in everyone() if client in provider.sdk_clients)
+
+
+def sdk_address(client: str, region: str = "") -> str:
+    """Where an SDK's client goes. A region that is global, or not known, puts no prefix before the host."""
+    prefix = "" if region == "global" or "$" in region else f"{region}-"
+    return of_sdk_client(client).sdk_clients[client].format(region=region, region_prefix=prefix)
 
 
 def target(provider: str = DEFAULT, model: str | None = None, endpoint: str | None = None) -> Target:

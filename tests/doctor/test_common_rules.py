@@ -128,7 +128,7 @@ def test_tools_are_found_in_any_spelling(tools, place):
 
 
 def test_tools_need_names_of_their_own():
-    tools = [{"name": "t"}, {"name": "t"}, {"description": "D"}]
+    tools = [{"name": "t", "parameters": {}}, {"name": "t"}, {"description": "D"}]
     assert found(tools, "generic") == {("duplicate-tool", "note", "/1/name"), ("tool-without-name", "rejected", "/2")}
 
 

@@ -214,6 +214,7 @@ def test_no_python_file_names_a_provider():
         "schemalab/conversation/endpoint.py": set(providers.ENDPOINTS),
         "schemalab/conversation/tools.py": set(providers.ENDPOINTS),
         "schemalab/wire/": {*providers.ENDPOINTS, "openai", "anthropic"},
+        "schemalab/wire/messages/sdk.py": {"bedrock", "vertex"},  # as in AnthropicBedrock and AnthropicVertex
         "schemalab/sandbox/": names,
     }
     found = []

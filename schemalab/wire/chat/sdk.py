@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from schemalab import providers
 from schemalab.wire.sdk.calls import Invocation, Outgoing, Schemas, SdkCalls, generated_call, is_type
 from schemalab.wire.sdk.values import Placeholder, is_known_text, spread
 
@@ -19,7 +20,7 @@ def client_call(call: Invocation, path: str, *, is_deployed: bool = False) -> Ou
         endpoint = settings.get("azure_endpoint") or settings.get("endpoint")
         is_written = isinstance(endpoint, str) and endpoint.startswith("http")
         outgoing.base_url = (
-            f"{str(endpoint).rstrip('/') if is_written else 'https://$RESOURCE.openai.azure.com'}/openai"
+            f"{str(endpoint).rstrip('/') if is_written else providers.sdk_address('AzureOpenAI')}/openai"
         )
     deployment = settings.get("azure_deployment") or settings.get("deployment") or outgoing.body.get("model")
     if is_deployed and deployment and "/deployments" not in outgoing.base_url:

@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 from typing import Any
 
+from schemalab import providers
 from schemalab.schema.openapi_subset import camel_case
 from schemalab.wire.gemini import sdk_schemas
 from schemalab.wire.sdk.calls import Invocation, Outgoing, Schemas, SdkCalls, is_type
@@ -22,6 +23,7 @@ _BESIDE_CONTENTS = (
     "store",
     "cacheControl",
 )
+_VERTEX_CLIENT = "GoogleGenAIVertex"
 _NOT_SENT = ("automaticFunctionCalling", "automaticContinuation", "abortSignal", "shouldReturnHttpResponse")
 
 
@@ -53,16 +55,19 @@ def _is_vertex(settings: dict[str, Any]) -> bool:
 def _base_url(settings: dict[str, Any], http: dict[str, Any], is_python: bool) -> str:
     version, root = http.get("apiVersion") or settings.get("api_version"), str(http.get("baseUrl") or "").rstrip("/")
     if not _is_vertex(settings):
-        return f"{root or 'https://generativelanguage.googleapis.com'}/{version or ('v1' if is_python else 'v1beta')}"
+        return f"{root or providers.sdk_address('GoogleGenAI')}/{version or ('v1' if is_python else 'v1beta')}"
     project, location = settings.get("project"), settings.get("location") or "global"
-    host = "" if location == "global" or "$" in str(location) else f"{location}-"
+    root = root or providers.sdk_address(_VERTEX_CLIENT, str(location))
     place = f"/projects/{project}/locations/{location}" if project else ""
-    return f"{root or f'https://{host}aiplatform.googleapis.com'}/{version or 'v1'}{place}/publishers/google"
+    return f"{root}/{version or 'v1'}{place}/publishers/google"
 
 
 def _generation(config: dict[str, Any], body: dict[str, Any], call: Invocation, schemas: Schemas) -> dict[str, Any]:
     """The config less what stands beside the contents, which goes into the body."""
-    is_python, provider = call.is_python, "vertex" if _is_vertex(call.settings) else ""
+    is_python, provider = (
+        call.is_python,
+        providers.of_sdk_client(_VERTEX_CLIENT).name if _is_vertex(call.settings) else "",
+    )
     if "systemInstruction" in config:
         config["systemInstruction"] = _content(config["systemInstruction"])
     if "toolConfig" in config:

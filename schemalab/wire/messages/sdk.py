@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from schemalab import providers
 from schemalab.wire.sdk.calls import Invocation, Outgoing, Schemas, SdkCalls, generated_call, is_type
 from schemalab.wire.sdk.values import each_of, is_known_text, move, spread
 
@@ -44,11 +45,7 @@ def _are_known(betas: Any) -> bool:
 
 def _for_bedrock(outgoing: Outgoing, settings: dict[str, Any], is_mantle: bool) -> None:
     body, region = outgoing.body, settings["aws_region"] if is_known_text(settings.get("aws_region")) else "us-east-1"
-    own = (
-        f"https://bedrock-mantle.{region}.api.aws/anthropic"
-        if is_mantle
-        else f"https://bedrock-runtime.{region}.amazonaws.com"
-    )
+    own = providers.sdk_address("AnthropicBedrockMantle" if is_mantle else "AnthropicBedrock", region)
     outgoing.base_url = outgoing.base_url if settings.get("base_url") else own
     if is_mantle:
         return
@@ -62,8 +59,7 @@ def _for_bedrock(outgoing: Outgoing, settings: dict[str, Any], is_mantle: bool) 
 def _for_vertex(outgoing: Outgoing, settings: dict[str, Any]) -> None:
     body, region = outgoing.body, settings.get("region") or "$REGION"
     if not settings.get("base_url"):
-        host = "" if region == "global" or "$" in str(region) else f"{region}-"
-        outgoing.base_url = f"https://{host}aiplatform.googleapis.com/v1"
+        outgoing.base_url = providers.sdk_address("AnthropicVertex", str(region)) + "/v1"
     place = f"/projects/{settings.get('project_id') or '$PROJECT'}/locations/{region}/publishers/anthropic"
     action = "streamRawPredict" if body.get("stream") else "rawPredict"
     outgoing.path = f"{place}/models/{body.pop('model', '$MODEL')}:{action}"
