@@ -55,6 +55,7 @@ class Native(Struct, frozen=True, omit_defaults=True):
     server: str = ""
     model: str = ""
     extras: tuple[str, ...] = ()
+    signed_under: str = ""  # a digest of the system prompt that its thinking was signed under
 
 
 class Turn(Struct, frozen=True, omit_defaults=True):

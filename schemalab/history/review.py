@@ -134,7 +134,7 @@ class Review:
         name = task.tools[0].name if self.composed.answer_is_a_call else task.output.name
         is_answer = name in called.difference(check.call.name for check in self.verdict.calls)
         return assistant_turn(
-            self.exchange, self.for_author.reply, origin, self.target.model, name if is_answer else ""
+            self.for_author.exchange, self.for_author.reply, origin, self.target.model, name if is_answer else ""
         )
 
     @property

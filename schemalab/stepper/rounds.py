@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.turns import Call, Native, Part, Reasoning, Result, Text, Turn
+from schemalab.wire.messages.signing import signed_under
+from schemalab.wire.request import request_of
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ def assistant_turn(exchange: Exchange, reply: Reply, server: str, model: str, an
     parts: list[Part] = [Reasoning(reply.reasoning)] if reply.reasoning else []
     if text := reply.text or reply.refusal:
         parts.append(Text(text))
-    native = Native(exchange.endpoint, reply.items, server, model, reply.extras) if reply.items else None
+    digest = signed_under(request_of(exchange), reply.extras) if reply.extras else ""
+    native = Native(exchange.endpoint, reply.items, server, model, reply.extras, digest) if reply.items else None
     return Turn("assistant", (*parts, *reply.calls), native, exchange.id, answer_tool)
 
 

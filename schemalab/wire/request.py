@@ -14,6 +14,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.text import jsontext
 from schemalab.wire.address import Address
+from schemalab.wire.messages.signing import stale_thinking_notes
 from schemalab.wire.registry import FORMATS
 from schemalab.wire.shapes import as_object, as_text, values_at
 from schemalab.wire.spelling import Writing
@@ -41,14 +42,14 @@ def encode(task: Task, target: Target, server: str = "") -> Encoded:
         body = _as_imported(task.imported, body, writing)
     if any(tool.built_in for tool in task.tools):
         writing.notes.append("A built-in tool is sent as written; it has no spelling in another format.")
-    notes, left_behind = tuple(dict.fromkeys(writing.notes)), tuple(dict.fromkeys(writing.left_behind))
     request = Request(
         target.endpoint,
         overlay(body, task.settings.extra),
         url_model=target.model if spec.route.names_model else "",
         url_stream=task.settings.stream and bool(spec.route.stream_path),
     )
-    return Encoded(request, notes, left_behind)
+    writing.notes += stale_thinking_notes(task, request, writing)
+    return Encoded(request, tuple(dict.fromkeys(writing.notes)), tuple(dict.fromkeys(writing.left_behind)))
 
 
 def _with_portable_tools(task: Task, writing: Writing) -> Task:

@@ -25,13 +25,16 @@ class Writing:
     notes: list[str] = field(default_factory=list)
     left_behind: list[str] = field(default_factory=list)
 
+    def is_origin_of(self, native: Native) -> bool:
+        at_origin = not native.server or (native.server, native.model) == (self.server, self.target.model)
+        return native.endpoint == self.target.endpoint and at_origin
+
     def native_items(self, turn: Turn) -> list[Any] | None:
         """The turn untouched, if this request goes to its origin."""
         native = turn.native
         if native is None:
             return None
-        at_origin = not native.server or (native.server, native.model) == (self.server, self.target.model)
-        if native.endpoint == self.target.endpoint and at_origin:
+        if self.is_origin_of(native):
             return list(native.items)
         origin = f"{native.model} on {native.endpoint}" if native.server else f"the imported {native.endpoint} request"
         self.left_behind += [f"{extra} from {origin}" for extra in native.extras]
