@@ -56,6 +56,9 @@ CASES = [
     ("Reasoning effort has to be one of: low, medium, high", "one-of", "/reasoning_effort", "high"),
     ("Each of tools[1] has to be one of 'function', 'mcp'", "one-of", "/tools/1/type", GONE),
     ("messages[4].content has to be a string", "type", "/messages/4/content", "And?"),
+    ("In messages.4 we found: messages.4.content has to be a string", "type", "/messages/4/content", "And?"),
+    ("The name 'look_up' is not allowed", "unsupported", "/tools/0/function/name", "look_up"),
+    ("The schema of `look_up` is malformed", "invalid", "/tools/0/function/parameters", SCHEMA),
     ("'user' may not be blank", "empty", "/user", GONE),
     ("Could not download the picture at its URL", "unreadable", "/messages/1/content/1", PICTURE),
     ("Tool use needs the flag --with-tools", "server-setting", "/tools", BODY["tools"]),
@@ -109,6 +112,25 @@ def test_an_error_about_order_finds_the_turn(roles, error, index, after):
     case = Case("generic", "chat", request("chat", *(QUESTION | {"role": role} for role in roles.split())))
     assert case.explain(error).findings[0].pointer == f"/messages/{index}"
     assert [turn["role"] for turn in case.repair(error).body["messages"]] == after.split()
+
+
+@pytest.mark.parametrize(
+    ("fields", "error", "place"),
+    [
+        (
+            {"content": [{"type": "thinking"}, {"type": "text", "text": "A"}]},
+            "Thinking input is unavailable",
+            "content/0",
+        ),
+        ({"content": "A", "reasoning_content": "Hm"}, "We do not accept reasoning history", "reasoning_content"),
+        ({"content": ""}, "A text's length has to be more than 0", "content"),
+    ],
+)
+def test_an_error_about_an_earlier_reply_finds_and_mends_it(fields, error, place):
+    body = request("chat", QUESTION, {"role": "assistant", **fields}, QUESTION, reasoning_effort="low")
+    case, place = Case("generic", "chat", body), f"/messages/1/{place}"
+    assert case.explain(error).findings[0].pointer == place
+    assert value_at(case.repair(error).body, place) != value_at(body, place)
 
 
 @pytest.mark.parametrize("endpoint", providers.ENDPOINTS)

@@ -96,7 +96,8 @@ def _leave_out(case: Case) -> Remedy | None:
         return None if spot.key == "type" else _drop_field(case)
     if spot.path == "tools/*/type":
         return _drop_members(case, "tool") if spot.value != "function" else None
-    is_essential = spot.area == "turn" or spot.path in _ESSENTIAL
+    is_tool_name = spot.key == "name" and any(tool.name == spot.value for tool in layout.tools)
+    is_essential = spot.area == "turn" or spot.path in _ESSENTIAL or is_tool_name
     return None if is_essential or spot.key.isdecimal() else _drop_field(case)
 
 
@@ -239,7 +240,7 @@ def _retype(case: Case) -> Remedy | None:
         return [value] if wanted is ARRAY and case.spot.area != "turns" else None
 
     wrong = [each for each in wrong if converted(each.value) is not None]
-    if case.spot.area == "choice" or case.spot not in wrong:
+    if case.spot.area in ("choice", "turn") or case.spot not in wrong:
         return None
     return _rewrite(case, converted, f"Send it as {wanted.words}.", f"Made {case.name} {wanted.words}.", wrong)
 

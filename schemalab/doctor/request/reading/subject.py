@@ -16,6 +16,8 @@ STRUCTURE = frozenset({"type", "properties", "items", "required", "$ref", "$defs
 _ENOUGH = 1.5  # what a word such as "temperature" counts for in an aside
 _MOST_TOOLS = 5
 _KINDS = ("type", "role", "format")
+_OF_A_CALL = re.compile(r"(?i)call|tool_?use|result|response|message")
+_OF_A_SCHEMA = re.compile(r"(?i)\bschema\b")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ def subject_of(
             mentions[spot].append(Mention(spot, Weight.WORD if place.is_hint else Weight.PATH, -1))
     for mention in mentions_in(words, spots, layout.body):
         mentions[mention.spot].append(mention)
+    for spot in _lead_ins(mentions):
+        del mentions[spot]
     asides = _asides(words)
     kinds = {spot.path for spot in spots if complaint and spot.value in complaint.allowed}
     scores = {spot: _score(found, complaint, asides, spot.path in kinds) for spot, found in mentions.items()}
@@ -43,16 +47,27 @@ def subject_of(
     for tool in named[:_MOST_TOOLS]:  # a tool's name says where to look, more often than what is wrong
         inside = [spot for spot in scores if pointer.is_within(spot.pointer, tool.schema_pointer)]
         scores |= {spot: scores[spot] + Weight.WORD for spot in inside if scores[spot] >= Weight.WORD}
-    order = {spot: index for index, spot in enumerate(spots)}
+    defined = set() if _OF_A_CALL.search(words) else {tool.name_pointer for tool in named}  # ahead of its calls
+    order = {spot: (spot.pointer not in defined, index) for index, spot in enumerate(spots)}
     ranked = sorted(scores, key=lambda spot: (-scores[spot], min(each.start for each in mentions[spot]), order[spot]))
     if not ranked or scores[ranked[0]] < (_ENOUGH if complaint else Weight.NAME):
         return next((Subject(spot) for spot in ranked if mentions[spot][0].start < 0), None)
     best = _narrowed(ranked[0], [spot for spot in ranked if scores[spot] >= Weight.WORD], complaint, spots)
+    owner = next((tool for tool in named if tool.name_pointer == best.pointer), None)
+    if owner and owner.schema_pointer in by_pointer and _OF_A_SCHEMA.search(words.replace(owner.name, "")):
+        return Subject(by_pointer[owner.schema_pointer])
     is_placed = any(each.weight == Weight.PATH for each in mentions[best])
     if complaint and complaint.rule.id == "error.required" and not is_placed and (lacking := _lacking(best, spots)):
         return Subject(lacking)
     feature = next((each.feature for each in mentions[best] if each.feature), "")
     return Subject(best, any(each.is_by_value for each in mentions[best]), feature)
+
+
+def _lead_ins(mentions: dict[Spot, list[Mention]]) -> list[Spot]:
+    """The turns that an error spells out on its way to a place inside them."""
+    spelt = [spot for spot, found in mentions.items() if any(each.weight == Weight.PATH for each in found)]
+    turns = (spot for spot in spelt if spot.area == "turn")
+    return [turn for turn in turns if any(each.pointer.startswith(f"{turn.pointer}/") for each in spelt)]
 
 
 def _lacking(spot: Spot, spots: list[Spot]) -> Spot | None:
