@@ -151,6 +151,7 @@ def test_what_reopen_and_open_and_go_on_replace_comes_back_after_a_reload(app, p
     expect(do.verdict(page)).to_be_visible()
     do.fill(page, "User prompt", "Before reopening")
     do.go_to(page, "History")
+    do.open_run(page)
     do.click(page, "Reopen")
     expect(prompt(page)).not_to_have_value("Before reopening")
     do.fill(page, "User prompt", "Before going on")

@@ -129,7 +129,7 @@ def test_bad_calls_are_reported_to_the_model_and_rounds_are_bounded(format_key, 
     made = [("get-weather", '{"city": 1}'), ("get-weather", '{"city'), ("constructor", "{}")]
     calls = [{"id": f"c{n}", "function": {"name": name, "arguments": text}} for n, (name, text) in enumerate(made)]
     with serve(lambda handler: handler.reply(completion(tool_calls=calls))) as server:
-        body = body_for("chat", tools=TOOLS)
+        body = body_for("chat", tools=TOOLS) | {"tool_choice": "required"}
         outcome = run(format_key, code_for(format_key, server.url, "chat", body, loop=True, max_rounds=2), tmp_path)
         assert "after 2 rounds" in outcome.error
         assert len(server.requests) == 2

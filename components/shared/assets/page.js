@@ -53,6 +53,15 @@
     observer.observe(document.body, { childList: true, subtree: true });
   });
 
+  // An editor's own late report repeats ours, and the run that it starts could swallow the click in between.
+  const lastReports = new WeakMap();
+  window.addEventListener("message", (event) => {
+    if (event.data?.type !== "streamlit:setComponentValue" || !event.source) return;
+    const last = lastReports.get(event.source);
+    if (last?.text === event.data.value && 2000 > event.timeStamp - last.at) event.stopImmediatePropagation();
+    else lastReports.set(event.source, { text: event.data.value, at: event.timeStamp });
+  }, true);
+
   const adopt = (frame) => {
     const editor = frame.contentDocument?.querySelector(".ace_editor")?.env?.editor;
     if (!editor || editor.adopted) return;

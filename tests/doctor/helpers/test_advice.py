@@ -10,8 +10,9 @@ from schemalab.doctor.advice.following import follow
 from schemalab.doctor.diagnose import diagnose
 from schemalab.importers.sources import read_schema, with_helper
 from schemalab.schema.walk import map_children
-from tests.doctor.helpers.corpus import MODELS, TROUBLES, ZOD_NAMES, ZOD_TEXTS, ZOD_TROUBLES, run, source_of
+from tests.doctor.helpers.corpus import MODELS, TROUBLES, ZOD_NAMES, ZOD_TEXTS, ZOD_TROUBLES, source_of
 from tests.export.runners import node_modules, run_command
+from tests.importers.sources.test_pydantic import run
 
 OPENAI, ANTHROPIC = providers.target("openai"), providers.target("anthropic")
 GEMINI = providers.target("gemini", None, "gemini")

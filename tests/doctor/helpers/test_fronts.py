@@ -10,7 +10,8 @@ from schemalab import providers
 from schemalab.cli import check, fix
 from schemalab.session import fixing
 from schemalab.session.drafts import SchemaDraft
-from tests.doctor.helpers.corpus import TROUBLES, run
+from tests.doctor.helpers.corpus import TROUBLES
+from tests.importers.sources.test_pydantic import run
 from tests.servers import completion, serve
 
 PERSON = "class Person(BaseModel):\n    name: str\n    age: int = Field(ge=0)\n"

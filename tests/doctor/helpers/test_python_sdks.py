@@ -10,7 +10,8 @@ from schemalab import providers, wire
 from schemalab.conversation.task import Output, Task
 from schemalab.doctor.helpers import as_sent, sent_for
 from schemalab.text import pointer
-from tests.doctor.helpers.corpus import MODELS, run, source_of
+from tests.doctor.helpers.corpus import MODELS, source_of
+from tests.importers.sources.test_pydantic import run
 from tests.servers import serve
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]

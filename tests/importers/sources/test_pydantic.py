@@ -3,8 +3,10 @@
 import ast
 import json
 import sys
+import tempfile
 import types
 import warnings
+from functools import cache
 from pathlib import Path
 
 import pydantic
@@ -12,19 +14,27 @@ import pytest
 
 from schemalab.importers.sources import read_schema
 
+MODULES = tempfile.TemporaryDirectory()
 FILE = Path(__file__).with_name("models.txt")
 TEXT = FILE.read_text(encoding="utf-8")
 NAMES = [node.name for node in ast.parse(TEXT).body if isinstance(node, ast.ClassDef) and node.name != "Stamped"]
 
 
-@pytest.fixture(scope="module")
-def models():
-    module = sys.modules["models_as_run"] = types.ModuleType("models_as_run")
-    module.__file__ = str(FILE)  # Pydantic reads the docstrings of fields from it
+@cache
+def run(text):
+    """The text as a module. Pydantic finds the docstrings of fields through its file, which no other may share."""
+    module = types.ModuleType(f"models_{abs(hash(text))}")
+    sys.modules[module.__name__] = module
+    module.__file__ = str(Path(MODULES.name) / f"{module.__name__}.py")
+    Path(module.__file__).write_text(text, encoding="utf-8")
     with warnings.catch_warnings(action="ignore"):
-        exec(compile(TEXT, FILE, "exec"), vars(module))
-    yield module
-    del sys.modules["models_as_run"]
+        exec(compile(text, module.__file__, "exec"), vars(module))
+    return module
+
+
+@pytest.fixture
+def models():
+    return run(TEXT)
 
 
 def test_there_are_fifty():
