@@ -36,6 +36,7 @@ def test_the_cap_itself_holds():
     assert b"MemoryError" in capped("-c", f"bytearray({MEMORY})").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_compressed", [False, True])
 @pytest.mark.parametrize("filler", [b": " + b"x" * 9996 + b"\n\n", b"x" * 10_000], ids=["comments", "one line"])
 def test_an_endless_reply_stops_at_the_limit_and_keeps_what_came(is_compressed, filler):
@@ -65,6 +66,7 @@ def test_a_huge_file_is_refused_unread(tmp_path, command):
     assert (ended.returncode, b"larger than the limit" in ended.stderr) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "answer",
     ["[" * 200_000, "1" * 100_000, "1e999999", '{"a": NaN}', '"\\ud800"', json.dumps("a" * 50 + "!")],

@@ -35,6 +35,7 @@ def draw(app, page, **values):
     assert [error.message for error in app.exception] == [], (page, values)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", AWKWARD.values(), ids=AWKWARD)
 def test_awkward_text_is_drawn_and_kept(text):
     app = AppTest.from_string("import app; app.main()", default_timeout=120).run()

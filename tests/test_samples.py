@@ -88,6 +88,7 @@ def test_version_1_lesson_work_opens_whole_and_stays_so_after_its_migration(tmp_
         assert (course.last_opened, course.session.visitor.trouble) == ("tool-loop", "")
 
 
+@pytest.mark.slow
 def test_a_version_1_lesson_can_be_passed():
     lesson = read_lesson("own", (SAMPLES / "lesson-1.md").read_bytes())
     solve(course := begin(lesson), lesson, len(lesson.plan.steps))

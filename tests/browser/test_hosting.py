@@ -83,6 +83,7 @@ def test_each_way_into_shared_mode(page, tmp_path, flags, env):
     assert proxy.requests == [], "the app makes no outside request of its own"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["schemalab"], ["streamlit", "run", Path(__file__).parents[2] / "app.py"]])
 def test_a_mistake_in_the_connections_stops_the_start(tmp_path, command):
     (tmp_path / "list.toml").write_text('[[connections]]\nname = "Lab"\nprovider = "llama.cpp"')

@@ -44,6 +44,7 @@ def test_an_echo_is_masked_wherever_the_deltas_split_it(stream, kind, text):
         assert said(shown(stream(kind, pieces)), kind) == HIDDEN, pieces
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stream", STREAMS.values())
 def test_an_echo_is_masked_wherever_the_network_splits_it(stream):
     data = stream("text", [SAID[:12], SAID[12:20], SAID[20:]])

@@ -77,6 +77,7 @@ REFUSED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["check", "fix", "validate"])
 def test_what_is_past_a_limit_or_not_json_is_refused_quickly(command, tmp_path):
     lines = capped(command, tmp_path, {name: (text, "1") for name, (text, _) in REFUSED.items()}, seconds=15)
@@ -106,6 +107,7 @@ RUNAWAY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_what_could_run_away_gets_an_answer(command, tmp_path):
     cases = {name: (json.dumps(schema), json.dumps(answer)) for name, (schema, answer, _) in RUNAWAY.items()}

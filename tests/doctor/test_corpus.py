@@ -12,6 +12,7 @@ def schemas(every):
     return [entry["schema"] for entry in json_lines("schemas.jsonl")[::every]]
 
 
+@pytest.mark.slow
 def test_real_schemas_and_tools_pass_through_every_target():
     inputs = schemas(100) + [[entry["tool"]] for entry in json_lines("tools.jsonl")[::30]]
     assert sum(exercise(value, *situation) for value in inputs for situation in situations()) > 1000
@@ -22,6 +23,7 @@ def test_real_schemas_become_strict_and_stay_intact():
     assert faults.count(set()) >= 0.95 * len(faults)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "role"), [("shannon-3", "output"), ("shannon-2-pro", "tool")])
 def test_no_reference_or_constant_of_a_real_schema_loses_its_meaning(model, role):
     faults = set().union(*(for_shannon(schema, model, role) for schema in schemas(10)))

@@ -40,6 +40,7 @@ def fixed_cases(provider, model, role):
         yield rng, schema, fix(Document.of(schema), target, role=role)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("provider", "model", "role"), TARGETS)
 def test_fixing_is_pure_repeatable_and_idempotent(provider, model, role):
     target = providers.target(provider, model)

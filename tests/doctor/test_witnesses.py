@@ -25,6 +25,7 @@ def holding(rule):
     return {"type": "object", "properties": {"qty": rule}, "required": ["qty"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "role"),
     [(CHAT, "output"), (EARLIER, "tool"), (providers.target("llamacpp"), "output")],

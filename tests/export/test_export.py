@@ -59,6 +59,7 @@ def assert_same_body(format_key, sent, body):
     assert wire.serialise(received) == wire.serialise(body)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("endpoint", providers.load("shannon").endpoints)
 @pytest.mark.parametrize("format_key", FORMATS)
@@ -77,6 +78,7 @@ def test_the_code_sends_the_same_body_and_prints_the_answer(format_key, endpoint
         assert validate(SCHEMA, outcome.printed).valid
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("endpoint", providers.load("shannon").endpoints)
 @pytest.mark.parametrize("format_key", CODE)
@@ -97,6 +99,7 @@ def test_the_loop_sends_the_second_round_that_the_app_would(format_key, endpoint
     assert validate(SCHEMA, outcome.printed).valid
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "endpoint", "stream", "message"),
     [
@@ -182,6 +185,7 @@ def test_a_presets_key_goes_to_its_own_address_alone(format_key):
     assert "LLM_BASE_URL" not in code
 
 
+@pytest.mark.slow
 def test_the_notebook_is_valid_and_runs_in_a_kernel(sandbox_url):
     code = code_for("notebook", sandbox_url, "chat", body_for("chat", True, TOOLS), loop=True, results=RESULTS)
     notebook = nbformat.reads(code, 4)

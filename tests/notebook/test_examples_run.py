@@ -13,6 +13,7 @@ SHOWN = {
 FOLDER = Path(__file__).parents[2] / "notebooks"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_an_example_notebook_runs(path):
     notebook = nbformat.read(path, 4)

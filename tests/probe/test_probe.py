@@ -63,6 +63,7 @@ def contract(model, endpoint):
     return expected | {f"keyword:{name}": "ignored" if name in lost else otherwise for name in KEYWORDS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["shannon-3", "shannon-2-pro", HOSTED, NO_SCHEMA, NO_MODE])
 def test_it_rediscovers_the_contract_from_the_sandbox(sandbox_url, model):
     probed, batch = measure(sandbox_url, model, ENDPOINTS, provider="shannon")

@@ -141,6 +141,7 @@ def test_json_that_is_only_asked_for_is_sometimes_wrapped(api):
     assert {text_of(api.ask("chat", prompt, seed=seed))[0] for seed in range(30)} == {"{", "`", "H"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "schema",
     [

@@ -21,6 +21,7 @@ def judged(schema, value):
     return schemalab.validate(schema, json.dumps(value))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SUITE)
 def test_verdicts_agree_with_the_json_schema_test_suite(name):
     path = data_path(name)
@@ -123,6 +124,7 @@ OLDER = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("old", OLDER)
 def test_an_old_spelling_keeps_its_meaning_and_turns_nothing_off(old):
     beside_reference = ({"$ref": "#/$defs/any", "minimum": 2}, 2, 1)

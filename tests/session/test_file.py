@@ -60,6 +60,7 @@ def requests_of(workspace):
     return [wire.serialise(session.prepare(draft).encoded.body) for draft in (workspace.output, workspace.tools)]
 
 
+@pytest.mark.slow
 @given(workspaces)
 def test_save_then_load_gives_the_same_request_bytes(workspace):
     for loaded in (

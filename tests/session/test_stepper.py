@@ -137,6 +137,7 @@ def test_running_to_the_end_follows_a_chain(session):
     assert session.remarks["test"] == "Ran to the end."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "rounds", "words"),
     [

@@ -147,6 +147,7 @@ ERRORS = [
 ]
 
 
+@pytest.mark.slow
 @given(
     damaged_requests(),
     st.sampled_from(providers.names()),

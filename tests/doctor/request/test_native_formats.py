@@ -50,6 +50,7 @@ def test_a_sound_request_is_left_alone(name):
     assert {finding.effect for finding in result.findings} <= {"note"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.target} {fault.rule}")
 def test_a_typical_fault_is_found_at_its_line_and_repaired(fault):
     target = target_of(fault.target)

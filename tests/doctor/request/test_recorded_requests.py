@@ -18,6 +18,7 @@ WRAPPINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrapping", WRAPPINGS)
 def test_the_first_finding_is_at_the_culprit_and_the_repair_clears_it(wrapping, subtests):
     for sample in json_lines("rejections.jsonl"):

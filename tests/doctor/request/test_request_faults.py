@@ -340,6 +340,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("provider", "endpoint", "fields", "culprit", "error"),
     [

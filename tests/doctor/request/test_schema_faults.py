@@ -219,6 +219,7 @@ EVERY_KIND = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("provider", "kind"), EVERY_KIND)
 def test_a_fault_is_found_and_repaired_wherever_it_stands(provider, kind, subtests):
     for (endpoint, role), placement in product(CARRIERS[provider], PLACEMENTS):
@@ -241,6 +242,7 @@ def says_where(provider, kind):
     return kind.error and provider in ("openai", "anthropic", "gemini") and "$PATH" not in kind.error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("provider", "kind"), [each for each in EVERY_KIND if says_where(*each.values)])
 def test_the_error_tells_a_fault_from_its_twin_in_another_tool(provider, kind):
     for (endpoint, role), placement in product(CARRIERS[provider], PLACEMENTS.values()):

@@ -168,6 +168,7 @@ SAYINGS = ["is unsupported", "is unknown, use 'a.b'", "must be a string", "must 
 SAYINGS += ["must be one of 01, 2.", "has at most 1 item", "is empty", "must be <= 0", "must alternate", "must be a-z"]
 
 
+@pytest.mark.slow
 @given(st.sampled_from([("chat", BODY), *SOUND.items()]), st.sampled_from(NAMES), st.sampled_from(SAYINGS))
 def test_any_complaint_about_anything_gives_a_sound_repair(sample, name, saying):
     case = Case("generic", *sample)
