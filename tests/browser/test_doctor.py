@@ -133,7 +133,12 @@ def test_a_wide_schema_has_whole_witnesses_which_go_with_the_endpoint(app, page)
 
 
 def test_a_refusal_is_foreseen_before_sending(app, page):
-    do.visit(page, app.url)
-    do.unfold(page, "Settings")
-    do.fill(page, "Temperature", "3")
-    expect(page.locator(".finding", has_text="must be from 0 to 2")).to_have_count(2)
+    with serve(lambda request: request.reply({"data": [{"id": "claude-haiku-4-5"}]})) as server:
+        do.visit(page, app.url)
+        do.connect(page, server.url)
+        do.choose(page, "Provider rules", "Anthropic")
+        do.click(page, "messages")
+        do.unfold(page, "Settings")
+        do.fill(page, "Temperature", "1.5")
+        expect(page.locator(".finding", has_text="must be from 0 to 1")).to_have_count(2)
+    assert {request.command for request in server.requests} == {"GET"}
