@@ -97,6 +97,8 @@ class Library:
             settle([call.settings, {"headers": outgoing.headers}], line, self._budget).value
         )
         headers = tuple((name.lower(), value) for name, value in outgoing.headers.items() if is_known_text(value))
-        site = CallSite(call.path[-100:].rpartition("()")[2].lstrip("."), line, call.span.end_line)
+        name = call.path[-100:].rpartition("()")[2].lstrip(".")
+        name = re.sub(r"^(\w+\.)\1", r"\1", name)  # a default import repeats its package's name
+        site = CallSite(name, line, call.span.end_line)
         body = settle(outgoing.body, line, self._budget)
         self.requests[call.span.end] = SdkRequest(site, endpoint, sdk.maker, outgoing.url, headers, body)

@@ -267,3 +267,8 @@ def test_a_script_with_any_line_missing_is_explained_or_refused(text):
         assert all(each.line <= len(lines) for each in findings)
         explained += 1
     assert explained
+
+
+def test_a_call_on_a_default_import_is_named_as_it_is_written():
+    request = read_pasted("import ollama from 'ollama'\nawait ollama.chat({ model: 'm', messages: [] })")
+    assert str(request.script.call) == "ollama.chat on line 2"
