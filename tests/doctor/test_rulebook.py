@@ -133,7 +133,7 @@ def test_one_new_file_is_a_provider_to_check(run):
     assert sorted(run("check", schema, "--provider", "acme")) == [
         ("acme.pattern", "rejected"),
         ("groq.open-object", "ignored"),
-        ("groq.optional-property", "rejected"),
+        ("groq.optional-property", "note"),  # its model is not one known to have a strict mode
     ]
 
 
