@@ -113,6 +113,7 @@ def test_the_search_finds_a_key_that_is_split_and_compressed():
     assert leaked(zlib.compress(msgspec.msgpack.encode(exchange))) == ["field"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("name", STREAMS)
 def test_no_echo_reaches_a_file_in_any_format(name, kind, tmp_path, monkeypatch):

@@ -93,6 +93,7 @@ def test_a_mistake_in_the_connections_stops_the_start(tmp_path, command):
     assert b"Traceback" not in ended.stderr
 
 
+@pytest.mark.slow
 def test_the_command_opens_a_browser_on_the_app(tmp_path):
     port, opened = free_port(), tmp_path / "opened"
     os.mkfifo(opened)

@@ -36,6 +36,7 @@ def said(data, kind):
     return json.loads(reply.calls[0].arguments if kind == "arguments" else getattr(reply, kind))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("stream", STREAMS.values())
 @pytest.mark.parametrize("text", [SAID, SAID.replace("/", "\\/").replace("+", "\\u002B").replace("Z", "\\u005a")])
@@ -92,6 +93,7 @@ def test_a_stream_that_is_cut_inside_a_key_shows_little_of_it(stream):
     assert reply_of(shown(stream("text", ["It is ", *KEY[:-1]]))).text == f"It is {MASK}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("public", "most_shown"), [("", 7), ("sk-", 5), ("sk-ant-api03-", 5), ("AIzaSy", 5)])
 def test_a_cut_shows_a_few_characters_of_a_long_key_at_most(public, most_shown):
     key = public + "Zq81mT4x" * 6

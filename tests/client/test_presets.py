@@ -90,6 +90,7 @@ def test_every_preset_and_endpoint_is_expected():
     assert presets == {name: set(endpoints) for name, endpoints in EXPECTED.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "endpoint"), [(name, endpoint) for name in EXPECTED for endpoint in EXPECTED[name]])
 def test_the_path_and_the_key(at_loopback, name, endpoint):
     with serve(lambda handler: handler.reply({})) as server:

@@ -182,6 +182,7 @@ def test_headers(name, value, is_secret):
 FRAGMENTS = ["curl ", "-H ", "-u ", "'", '"', "\\", "^", "\n", "{", "}", "api_key", ":", "=", "a1", " ", "\ud800", "İ"]
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from([*FRAGMENTS, KEY]), max_size=14).map("".join))
 def test_any_text_keeps_its_lines_and_loses_the_key(text):
     hidden = ring(KEY).hide(text)

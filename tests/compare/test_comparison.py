@@ -66,6 +66,7 @@ def test_the_interval_holds_the_share_and_is_symmetric(valid, invalid):
     assert mirrored == pytest.approx((1 - high, 1 - low))
 
 
+@pytest.mark.slow
 def test_the_stated_number_is_sent_and_all_of_it_is_in_history():
     session = session_with(
         prompts="Ada is 36.\r\n\r\nBo is 7.\n",

@@ -18,6 +18,7 @@ def test_real_schemas_and_tools_pass_through_every_target():
     assert sum(exercise(value, *situation) for value in inputs for situation in situations()) > 1000
 
 
+@pytest.mark.slow
 def test_real_schemas_become_strict_and_stay_intact():
     faults = list(map(for_openai, schemas(10)))
     assert faults.count(set()) >= 0.95 * len(faults)

@@ -59,6 +59,7 @@ def has_negation(schema):
     return any(isinstance(node, dict) and not node.keys().isdisjoint(("oneOf", "not")) for _, node in walk(schema))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("provider", "model", "role"), TARGETS)
 def test_fixes_do_to_the_accepted_values_what_they_say(provider, model, role):
     checked = Counter()
@@ -77,6 +78,7 @@ def test_fixes_do_to_the_accepted_values_what_they_say(provider, model, role):
     assert checked["nothing let in"] > 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("provider", "model", "role"), [TARGETS[0], TARGETS[2], *TARGETS[4:]])
 def test_each_fix_alone_does_what_it_says(provider, model, role):
     target, seen = providers.target(provider, model), set()

@@ -199,6 +199,7 @@ def test_only_a_provider_s_own_file_calls_a_readable_request_rejected():
     }
 
 
+@pytest.mark.slow
 def test_no_python_file_names_a_provider():
     """The name of a format or of an SDK may equal one, but only in `wire/`."""
     others = [each for each in providers.everyone() if each.name != providers.GENERIC]

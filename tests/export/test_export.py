@@ -150,6 +150,7 @@ def test_a_remote_reference_is_never_fetched(format_key, tmp_path):
     assert [request.command for request in server.requests] == ["POST"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("endpoint", ["chat", "messages"])
 @pytest.mark.parametrize("format_key", FORMATS)
 def test_secrets_come_from_the_environment(format_key, endpoint, sandbox_url, tmp_path):

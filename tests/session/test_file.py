@@ -71,6 +71,7 @@ def test_save_then_load_gives_the_same_request_bytes(workspace):
         assert requests_of(loaded) == requests_of(workspace)
 
 
+@pytest.mark.slow
 @given(workspaces, st.sampled_from([0, 1]), objects)
 def test_an_opened_request_is_sent_unchanged_even_after_saving(workspace, which, unknown):
     body = json.loads(requests_of(workspace)[which]) | {"model": "m", "unknown": unknown}

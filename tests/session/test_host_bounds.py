@@ -105,6 +105,7 @@ def test_every_format_is_tried():
     assert DEAR.keys() == wire.FORMATS.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("endpoint", "extra", "words"), [(name, *case) for name in DEAR for case in DEAR[name]])
 def test_a_dear_request_is_refused_by_name_and_costs_nothing(server, endpoint, extra, words):
     session = visit(server, endpoint)
@@ -185,6 +186,7 @@ def test_a_comparison_with_one_unlisted_model_does_not_start(server):
         comparing.start(session)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("endpoint", DEAR)
 def test_a_whole_probe_keeps_within_the_bounds(server, endpoint):
     session = visit(server, endpoint, max_tokens=50)

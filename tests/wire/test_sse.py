@@ -2,6 +2,7 @@ import json
 from itertools import pairwise
 
 import httpx
+import pytest
 from httpx_sse import EventSource
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,6 +47,7 @@ payloads = st.builds(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(payloads, min_size=1, max_size=6))
 def test_events_of_any_shape_give_a_reply_that_can_be_printed(stream):
     for body in (sse(*stream), json.dumps(stream[0]).encode()):

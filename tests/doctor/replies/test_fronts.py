@@ -14,6 +14,7 @@ from tests.servers import completion, serve
 FAULTS = ["call_as_text", "double_encoded", "answer_in_reasoning", "reasoning_used_limit", "whitespace_loop"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stream", [True, False])
 @pytest.mark.parametrize("endpoint", ["chat", "responses", "messages"])
 @pytest.mark.parametrize("fault", FAULTS)

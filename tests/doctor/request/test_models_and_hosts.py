@@ -35,6 +35,7 @@ def curl(url, body, *headers):
     return explain(file, target_for(file))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.target} {case.rule}")
 def test_a_rule_holds_for_its_model_and_its_remedy_mends_it(case):
     assert said(case.body, case.target)[0] == (case.rule, case.effect, case.pointer)
@@ -175,6 +176,7 @@ def test_accepted_requests_are_not_called_rejected():
     assert len(row.misses) <= 3, row.misses
 
 
+@pytest.mark.slow
 def test_refusals_and_reports_are_found_with_no_error_given():
     assert real_traffic.refusals_foreseen().right >= 56
     assert real_traffic.reports_without_error().right >= 21

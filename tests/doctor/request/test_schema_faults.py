@@ -300,6 +300,7 @@ def fields(count, node=STRING):
     return closed(**{f"f{number}": node for number in range(count)})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("provider", "schema", "inside", "error"),
     [

@@ -78,6 +78,7 @@ def value_at(body, place):
         return GONE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("error", "complaint", "place", "after"), CASES)
 def test_the_error_s_words_lead_to_the_place_and_the_repair(error, complaint, place, after):
     case = Case("generic", "chat", BODY)
