@@ -79,10 +79,6 @@ class Job:
         return self._ended.is_set()
 
     @property
-    def chunk_count(self) -> int:
-        return len(self._recording.chunks)
-
-    @property
     def first_delta(self) -> float | None:
         """Seconds until the first delta of a stream, as of the last call of `reply`."""
         return self._decoder.first_delta if self._decoder.streamed else None
