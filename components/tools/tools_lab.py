@@ -1,18 +1,20 @@
 """Tools on the left; on the right, one round at a time."""
 
+from functools import partial
+
 import streamlit as st
-from markupsafe import Markup
 
 from components.output import output_lab
 from components.shared import inspector, request_panel, result, schema_panel, state
 from components.shared.staleness import stale_label
 from components.shared.views.answer import call_view, reasoning_view
-from components.shared.views.basics import box, clip, count, heading, label, notice, paragraph, quiet, show, stack
+from components.shared.views.basics import box, count, heading, notice, paragraph, quiet, show, stack
 from components.shared.views.transcript import transcript
+from components.tools.call_card import call_card, unsent_notice
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Task, ToolChoice
 from schemalab.conversation.tools import Tool
-from schemalab.conversation.turns import Call, Result
+from schemalab.conversation.turns import Result
 from schemalab.session import actions, diagnosis, freshness, stepper
 from schemalab.session.drafts import ToolsDraft
 from schemalab.session.sending import Prepared
@@ -54,13 +56,17 @@ def _saved_results(scope: str, draft: ToolsDraft, tools: tuple[Tool, ...]) -> No
     if not panel.open:
         return
     with panel:
-        show(quiet('A saved result pre-fills its tool\'s cards. One that starts with {"error": counts as a failure.'))
+        show(quiet("A saved result pre-fills its tool's cards."))
         if name := st.selectbox("Tool", names, key=f"saved-tool-{scope}"):
-            saved = draft.saved_results
+            saved = stepper.saved_result(draft, name) or Result("", "")
             key = state.tie(
-                f"code-saved-{scope}-{name}", saved.get(name, ""), lambda text: saved.__setitem__(name, text)
+                f"code-saved-{scope}-{name}", saved.content, partial(stepper.type_saved_result, draft, name)
             )
             st.text_area("Saved result", key=key, height=88)
+            key = state.tie(
+                f"saved-failed-{scope}-{name}", saved.failed, partial(stepper.mark_saved_result, draft, name)
+            )
+            st.checkbox("It is a failure", key=key)
         key = state.tie_field(f"round-limit-{scope}", draft, "round_limit")
         st.number_input("Round limit of Run to the end", 1, 100, key=key)
 
@@ -184,7 +190,7 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
                 )
             )
         else:
-            _card(f"{scope}-{round_key}-{position}", draft, round_, call, view)
+            call_card(f"{scope}-{round_key}-{position}", draft, round_, call, view)
     key = state.tie(
         f"message-{scope}-{round_key}",
         stepper.message_for(draft, round_),
@@ -192,33 +198,6 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
     )
     st.text_area("Add a message" + (" (optional)" if round_.waiting else ""), key=key, height=68)
     if round_.after and stepper.message_for(draft, round_) != round_.sent_message:
-        show(_unsent(round_.sent_message))
+        show(unsent_notice(round_.sent_message))
     if round_.number < stepper.round_count(draft):
         show(quiet("Sending from here starts a new branch. The later rounds are kept on this one."))
-
-
-def _unsent(sent: str) -> Markup:
-    return notice(f"Edited, and not sent yet. On this branch the model got: {clip(sent, 200) or 'nothing'}", "warn")
-
-
-def _card(name: str, draft: ToolsDraft, round_: Round, call: Call, view: Markup) -> None:
-    def edit(content: str | None = None, failed: bool | None = None) -> None:
-        old = stepper.result_for(draft, round_, call)
-        new = Result(call.id, old.content if content is None else content, old.failed if failed is None else failed)
-        draft.edits[stepper.call_key(draft, round_, call)] = new
-
-    def save() -> None:
-        draft.saved_results[call.name] = stepper.result_for(draft, round_, call).content
-
-    current = stepper.result_for(draft, round_, call)
-    with st.container(border=True, gap="xsmall"):
-        show(view)
-        key = state.tie(f"code-result-{name}", current.content, edit)
-        st.text_area(f"Result of {label(call.name)}", key=key, height=68, placeholder="What the tool returns, as text")
-        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-            st.checkbox("The tool failed", key=state.tie(f"failed-{name}", current.failed, lambda on: edit(failed=on)))
-            is_saved = draft.saved_results.get(call.name) == current.content
-            text = "Saved for this tool" if is_saved else "Save for this tool"
-            st.button(text, key=f"save-{name}", on_click=state.on_click(save), disabled=is_saved, type="tertiary")
-        if (sent := round_.sent_result(call)) and sent != current:  # last, so that it moves no control of this card
-            show(_unsent(sent.content))

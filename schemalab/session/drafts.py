@@ -83,6 +83,7 @@ class ToolsDraft(PageDraft, kw_only=True):
     messages: dict[str, str] = {}
     saved_results: dict[str, str] = {}
     round_limit: Annotated[int, Meta(ge=1, le=100)] = 8
+    saved_failed: dict[str, bool] = {}  # whether a saved result is a failure; without an entry, its text tells
 
 
 class Reading(Struct, frozen=True):

@@ -1,5 +1,7 @@
 """The Tools draft in the tool loop: what is typed on its cards, and where a reply goes."""
 
+from msgspec.structs import replace
+
 from schemalab.conversation.turns import Call, Result, Turn
 from schemalab.history.review import Review
 from schemalab.session.compose import prompts_of, with_prompts
@@ -28,13 +30,43 @@ def call_key(draft: ToolsDraft, round_: Round, call: Call) -> str:
     return f"{round_key(draft, round_)}/{call.id}"
 
 
-def result_for(draft: ToolsDraft, round_: Round, call: Call) -> Result:
-    """What a call's card holds: an unsent edit, else what was sent, else the tool's saved result."""
+def given_result(draft: ToolsDraft, round_: Round, call: Call) -> Result | None:
+    """An unsent edit, else what was sent, else the tool's saved result. An empty result is not the same as none."""
     known = draft.edits.get(call_key(draft, round_, call)) or round_.sent_result(call)
-    if known or _is_imported(draft, round_):
-        return known or Result(call.id, "")
-    saved = draft.saved_results.get(call.name, "")
-    return Result(call.id, saved, failed=_reads_as_failure(saved))
+    return known if known or _is_imported(draft, round_) else saved_result(draft, call.name, call.id)
+
+
+def result_for(draft: ToolsDraft, round_: Round, call: Call) -> Result:
+    """What a call's card holds."""
+    return given_result(draft, round_, call) or Result(call.id, "")
+
+
+def edit_result(draft: ToolsDraft, round_: Round, call: Call, **changes: object) -> None:
+    draft.edits[call_key(draft, round_, call)] = replace(result_for(draft, round_, call), **changes)
+
+
+def saved_result(draft: ToolsDraft, tool: str, call_id: str = "") -> Result | None:
+    text = draft.saved_results.get(tool, "")
+    if tool in draft.saved_failed:
+        return Result(call_id, text, draft.saved_failed[tool])
+    return Result(call_id, text, _reads_as_failure(text)) if text else None
+
+
+def save_result(draft: ToolsDraft, round_: Round, call: Call) -> None:
+    """What the call's card holds becomes its tool's saved result."""
+    result = result_for(draft, round_, call)
+    draft.saved_results[call.name], draft.saved_failed[call.name] = result.content, result.failed
+
+
+def type_saved_result(draft: ToolsDraft, tool: str, text: str) -> None:
+    """Erasing the text leaves the tool without a saved result."""
+    draft.saved_results[tool] = text
+    if not text:
+        draft.saved_failed.pop(tool, None)
+
+
+def mark_saved_result(draft: ToolsDraft, tool: str, failed: bool) -> None:
+    draft.saved_failed[tool] = failed
 
 
 def message_for(draft: ToolsDraft, round_: Round) -> str:
@@ -71,7 +103,7 @@ def why_pause(draft: ToolsDraft, verdict: Verdict, rounds_run: int) -> str:
     for check in verdict.calls:
         if not check.verdict.valid:
             return f"Paused: the call of {check.call.name} is invalid."
-        if not draft.saved_results.get(check.call.name):
+        if not saved_result(draft, check.call.name):
             return f"Paused: {check.call.name} has no saved result."
     return loop.why_stop(verdict, rounds_run, draft.round_limit)
 
@@ -99,8 +131,7 @@ def switch_branch(draft: ToolsDraft, branch: int) -> None:
 
 
 def _cards(draft: ToolsDraft, round_: Round) -> TypedResults:
-    held = {call: result_for(draft, round_, call) for call in round_.waiting}
-    return TypedResults({call: result for call, result in held.items() if result.content or round_.sent_result(call)})
+    return TypedResults({call: result for call in round_.waiting if (result := given_result(draft, round_, call))})
 
 
 def _forget_sent(draft: ToolsDraft, answered: Round) -> None:
@@ -117,7 +148,7 @@ def _is_as_sent(draft: ToolsDraft, round_: Round) -> bool:
     if not round_.after and not _is_imported(draft, round_):
         return False
     return message_for(draft, round_) == round_.sent_message and all(
-        result_for(draft, round_, call) == (round_.sent_result(call) or Result(call.id, "")) for call in round_.waiting
+        given_result(draft, round_, call) == round_.sent_result(call) for call in round_.waiting
     )
 
 
@@ -131,4 +162,4 @@ def _reply_key(round_: Round) -> str:
 
 def _reads_as_failure(text: str) -> bool:
     value = jsontext.parse_partial(text)
-    return isinstance(value, dict) and list(value)[:1] == ["error"]
+    return isinstance(value, dict) and list(value)[:1] == ["error"] and bool(value["error"])

@@ -25,7 +25,8 @@ class TypedResults:
 
     def lacks(self, calls: Sequence[Call]) -> str:
         empty = [call.name for call in calls if call not in self.typed]
-        return f"Each call needs a result before the next round. Still empty: {', '.join(empty)}." if empty else ""
+        needs = "Each call needs a result, or a tick at “It returned nothing”."
+        return f"{needs} Still empty: {', '.join(empty)}." if empty else ""
 
     def result(self, call: Call) -> Result:
         return self.typed.get(call, Result(call.id, ""))

@@ -47,6 +47,36 @@ def test_T6_each_parallel_call_needs_a_result(session):
     assert session.store.revision()[0] == 1
 
 
+@pytest.mark.parametrize("failed", [True, False])
+@pytest.mark.parametrize("content", ["Timed out", '{"error": "none found"}', ""])
+def test_a_result_is_saved_and_sent_as_its_card_held_it(session, content, failed):
+    draft = examples.tools("One call")
+    session.workspace.server.endpoint = "messages"
+    send(session, draft)
+    answer(draft, content, failed=failed)
+    round_ = stepper.round_in_view(draft)
+    stepper.save_result(draft, round_, round_.reply.calls[0])
+    sent = send(session, draft, from_start=True, rounds_run=1).body["messages"][-1]["content"][0]
+    assert (sent["content"], sent.get("is_error", False)) == (content, failed)
+
+
+@pytest.mark.parametrize(
+    ("text", "failed"),
+    [('{"error": null, "temp": 18}', False), ('{"error": false}', False), ('{"error": "Timed out"}', True)],
+)
+def test_an_unmarked_saved_result_is_a_failure_only_if_it_holds_an_error(text, failed):
+    assert stepper.saved_result(ToolsDraft(saved_results={"f": text}), "f").failed is failed
+
+
+def test_an_empty_result_is_sent_once_it_is_meant(session):
+    draft = examples.tools("One call")
+    stepper.type_saved_result(draft, "get_weather", "")
+    send(session, draft)
+    assert "Still empty: get_weather" in stepper.why_not_ready(draft)
+    answer(draft, "")
+    assert send(session, draft).body["messages"][-1]["content"] == ""
+
+
 def test_T8_the_turn_goes_back_as_it_came_before_its_results(session):
     draft = examples.tools("One call")
     session.workspace.server.stream = False
