@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.text import jsontext
 
@@ -38,9 +39,10 @@ class Result(Struct, frozen=True, tag="result", omit_defaults=True):
     call_id: str
     content: str
     failed: bool = False
+    attachments: tuple[Attachment, ...] = ()
 
 
-Part = Text | Reasoning | Call | Result
+Part = Text | Reasoning | Call | Result | Attachment
 
 
 class Native(Struct, frozen=True, omit_defaults=True):
@@ -66,8 +68,17 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     answer_tool: str = ""  # where the output schema travelled as a tool: a call of this name is the answer
 
     @staticmethod
-    def say(role: Role, text: str) -> "Turn":
-        return Turn(role, (Text(text),))
+    def say(role: Role, text: str, attachments: tuple[Attachment, ...] = ()) -> "Turn":
+        """Files stand before the text, where the providers advise them."""
+        return Turn(role, (*attachments, Text(text)))
+
+    def edited(self, text: str, attachments: tuple[Attachment, ...]) -> "Turn":
+        """Unchanged, it stays in its own spelling. Text that stood before its files still does."""
+        if (text, attachments) == (self.text, self.attachments):
+            return self
+        if self.attachments and isinstance(self.parts[0], Text):
+            return Turn(self.role, (Text(text), *attachments))
+        return Turn.say(self.role, text, attachments)
 
     @property
     def text(self) -> str:
@@ -76,6 +87,11 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     @property
     def reasoning(self) -> str:
         return "".join(part.text for part in self.parts if isinstance(part, Reasoning))
+
+    @property
+    def attachments(self) -> tuple[Attachment, ...]:
+        """Its own, without those of its results."""
+        return tuple(part for part in self.parts if isinstance(part, Attachment))
 
     @property
     def calls(self) -> list[Call]:
