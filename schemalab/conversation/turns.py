@@ -66,13 +66,14 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     native: Native | None = None
     exchange_id: str = ""  # the exchange that gave an assistant turn
     answer_tool: str = ""  # where the output schema travelled as a tool: a call of this name is the answer
+    edited: bool = False  # an assistant turn that the user has changed
 
     @staticmethod
     def say(role: Role, text: str, attachments: tuple[Attachment, ...] = ()) -> "Turn":
         """Files stand before the text, where the providers advise them."""
         return Turn(role, (*attachments, Text(text)))
 
-    def edited(self, text: str, attachments: tuple[Attachment, ...]) -> "Turn":
+    def reworded(self, text: str, attachments: tuple[Attachment, ...]) -> "Turn":
         """Unchanged, it stays in its own spelling. Text that stood before its files still does."""
         if (text, attachments) == (self.text, self.attachments):
             return self

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Output, Settings, Task
 from schemalab.conversation.tools import Tool
@@ -18,7 +19,8 @@ from schemalab.wire.tools import read_tools
 
 def compose_output(draft: OutputDraft, server: ServerDraft) -> Composed:
     """Raises SchemaLabError, naming the editor, where a text cannot be read."""
-    return _compose(draft, server, with_prompts(draft.conversation.turns, draft.system, draft.prompt, last=True))
+    turns = with_prompts(draft.conversation.turns, draft.system, draft.prompt, draft.attachments, last=True)
+    return _compose(draft, server, turns)
 
 
 def compose_tools(draft: ToolsDraft, server: ServerDraft, turns: tuple[Turn, ...]) -> Composed:
@@ -70,14 +72,23 @@ def prompts_of(turns: tuple[Turn, ...], *, last: bool) -> tuple[str, str]:
     return turns[0].text if turns and turns[0].role == "system" else "", "" if index is None else turns[index].text
 
 
-def with_prompts(turns: tuple[Turn, ...], system: str, prompt: str, *, last: bool) -> tuple[Turn, ...]:
-    """A turn whose text is unchanged stays as it is, in its own spelling."""
-    old_system, old_prompt = prompts_of(turns, last=last)
+def attachments_of(turns: tuple[Turn, ...], *, last: bool) -> tuple[Attachment, ...]:
+    """Those of the first or last user message."""
+    index = _prompt_index(turns, last)
+    return () if index is None else turns[index].attachments
+
+
+def with_prompts(
+    turns: tuple[Turn, ...], system: str, prompt: str, attachments: tuple[Attachment, ...] | None = None, *, last: bool
+) -> tuple[Turn, ...]:
+    """A turn that is unchanged stays as it is, in its own spelling. With no `attachments` given, it keeps its own."""
+    old_system = prompts_of(turns, last=last)[0]
+    attachments = attachments_of(turns, last=last) if attachments is None else attachments
     edited = list(turns)
     if (index := _prompt_index(turns, last)) is None:
-        edited += [Turn.say("user", prompt)] if prompt or not turns else []
-    elif prompt != old_prompt:
-        edited[index] = Turn.say("user", prompt)
+        edited += [Turn.say("user", prompt, attachments)] if prompt or attachments or not turns else []
+    else:
+        edited[index] = turns[index].reworded(prompt, attachments)
     if system != old_system:
         edited[: edited[0].role == "system"] = [Turn.say("system", system)] if system else []
     return tuple(edited)

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field, json
 
 from schemalab import limits
 from schemalab.client.connection import SANDBOX
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.request import Request
 from schemalab.conversation.task import Mode, ToolChoice
@@ -66,6 +67,7 @@ class PageDraft(Struct):
     conversation: Conversation = field(default_factory=Conversation)
     imported: Request | None = None
     last_run: str = ""
+    attachments: tuple[Attachment, ...] = ()  # the prompt's
 
 
 class OutputDraft(PageDraft):

@@ -60,6 +60,7 @@ def answer_staleness(session: Session, run: Run, draft: Draft) -> str:
 
 def _answer_basis(session: Session, server: ServerDraft, draft: PageDraft) -> Basis:
     inputs: dict[str, Any] = {"the prompt": (draft.system, draft.prompt), "the schema": schema_of(draft.schema)}
+    inputs["an attachment"] = draft.attachments
     if isinstance(draft, ToolsDraft):  # whose endpoint and settings are meant to change from round to round
         inputs["the tool list"] = draft.text
     else:

@@ -5,7 +5,7 @@ from typing import Literal
 from schemalab import wire
 from schemalab.conversation.task import Output, Task
 from schemalab.conversation.turns import Conversation
-from schemalab.session.compose import prompts_of
+from schemalab.session.compose import attachments_of, prompts_of
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft, Workspace
 from schemalab.text import jsontext
 from schemalab.wire.tools import as_written
@@ -29,11 +29,13 @@ def open_request(workspace: Workspace, request: wire.Request) -> Page:
     if page_for(task) == "output":
         system, prompt = prompts_of(task.turns, last=True)
         workspace.output = OutputDraft(system, prompt, schema, Conversation((task.turns,)), task.imported)
+        workspace.output.attachments = attachments_of(task.turns, last=True)
         return "output"
     system, prompt = prompts_of(task.turns, last=False)
     workspace.tools = ToolsDraft(
         system=system,
         prompt=prompt,
+        attachments=attachments_of(task.turns, last=False),
         text=jsontext.pretty(as_written(task.tools)) if task.tools else "",
         choice=task.tool_choice,
         schema=schema,

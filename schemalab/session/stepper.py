@@ -75,7 +75,9 @@ def message_for(draft: ToolsDraft, round_: Round) -> str:
 
 def opening_turns(draft: ToolsDraft) -> tuple[Turn, ...]:
     """The turns of round 1's request."""
-    return with_prompts(rounds.opening(draft.conversation.turns), draft.system, draft.prompt, last=False)
+    return with_prompts(
+        rounds.opening(draft.conversation.turns), draft.system, draft.prompt, draft.attachments, last=False
+    )
 
 
 def next_turns(draft: ToolsDraft) -> tuple[Turn, ...]:
@@ -87,7 +89,7 @@ def next_turns(draft: ToolsDraft) -> tuple[Turn, ...]:
         turns = (*round_.before, round_.reply, *round_.after)
     else:
         turns = loop.turns_after(round_, _cards(draft, round_), message_for(draft, round_))
-    return with_prompts(turns, draft.system, draft.prompt, last=False)
+    return with_prompts(turns, draft.system, draft.prompt, draft.attachments, last=False)
 
 
 def why_not_ready(draft: ToolsDraft) -> str:
