@@ -1,4 +1,5 @@
 import os
+import socket
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -25,6 +26,15 @@ def private_environment(tmp_path, monkeypatch):
     for provider in providers.everyone():
         if provider.key_env:
             monkeypatch.delenv(provider.key_env, raising=False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_local_servers():
+    """The search for local servers, here and in every app that a test starts, gets a port of ours that is closed."""
+    with socket.socket() as held, pytest.MonkeyPatch.context() as patch:
+        held.bind(("127.0.0.1", 0))
+        patch.setenv("SCHEMALAB_LOCAL_PORTS", str(held.getsockname()[1]))
+        yield
 
 
 @pytest.fixture(scope="session")

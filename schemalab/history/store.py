@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -234,6 +234,12 @@ class Store:
     def keep_note(self, name: str, value: bytes) -> None:
         with self.writing() as database:
             database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def change_note(self, name: str, change: Callable[[bytes | None], bytes]) -> None:
+        """In one transaction, so that another tab's or process's change is never lost."""
+        with self.writing() as database:
+            row = database.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+            database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, change(row and bytes(row[0]))))
 
     def close(self) -> None:
         with self._lock:

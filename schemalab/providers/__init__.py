@@ -95,6 +95,14 @@ class Rendering(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     remote: str = ""  # and one that none of them has
 
 
+class Local(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How to find a server program on this machine."""
+
+    ports: tuple[int, ...]  # the usual ones
+    answers: dict[str, str]  # a path -> a regular expression that only its headers or body match, asked with no key
+    command: str = ""  # fetches a small model and serves it
+
+
 class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     label: str
@@ -115,6 +123,7 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     wire: Wire = Wire()
     signs: Signs = Signs()
     rendering: Rendering | None = None
+    local: Local | None = None
     families: tuple[Family, ...] = ()
 
     def family(self, model: str) -> Family | None:

@@ -119,6 +119,13 @@ class CompareDraft(Struct):
     opened: str = ""  # names the comparison that came with a workspace, which shows until the next is sent
 
 
+class ImportDraft(Struct):
+    """What stands in Import's boxes. It is no part of a request, so files and links leave it out."""
+
+    for_schema: str = ""
+    for_tools: str = ""
+
+
 class DecodingDraft(Struct):
     """A lesson's answer, written piece by piece under a mask."""
 
@@ -164,6 +171,7 @@ class Workspace(Struct):
     tools: ToolsDraft = field(default_factory=ToolsDraft)
     doctor: DoctorDraft = field(default_factory=DoctorDraft)
     compare: CompareDraft = field(default_factory=CompareDraft)
+    importing: ImportDraft = field(default_factory=ImportDraft)
     lessons: dict[str, LessonWork] = {}  # by "EXERCISE NAME"
     last_lesson: str = ""
 

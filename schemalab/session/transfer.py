@@ -11,7 +11,7 @@ from schemalab.client.secrets import Keyring
 from schemalab.history.store import Store, StoreError
 from schemalab.schema import worktime
 from schemalab.session import comparison_note, draft_upgrades, workspace_file
-from schemalab.session.drafts import LessonWork, PageDraft, Snapshot, Workspace
+from schemalab.session.drafts import ImportDraft, LessonWork, PageDraft, Snapshot, Workspace
 from schemalab.session.runs import recorder_for
 from schemalab.session.saving import fields
 from schemalab.session.session import Session
@@ -53,7 +53,7 @@ def open_contents(session: Session, contents: Contents) -> str:
         for name, work in opened.lessons.items():
             mine = lessons.get(name, LessonWork())
             lessons[name] = replace(work if work.draft else mine, done=work.done | mine.done)
-        fields.overwrite(own, replace(opened, lessons=lessons, last_lesson=own.last_lesson))
+        fields.overwrite(own, replace(opened, lessons=lessons, last_lesson=own.last_lesson, importing=own.importing))
         session.remarks.clear()
         return f"{session.hold_to_offer()} {left_out}".strip()
 
@@ -74,7 +74,7 @@ def _carried(session: Session) -> Workspace:
     """A copy, less the drafts of lessons that are as they were given."""
     with session.visitor.lock:
         workspace = workspace_file.copy_of(session.workspace)
-    workspace.compare.opened = ""
+    workspace.compare.opened, workspace.importing = "", ImportDraft()
     workspace.lessons = _ticks(workspace) | {name: work for name, work in workspace.lessons.items() if work.is_edited}
     return workspace
 

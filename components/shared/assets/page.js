@@ -1,13 +1,24 @@
-// Ctrl/Cmd+Enter sends, the answer is brought into view, Copy copies, and an editor reports its text on losing focus.
+// Ctrl/Cmd+Enter sends, the answer is brought into view, Copy copies, and an editor reports its text on losing focus
+// and lets Tab out.
 // The editors are same-origin frames, whose key presses never reach this document.
 (() => {
   if (window.schemalabPage) return;
   window.schemalabPage = true;
 
   const isShortcut = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey);
+  // A request costs money, so a box sends only if it is named here, by the start of its key. The editors send too.
+  const SENDING_BOXES = ["system-", "prompt-", "name-", "message-", "code-result-", "compare-prompts"]
+    .map((start) => `[class*="st-key-${start}"]`).join();
+  const BOXES = 'textarea, input:not([type="checkbox"], [type="radio"]), [contenteditable], [data-testid="stDataFrame"]';
+  const OVERLAYS = '[data-testid="stDialog"], [data-testid="stPopoverBody"]';
+  const shortcutButton = ({ target, view }) => {
+    const overlay = document.querySelector(OVERLAYS);
+    if (overlay) return overlay.querySelector('[class*="st-key-confirm-"] button');
+    if (view === window && target.closest(BOXES) && !target.closest(SENDING_BOXES)) return null;
+    return document.querySelector('[class*="st-key-primary-"] button:not(:disabled)');
+  };
   const sendOnShortcut = (event) => {
-    if (!isShortcut(event)) return;
-    const button = document.querySelector('[class*="st-key-primary-"] button:not(:disabled)');
+    const button = isShortcut(event) && shortcutButton(event);
     if (!button) return;
     if (event.view !== window) {
       event.preventDefault(); // Ace would insert a line
@@ -62,11 +73,24 @@
     else lastReports.set(event.source, { text: event.data.value, at: event.timeStamp });
   }, true);
 
+  // Tab indents while one is editing. After Escape, or on the way through the page, it moves on.
+  const letTabOut = (editor, frameDocument) => {
+    let isEditing = editor.isFocused();
+    editor.textInput.getElement().setAttribute("aria-label", "Code editor. To leave it, press Escape and then Tab.");
+    editor.on("blur", () => { isEditing = false; });
+    frameDocument.addEventListener("mousedown", () => { isEditing = true; }, true);
+    frameDocument.addEventListener("keydown", (event) => {
+      if (event.key === "Tab" && !isEditing) event.stopPropagation(); // Ace never sees it, so the browser acts
+      else if (event.key !== "Shift") isEditing = event.key !== "Escape";
+    }, true);
+  };
+
   const adopt = (frame) => {
     const editor = frame.contentDocument?.querySelector(".ace_editor")?.env?.editor;
     if (!editor || editor.adopted) return;
     editor.adopted = true;
     editor.setOptions({ enableLiveAutocompletion: false }); // it takes Enter for its own suggestions
+    letTabOut(editor, frame.contentDocument);
     // Streamlit listens for messages from the frame, so this one has to be posted from inside it.
     const report = new frame.contentWindow.Function(
       "value",

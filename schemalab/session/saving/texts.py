@@ -16,6 +16,7 @@ _PLACES = {
     "tools": "Tools",
     "doctor": "Doctor",
     "compare": "Compare",
+    "importing": "Import",
 }
 _TITLES = {
     "system": "system prompt",
@@ -27,6 +28,8 @@ _TITLES = {
     "messages": "unsent message",
     "saved_results": "saved result",
     "imported": "imported request",
+    "for_schema": "paste for a schema",
+    "for_tools": "paste for tools",
     "extra": "extra body fields",
     "base_url": "base URL",
     "done": "ticks",
