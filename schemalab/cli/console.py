@@ -15,6 +15,8 @@ from schemalab.text.document import DocumentError, decode_text
 
 FINE, FAULT_FOUND, COULD_NOT_TRY = 0, 1, 2
 
+ErrorPrinter = Callable[[str, SchemaLabError], None]
+
 # Control and bidirectional characters could drive the terminal or reorder what it shows.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -64,18 +66,29 @@ def read_text(file: str, max_bytes: int = limits.SCHEMA_BYTES) -> str:
 
 
 def for_each_file(files: Iterable[str], as_json: bool, handle: Callable[[str], int]) -> NoReturn:
-    """Run `handle` on each file, report those that could not be tried, and exit with the worst status."""
+    sys.exit(worst_status(files, handle, error_printer(as_json)))
+
+
+def worst_status(files: Iterable[str], handle: Callable[[str], int], report: ErrorPrinter) -> int:
+    """Runs `handle` on each file, and reports those that could not be tried."""
     worst = FINE
     for file in files:
         try:
             status = handle(file)
         except SchemaLabError as error:
             status = COULD_NOT_TRY
-            if as_json:
-                say_json({"file": file, "error": str(error)})
-            elif isinstance(error, DocumentError):
-                say(f"{file}:{error.line}: error: {error.cause}", err=True)
-            else:
-                say(f"{file}: error: {error}", err=True)
+            report(file, error)
         worst = max(worst, status)
-    sys.exit(worst)
+    return worst
+
+
+def error_printer(as_json: bool) -> ErrorPrinter:
+    def report(file: str, error: SchemaLabError) -> None:
+        if as_json:
+            say_json({"file": file, "error": str(error)})
+        elif isinstance(error, DocumentError):
+            say(f"{file}:{error.line}: error: {error.cause}", err=True)
+        else:
+            say(f"{file}: error: {error}", err=True)
+
+    return report

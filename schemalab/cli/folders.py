@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from schemalab import limits
 from schemalab.cli.console import read_text
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import NoSchema, is_source_file, read_schema
@@ -16,12 +17,15 @@ _DATA_SUFFIXES = (".json", ".yaml", ".yml")
 _INSTALLED = ("node_modules", "site-packages", "__pycache__")
 # Any program has dataclasses and interfaces, and few of them are meant for a model.
 _SCHEMA_LIBRARY = re.compile(r"\b(?:pydantic|BaseModel|zod)\b")
+_SCHEMA_KEY = re.compile(rb"(?<![\w./-])(?:properties|\$defs|inputSchema|input_schema)[\"']?\s*:")
 
 
-def with_folders_opened(arguments: Iterable[str]) -> list[str]:
+def with_folders_opened(arguments: Iterable[str], *, only_schemas: bool = False) -> list[str]:
     """A folder with nothing to take stays, to be reported: a gate that points at the wrong one must not pass."""
     files = []
     for argument in arguments:
+        if only_schemas and Path(argument).is_file() and not _is_wanted(argument):
+            continue
         found = [] if argument == "-" else list(filter(_is_wanted, _files_below(argument)))
         files += found or [argument]
     return files
@@ -35,7 +39,6 @@ def _files_below(folder: str) -> Iterator[str]:
 
 
 def _is_wanted(file: str) -> bool:
-    """A file that cannot be read may be a schema, so it is kept, to be reported."""
     is_code = is_source_file(file)
     if not (is_code or file.lower().endswith(_DATA_SUFFIXES)):
         return False
@@ -50,4 +53,15 @@ def _is_wanted(file: str) -> bool:
     except NoSchema:
         return False
     except SchemaLabError:
+        return _may_be_schema(file)
+
+
+def _may_be_schema(file: str) -> bool:
+    """Of the files that cannot be read, these are reported. Lock files and YAML templates are in many a repository."""
+    try:
+        with open(file, "rb") as stream:
+            start = stream.read(limits.SCHEMA_BYTES + 1)
+    except OSError:
         return True
+    is_broken = len(start) <= limits.SCHEMA_BYTES and not file.lower().endswith((".yaml", ".yml"))
+    return is_broken or bool(_SCHEMA_KEY.search(start))

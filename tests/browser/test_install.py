@@ -1,5 +1,6 @@
 """The app as others install it: outside the checkout, in a folder that has a pages/ of its own."""
 
+import json
 import shutil
 import site
 import subprocess
@@ -28,7 +29,7 @@ def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository")
     for name in ("schemalab", "components", "pages", ".streamlit"):
         shutil.copytree(ROOT / name, folder / name)
-    for name in ("app.py", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for name in ("app.py", "pyproject.toml", "README.md", "LICENSE", ".gitignore", ".pre-commit-hooks.yaml"):
         shutil.copy(ROOT / name, folder)
     run("git", "init", "-q", cwd=folder)
     run("git", "add", ".", cwd=folder)
@@ -73,3 +74,28 @@ def test_it_starts_with_its_theme_examples_and_lessons(repository, page, tmp_pat
         expect(page.locator(".st-key-primary-output button")).to_have_css("background-color", "rgb(79, 70, 229)")
         do.send(page)
         expect(do.verdict(page)).to_contain_text("✓ Valid")
+
+
+def test_the_real_pre_commit_installs_the_hook_and_stops_a_bad_schema(repository, tmp_path, monkeypatch):
+    """Its environment holds only what the package declares."""
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("PIP_COMPILE", "false")  # most of the time would go into libraries that `check` never loads
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    project, revision = tmp_path / "project", run("git", "rev-parse", "HEAD", cwd=repository).strip()
+    hook = {"id": "schemalab-check", "args": ["--provider", "openai", "--fail-on", "ignored"]}
+    config = {"repos": [{"repo": str(repository), "rev": revision, "hooks": [hook]}]}
+    project.mkdir()
+    (project / ".pre-commit-config.yaml").write_text(json.dumps(config))
+    (project / "package.json").write_text('{"name": "shop", "type": "module"}')
+    run("git", "init", "-q", cwd=project)
+
+    def commit(field):
+        model = f"from pydantic import BaseModel\nclass Invoice(BaseModel):\n    {field}\n"
+        (project / "models.py").write_text(model)
+        run("git", "add", ".", cwd=project)
+        return subprocess.run([sys.executable, "-m", "pre_commit", "run"], cwd=project, capture_output=True, text=True)
+
+    refused = commit("taxes: dict[str, float]")
+    assert (refused.returncode, "models.py:3: rejected" in refused.stdout) == (1, True), refused.stdout
+    passed = commit("tax: float")
+    assert (passed.returncode, "Passed" in passed.stdout) == (0, True), passed.stdout
