@@ -60,6 +60,7 @@ class Screen:
     watching: tuple[Watched, Callable[[], None]] | None = None
     messages: list[tuple[str, str]] = field(default_factory=list)
     page: str = ""
+    arrivals: int = 0  # how often this tab has come to another page
     destination: str | None = None
     catch_ups: int = 0
     updates: int = 0  # how often we have changed what a widget holds
@@ -109,6 +110,7 @@ def begin_run(page: str) -> None:
         current.messages.clear()
         current.session.drafts.clear_notices()
         current.page = page
+        current.arrivals += 1
     updates_drawn = int(st.session_state.get(_UPDATES_DRAWN) or 0)
     for key, tied in list(current.ties.items()):
         if key not in st.session_state:

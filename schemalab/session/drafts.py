@@ -137,6 +137,16 @@ class DecodingDraft(Struct):
 LessonDraft = OutputDraft | ToolsDraft | DecodingDraft
 
 
+class LessonSidebar(Struct, frozen=True):
+    """What a lesson sets on the sandbox."""
+
+    model: str = ""
+    endpoint: Endpoint = "chat"
+    stream: bool = True
+    token_limit: Annotated[int, Meta(ge=0, lt=2**53)] | None = None
+    fault: str = ""
+
+
 class LessonWork(Struct, omit_defaults=True):
     """One lesson's draft, in the field that its exercise names, and its ticks."""
 
@@ -146,6 +156,7 @@ class LessonWork(Struct, omit_defaults=True):
     start: str = ""  # the digest of the draft that the lesson gave
     done: dict[int, str] = {}  # by step, counted from 0: the attempt that did it
     attempt: str = ""  # the last one that was checked
+    sidebar: LessonSidebar | None = None  # as the student left it, where that is not how the lesson sets it
 
     @property
     def draft(self) -> LessonDraft | None:
