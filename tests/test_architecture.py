@@ -24,7 +24,7 @@ LAYERS = [
     "verdict",
     "sandbox",
     "doctor",
-    "importers",
+    "importers pricing",
     "client",
     "wire",
     "providers",

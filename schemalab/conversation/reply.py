@@ -38,9 +38,36 @@ class Event(Struct, frozen=True, gc=False):
 
 
 class Usage(Struct, frozen=True):
+    """The same in every format: the input includes what was cached, and the output includes the reasoning."""
+
     input_tokens: int | None = None
     output_tokens: int | None = None
     reasoning_tokens: int | None = None
+    cached_tokens: int | None = None  # read from the cache
+    cache_write_tokens: int | None = None
+    hour_cache_write_tokens: int | None = None  # those of them that are kept for an hour, at a higher price
+    charged: float | None = None  # in dollars, where the server says
+
+    def as_json(self) -> dict[str, int | None]:
+        cache = {"cached_tokens": self.cached_tokens, "cache_write_tokens": self.cache_write_tokens}
+        return {
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "reasoning_tokens": self.reasoning_tokens,
+            **{name: count for name, count in cache.items() if count},
+        }
+
+    def __str__(self) -> str:
+        """Such as "5,003 in (5,000 cached), 80 out (64 reasoning)"."""
+        cache = {"cached": self.cached_tokens, "written to the cache": self.cache_write_tokens}
+        read = _tokens(self.input_tokens, "in", cache)
+        return f"{read}, {_tokens(self.output_tokens, 'out', {'reasoning': self.reasoning_tokens})}"
+
+
+def _tokens(count: int | None, direction: str, parts: dict[str, int | None]) -> str:
+    whole = f"{'?' if count is None else format(count, ',')} {direction}"
+    among = ", ".join(f"{part:,} {name}" for name, part in parts.items() if part)
+    return f"{whole} ({among})" if among else whole
 
 
 class Reply(Struct, frozen=True):
@@ -60,7 +87,6 @@ class Reply(Struct, frozen=True):
     others: tuple["Reply", ...] = ()  # the choices after the first; usage counts them all, and stands on the first
     streamed: bool = False
     quirks: frozenset[Quirk] = frozenset()  # what we read past, and other clients may not
-    unlisted_tokens: int = 0  # in the server's total, but neither input nor output: some count reasoning so
     endpoint: Endpoint | None = None  # the format that it came in, if any was recognised
 
     @property
@@ -77,7 +103,6 @@ class Reply(Struct, frozen=True):
         return not self.error and self.stop_kind not in ("failed", "unfinished")
 
     def as_json(self) -> dict[str, Any]:
-        usage = self.usage
         commentary = {"commentary": self.commentary} if self.commentary else {}
         choices = {"choices": [replace(each, others=()).as_json() for each in self.choices]} if self.others else {}
         return {
@@ -85,7 +110,7 @@ class Reply(Struct, frozen=True):
             "reasoning": self.reasoning,
             "calls": [{"id": call.id, "name": call.name, "arguments": call.parsed_arguments()} for call in self.calls],
             "stop": self.stop,
-            "usage": usage and {name: getattr(usage, name) for name in usage.__struct_fields__},
+            "usage": self.usage and self.usage.as_json(),
             "error": self.error,
             "refusal": self.refusal or None,
             **commentary,

@@ -10,12 +10,14 @@ import msgspec
 
 from schemalab import wire
 from schemalab.client.job import Job
+from schemalab.client.models import Listing
 from schemalab.client.secrets import Keyring
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.exchange import Exchange, Original
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.task import Output, ToolChoice
 from schemalab.conversation.turns import Turn
+from schemalab.pricing import Cost, exchange_cost
 from schemalab.providers import Target
 from schemalab.providers.recognise import opt_ins
 from schemalab.stepper.rounds import assistant_turn
@@ -69,6 +71,10 @@ class Review:
         sent = self.exchange
         asked = opt_ins(sent.url, sent.request_headers)
         return Target(sent.provider, wire.model_of(self.request), sent.endpoint, opt_ins=asked)
+
+    def cost(self, listing: Listing | None = None) -> Cost | None:
+        """None where it is not known. `listing` is its server's model list, which may have prices."""
+        return exchange_cost(self.exchange, self.reply, listing)
 
     @cached_property
     def composed(self) -> Composed:

@@ -13,7 +13,8 @@ from schemalab.conversation.reply import Event, EventKind, Quirk, Reply, StopKin
 from schemalab.conversation.turns import Call
 from schemalab.text import jsontext
 from schemalab.wire.errors import error_message
-from schemalab.wire.shapes import arguments_text, as_count, as_object
+from schemalab.wire.shapes import arguments_text, as_object
+from schemalab.wire.usage import read_usage
 
 _MOST_CHOICES = 128
 
@@ -40,7 +41,6 @@ class Assembler(ABC):
         self.reply_id = ""
         self.has_broken_text = False
         self.quirks: set[Quirk] = set()
-        self._unlisted_tokens = 0
         self._call_keys: set[object] = set()
         self._others: dict[int, Self] = {}
 
@@ -118,21 +118,9 @@ class Assembler(ABC):
             self.events.append(Event("stop", reason))
 
     def set_usage(self, usage: Any) -> None:
-        if not isinstance(usage, dict) or not usage:
-            return
-        details = as_object(usage.get("completion_tokens_details") or usage.get("output_tokens_details"))
-        counts = {
-            "input_tokens": as_count(usage.get("prompt_tokens", usage.get("input_tokens"))),
-            "output_tokens": as_count(usage.get("completion_tokens", usage.get("output_tokens"))),
-            "reasoning_tokens": as_count(details.get("reasoning_tokens", details.get("thinking_tokens"))),
-        }
-        known = {name: count for name, count in counts.items() if count is not None}
-        if not known:
-            return
-        self.usage = replace(self.usage or Usage(), **known)
-        if (total := as_count(usage.get("total_tokens"))) and "input_tokens" in known:
-            self._unlisted_tokens = max(0, total - known["input_tokens"] - known.get("output_tokens", 0))
-        self.events.append(Event("usage", ", ".join(f"{count} {name}" for name, count in known.items())))
+        if usage and (known := read_usage(as_object(usage))):
+            self.usage = replace(self.usage or Usage(), **known)
+            self.events.append(Event("usage", ", ".join(f"{count} {name}" for name, count in known.items())))
 
     def fail(self, error: Any) -> None:
         message = error_message(error) or jsontext.excerpt(error, 400)
@@ -160,7 +148,6 @@ class Assembler(ABC):
             stop_kind=self._stop_kind(stop_kinds),
             stop_detail=jsontext.mend(self.stop_detail),
             usage=self.usage,
-            unlisted_tokens=self._unlisted_tokens,
             quirks=frozenset(self.quirks),
             error=self.error and jsontext.mend(self.error),
             finished=self.finished,

@@ -144,7 +144,8 @@ def test_a_signed_part_goes_back_as_it_came_and_plain_text_is_joined():
 def test_usage_counts_cached_input_and_thinking():
     counts = {"promptTokenCount": 5, "candidatesTokenCount": 2, "thoughtsTokenCount": 7}
     assert read(candidate(finishReason="STOP") | {"usageMetadata": counts}).usage == Usage(5, 9, 7)
-    assert read(answer("converse", "a")).usage == read(answer("ollama", "a")).usage == Usage(5, 2)
+    assert read(answer("converse", "a")).usage == Usage(5, 2, cached_tokens=2)
+    assert read(answer("ollama", "a")).usage == Usage(5, 2)
 
 
 def test_a_tool_that_bedrock_runs_is_no_call_of_ours():

@@ -68,10 +68,7 @@ class Case:
 
     @property
     def tokens_spent(self) -> int | None:
-        usage = self.reply.usage
-        if usage is None or usage.output_tokens is None:
-            return None
-        return max(usage.output_tokens + self.reply.unlisted_tokens, usage.reasoning_tokens or 0)
+        return self.reply.usage.output_tokens if self.reply.usage else None
 
     @property
     def ran_out(self) -> bool:

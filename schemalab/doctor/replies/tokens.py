@@ -82,7 +82,7 @@ def reasoning_used_limit(case: Case) -> Sign | None:
 
 
 def _reasoning_tokens(case: Case) -> int:
-    return (case.reply.usage and case.reply.usage.reasoning_tokens) or case.reply.unlisted_tokens
+    return (case.reply.usage and case.reply.usage.reasoning_tokens) or 0
 
 
 def prompt_cut(case: Case) -> Sign | None:

@@ -103,8 +103,17 @@ class ConverseAssembler(Assembler):
         self.say("reasoning", reasoning.get("text"))
 
     def _read_usage(self, usage: dict[str, Any]) -> None:
+        for_an_hour = (
+            each.get("inputTokens") for each in as_objects(usage.get("cacheDetails")) if each.get("ttl") == "1h"
+        )
         self.set_usage(
-            {"input_tokens": total(*map(usage.get, _INPUT_COUNTS)), "output_tokens": usage.get("outputTokens")}
+            {
+                "input_tokens": total(*map(usage.get, _INPUT_COUNTS)),
+                "output_tokens": usage.get("outputTokens"),
+                "cached_tokens": usage.get("cacheReadInputTokens"),
+                "cache_creation_input_tokens": usage.get("cacheWriteInputTokens"),
+                "cache_creation": {"ephemeral_1h_input_tokens": total(*for_an_hour)},
+            }
         )
 
     def echo(self, calls: tuple[Call, ...]) -> list[Any]:

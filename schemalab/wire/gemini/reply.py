@@ -67,9 +67,10 @@ class GeminiAssembler(Assembler):
         usage = field(payload, "usageMetadata")
         self.set_usage(
             {
-                "input_tokens": field(usage, "promptTokenCount"),
+                "input_tokens": total(field(usage, "promptTokenCount"), field(usage, "toolUsePromptTokenCount")),
+                "cached_tokens": field(usage, "cachedContentTokenCount"),
                 "output_tokens": total(field(usage, "candidatesTokenCount"), field(usage, "thoughtsTokenCount")),
-                "output_tokens_details": {"reasoning_tokens": field(usage, "thoughtsTokenCount")},
+                "reasoning_tokens": field(usage, "thoughtsTokenCount"),
             }
         )
 
