@@ -13,6 +13,7 @@ from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
 from schemalab.errors import SchemaLabError
+from schemalab.text import folding
 
 _loop_lock = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
@@ -38,10 +39,12 @@ class Job:
         url: str,
         body: bytes | None,
         on_end: Callable[[Exchange], None] | None = None,
+        sent: bytes | None = None,
     ) -> None:
+        """`body` is what is recorded. Where its files are folded, `sent` has them whole."""
         from schemalab.client.transport import Recording
 
-        self._recording = Recording(connection, endpoint, url, body)
+        self._recording = Recording(connection, endpoint, url, body, sent)
         self.id = self._recording.exchange().id
         self._on_end = on_end
         self._ended = threading.Event()
@@ -140,6 +143,7 @@ class Client:
     connection: Connection
     gate: Gate | None = None
     record: Callable[[Exchange], None] | None = None
+    files: folding.FileSource = folding.no_files  # those that a request has folded
 
     def require(self, requests: int) -> None:
         """Call before a batch starts. Raises if a host's budget has no room for it."""
@@ -156,9 +160,10 @@ class Client:
     def start(self, request: wire.Request) -> Job:
         request = self.checked(request)
         url, data = wire.url_of(request, self.connection.base_url), wire.serialise(request.body)
+        sent = folding.unfold_bytes(data, self.files)
         if self.gate:
             self.gate.spend()
-        return Job(self.connection, request.endpoint, url, data, self.record)
+        return Job(self.connection, request.endpoint, url, data, self.record, sent)
 
     def send(self, request: wire.Request) -> Exchange:
         return self.start(request).result()

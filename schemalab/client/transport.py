@@ -42,10 +42,12 @@ for _logger in ("httpx", "httpcore.http11"):
 class Recording:
     """One request, and its reply so far. The worker writes it while any thread reads it."""
 
-    def __init__(self, connection: Connection, endpoint: Endpoint, url: str, body: bytes | None) -> None:
+    def __init__(
+        self, connection: Connection, endpoint: Endpoint, url: str, body: bytes | None, sent: bytes | None = None
+    ) -> None:
         self.chunks: list[Chunk] = []
         self._connection = connection
-        self._body = body
+        self._body = sent or body
         self._url = url
         self._headers = _request_headers(connection, endpoint, body is not None)
         self._masking = Masking(connection, body or b"")

@@ -109,6 +109,11 @@ class Attachment(Struct, frozen=True, tag="attachment", omit_defaults=True):
 Attachable = Attachment | bytes | str | os.PathLike[str]
 
 
+def check_count(count: int) -> None:
+    if count > limits.ATTACHMENTS:
+        raise SchemaLabError(f"A turn takes at most {limits.ATTACHMENTS} attachments.")
+
+
 def is_url(text: str) -> bool:
     try:
         parts = urlsplit(text)

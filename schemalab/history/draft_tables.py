@@ -48,6 +48,7 @@ class DraftTables:
                     database.execute(
                         "INSERT INTO fields VALUES (?1, ?2) ON CONFLICT (path) DO UPDATE SET value = ?2", (path, value)
                     )
+                    self._store.files.link(database, "field", path, value)
             for version in versions:
                 self._add(database, version)
             database.executemany("DELETE FROM notes WHERE name = ?", [(name,) for name in replaced_notes])
@@ -81,10 +82,11 @@ class DraftTables:
 
     def _add(self, database: sqlite3.Connection, version: Version) -> None:
         """A version that is there already moves to the top, so going to and fro uses up no room."""
-        database.execute(
+        number = database.execute(
             "INSERT OR REPLACE INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?)",
             (version.made, version.why, version.typed, *_packed(version)),
-        )
+        ).lastrowid
+        self._store.files.link(database, "version", number, *version.fields.values())
         most_bytes = limits.VERSION_BYTES_IN_MEMORY if self._store.is_in_memory else limits.VERSION_BYTES
         database.execute(_TRIM, (limits.VERSIONS, most_bytes))
 

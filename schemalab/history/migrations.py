@@ -30,5 +30,16 @@ MIGRATIONS = (
             PRIMARY KEY (number, mark)) WITHOUT ROWID""",
         "CREATE INDEX runs_by_mark ON marks (mark)",
     ),
+    (
+        "CREATE TABLE files (digest TEXT PRIMARY KEY, data BLOB NOT NULL)",
+        """CREATE TABLE file_uses (
+            digest TEXT NOT NULL,
+            run INTEGER REFERENCES runs ON DELETE CASCADE, field TEXT REFERENCES fields ON DELETE CASCADE,
+            version INTEGER REFERENCES versions ON DELETE CASCADE, note TEXT REFERENCES notes ON DELETE CASCADE)""",
+        *(
+            f"CREATE INDEX uses_by_{name} ON file_uses ({name})"
+            for name in ("digest", "run", "field", "version", "note")
+        ),
+    ),
 )
 VERSION = len(MIGRATIONS)

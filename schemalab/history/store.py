@@ -14,6 +14,7 @@ import msgspec
 from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
 from schemalab.history.conversations import marks_left, marks_sought
+from schemalab.history.files import StoredFiles
 from schemalab.history.migrations import APPLICATION_ID, MIGRATIONS, VERSION
 from schemalab.history.review import Review
 from schemalab.text.jsontext import mend
@@ -64,10 +65,13 @@ class _Texts(NamedTuple):
     search: str
     packed: bytes
     size: int
+    request: bytes
+    snapshot: bytes | None
 
     @staticmethod
-    def of(review: Review, snapshot: bytes | None) -> "_Texts":
-        exchange, reply, task = review.exchange, review.reply, review.composed.task
+    def of(review: Review, snapshot: bytes | None, files: StoredFiles) -> "_Texts":
+        exchange = msgspec.structs.replace(review.exchange, request=files.fold(review.exchange.request))
+        snapshot, reply, task = snapshot and files.fold(snapshot), review.reply, review.composed.task
         prompt = next((turn.text for turn in reversed(task.turns) if turn.role == "user"), "")
         searched = [exchange.connection, review.target.model, review.verdict.detail, prompt, reply.text]
         searched += [cause.rule for cause in review.verdict.causes]
@@ -75,7 +79,8 @@ class _Texts(NamedTuple):
         searched.append(exchange.request.decode(errors="replace"))
         search = mend("\n".join(text[:_SEARCHED_CHARACTERS] for text in searched)).casefold()
         packed = zlib.compress(msgspec.msgpack.encode(exchange), 1)  # a stream repeats its envelope in every event
-        return _Texts(mend(prompt[:200]), search, packed, len(packed) + len(snapshot or b"") + len(search))
+        size = len(packed) + len(snapshot or b"") + len(search)
+        return _Texts(mend(prompt[:200]), search, packed, size, exchange.request, snapshot)
 
 
 def data_folder() -> Path:
@@ -98,6 +103,7 @@ class Store:
         self._lock = threading.Lock()
         self._most_runs, self._most_bytes = most_runs, most_bytes
         self.is_in_memory = bool(most_runs)
+        self.files = StoredFiles(self.read)
 
     @staticmethod
     def open(path: Path) -> "Store":
@@ -130,7 +136,7 @@ class Store:
         return Store(database, most_runs, most_bytes)
 
     def add(self, review: Review, source: str, snapshot: bytes | None = None) -> None:
-        exchange, texts = review.exchange, _Texts.of(review, snapshot)
+        exchange, texts = review.exchange, _Texts.of(review, snapshot, self.files)
         row = (exchange.id, exchange.started, source, exchange.connection, mend(review.target.model), exchange.endpoint)
         sought, left = marks_sought(review), set(marks_left(review))
         with self.writing() as database:
@@ -139,7 +145,10 @@ class Store:
                 "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (*row, review.verdict.kind, exchange.simulated, exchange.seconds, texts.prompt, texts.size, *place),
             ).lastrowid
-            database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (number, texts.search, snapshot, texts.packed))
+            database.execute(
+                "INSERT INTO contents VALUES (?, ?, ?, ?)", (number, texts.search, texts.snapshot, texts.packed)
+            )
+            self.files.link(database, "run", number, texts.request, texts.snapshot)
             database.executemany("INSERT INTO marks VALUES (?, ?)", [(number, mark) for mark in left])
             if self._most_runs:
                 database.execute(
@@ -152,20 +161,22 @@ class Store:
 
     def rewrite(self, review: Review, snapshot: bytes | None) -> None:
         """Other texts for a run that is there. The old ones linger until `wipe_log`."""
-        run_id, texts = review.exchange.id, _Texts.of(review, snapshot)
+        run_id, texts = review.exchange.id, _Texts.of(review, snapshot, self.files)
         with self.writing() as database:
-            database.execute("UPDATE runs SET prompt = ?, size = ? WHERE id = ?", (texts.prompt, texts.size, run_id))
-            database.execute(
-                """UPDATE contents SET search = ?, snapshot = ?, exchange = ?
-                WHERE number = (SELECT number FROM runs WHERE id = ?)""",
-                (texts.search, snapshot, texts.packed, run_id),
-            )
+            listing = "UPDATE runs SET prompt = ?, size = ? WHERE id = ? RETURNING number"
+            for (number,) in database.execute(listing, (texts.prompt, texts.size, run_id)).fetchall():
+                database.execute(
+                    "UPDATE contents SET search = ?, snapshot = ?, exchange = ? WHERE number = ?",
+                    (texts.search, texts.snapshot, texts.packed, number),
+                )
+                self.files.link(database, "run", number, texts.request, texts.snapshot)
 
     def run_ids(self) -> list[str]:
         """The newest first."""
         return [row[0] for row in self.read("SELECT id FROM runs ORDER BY number DESC")]
 
     def get(self, run_id: str) -> Recorded | None:
+        """Its files are folded; `files` has them."""
         rows = self.read("SELECT exchange, snapshot FROM contents JOIN runs USING (number) WHERE id = ?", run_id)
         if not rows:
             return None
@@ -232,8 +243,10 @@ class Store:
         return bytes(rows[0][0]) if rows else None
 
     def keep_note(self, name: str, value: bytes) -> None:
+        value = self.files.fold(value)
         with self.writing() as database:
             database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+            self.files.link(database, "note", name, value)
 
     def change_note(self, name: str, change: Callable[[bytes | None], bytes]) -> None:
         """In one transaction, so that another tab's or process's change is never lost."""
@@ -258,6 +271,8 @@ class Store:
             with self._lock, self._database:
                 self._database.execute("BEGIN IMMEDIATE")
                 yield self._database
+                written = self.files.settle(self._database, is_bounded=self.is_in_memory)
+            self.files.release(written)
         except sqlite3.Error as error:
             raise StoreError(f"History cannot be written: {error}") from None
 

@@ -113,7 +113,7 @@ class Session:
         """A client whose every exchange goes into history, under `source`."""
         recorder = recorder_for(self.store, source, snapshot, self.visitor.keyring)
         client = self.access.client(server or self.workspace.server, interactive=is_watched)
-        return replace(client, record=partial(self.visitor.record, recorder))
+        return replace(client, record=partial(self.visitor.record, recorder), files=self.store.files.get)
 
     def start_batch(self, name: str, start: Callable[[], Background[Any]]) -> bool:
         return self.visitor.start_batch(name, start)

@@ -21,8 +21,10 @@ SHORTEST = 1024  # characters of base64; anything shorter stays as it is
 HEAD_BYTES = 765  # enough to tell a file's type
 
 _MARK = re.compile(r"\[(base64|base64url) of ([\w.+/-]{1,100}), (\d{1,10}) bytes, file ([0-9a-f]{32})\]", re.ASCII)
-# A whole string, or the rest of a data URL. The quote that ends it may be escaped, in JSON that is itself quoted.
-_PAYLOAD = re.compile(rf"""(?<=["',])[\w+/-]{{{SHORTEST},}}+={{0,2}}(?=\\*["'])""", re.ASCII)
+_BASE64 = rf"[\w+/-]{{{SHORTEST},}}+={{0,2}}"
+# A whole JSON string, bare or as a data URL. Base64 in the midst of a text is that text's own affair.
+_IN_JSON = re.compile(rf'("(?:data:[\w.+/;=-]{{0,200}},)?)({_BASE64})(?=")', re.ASCII)
+_IN_ANY_SYNTAX = re.compile(rf"""(["']|;base64,)({_BASE64})(?=\\*["'])""", re.ASCII)
 _ALPHABETS = {"base64": b"+/", "base64url": b"-_"}  # Google's SDKs send the second
 
 
@@ -48,6 +50,10 @@ class MissingFile(SchemaLabError):
         )
 
 
+def no_files(digest: str) -> None:
+    """The source of whoever keeps none."""
+
+
 def media_type_of(data: bytes) -> str:
     """By its content; "" if that does not tell."""
     import filetype
@@ -70,19 +76,13 @@ def marks_in(text: str | bytes) -> list[Mark]:
 
 
 def fold(text: str, files: Files | None = None) -> str:
-    """JSON or code with a mark in place of each file. The files are put into `files`."""
+    """JSON with a mark in place of each file. The files are put into `files`."""
+    return _IN_JSON.sub(lambda found: found[1] + _folded(found[2], files), text)
 
-    def folded(payload: re.Match[str]) -> str:
-        encoding = "base64url" if "-" in payload[0] or "_" in payload[0] else "base64"
-        data = _decoded(payload[0], encoding)
-        if not (media_type := media_type_of(data) or _text_type(data)):  # such as a signature
-            return payload[0]
-        mark = Mark(encoding, media_type, len(data), digest_of(data))
-        if files is not None:
-            files[mark.digest] = data
-        return str(mark)
 
-    return _PAYLOAD.sub(folded, text)
+def fold_pasted(text: str, files: Files | None = None) -> str:
+    """The same for a request in any syntax, such as a curl command or a script."""
+    return _IN_ANY_SYNTAX.sub(lambda found: found[1] + _folded(found[2], files), text)
 
 
 def unfold(text: str, source: FileSource) -> str:
@@ -112,6 +112,17 @@ def unfolded_size(data: bytes) -> int:
 
 def _mark(found: re.Match[str]) -> Mark:
     return Mark(found[1], found[2], int(found[3]), found[4])
+
+
+def _folded(payload: str, files: Files | None) -> str:
+    encoding = "base64url" if "-" in payload or "_" in payload else "base64"
+    data = _decoded(payload, encoding)
+    if not (media_type := media_type_of(data) or _text_type(data)):  # such as a signature
+        return payload
+    mark = Mark(encoding, media_type, len(data), digest_of(data))
+    if files is not None:
+        files[mark.digest] = data
+    return str(mark)
 
 
 def _encoded(data: bytes, encoding: str) -> str:

@@ -12,7 +12,7 @@ from schemalab.conversation.request import Request
 from schemalab.conversation.task import Task
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
-from schemalab.text import jsontext
+from schemalab.text import folding, jsontext
 from schemalab.wire.address import Address
 from schemalab.wire.messages.signing import stale_thinking_notes
 from schemalab.wire.registry import FORMATS
@@ -101,12 +101,12 @@ def _with_ceiling(task: Task, writing: Writing) -> Task:
 
 
 def serialise(body: Any) -> bytes:
-    """The bytes that are sent."""
+    """The bytes that are sent, but for files that are folded."""
     try:
         data = jsontext.compact(body).encode()
     except UnicodeEncodeError:
         raise SchemaLabError("The request holds half of a surrogate pair, which is not text.") from None
-    if len(data) > limits.REQUEST_BYTES:
+    if folding.unfolded_size(data) > limits.REQUEST_BYTES:
         raise SchemaLabError(f"The request is larger than the limit of {limits.describe_size(limits.REQUEST_BYTES)}.")
     return data
 

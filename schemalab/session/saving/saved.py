@@ -37,6 +37,7 @@ class SavedDrafts:
         self.lock = threading.RLock()
         self.unreadable = ""  # what could not be read at the start
         self.unwritten = ""  # why the last write failed, for as long as it is owed
+        self.files = store.files
         self._tables = DraftTables(store)
         self._keyring = keyring
         self._owed_versions: list[Version] = []

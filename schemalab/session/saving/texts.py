@@ -1,7 +1,7 @@
 """Which fields hold someone's work, as opposed to a setting, and what the pages call them."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -63,7 +63,7 @@ def work_in(path: str, value: bytes | None) -> str:
         return jsontext.pretty(_decoded(value))
     if value and name == "conversation":
         return _transcript(value)
-    return typed_text(path, value)
+    return "\n".join(filter(None, [typed_text(path, value), *_attached(_decoded(value) if value else None)]))
 
 
 def erased(old: str, new: str) -> int:
@@ -109,6 +109,15 @@ def _decoded(value: bytes) -> Any:
         return value.decode(errors="replace")
 
 
+def _attached(value: Any) -> Iterator[str]:
+    """A line for each attachment, wherever in a field it stands."""
+    if isinstance(value, dict) and value.get("type") == "attachment":
+        yield f"Attached: {value.get('name') or value.get('url') or value.get('file_id') or value.get('media_type')}"
+    elif isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _attached(member)
+
+
 def _transcript(value: bytes) -> str:
     try:
         branches = msgspec.json.decode(value, type=Conversation).branches
@@ -119,7 +128,6 @@ def _transcript(value: bytes) -> str:
         lines += [f"Branch {number}"] if len(branches) > 1 else []
         for turn in turns:
             calls = (f"{call.name} {call.arguments}" for call in turn.calls)
-            lines += [
-                f"{turn.role}: {text}" for text in (turn.text, *calls, *(r.content for r in turn.results)) if text
-            ]
+            said = (*(f"[{each.title}]" for each in turn.attachments), turn.text)
+            lines += [f"{turn.role}: {text}" for text in (*said, *calls, *(r.content for r in turn.results)) if text]
     return "\n".join(lines)

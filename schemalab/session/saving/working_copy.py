@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import msgspec
+
 from schemalab import limits
 from schemalab.history.draft_tables import Changes, Version
 from schemalab.session.saving import fields, texts
@@ -15,6 +17,7 @@ from schemalab.session.saving.saved import BOTH_CHANGED, SavedDrafts, version_of
 # Each tab keeps its own sidebar and view: its keys are its own, and a request must go where its sidebar says.
 _OWN = ("/server/", "/doctor/subject", "/last_lesson")
 _ADDRESS = ("/server/preset", "/server/base_url")
+_PASTED_REQUEST = "/doctor/request"
 # These mean something only together, so no merge may pair one tab's server with another's model.
 _CONNECTION = (*_ADDRESS, "/server/rules", "/server/model", "/server/detected_model", "/server/endpoint")
 # Typing leaves a version when it erases this much, or half of the text, or anything after such a pause.
@@ -134,8 +137,23 @@ class WorkingCopy:
         return Replacement(action, earlier, self._address())
 
     def _edits(self) -> Changes:
-        now = fields.split(self.workspace)
+        now = self._fold_files(fields.split(self.workspace))
         return _with_connection(fields.changes(self._base, now), now)
+
+    def _fold_files(self, now: Fields) -> Fields:
+        """However a file came into a draft, it moves to the store here, and leaves its mark."""
+        edited = {path: value for path, value in now.items() if value != self._base.get(path)}
+        folded = {path: self._folded(path, value) for path, value in edited.items()}
+        if folded == edited:
+            return now
+        now = fields.patched(now, folded)
+        fields.overwrite(self.workspace, fields.join(now))
+        return now
+
+    def _folded(self, path: str, value: bytes) -> bytes:
+        if path == _PASTED_REQUEST:
+            return msgspec.json.encode(self._saved.files.fold_pasted(msgspec.json.decode(value)))
+        return self._saved.files.fold(value)
 
     def _commit(self, edits: Changes, versions: list[Version]) -> None:
         saved = self._saved.fields

@@ -1,0 +1,43 @@
+"""Adding to and removing from the attachments of one turn in a draft."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from schemalab import limits
+from schemalab.conversation.attachments import Attachment, check_count
+from schemalab.errors import SchemaLabError
+from schemalab.session.session import Session
+
+
+@dataclass(frozen=True)
+class Attached:
+    session: Session
+    attachments: tuple[Attachment, ...]
+    assign: Callable[[tuple[Attachment, ...]], object]
+
+    def add(self, makers: Iterable[Callable[[], Attachment]]) -> list[str]:
+        """Adds those that can be made and have room. Returns why the others were refused."""
+        added: list[Attachment] = []
+        refusals = []
+        for make in makers:
+            try:
+                attachment = make()
+                self._check_room([*added, attachment])
+                added.append(attachment)
+            except SchemaLabError as error:
+                refusals.append(str(error))
+        if added:
+            with self.session.replacing("attach a file"):
+                self.assign((*self.attachments, *added))
+        return list(dict.fromkeys(refusals))
+
+    def remove(self, index: int) -> None:
+        with self.session.replacing("remove an attachment"):
+            self.assign(self.attachments[:index] + self.attachments[index + 1 :])
+
+    def _check_room(self, added: list[Attachment]) -> None:
+        check_count(len(self.attachments) + len(added))
+        store, most = self.session.store, limits.FILE_BYTES_IN_MEMORY
+        if store.is_in_memory and store.files.size_in_drafts() + sum(each.size for each in added) > most:
+            limit = limits.describe_size(most)
+            raise SchemaLabError(f"Your drafts may hold {limit} of files here. Remove one to attach {added[-1].title}.")
