@@ -1,8 +1,10 @@
 """Prompt and schema on the left; the live answer and its verdict on the right."""
 
+from functools import partial
+
 import streamlit as st
 
-from components.shared import inspector, request_panel, result, schema_panel, state
+from components.shared import attaching, inspector, request_panel, result, schema_panel, state
 from components.shared.editor import Mark
 from components.shared.staleness import stale_label
 from components.shared.views.basics import count, notice, quiet, show
@@ -17,6 +19,7 @@ def prompt_fields(scope: str, draft: OutputDraft | ToolsDraft) -> None:
     system, prompt = st.columns([2, 3])
     system.text_area("System prompt", key=state.tie_field(f"system-{scope}", draft, "system"), height=88)
     prompt.text_area("User prompt", key=state.tie_field(f"prompt-{scope}", draft, "prompt"), height=88)
+    attaching.picker(scope, draft.attachments, partial(setattr, draft, "attachments"))
 
 
 def inputs(session: Session, scope: str, draft: OutputDraft, *, editor_height: int = 300) -> None:
