@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from components.shared import progress, sidebar, state, workspace_menu
+from components.shared import dialog, progress, sidebar, state, workspace_menu
 from components.shared.views.basics import join, notice, show
 from schemalab.errors import SchemaLabError
 
@@ -41,8 +41,8 @@ def run_page(page: StreamlitPage) -> None:
     with st.container(key="top", gap=None):
         st.html(_chrome(), unsafe_allow_javascript=True)
         warnings = [session.visitor.trouble, *session.drafts.notices()]
-        messages = [*(("warn", text) for text in warnings), *screen.messages]
-        if shown := join(notice(text, tone) for tone, text in messages if text):
+        messages = join(notice(text, tone) for tone, text in screen.messages)
+        if shown := join([*(notice(text, "warn") for text in warnings if text), "" if dialog.is_open() else messages]):
             show(shown)
     with st.sidebar:
         sidebar.draw(session)
@@ -52,13 +52,15 @@ def run_page(page: StreamlitPage) -> None:
         show(notice(str(error), "bad"))
     with st.sidebar:
         progress.running_elsewhere(session)
+    if dialog.is_open():
+        dialog.draw(messages)
     state.end_drawing()
     _finish_run(screen)
 
 
 def _finish_run(screen: state.Screen) -> None:
     """Whatever has to wait comes last, so that the whole page is on screen and in use meanwhile."""
-    if screen.watching:
+    if screen.watching and not dialog.is_open():  # whose widgets could not interrupt this run
         source, draw = screen.watching
         cost, ended = 0.0, False
         while not ended:

@@ -3,7 +3,7 @@
 import streamlit as st
 from markupsafe import Markup
 
-from components.shared import inspector, state
+from components.shared import inspector, local_servers, state
 from components.shared.views.answer import choice_view, figures, live_view, verdict_view
 from components.shared.views.basics import NOTHING, box, join, quiet, show, stack
 from components.shared.views.findings import causes_view
@@ -40,6 +40,7 @@ def result(session: Session, scope: str, review: Run, *, with_calls: bool = True
         f"result {scope}", (review.exchange.id, with_calls), lambda: _result_view(session, review, with_calls)
     )
     show(html)
+    local_servers.sandbox_note(session, scope, review)
     if with_doctor and is_refusal(review):
         st.button(
             "Fix or shrink it in the Doctor",

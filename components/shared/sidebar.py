@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from components.shared import state, workspace_menu
+from components.shared import connections, state, workspace_menu
 from components.shared.views.basics import count, notice, quiet, show
 from schemalab import providers, sandbox, wire
 from schemalab.client.connection import SANDBOX
@@ -17,9 +17,8 @@ from schemalab.session.session import Session
 
 
 def draw(session: Session) -> None:
-    server, presets = session.workspace.server, session.access.presets()
-    key = state.tie("preset", server.preset, lambda preset: actions.choose_preset(session, preset))
-    st.selectbox("Connection", list(presets), format_func=presets.__getitem__, key=key)
+    server = session.workspace.server
+    connections.picker(session)
     with st.container():
         if server.preset != SANDBOX:
             _address(session)

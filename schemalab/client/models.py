@@ -50,6 +50,13 @@ class Model:
     input_price: float | None
     output_price: float | None
 
+    @property
+    def can_chat(self) -> bool:
+        """Local servers list their embedding models among the others, and often first."""
+        capabilities = self.entry.get("capabilities")
+        is_embedder = isinstance(capabilities, list) and "embedding" in capabilities
+        return not (is_embedder or "embed" in self.id.lower())
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -60,6 +67,13 @@ class Listing:
 
     def find(self, model_id: str) -> Model | None:
         return next((model for model in self.models if model.id == model_id), None)
+
+    def first_choice(self) -> Model:
+        """One that chats, runs on the server itself and takes tools, as far as the list has such a one."""
+        return min(
+            self.models,
+            key=lambda model: (not model.can_chat, "remote_host" in model.entry, model.reported.tools is False),
+        )
 
 
 def fetch_models(connection: Connection, endpoint: Endpoint | None = None) -> Listing:

@@ -40,6 +40,11 @@ class Access:
         known = {facts.name: facts.label for facts in providers.everyone() if facts.base_url or facts.url_example}
         return {SANDBOX: "Sandbox", **known, CUSTOM: "Custom URL"}
 
+    def ready(self) -> list[str]:
+        """The presets that have their key and their address at hand. A host's environment is not for visitors."""
+        with_key = (facts.name for facts in providers.everyone() if os.environ.get(facts.key_env))
+        return [preset for preset in with_key if self.environment_key(ServerDraft(preset=preset))]
+
     def listed(self, server: ServerDraft) -> Listed | None:
         connections = self.host.config.connections if self.host else ()
         return next((listed for listed in connections if listed.name == server.preset), None)

@@ -1,4 +1,4 @@
-"""What a session has learnt about its servers: their model lists, and what probes measured."""
+"""What a session has learnt about its servers: their model lists, how each was left, and what probes measured."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +17,7 @@ from schemalab.session import evidence
 from schemalab.session.access import Access
 from schemalab.session.drafts import CUSTOM, ServerDraft
 from schemalab.session.hosting.config import ANY_MODEL
+from schemalab.session.remembered import Choices, Remembered
 
 
 class Catalogue:
@@ -25,9 +26,9 @@ class Catalogue:
     def __init__(self, access: Access, store: Store) -> None:
         self._access = access
         self._store = store
+        self.remembered = Remembered(store, access.keyring)
         self._listings: dict[str, Listing] = {}
         self._asked: set[str] = set()
-        self._urls: dict[str, str] = {}  # by preset, as it was left
         self._models: dict[str, tuple[str, str]] = {}  # by origin: the chosen and the detected one, as it was left
         self._last_model = ""  # in use at the server before this one
 
@@ -39,8 +40,26 @@ class Catalogue:
 
     def switch_preset(self, server: ServerDraft, preset: str) -> None:
         """Each preset comes back as it was left."""
-        self._urls[server.preset] = server.base_url
-        self.move(server, preset, self._urls.get(preset, ""))
+        self.keep_place(server)
+        left = self.remembered.left(preset)
+        self.remembered.choose("")
+        self.move(server, preset, left.base_url)
+        server.model = left.model or server.model
+        if preset == CUSTOM and left.base_url:
+            server.rules = left.rules
+
+    def keep_place(self, server: ServerDraft) -> None:
+        """Notes how the preset is left. A named connection changes only when the user says so."""
+        self.remembered.mask_new_keys()
+        if not self.name_of(server):
+            self.remembered.keep_left(Choices.of(server, server.model))
+
+    def choices(self, server: ServerDraft) -> Choices:
+        return Choices.of(server, self.model(server))
+
+    def name_of(self, server: ServerDraft) -> str:
+        """Of the remembered connection in use, or ""."""
+        return self.remembered.name_of(self.choices(server))
 
     def move(self, server: ServerDraft, preset: str, base_url: str) -> None:
         """A model belongs to its server, so it stays behind. One that was typed before any address comes along."""
@@ -68,7 +87,7 @@ class Catalogue:
         if listing.models and origin == self.origin(server):
             default = self._access.default_model(server)
             usual = (server.detected_model, self._last_model, default)
-            found = next((model for model in usual if listing.find(model)), listing.models[0].id)
+            found = next((model for model in usual if listing.find(model)), listing.first_choice().id)
             with self.following(server):
                 server.detected_model = "" if found == default else found
 

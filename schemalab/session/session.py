@@ -55,6 +55,7 @@ class Session:
             self.visitor.scrubber.keep_up()
             self.visitor.settle()
             self.drafts.sync()
+            self.catalogue.keep_place(self.workspace.server)
             self.flights = dict(self.visitor.flights)
 
     @contextmanager

@@ -65,10 +65,13 @@
   // Streamlit reports a text area only when it loses the focus, so the page would not follow what is typed into it.
   let typingPause;
   document.addEventListener("input", ({ target }) => {
-    if (!target.matches('[data-testid="stMain"] textarea')) return;
+    if (!target.matches(':is([data-testid="stMain"], [data-testid="stDialog"]) textarea')) return;
     clearTimeout(typingPause);
     typingPause = setTimeout(() => { if (!isAway && document.activeElement === target) report(target); }, 700);
   });
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key === "Escape" && target.matches('[data-testid="stDialog"] textarea')) report(target); // before it is gone
+  }, true);
 
   // leaving.py takes what a reload would lose. The browser sends 64 kB at most, so the shortest texts go first.
   const valueOf = (field) => field.type !== "number" ? textOf(field) : field.value ? field.valueAsNumber : null;

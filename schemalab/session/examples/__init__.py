@@ -48,6 +48,10 @@ def name_of(draft: OutputDraft | ToolsDraft) -> str | None:
     return None
 
 
+def is_example_prompt(prompt: str) -> bool:
+    return any(example.prompt == prompt for example in (*_outputs().values(), *_tools().values()))
+
+
 def _content(draft: OutputDraft | ToolsDraft) -> tuple[str, str]:
     return draft.prompt, draft.schema.text if isinstance(draft, OutputDraft) else draft.text
 
