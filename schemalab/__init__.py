@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from schemalab.notebook.doctor import Diagnosis, Repair, check, fix
     from schemalab.notebook.explaining import Explanation, explain
     from schemalab.notebook.lab import Lab, connect
+    from schemalab.notebook.mcp import McpServer, mcp_server
     from schemalab.notebook.validation import Verdict, validate
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "Diagnosis",
     "Explanation",
     "Lab",
+    "McpServer",
     "Repair",
     "SchemaLabError",
     "Verdict",
@@ -29,6 +31,7 @@ __all__ = [
     "connect",
     "explain",
     "fix",
+    "mcp_server",
     "pass_rates",
     "validate",
 ]
@@ -39,6 +42,7 @@ _HOMES = {
     "Diagnosis": "notebook.doctor",
     "Explanation": "notebook.explaining",
     "Lab": "notebook.lab",
+    "McpServer": "notebook.mcp",
     "Repair": "notebook.doctor",
     "SchemaLabError": "errors",
     "Verdict": "notebook.validation",
@@ -46,6 +50,7 @@ _HOMES = {
     "connect": "notebook.lab",
     "explain": "notebook.explaining",
     "fix": "notebook.doctor",
+    "mcp_server": "notebook.mcp",
     "pass_rates": "compare.tables",
     "validate": "notebook.validation",
 }

@@ -27,6 +27,12 @@ BATCH_CONCURRENCY = 4
 LOCAL_PORTS = 32  # that one search for local servers looks at
 CONNECTION_NAME_CHARACTERS = 60
 CONNECTION_BYTES = 100_000  # all of one person's remembered connections, which is some hundreds
+MCP_START_SECONDS = 30.0  # for the handshake, and for each page of tools
+MCP_CALL_SECONDS = 60.0
+MCP_MOST_SECONDS = 86_400  # that a server's own `timeout` may put in place of those two
+MCP_TOOLS = 2000  # of one server
+MCP_RESULT_CHARACTERS = 2_000_000
+MCP_CONNECTIONS = 50  # of all people together; past that, the one that was last used longest ago is closed
 UNDO_STEPS = 50
 VERSIONS = 100  # left by actions, and as many by typing; the bounds in bytes hold for each kind too
 VERSION_BYTES = 25_000_000
@@ -47,6 +53,7 @@ WHEN_SHARED = {
     "REQUEST_VALUES": 40_000,
     "ATTACHMENT_BYTES": 2_000_000,
     "THUMBNAIL_PIXELS": 13_000_000,
+    "MCP_RESULT_CHARACTERS": 200_000,
     "WORKSPACE_BYTES": 16_000_000,
     "WORKSPACE_VALUES": 120_000,
 }

@@ -21,6 +21,7 @@ LAYERS = [
     "session",
     "history",
     "stepper",
+    "mcp_servers",
     "verdict",
     "sandbox",
     "doctor",

@@ -37,6 +37,7 @@ class _Commands(click.Group):
 @click.option("--host", help="Address to bind. Any but loopback means shared mode. [default: 127.0.0.1]")
 @click.option("--shared", is_flag=True, help="Serve other people: listed connections, budgets, no work on disk.")
 @click.option("--connections", metavar="FILE", help="The TOML file of connections that shared mode offers.")
+@click.option("--mcp-config", metavar="FILE", help="The mcpServers JSON file of servers that Tools may connect to.")
 @click.option("--lessons", type=click.Path(exists=True, file_okay=False), help="A folder of lessons of your own.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.version_option(package_name="schemalab")

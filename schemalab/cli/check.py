@@ -16,10 +16,12 @@ from schemalab.cli.report import (
 from schemalab.cli.schemas import read_named
 from schemalab.doctor.finding import Effect, Role
 from schemalab.doctor.helpers import native_target
+from schemalab.text.document import Document
 
 
 @click.command("check")
-@click.argument("files", metavar="SCHEMA...", nargs=-1, required=True)
+@click.argument("files", metavar="[SCHEMA]...", nargs=-1)
+@click.option("--mcp", metavar="COMMAND_OR_URL", multiple=True, help="Check the tools of a live MCP server.")
 @targets_options
 @role_options
 @helper_option
@@ -37,6 +39,7 @@ from schemalab.doctor.helpers import native_target
 @json_option
 def command(
     files: tuple[str, ...],
+    mcp: tuple[str, ...],
     providers: tuple[str, ...],
     models: tuple[str, ...],
     endpoints: tuple[str, ...],
@@ -56,13 +59,14 @@ def command(
     Exit status 1 means that something would be rejected, or meets --fail-on. `-` is standard input, and a folder is
     searched. `models.py:Invoice` and `app.models:Invoice` are imported; `schema.ts:Invoice` is only parsed.
     """
+    if not files and not mcp:
+        raise click.UsageError("Missing argument 'SCHEMA...', or --mcp.")
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"--json and --format {form} exclude each other.")
     form = "json" if as_json else form or "text"
     named, gate = targets_from(providers, models, endpoints), Gate(fail_on, accept)
 
-    def check(file: str) -> int:
-        document = read_named(file, helper=helper)
+    def check(file: str, document: Document) -> int:
         targets = named if endpoints else [native_target(document, each, role or "output", strict) for each in named]
         checked = Checked(file, document, role, strict)
         for target in targets:
@@ -71,7 +75,12 @@ def command(
         return FAULT_FOUND if checked.failing(gate) else FINE
 
     files_taken = with_folders_opened(files, only_schemas=only_schemas)
-    status = worst_status(files_taken, check, annotate_error if form == "github" else error_printer(form == "json"))
+    report = annotate_error if form == "github" else error_printer(form == "json")
+    status = worst_status(files_taken, lambda file: check(file, read_named(file, helper=helper)), report)
+    if mcp:
+        from schemalab.cli.mcp import check_servers
+
+        status = max(status, check_servers(mcp, check, report))
     for acceptance in gate.unused:
         say(one_line(f"{acceptance} matched no finding."), err=True, dim=True)
     sys.exit(status)

@@ -7,12 +7,21 @@ from schemalab.cli.console import say
 
 
 def launch(
-    *, port: int | None, host: str | None, shared: bool, connections: str | None, lessons: str | None, no_browser: bool
+    *,
+    port: int | None,
+    host: str | None,
+    shared: bool,
+    connections: str | None,
+    mcp_config: str | None,
+    lessons: str | None,
+    no_browser: bool,
 ) -> None:
     if shared:
         os.environ["SCHEMALAB_SHARED"] = "1"
     if connections:
         os.environ["SCHEMALAB_CONNECTIONS"] = str(Path(connections).resolve())
+    if mcp_config:
+        os.environ["SCHEMALAB_MCP_CONFIG"] = str(Path(mcp_config).expanduser().absolute())
     if lessons:
         os.environ["SCHEMALAB_LESSONS"] = str(Path(lessons).resolve())
         from schemalab.lessons.library import load_library

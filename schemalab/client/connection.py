@@ -40,9 +40,7 @@ class Connection:
         object.__setattr__(self, "key", bare_key(self.key))
         if not re.fullmatch(r"[!-~]*", self.key):
             raise SchemaLabError("The key holds a space or a character that no key has; paste it again.")
-        for number, (name, value) in enumerate(self.headers, 1):
-            if not _HEADER_NAME.fullmatch(name) or not re.fullmatch(r"[ -~\t]*", value):
-                raise SchemaLabError(f"Extra header {number} must be 'Name: value', in plain ASCII.")
+        check_headers(self.headers)
         if left_out([self.base_url]):
             raise SchemaLabError("The base URL was saved without its credential. Paste the whole URL again.")
         self.keyring.add(self.secrets)
@@ -74,13 +72,19 @@ def bare_key(typed: str) -> str:
     return without_scheme(_AROUND_A_KEY.sub("", typed.strip()))
 
 
+def check_headers(headers: Headers) -> None:
+    for number, (name, value) in enumerate(headers, 1):
+        if not _HEADER_NAME.fullmatch(name) or not re.fullmatch(r"[ -~\t]*", value):
+            raise SchemaLabError(f"Extra header {number} must be 'Name: value', in plain ASCII.")
+
+
 def header_secrets(headers: Headers) -> list[str]:
     return [without_scheme(value) for name, value in headers if is_secret_header(name, value)]
 
 
-def normalise_base_url(url: str) -> str:
-    """Takes it with or without a scheme, /v1, a trailing slash or an endpoint's path."""
-    url = url.strip()
+def http_url(typed: str, what: str, example: str) -> str:
+    """With the scheme that was left out. `what` and `example` word the refusal of anything else."""
+    url = typed.strip()
     if "://" not in url:
         is_local = re.match(r"localhost\b|[\d.]+(?:[:/]|$)|\[|[\w-]+:\d", url)
         url = f"{'http' if is_local else 'https'}://{url}"
@@ -90,9 +94,16 @@ def normalise_base_url(url: str) -> str:
     except ValueError:
         usable = False
     if not usable:
-        raise SchemaLabError("The base URL must look like http://localhost:8080/v1 or https://example.com/v1.")
+        raise SchemaLabError(f"{what} must look like {example}.")
     if "@" in parts.netloc:
-        raise SchemaLabError("The base URL holds a user name or a password. Give it as an Authorization header.")
+        raise SchemaLabError(f"{what} holds a user name or a password. Give it as an Authorization header.")
+    return url
+
+
+def normalise_base_url(url: str) -> str:
+    """Takes it with or without a scheme, /v1, a trailing slash or an endpoint's path."""
+    url = http_url(url, "The base URL", "http://localhost:8080/v1 or https://example.com/v1")
+    parts = urlsplit(url)
     if located := wire.read_url(url):
         parts = urlsplit(located[1].base_url)
     given = parts.path.rstrip("/")

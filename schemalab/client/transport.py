@@ -11,6 +11,7 @@ import zlib
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
 from functools import cache
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
@@ -124,18 +125,22 @@ def _request_headers(connection: Connection, endpoint: Endpoint, has_body: bool)
 
 def http_client(url: str, silence: float | None) -> httpx.AsyncClient:
     """With this machine's certificates and proxies. Raises httpx.ConnectError where those are set wrongly."""
-    is_loopback = re.fullmatch(r"localhost|127(\.\d+){3}|::1", urlsplit(url).hostname or "")
+    timeout = httpx.Timeout(silence, connect=min(silence or _CONNECT_SECONDS, _CONNECT_SECONDS))
     try:
-        return httpx.AsyncClient(
-            timeout=httpx.Timeout(silence, connect=min(silence or _CONNECT_SECONDS, _CONNECT_SECONDS)),
-            verify=_tls() if url.startswith("https") else _no_certificates(),
-            trust_env=not is_loopback,  # a proxy cannot reach our loopback
-        )
+        return httpx.AsyncClient(timeout=timeout, **network_settings(url))
     except OSError:
         cause = "SSL_CERT_FILE or SSL_CERT_DIR names no certificates that can be read"
     except ValueError:
         cause = "a proxy's URL has to start with http://, https://, socks5:// or socks5h://"
     raise httpx.ConnectError(cause)  # unchained, since the innermost cause is the one that is shown
+
+
+def network_settings(url: str) -> dict[str, Any]:
+    is_loopback = re.fullmatch(r"localhost|127(\.\d+){3}|::1", urlsplit(url).hostname or "")
+    return {
+        "verify": _tls() if url.startswith("https") else _no_certificates(),
+        "trust_env": not is_loopback,  # a proxy cannot reach our loopback
+    }
 
 
 @cache

@@ -1,5 +1,6 @@
 """Tool-call rounds, one step at a time."""
 
+import dataclasses
 import inspect
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -15,12 +16,13 @@ from schemalab.notebook import live
 from schemalab.notebook.answer import Answer, await_review
 from schemalab.notebook.asked import Asked
 from schemalab.notebook.inputs import as_editor_text, as_text
+from schemalab.notebook.mcp import McpServer, ServerTools
 from schemalab.notebook.views import render
 from schemalab.session.compose import compose_tools, read_tool_list, with_prompts
 from schemalab.session.drafts import Snapshot, ToolsDraft
 from schemalab.stepper import loop
-from schemalab.stepper.results import FunctionResults
 from schemalab.stepper.rounds import round_of
+from schemalab.stepper.servers import ServerResults
 
 if TYPE_CHECKING:
     from schemalab.notebook.lab import Lab
@@ -34,14 +36,20 @@ class Conversation:
     def __init__(self, lab: "Lab", prompt: str, tools: Any, asked: Asked, system: str) -> None:
         self._lab = lab
         self._asked = asked
-        self._draft = ToolsDraft(text=as_editor_text(tools), schema=asked.draft)
-        read_tool_list(self._draft.text)  # a fault shows now, not at the first step
         listed = tools if isinstance(tools, list | tuple) else [tools]
+        servers = [each for each in listed if isinstance(each, McpServer)]
+        listed = [each for each in listed if not isinstance(each, McpServer)]
+        text = as_editor_text(listed if servers else tools)
+        own, _ = read_tool_list(text)  # a fault shows now, not at the first step
+        self._servers = ServerTools(servers, (tool.name for tool in own))
+        if servers:
+            text = as_editor_text([*listed, *self._servers.definitions()])
+        self._draft = ToolsDraft(text=text, schema=asked.draft)
         self._checks = asked.checks(listed)
         by_name = {each.__name__: each for each in listed if inspect.isroutine(each)}
         self._turns = with_prompts((), as_text(system), as_text(prompt), last=False)
         self._rounds: list[Answer] = []
-        self._results = FunctionResults(by_name, {})  # of the round that waits
+        self._results = ServerResults(by_name, {}, served=self._servers.served())  # of the round that waits
 
     @property
     def rounds(self) -> list[Answer]:
@@ -59,7 +67,7 @@ class Conversation:
         """Send the next round. If it brings no whole reply, the conversation stays where it was.
 
         `results` has an entry for each waiting call: text, JSON data, an exception to report a failure, or None to run
-        the tool's function. An invalid call is never run: the model is told its fault.
+        the tool, as a function or on its server. An invalid call is never run: the model is told its fault.
         """
         return self._finish(*self._begin(results, message, tool_choice), live.cell_output())
 
@@ -108,7 +116,7 @@ class Conversation:
             verdicts = {check.call: check.verdict for check in review.for_author.verdict.calls}
             # Calls that came with a refusal were not judged one by one, and must not run.
             verdicts = {call: verdicts.get(call, review.verdict) for call in self._waiting}
-            self._results = FunctionResults(self._results.by_name, verdicts)
+            self._results = dataclasses.replace(self._results, verdicts=verdicts, ran={})
             self._rounds.append(answer)
         return answer
 
@@ -118,6 +126,7 @@ class Conversation:
             raise SchemaLabError(f"results must be a list with one entry for each waiting call: {len(waiting)}.")
         if round_ is None:
             return (*self._turns, Turn.say("user", message)) if message else self._turns
+        self._results = dataclasses.replace(self._results, served=self._servers.served())
         results = self._results.overridden(dict(zip(waiting, given or (), strict=False)))
         if lacking := loop.why_not_ready(round_, results, message):
             raise SchemaLabError(lacking)

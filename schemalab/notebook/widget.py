@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
+from msgspec.structs import replace
 
 from schemalab.client.job import Job
 from schemalab.conversation.turns import Call
@@ -41,11 +42,14 @@ class Stepper:
     def _card(self, index: int, call: Call) -> Any:
         results = self._conversation._results
         check, can_run = CallCheck(call, results.verdicts[call]), results.can_run(call)
-        default = "run the function" if can_run else "" if check.verdict.valid else "tell the model its fault"
+        what, verb = (
+            ("it on its server", "Run on server") if call.name in results.served else ("the function", "Run function")
+        )
+        default = f"run {what}" if can_run else "" if check.verdict.valid else "tell the model its fault"
         text = widgets.Textarea(placeholder=f"Result, or empty to {default}" if default else "Result", layout=_WIDE)
         failed = widgets.Checkbox(description="Send as a failure", indent=False)
         self._fields.append((text, failed))
-        run = [self._button("Run function", partial(self._fill, index, call))] if can_run else []
+        run = [self._button(verb, partial(self._fill, index, call))] if can_run else []
         return widgets.VBox([widgets.HTML(render("call", check=check)), text, widgets.HBox([*run, failed])])
 
     def _button(self, label: str, action: Callable[[], object], **options: Any) -> Any:
@@ -67,19 +71,25 @@ class Stepper:
 
     def _fill(self, index: int, call: Call) -> None:
         self._catch_up()
-        self._fields[index][0].value = self._conversation._results.result(call).content
+        result, (text, failed) = self._conversation._results.result(call), self._fields[index]
+        text.value, failed.value = result.content, result.failed
 
     def _send(self) -> None:
         if self._job:
             return
         self._catch_up()
-        results = [
-            RuntimeError(text.value or "The tool failed.") if failed.value else text.value or None
-            for text, failed in self._fields
-        ]
+        cards = zip(self._conversation._waiting, self._fields, strict=True)
+        results = [self._given(call, text.value, failed.value) for call, (text, failed) in cards]
         job, snapshot = self._conversation._begin(results, self._message.value, None)
         self._set_job(job)
         threading.Thread(target=self._receive, args=(job, snapshot), name="schemalab-stepper", daemon=True).start()
+
+    def _given(self, call: Call, text: str, failed: bool) -> object:
+        """An edit of what a server gave keeps its images."""
+        results = self._conversation._results
+        if call.name in results.served and call in results.ran:
+            return replace(results.ran[call], content=text, failed=failed)
+        return RuntimeError(text or "The tool failed.") if failed else text or None
 
     def _receive(self, job: Job, snapshot: Snapshot) -> None:
         try:

@@ -66,6 +66,8 @@ class FunctionResults:
 
 
 def _result_of(call: Call, value: Any) -> Result:
+    if isinstance(value, Result):
+        return value
     if isinstance(value, Exception):
         return Result(call.id, jsontext.compact({"error": str(value)}), failed=True)
     if isinstance(value, str):
