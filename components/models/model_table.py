@@ -1,5 +1,7 @@
 """/v1/models as a table to search, sort and pick from."""
 
+from typing import TYPE_CHECKING, Any
+
 import streamlit as st
 
 from components.shared import state
@@ -10,12 +12,17 @@ from schemalab.session.session import Session
 from schemalab.text import jsontext
 from schemalab.text.spreadsheet import to_csv
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _NEEDS = {
     "tools": "tools",
     "json_object": "json_object",
     "json_schema": "json_schema",
     "forced_choice": "forced choice",
 }
+# The sign and the word carry the answer; the colour only repeats it.
+_ANSWERS = {"yes": ("✓ yes", "green"), "no": ("✕ no", "red"), "unknown": ("?", "gray")}
 
 
 def draw(session: Session) -> None:
@@ -24,7 +31,6 @@ def draw(session: Session) -> None:
     if listing is None or not listing.models:
         _empty(session, listing)
         return
-    values = state.screen().values
     with st.container(horizontal=True, vertical_alignment="bottom"):
         search = st.text_input("Search", key=state.kept("model-search", ""), width=200, placeholder="Model or family")
         needs = st.pills(
@@ -42,36 +48,12 @@ def draw(session: Session) -> None:
         inputs,
         lambda: models.filter_models(models.models_table(listing, provider), search, needs, keep_unknown),
     )
-    key = f"models-{hash(repr(inputs))}"
-    priced = st.column_config.NumberColumn
-    selection = st.dataframe(
-        table,
-        key=key,
-        hide_index=True,
-        on_select="rerun",
-        selection_mode="single-row",
-        row_height=28,
-        height=min(400, 38 + 28 * max(len(table), 2)),
-        placeholder="",
-        column_order=[name for name in table.columns if table[name].notna().any()] or None,
-        column_config={
-            "model": st.column_config.TextColumn(width=250),
-            "forced_choice": "forced choice",
-            "input_price": priced("$ per million in"),
-            "output_price": priced("$ per million out"),
-        },
-    )
-    rows = selection["selection"]["rows"]
-    if values.get("model picked") != (key, rows):
-        values["model picked"] = (key, rows)
-        if rows:
-            server.model = table["model"].iloc[rows[0]]
-            st.rerun()  # the sidebar is already drawn
+    _grid(session, f"models-{hash(repr(inputs))}", state.memo("model grid", inputs, lambda: _at_a_glance(table)))
     with st.container(horizontal=True, vertical_alignment="center"):
         show(
             quiet(
                 f"{len(table)} of {count(len(listing.models), 'model')}. Tick a row to use that model. "
-                '"Reported" comes from this server\'s list, "documented" from the provider\'s documentation.'
+                '"?" is unknown. "Reported" comes from this server\'s list, "documented" from the provider\'s documentation.'
             )
         )
         st.button("Reload", on_click=state.on_click(catalogue.ask, server), size="small")
@@ -83,6 +65,58 @@ def draw(session: Session) -> None:
     if panel.open:
         with panel:
             show(code(jsontext.pretty(model.entry)) if model else quiet("The model in use is not in this list."))
+
+
+def _at_a_glance(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Each "yes (documented)" becomes a short answer, and a row's evidence moves to a column of its own."""
+    shown = table.copy()
+    for name in _NEEDS:
+        shown[name] = [[_ANSWERS[cell.split()[0]][0]] for cell in table[name]]
+    shown["evidence"] = [_evidence(cells) for cells in table[list(_NEEDS)].to_numpy().tolist()]
+    return shown
+
+
+def _evidence(cells: list[str]) -> str:
+    by_source: dict[str, list[str]] = {}
+    for title, cell in zip(_NEEDS.values(), cells, strict=True):
+        if source := cell.partition(" ")[2].strip("()"):
+            by_source.setdefault(source, []).append(title)
+    if len(by_source) < 2:
+        return next(iter(by_source), "")
+    return f"{', '.join(by_source['reported'])} reported; the rest documented"
+
+
+def _grid(session: Session, key: str, table: "pd.DataFrame") -> None:
+    """The tick is the sidebar's model, whichever of the two was changed."""
+    server, catalogue, ids = session.workspace.server, session.catalogue, table["model"].tolist()
+
+    def use(picked: Any) -> None:
+        for row in picked["selection"]["rows"]:
+            catalogue.choose_model(server, ids[row])
+
+    in_use = catalogue.model(server)
+    ticked = {"selection": {"rows": [ids.index(in_use)] if in_use in ids else [], "columns": [], "cells": []}}
+    columns = st.column_config
+    answers, colours = zip(*_ANSWERS.values(), strict=True)
+    st.dataframe(
+        table,
+        key=state.tie(key, ticked, use),
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="single-row",
+        row_height=28,
+        height=min(400, 38 + 28 * max(len(table), 2)),
+        placeholder="",
+        column_order=[name for name in table.columns if table[name].notna().any()] or None,
+        column_config={
+            "model": columns.TextColumn(width=250),
+            **{
+                name: columns.MultiselectColumn(title, options=answers, color=colours) for name, title in _NEEDS.items()
+            },
+            "input_price": columns.NumberColumn("$ per million in"),
+            "output_price": columns.NumberColumn("$ per million out"),
+        },
+    )
 
 
 def _empty(session: Session, listing: models.Listing | None) -> None:

@@ -1,24 +1,12 @@
-"""Example answers -> a schema that accepts them all."""
+"""Example answers, as people paste them."""
 
 import re
 from itertools import pairwise
-from typing import Any
 
 from schemalab import limits
 from schemalab.text.document import Document, DocumentError, parse
 
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.MULTILINE)
-
-
-def schema_from_examples(examples: list[Any]) -> dict[str, Any]:
-    """A key is required when every example has it."""
-    from genson import SchemaBuilder
-
-    builder = SchemaBuilder(schema_uri=None)
-    for example in examples:
-        builder.add_object(example)
-    schema: dict[str, Any] = builder.to_schema()
-    return schema
 
 
 def read_examples(text: str, name: str = "") -> list[Document]:

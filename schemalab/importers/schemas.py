@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from schemalab.importers.examples import read_examples, schema_from_examples
+from schemalab.importers.examples import read_examples
+from schemalab.importers.inference import schema_from_examples
 from schemalab.importers.sources import language_of, read_schema
 from schemalab.schema.recognise import (
     is_evidently_schema,
@@ -26,6 +27,7 @@ class ImportedSchema:
     reading: str  # what the input was taken for, as a sentence
     name: str | None = None  # these two come with a response format or a tool
     strict: bool | None = None
+    guesses: tuple[str, ...] = ()  # those that examples left to us
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,13 @@ class Unsure:
     why: str
 
 
-def schema_from(text: str, name: str = "", meant: Meant | None = None) -> ImportedSchema | Unsure:
-    """`name` is the file's. `meant` is the user's answer, where we were unsure. Raises DocumentError."""
+def schema_from(
+    text: str, name: str = "", meant: Meant | None = None, *, strict: bool = False
+) -> ImportedSchema | Unsure:
+    """`name` is the file's. `meant` is the user's answer, where we were unsure. Raises DocumentError.
+
+    `strict` concerns only a schema that we make from examples.
+    """
     if language_of(text, name) and isinstance(code := read_schema(text, name), Source):
         kept = code.text if language_of(code.text) else jsontext.pretty(code.value)  # an editor has no file name
         return ImportedSchema(kept, f"Read {code.root} as {code.syntax}, without running it.")
@@ -49,9 +56,9 @@ def schema_from(text: str, name: str = "", meant: Meant | None = None) -> Import
             return _as_schema(first)
     elif meant is None and all(is_surely_schema(document.value) for document in documents):
         raise DocumentError(f"these are {len(documents)} schemas; import one of them")
-    schema = schema_from_examples([document.value for document in documents])
+    schema, guesses = schema_from_examples([document.value for document in documents], strict=strict)
     source = "one example answer" if len(documents) == 1 else f"{len(documents):,} example answers"
-    return ImportedSchema(jsontext.pretty(schema), f"Made a schema from {source}.")
+    return ImportedSchema(jsontext.pretty(schema), f"Made a schema from {source}.", guesses=guesses)
 
 
 def _held_schema(document: Document) -> ImportedSchema | None:

@@ -12,7 +12,7 @@ def import_schema(
     session: Session, draft: SchemaDraft, text: str, file: str = "", meant: Meant | None = None
 ) -> ImportedSchema | Unsure:
     """Where it is unsure what the text is, nothing changes."""
-    imported = schema_from(text, file, meant)
+    imported = schema_from(text, file, meant, strict=draft.strict)
     if isinstance(imported, ImportedSchema):
         with session.replacing("import a schema"):
             draft.text, draft.mode, draft.fixes = imported.text, "json_schema", []

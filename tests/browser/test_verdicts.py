@@ -34,8 +34,9 @@ def test_import_tells_schemas_from_examples_and_asks_when_unsure(app, page):
     expect(page.get_by_text("Read it as a schema.")).to_be_visible()
     assert do.editor_text(page) == SCHEMA
 
+    do.click(page, "Import")
     unclear = {"name": "book.json", "mimeType": "application/json", "buffer": b'{"title": "Dune"}'}
-    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(unclear)
+    page.get_by_role("dialog").locator("input[type=file]").set_input_files(unclear)
     expect(page.get_by_text("Is book.json a schema or an example answer?")).to_be_visible()
     assert do.editor_text(page) == SCHEMA
     do.click(page, "It is an example")

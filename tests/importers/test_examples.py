@@ -1,11 +1,12 @@
 import pytest
 
-from schemalab.importers.examples import read_examples, schema_from_examples
+from schemalab.importers.examples import read_examples
+from schemalab.importers.inference import schema_from_examples
 from schemalab.text.document import DocumentError
 
 
 def schema_of(text):
-    return schema_from_examples([document.value for document in read_examples(text)])
+    return schema_from_examples([document.value for document in read_examples(text)]).schema
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,59 @@
+"""Ctrl+Enter, Tab, and Import's dialog."""
+
+from playwright.sync_api import expect
+
+from tests.browser import driver as do
+from tests.local_programs import vllm
+
+EXAMPLE = '{"name": "Ada", "age": 36, "pets": []}'
+
+
+def test_ctrl_enter_sends_only_from_a_box_of_the_request(app, page):
+    with vllm() as server:
+        do.visit(page, app.url)
+        do.connect(page, server.url)
+        do.unfold(page, "Settings")
+        for label in ("Base URL", "Key", "Extra body fields", "Extra headers"):
+            page.get_by_label(label, exact=True).press("Control+Enter")
+        do.click(page, "Import")
+        page.get_by_role("dialog").locator("textarea").fill(EXAMPLE)
+        page.keyboard.press("Control+Enter")
+        expect(page.get_by_role("dialog")).to_contain_text("its items are taken for strings: pets")
+        do.click(page, "Done")
+        expect(do.main_text(page)).to_contain_text("No known rule of this target rejects")
+        assert {request.command for request in server.requests} == {"GET"}
+        page.get_by_label("User prompt").press("Control+Enter")
+        expect(do.verdict(page)).to_be_visible()
+    assert [request.command for request in server.requests].count("POST") == 1
+
+
+def test_import_shows_its_error_in_view_and_keeps_the_paste(app, page):
+    box = page.get_by_role("dialog").locator("textarea")
+    do.visit(page, app.url)
+    do.click(page, "Import")
+    box.fill('{"a": 1 "b"}')
+    do.click(page, "Make a schema")
+    expect(page.get_by_role("dialog").locator(".notice.bad")).to_be_in_viewport(ratio=1)
+    expect(box).to_be_in_viewport(ratio=1)
+    box.fill('{"type": "object"}')
+    page.keyboard.press("Escape")
+    do.settle(page)
+    do.visit(page, app.url)
+    do.click(page, "Import")
+    expect(box).to_have_value('{"type": "object"}')
+    do.click(page, "Make a schema")
+    expect(page.get_by_text("Read it as a schema.")).to_be_in_viewport()
+
+
+def test_tab_indents_until_escape_and_passes_through_otherwise(app, page):
+    def is_in_editor():
+        return page.evaluate("document.activeElement.tagName") == "IFRAME"
+
+    do.visit(page, app.url)
+    do.paste(page, "{}")
+    page.keyboard.press("Tab")
+    assert is_in_editor()
+    for key, is_inside in (("Escape", True), ("Tab", False), ("Shift+Tab", True), ("Shift+Tab", False)):
+        page.keyboard.press(key)
+        assert is_in_editor() == is_inside, key
+    assert do.editor_text(page) == "{}  "
