@@ -53,7 +53,7 @@ def draw(session: Session) -> None:
         show(
             quiet(
                 f"{len(table)} of {count(len(listing.models), 'model')}. Tick a row to use that model. "
-                '"?" is unknown. "Reported" comes from this server\'s list, "documented" from the provider\'s documentation.'
+                '? is unknown. "Reported" is from this server\'s list, "documented" from the provider\'s manual.'
             )
         )
         st.button("Reload", on_click=state.on_click(catalogue.ask, server), size="small")
@@ -83,7 +83,8 @@ def _evidence(cells: list[str]) -> str:
             by_source.setdefault(source, []).append(title)
     if len(by_source) < 2:
         return next(iter(by_source), "")
-    return f"{', '.join(by_source['reported'])} reported; the rest documented"
+    rarer, usual = sorted(by_source, key=lambda source: len(by_source[source]))
+    return f"{usual} ({', '.join(by_source[rarer])}: {rarer})"
 
 
 def _grid(session: Session, key: str, table: "pd.DataFrame") -> None:
