@@ -1,1 +1,1 @@
-"""One task over a grid of models, endpoints and modes, with pass rates."""
+"""Cases over a grid of models, endpoints and modes, with pass rates. A suite is a saved comparison."""

@@ -11,6 +11,8 @@ from msgspec.structs import replace
 
 from schemalab import wire
 from schemalab.client.job import Client
+from schemalab.compare.cases import Case
+from schemalab.compare.expectations import ExpectationError
 from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.body import diagnose_settings
@@ -24,13 +26,14 @@ from schemalab.text import jsontext
 from schemalab.text.document import Document
 from schemalab.verdict import Check
 
-Mode = Literal["prompt", "json_object", "json_schema", "tool"]
-MODES: dict[Mode, str] = {
+Mode = Literal["prompt", "json_object", "json_schema", "tool", "tools"]
+MODES: dict[Mode, str] = {  # the ways to ask for an answer that fits a schema
     "prompt": "Prompt only",
     "json_object": "JSON object",
     "json_schema": "JSON schema",
     "tool": "Forced tool",
 }
+WITH_TOOLS: Mode = "tools"  # the one mode of a task that has tools: it is sent as it stands
 USUAL_MODES = ("prompt", "json_object", "json_schema")
 INSTRUCTION = "Answer with JSON that matches this JSON Schema, and nothing else:"
 
@@ -43,8 +46,19 @@ class Cell(NamedTuple):
     endpoint: str
     mode: Mode
 
+    @property
+    def mode_sent(self) -> Mode:
+        """A format with no JSON mode gets the very request of "prompt"."""
+        lacking = (name for name, spec in wire.FORMATS.items() if not spec.has_json_mode)
+        return "prompt" if self.mode == "json_object" and self.endpoint in lacking else self.mode
+
+    @property
+    def title(self) -> str:
+        title = MODES.get(self.mode_sent, "Tool calls")
+        return title if self.mode_sent == self.mode else f"{title} (no JSON mode)"
+
     def __str__(self) -> str:
-        return f"{MODES[self.mode]} · {self.endpoint} · {self.model} · {self.connection}"
+        return f"{self.title} · {self.endpoint} · {self.model} · {self.connection}"
 
 
 class Candidate(NamedTuple):
@@ -55,10 +69,10 @@ class Candidate(NamedTuple):
 
 
 class Slot(NamedTuple):
-    """One request of a plan. `prompt` is an index, and `repeat` counts from 1."""
+    """One request of a plan. `case` is an index, and `repeat` counts from 1."""
 
     cell: Cell
-    prompt: int
+    case: int
     repeat: int
 
 
@@ -67,7 +81,7 @@ class Plan:
     """`task` holds the schema that every answer is judged by, whatever its mode sends."""
 
     task: Task
-    prompts: Sequence[str]
+    cases: Sequence[Case]
     cells: dict[Cell, Candidate]
     repeats: int
     checks: Mapping[str, Check] = field(default_factory=dict)  # a Python caller's own, beside the schema
@@ -76,7 +90,7 @@ class Plan:
     @staticmethod
     def of(
         task: Task,
-        prompts: Sequence[str],
+        cases: Sequence[Case],
         candidates: Sequence[Candidate],
         modes: Sequence[str],
         repeats: int,
@@ -84,40 +98,39 @@ class Plan:
     ) -> "Plan":
         if unknown := [mode for mode in modes if mode not in MODES]:
             raise SchemaLabError(f"Unknown mode {unknown[0]!r}; choose from {', '.join(MODES)}.")
-        if not (prompts and candidates and modes and isinstance(repeats, int) and repeats >= 1):
+        modes_sent = [WITH_TOOLS] if task.tools else [mode for mode in MODES if mode in modes]
+        if not (cases and candidates and modes_sent and isinstance(repeats, int) and repeats >= 1):
             raise SchemaLabError("A comparison needs at least one prompt, model, endpoint, mode and repeat.")
-        if reason := why_no_schema(task.output.schema):
-            raise reason
-        Validator(task.output.schema)  # no request is spent on a schema that can judge no answer
+        _check_judgeable(task, cases)
         servers = {(client.connection.name, client.connection.origin) for client, _ in candidates}
         namesakes = Counter(name for name, _ in servers)
         cells = {}
-        for candidate, mode in product(candidates, [mode for mode in MODES if mode in modes]):
+        for candidate, mode in product(candidates, modes_sent):
             connection, target = candidate.client.connection, candidate.target
             name = connection.name if namesakes[connection.name] == 1 else connection.origin
             cells[Cell(name, target.model, target.endpoint, mode)] = candidate
-        plan = Plan(task, prompts, cells, repeats, written=written)
+        plan = Plan(task, cases, cells, repeats, written=written)
         plan._check_bounds()
         return plan
 
     def _check_bounds(self) -> None:
         """A host refuses the whole comparison now, rather than a part of it later."""
         gates = {cell: client.gate for cell, (client, _) in self.cells.items() if client.gate}
-        longest = max(range(len(self.prompts)), key=lambda prompt: len(self.prompts[prompt].encode(errors="replace")))
+        longest = max(range(len(self.cases)), key=lambda index: self.cases[index].size)
         for cell, gate in gates.items():
-            gate.require(len(gates) * len(self.prompts) * self.repeats)
+            gate.require(len(gates) * len(self.cases) * self.repeats)
             gate.check(self.encode(cell, longest).request)
 
     @property
     def requests(self) -> int:
-        return len(self.cells) * len(self.prompts) * self.repeats
+        return len(self.cells) * len(self.cases) * self.repeats
 
     def slots(self) -> Iterator[Slot]:
         """Round by round, so that a comparison that is stopped has sampled its cells evenly."""
-        for repeat, prompt, cell in product(range(1, self.repeats + 1), range(len(self.prompts)), self.cells):
-            yield Slot(cell, prompt, repeat)
+        for repeat, case, cell in product(range(1, self.repeats + 1), range(len(self.cases)), self.cells):
+            yield Slot(cell, case, repeat)
 
-    def task_for(self, mode: Mode, prompt: int = 0) -> Task:
+    def task_for(self, mode: Mode, case: int = 0) -> Task:
         """The modes with no field for a schema get it in the system prompt."""
         task, output = self.task, self.task.output
         system = prompts_of(task.turns, last=True)[0]
@@ -127,22 +140,35 @@ class Plan:
         elif mode == "tool":
             tool = Tool(output.name, "Give the final answer.", output.schema, output.strict or None)
             task = replace(task, output=Output(), tools=(tool,), tool_choice=ToolChoice("named", tool.name))
-        turns = with_prompts(task.turns, system, self.prompts[prompt], last=True)
+        turns = with_prompts(task.turns, system, self.cases[case].prompt, last=True)
         return replace(task, turns=turns)
 
-    def encode(self, cell: Cell, prompt: int = 0) -> wire.Encoded:
+    def encode(self, cell: Cell, case: int = 0) -> wire.Encoded:
         client, target = self.cells[cell]
-        written = self.written if cell.mode in ("json_schema", "tool") else None
+        written = self.written if cell.mode in ("json_schema", "tool", WITH_TOOLS) else None
         task = as_sent(self.task, written, target, "tool" if cell.mode == "tool" else "output")
-        sent = dataclasses.replace(self, task=task).task_for(cell.mode, prompt)
+        sent = dataclasses.replace(self, task=task).task_for(cell.mode, case)
         return wire.encode(sent, target, client.connection.origin)
 
     def expected_rejections(self) -> dict[Cell, str]:
         """The cells whose endpoint or mode the doctor expects to be refused, and why. They are still sent."""
-        tasks = {mode: self.task_for(mode) for mode in MODES}
+        tasks = {mode: self.task_for(mode) for mode in {cell.mode for cell in self.cells}}
         return {
             cell: finding.message
             for cell, candidate in self.cells.items()
             for finding in diagnose_settings(tasks[cell.mode], candidate.target)
             if finding.effect == "rejected"
         }
+
+
+def _check_judgeable(task: Task, cases: Sequence[Case]) -> None:
+    """No request is spent on a schema that can judge no answer, or on a case that no answer can pass."""
+    if task.output.mode == "json_schema" or not task.tools:
+        if reason := why_no_schema(task.output.schema):
+            raise reason
+        Validator(task.output.schema)
+    for number, case in enumerate(cases, 1):
+        try:
+            case.check(task)
+        except ExpectationError as error:
+            raise SchemaLabError(f"Case {number}: {error}") from None

@@ -1,10 +1,14 @@
 """What a comparison asked and what came of it, apart from the connections that it ran on."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from schemalab.compare.cases import Case
+from schemalab.compare.changes import Change, Fingerprint, Mark, changes_between
+from schemalab.compare.expectations import Mismatch, field_name
 from schemalab.compare.plan import Cell, Plan, Slot
 from schemalab.conversation.task import Output
 from schemalab.doctor.diagnose import diagnose
@@ -27,7 +31,7 @@ class Grid(Struct, frozen=True):
     """A plan without its clients."""
 
     output: Output
-    prompts: list[str]
+    cases: list[Case]
     rows: list[GridRow]
     repeats: int
     written: Document | None = None  # what the schema was read from
@@ -35,7 +39,7 @@ class Grid(Struct, frozen=True):
     @staticmethod
     def of(plan: Plan) -> "Grid":
         rows = [GridRow(cell, target, client.connection.simulated) for cell, (client, target) in plan.cells.items()]
-        return Grid(plan.task.output, list(plan.prompts), rows, plan.repeats, plan.written)
+        return Grid(plan.task.output, list(plan.cases), rows, plan.repeats, plan.written)
 
     @property
     def cells(self) -> list[Cell]:
@@ -43,7 +47,11 @@ class Grid(Struct, frozen=True):
 
     @property
     def requests(self) -> int:
-        return len(self.rows) * len(self.prompts) * self.repeats
+        return len(self.rows) * len(self.cases) * self.repeats
+
+    @property
+    def has_expectations(self) -> bool:
+        return any(case.has_expectations for case in self.cases)
 
     def findings(self, cell: Cell) -> list[Finding]:
         """What the doctor says of the schema, in the cells whose mode is meant to enforce it."""
@@ -59,6 +67,7 @@ class Grid(Struct, frozen=True):
 class Trial:
     slot: Slot
     review: Review
+    case: Case
 
     @property
     def verdict(self) -> Verdict:
@@ -70,6 +79,33 @@ class Trial:
         if self.verdict.is_transport_failure:
             return "transport"
         return "rejected" if self.verdict.kind == "rejected" else "valid" if self.verdict.valid else "invalid"
+
+    @property
+    def is_answer(self) -> bool:
+        return self.outcome in ("valid", "invalid")
+
+    @cached_property
+    def mismatches(self) -> list[Mismatch]:
+        return self.case.mismatches(self.review) if self.is_answer else []
+
+    @property
+    def passed(self) -> bool:
+        """Valid, and with all that its case expects, if it expects anything."""
+        return self.outcome == "valid" and not self.mismatches
+
+    @property
+    def right(self) -> bool | None:
+        """None where nothing was expected, or no answer came. An invalid answer is never right."""
+        return self.passed if self.is_answer and self.case.has_expectations else None
+
+    @cached_property
+    def fields(self) -> dict[str, bool]:
+        """Whether each expected field was right. One inside a list must be right in every item."""
+        fields: dict[str, bool] = {}
+        for path in self.case.fields() if self.is_answer else ():
+            name = field_name(path, indexed=False)
+            fields[name] = fields.get(name, True) and not any(each.spoils(path) for each in self.mismatches)
+        return fields
 
     @property
     def answer(self) -> str:
@@ -87,12 +123,25 @@ class Results:
     grid: Grid
     finished: list[Trial] = field(default_factory=list)
     halt: str = ""
+    earlier: list[Mark] = field(default_factory=list)  # of the run to hold this one against
 
     @property
     def trials(self) -> list[Trial]:
-        """By cell, prompt and repeat."""
+        """By cell, case and repeat."""
         order = {cell: index for index, cell in enumerate(self.grid.cells)}
         return sorted(self.finished, key=lambda trial: (order[trial.slot.cell], trial.slot[1:]))
+
+    @property
+    def marks(self) -> list[Mark]:
+        """What a later run takes as its `earlier`."""
+        prints = list(map(Fingerprint.of, self.grid.cases))
+        trials = (trial for trial in self.trials if trial.outcome != "transport")
+        return [Mark(trial.slot.cell, prints[trial.slot.case], trial.passed) for trial in trials]
+
+    @property
+    def changes(self) -> list[Change]:
+        """For each case and cell that the earlier run had too, the worst first."""
+        return changes_between(self.earlier, self.marks, self.grid.cases)
 
     @property
     def cut_short(self) -> str:

@@ -1,13 +1,15 @@
 """Sends a plan's requests, and judges every answer by the one schema."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from schemalab import limits, sandbox
 from schemalab.client.batch import Background, Batch
 from schemalab.client.job import Client
-from schemalab.compare.plan import Plan, Slot
+from schemalab.compare.changes import Mark
+from schemalab.compare.plan import WITH_TOOLS, Plan, Slot
 from schemalab.compare.results import Grid, Results, Trial
+from schemalab.conversation.composed import Composed
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 
@@ -23,9 +25,10 @@ class Comparison(Background[None]):
         plan: Plan,
         concurrency: int = limits.BATCH_CONCURRENCY,
         on_change: Callable[[Results], None] = lambda results: None,
+        earlier: Iterable[Mark] = (),
     ) -> None:
         self.plan = plan
-        self.results = Results(Grid.of(plan))
+        self.results = Results(Grid.of(plan), earlier=list(earlier))
         self._on_change = on_change
         super().__init__(Batch(plan.requests, concurrency), self._send_all)
 
@@ -39,10 +42,14 @@ class Comparison(Background[None]):
 
     def _send(self, slot: Slot) -> None:
         client, _ = self.plan.cells[slot.cell]
-        request = self.plan.encode(slot.cell, slot.prompt).request
+        request = self.plan.encode(slot.cell, slot.case).request
         review = Review.of_exchange(self.batch.send(_varied(client, slot.repeat), request))
-        judged = replace(review.judged_by(self.plan.task.output), checks=self.plan.checks)
-        self.results.finished.append(Trial(slot, judged))
+        if slot.cell.mode == WITH_TOOLS:
+            review = replace(review, written=Composed(self.plan.task_for(WITH_TOOLS, slot.case)))
+        else:
+            review = review.judged_by(self.plan.task.output)
+        trial = Trial(slot, replace(review, checks=self.plan.checks), self.plan.cases[slot.case])
+        self.results.finished.append(trial)
         self._on_change(self.results)
 
 

@@ -1,11 +1,15 @@
-"""The latest comparison, kept in the store as it runs. Its texts and answers are History's, so it only names them."""
+"""The latest comparison, kept in the store as it runs. Its prompts and answers are History's, so it only names them."""
 
 import threading
 from typing import Annotated
 
 import msgspec
+from msgspec.structs import replace
 
 from schemalab import limits
+from schemalab.compare.cases import Case
+from schemalab.compare.changes import Mark
+from schemalab.compare.expectations import ExpectationError
 from schemalab.compare.plan import Slot
 from schemalab.compare.results import Grid, GridRow, Results, Trial
 from schemalab.history.store import Store, StoreError
@@ -27,11 +31,20 @@ class _Saved(msgspec.Struct):
     repeats: _Count
     runs: Annotated[list[tuple[Slot, str]], msgspec.Meta(max_length=limits.BATCH_REQUESTS)]
     halt: str
+    cases: list[Case] = []  # without what they ask
+    earlier: Annotated[list[Mark], msgspec.Meta(max_length=limits.BATCH_REQUESTS)] = []
 
     def __post_init__(self) -> None:
         cells = {row.cell for row in self.rows}
-        if not all(slot.cell in cells and 0 <= slot.prompt < self.prompts for slot, _ in self.runs):
+        if not all(slot.cell in cells and 0 <= slot.case < self.prompts for slot, _ in self.runs):
             raise ValueError("a run has no place in its grid")
+        if len(self.cases) not in (0, self.prompts):
+            raise ValueError("its cases do not fit its grid")
+        try:
+            for case in self.cases:
+                case.check_spelling()
+        except ExpectationError as error:
+            raise ValueError(str(error)) from None
 
 
 class Saver:
@@ -45,7 +58,10 @@ class Saver:
         with self._lock:
             if runs := [(trial.slot, trial.review.exchange.id) for trial in results.finished]:
                 grid = results.grid
-                saved = _Saved(self._basis, grid.rows, len(grid.prompts), grid.repeats, runs, results.halt)
+                cases = [Case("", case.name, case.expect, case.calls) for case in grid.cases]
+                saved = _Saved(
+                    self._basis, grid.rows, len(cases), grid.repeats, runs, results.halt, cases, results.earlier
+                )
                 hidden = self._visitor.keyring.hide_known(msgspec.json.encode(saved).decode())
                 self._visitor.keep_note(comparison_note.LATEST, hidden.encode())
 
@@ -57,15 +73,17 @@ def load(store: Store, name: str = comparison_note.LATEST) -> tuple[Results, Bas
     except msgspec.DecodeError as error:
         raise StoreError(f"The saved comparison is damaged: {error}") from None
     runs = {slot: run for slot, run_id in (saved.runs if saved else ()) if (run := load_run(store, run_id))}
-    schema = next((run.snapshot.compared for run in runs.values() if run.snapshot), None)
+    snapshots = (run.snapshot for run in runs.values() if run.snapshot)
+    schema = next((each.tools.schema if each.tools else each.compared for each in snapshots), None)
     if saved is None or schema is None:
         return None
-    prompts = [""] * saved.prompts
+    cases = saved.cases or [Case("")] * saved.prompts
     for slot, run in runs.items():
-        prompts[slot.prompt] = prompts_of(run.composed.task.turns, last=True)[1]
+        cases[slot.case] = replace(cases[slot.case], prompt=prompts_of(run.composed.task.turns, last=True)[1])
     halt = saved.halt or "The app ended while this comparison ran."
     if len(runs) < len(saved.runs):
         halt = "Some of its runs are no longer in History."
     output, written = read_output(schema)
-    grid = Grid(output, prompts, saved.rows, saved.repeats, written)
-    return Results(grid, [Trial(slot, run) for slot, run in runs.items()], halt), saved.basis
+    grid = Grid(output, cases, saved.rows, saved.repeats, written)
+    trials = [Trial(slot, run, cases[slot.case]) for slot, run in runs.items()]
+    return Results(grid, trials, halt, saved.earlier), saved.basis

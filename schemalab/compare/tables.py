@@ -1,7 +1,7 @@
 """A comparison's results as tables. Each has a `simulated` column."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from statistics import NormalDist
@@ -17,9 +17,11 @@ from schemalab.errors import SchemaLabError
 from schemalab.schema.validation import Problem
 
 _Z = NormalDist().inv_cdf(0.975)
+_LONGEST_VALUE = 32_000  # a spreadsheet's cell holds no more
 _OUTCOMES = get_args(Outcome)
 _FIGURES = {"first_delta": "Float64", "seconds": "Float64", "input_tokens": "Int64", "output_tokens": "Int64"}
 _ABOUT_A_TRIAL = ("simulated", "prompt", "repeat", "outcome", "failures", "answer")
+_ABOUT_ITS_CASE = ("case", "right", "mismatches", "mode_sent")
 
 
 def wilson(valid: int, answers: int) -> tuple[float, float]:
@@ -37,14 +39,16 @@ def requests_table(results: Results) -> pd.DataFrame:
     for trial in results.trials:
         slot, review, usage = trial.slot, trial.review, trial.review.reply.usage or Usage()
         failures = "; ".join(f"{cause} at {path}" if path else cause for path, cause in _failures(trial))
-        about = (review.exchange.simulated, results.grid.prompts[slot.prompt], slot.repeat, trial.outcome)
+        about = (review.exchange.simulated, trial.case.prompt, slot.repeat, trial.outcome)
         figures = (review.first_delta, review.exchange.seconds, usage.input_tokens, usage.output_tokens)
-        rows.append((*slot.cell, *about, failures, trial.answer, *figures))
-    return pd.DataFrame(rows, columns=[*Cell._fields, *_ABOUT_A_TRIAL, *_FIGURES]).astype(_FIGURES).round(4)
+        judged = (trial.case.label, trial.right, "; ".join(map(str, trial.mismatches)), slot.cell.mode_sent)
+        rows.append((*slot.cell, *about, failures, trial.answer, *figures, *judged))
+    table = pd.DataFrame(rows, columns=[*Cell._fields, *_ABOUT_A_TRIAL, *_FIGURES, *_ABOUT_ITS_CASE])
+    return table.astype(_FIGURES | {"right": "boolean"}).round(4)
 
 
 def pass_rates(results: pd.DataFrame, by: str | Sequence[str] = Cell._fields) -> pd.DataFrame:
-    """Sum up the table of `Lab.compare`: for each group, the share of valid answers with its 95% interval.
+    """Sum up the table of `Lab.compare`: for each group, the shares of valid and right answers, with intervals.
 
     Rejected requests and transport failures are counted apart. They enter neither the share, the times nor the tokens.
     """
@@ -53,18 +57,60 @@ def pass_rates(results: pd.DataFrame, by: str | Sequence[str] = Cell._fields) ->
         raise SchemaLabError(f"The table has no column {lacking[0]!r}.")
     figures = results[list(_FIGURES)].astype(float).where(results["outcome"].isin(["valid", "invalid"]))
     columns = {name: results["outcome"] == name for name in _OUTCOMES} | {name: figures[name] for name in _FIGURES}
+    right = results.reindex(columns=["right"])["right"].astype("boolean")
+    columns |= {"is_right": right.fillna(False).astype(bool), "is_wrong": ~right.fillna(True).astype(bool)}
     groups = results.assign(**columns).groupby(keys, sort=False, dropna=False)
     table = groups[list(_OUTCOMES)].sum()
     if "simulated" not in keys:
         table.insert(0, "simulated", groups["simulated"].any())
-    answers = table["valid"] + table["invalid"]
-    intervals = list(map(wilson, table["valid"], answers))
-    table = table.assign(
-        share=table["valid"] / answers, low=[low for low, _ in intervals], high=[high for _, high in intervals]
-    )
+    table = table.join(_shares(table["valid"], table["invalid"]))
+    judged = groups[["is_right", "is_wrong"]].sum().set_axis(["right", "wrong"], axis="columns")
+    judged = judged.join(_shares(judged["right"], judged["wrong"]).add_prefix("right_"))
     times = groups[["first_delta", "seconds"]].median().add_prefix("median_")
     tokens = groups[["input_tokens", "output_tokens"]].mean().add_prefix("mean_")
-    return table.join([times, tokens]).round(4).reset_index()
+    others = [times, tokens, judged.drop(columns=keys, errors="ignore")]
+    if "mode" in keys and "mode_sent" in results and "mode_sent" not in keys:
+        others.append(groups[["mode_sent"]].first())
+    return table.join(others).round(4).reset_index()
+
+
+def _shares(good: "pd.Series[int]", bad: "pd.Series[int]") -> pd.DataFrame:
+    intervals = pd.DataFrame(map(wilson, good, good + bad), good.index, ["low", "high"], float)
+    return intervals.assign(share=good / (good + bad))[["share", "low", "high"]]
+
+
+def fields_table(results: Results) -> pd.DataFrame:
+    """For each cell and expected field, how many answers had it right, with the 95% interval."""
+    marks = defaultdict(list)
+    for trial in results.trials:
+        for name, is_right in trial.fields.items():
+            marks[*trial.slot.cell, trial.review.exchange.simulated, name].append(is_right)
+    rows = [(*key, sum(each), len(each) - sum(each)) for key, each in marks.items()]
+    table = pd.DataFrame(rows, columns=[*Cell._fields, "simulated", "field", "right", "wrong"])
+    return table.join(_shares(table["right"], table["wrong"])).round(4)
+
+
+def mismatches_table(results: Results) -> pd.DataFrame:
+    """A row for each mismatch. `expected` and `got` are JSON, and `got` is "nothing" for a missing field."""
+    rows = [
+        (*trial.slot.cell, trial.review.exchange.simulated, trial.case.label, trial.slot.repeat, each.field)
+        + each.texts(_LONGEST_VALUE)
+        for trial in results.trials
+        for each in trial.mismatches
+    ]
+    return pd.DataFrame(rows, columns=[*Cell._fields, "simulated", "case", "repeat", "field", "expected", "got"])
+
+
+def changes_table(results: Results) -> pd.DataFrame:
+    """A row for each case and cell that got better or worse since the earlier run, the worst first."""
+    simulated = {row.cell: row.simulated for row in results.grid.rows}
+    rows = [
+        (*each.cell, simulated[each.cell], each.case.label, each.direction, *each.before, *each.now, each.edited)
+        for each in results.changes
+        if each.direction != "same"
+    ]
+    scores = ("passed_before", "requests_before", "passed", "requests")
+    return pd.DataFrame(rows, columns=[*Cell._fields, "simulated", "case", "change", *scores, "edited"])
 
 
 def failures_table(results: Results) -> pd.DataFrame:
