@@ -8,6 +8,7 @@ from msgspec import Struct
 from schemalab.compare import expectations
 from schemalab.compare.expectations import MISSING, ExpectationError, Mismatch, Path
 from schemalab.compare.expectations.possible import check_calls_possible, check_possible
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.task import Task
 from schemalab.history.review import Review
 from schemalab.schema import worktime
@@ -20,14 +21,15 @@ class Case(Struct, frozen=True, omit_defaults=True):
     name: str = ""
     expect: Any = None
     calls: Any = None
+    attachments: tuple[Attachment, ...] = ()
 
     @property
     def label(self) -> str:
-        return self.name or self.prompt
+        return self.name or self.prompt or ", ".join(each.title for each in self.attachments)
 
     @property
     def size(self) -> int:
-        return len(self.prompt.encode(errors="replace"))
+        return len(self.prompt.encode(errors="replace")) + sum(each.size for each in self.attachments)
 
     @property
     def expects_fields(self) -> bool:

@@ -22,7 +22,8 @@ class Fingerprint(NamedTuple):
     @staticmethod
     def of(case: Case) -> "Fingerprint":
         expectation = _digest([case.expect, case.calls]) if case.has_expectations else ""
-        return Fingerprint(case.name and _digest(case.name), _digest([case.prompt]), expectation)
+        question = _digest([case.prompt, *(each.url or each.file_id or each.size for each in case.attachments)])
+        return Fingerprint(case.name and _digest(case.name), question, expectation)
 
 
 class Mark(NamedTuple):

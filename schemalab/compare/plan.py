@@ -140,7 +140,7 @@ class Plan:
         elif mode == "tool":
             tool = Tool(output.name, "Give the final answer.", output.schema, output.strict or None)
             task = replace(task, output=Output(), tools=(tool,), tool_choice=ToolChoice("named", tool.name))
-        turns = with_prompts(task.turns, system, self.cases[case].prompt, last=True)
+        turns = with_prompts(task.turns, system, self.cases[case].prompt, self.cases[case].attachments, last=True)
         return replace(task, turns=turns)
 
     def encode(self, cell: Cell, case: int = 0) -> wire.Encoded:

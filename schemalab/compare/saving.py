@@ -15,7 +15,7 @@ from schemalab.compare.results import Grid, GridRow, Results, Trial
 from schemalab.history.store import Store, StoreError
 from schemalab.session import comparison_note
 from schemalab.session.basis import Basis
-from schemalab.session.compose import prompts_of, read_output
+from schemalab.session.compose import attachments_of, prompts_of, read_output
 from schemalab.session.runs import load_run
 from schemalab.session.visitor import Visitor
 
@@ -79,7 +79,9 @@ def load(store: Store, name: str = comparison_note.LATEST) -> tuple[Results, Bas
         return None
     cases = saved.cases or [Case("")] * saved.prompts
     for slot, run in runs.items():
-        cases[slot.case] = replace(cases[slot.case], prompt=prompts_of(run.composed.task.turns, last=True)[1])
+        turns = run.composed.task.turns
+        prompt, attachments = prompts_of(turns, last=True)[1], attachments_of(turns, last=True)
+        cases[slot.case] = replace(cases[slot.case], prompt=prompt, attachments=attachments)
     halt = saved.halt or "The app ended while this comparison ran."
     if len(runs) < len(saved.runs):
         halt = "Some of its runs are no longer in History."

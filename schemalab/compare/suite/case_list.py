@@ -1,0 +1,121 @@
+"""A suite's `cases`: a list, or the path of a CSV or JSON Lines file."""
+
+from msgspec.structs import replace
+
+from schemalab import limits
+from schemalab.compare.case_table import read_case_table
+from schemalab.compare.cases import Case
+from schemalab.compare.expectations import ExpectationError
+from schemalab.compare.suite.entry import Entry
+from schemalab.compare.suite.files import Files, beside
+from schemalab.conversation.attachments import Attachment
+from schemalab.conversation.task import Task
+from schemalab.errors import SchemaLabError
+from schemalab.text.document import DocumentError, decode_text
+
+_CASE_KEYS = ("prompt", "name", "attachments", "expect", "calls")
+_CASE_HINTS = {
+    "input": "Did you mean `prompt`?",
+    "id": "Did you mean `name`?",
+    "tool_calls": "Did you mean `calls`?",
+    "expect_calls": "Did you mean `calls`?",
+}
+_ATTACHMENT_KEYS = ("url", "path", "base64", "name", "media_type", "detail")
+
+
+class CaseReader:
+    """A file that many cases attach is read once."""
+
+    def __init__(self, task: Task, files: Files) -> None:
+        self._task, self._files = task, files
+        self._attached: dict[str, Attachment] = {}
+        self.notes: list[str] = []
+
+    def read(self, entry: Entry, shared: Entry | None) -> list[Case]:
+        """Every case gets the `shared` attachments before its own."""
+        common = self._attachments(shared)
+        if isinstance(entry.value, str):
+            with entry.blamed(entry.value):
+                cases = self._table(entry.value)
+        elif isinstance(entry.value, list):
+            with entry.blamed():
+                _check_count(len(entry.value))
+            cases = list(map(self._case, entry.items()))
+        else:
+            raise entry.must_be("a list in which each starts with `- prompt:`, or the path of a CSV or JSON Lines file")
+        if any(len(common + case.attachments) > limits.ATTACHMENTS for case in cases):
+            raise entry.error(f"A case has more attachments than the limit of {limits.ATTACHMENTS}.")
+        return [replace(case, attachments=common + case.attachments) for case in cases]
+
+    def _case(self, entry: Entry) -> Case:
+        given = entry.members(_CASE_KEYS, _CASE_HINTS)
+        if empty := [given[key] for key in ("expect", "calls") if key in given and given[key].value is None]:
+            raise empty[0].error("Nothing is expected here. Fill it in or remove it; `calls: []` expects no call.")
+        name = given.get("name")
+        case = Case(
+            given["prompt"].text() if "prompt" in given else "",
+            "" if name is None else str(name.value) if type(name.value) is int else name.text(),
+            entry.value.get("expect"),
+            entry.value.get("calls"),
+            self._attachments(given.get("attachments")),
+        )
+        if not (case.prompt.strip() or case.attachments):
+            raise entry.error("This case has no `prompt`.")
+        try:
+            case.check(self._task)
+        except ExpectationError as error:
+            raise entry.error(str(error), error.pointer) from None
+        return case
+
+    def _table(self, file: str) -> list[Case]:
+        table = read_case_table(decode_text(self._files.read(file, limits.REQUEST_BYTES)), self._task.output.schema)
+        self.notes += (f"{file}: {note}" for note in table.notes)
+        _check_count(len(table.rows))
+        cases = []
+        for row in table.rows:
+            try:
+                attachments = tuple(self._attachment(source, file) for source in row.attach)
+                cases.append(Case(row.prompt, row.name, row.expect, row.calls, attachments))
+                cases[-1].check(self._task)
+            except SchemaLabError as error:
+                raise DocumentError(str(error), row.line) from None
+        return cases
+
+    def _attachments(self, entry: Entry | None) -> tuple[Attachment, ...]:
+        return tuple(map(self._attachment_entry, entry.items() if entry else ()))
+
+    def _attachment_entry(self, entry: Entry) -> Attachment:
+        if isinstance(entry.value, dict):
+            given = {key: each.text() for key, each in entry.members(_ATTACHMENT_KEYS).items()}
+        else:
+            given = {"path": entry.text()}
+        if len(given.keys() & {"url", "path", "base64"}) != 1:
+            raise entry.error("An attachment has exactly one of `path`, `url` and `base64`.")
+        with entry.blamed():
+            if "path" in given:
+                found = self._attachment(given["path"])
+            else:
+                found = Attachment.of_url(given.get("url", f"data:;base64,{given.get('base64')}"))
+        described = {key: given[key] for key in ("name", "detail") if key in given}
+        return replace(found, **described, media_type=given.get("media_type", found.media_type))
+
+    def _attachment(self, source: str, named_in: str = "") -> Attachment:
+        if "://" in source or source.startswith("data:"):
+            return Attachment.of_url(source)
+        if (path := beside(named_in, source)) not in self._attached:
+            try:
+                data = self._files.read(path, limits.ATTACHMENT_BYTES)
+            except SchemaLabError as error:
+                raise SchemaLabError(f"{source}: {error}") from None
+            self._attached[path] = Attachment.of_bytes(data, path.rpartition("/")[2])
+            if sum(each.size for each in self._attached.values()) > limits.SUITE_ATTACHMENT_BYTES:
+                limit = limits.describe_size(limits.SUITE_ATTACHMENT_BYTES)
+                raise SchemaLabError(f"Together, the suite's attachments are larger than the limit of {limit}.")
+        return self._attached[path]
+
+
+def _check_count(cases: int) -> None:
+    if not cases:
+        raise SchemaLabError("There are no cases.")
+    if cases > limits.BATCH_REQUESTS:
+        raise SchemaLabError(f"That is {cases:,} cases, and the limit is {limits.BATCH_REQUESTS}.")
