@@ -22,7 +22,7 @@ from components.shared.views.basics import (
     tag,
 )
 from schemalab.compare import tables
-from schemalab.compare.plan import MODES, Cell
+from schemalab.compare.plan import Cell
 from schemalab.compare.results import Results, Trial
 from schemalab.compare.run import Comparison
 from schemalab.text import jsontext
@@ -110,7 +110,7 @@ def _has_answers(rate: _Record) -> bool:
 
 
 def _name(cell: Cell, simulated: bool) -> Markup:
-    title = row(Markup("<b>{}</b>").format(MODES[cell.mode]), cell.endpoint, _SIMULATED if simulated else "")
+    title = row(Markup("<b>{}</b>").format(cell.title), cell.endpoint, _SIMULATED if simulated else "")
     return Markup('<div class="name">{}{}</div>').format(title, quiet(f"{cell.model} · {cell.connection}"))
 
 

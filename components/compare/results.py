@@ -113,9 +113,9 @@ def _pick(title: str, options: list[str], width: int) -> int:
 def _one_round(results: Results) -> list[Trial]:
     grid = results.grid
     with st.container(horizontal=True):
-        prompt = _pick("Prompt", [f"{number}. {clip(text, 200)}" for number, text in enumerate(grid.prompts, 1)], 560)
+        prompt = _pick("Prompt", [f"{n}. {clip(case.label, 200)}" for n, case in enumerate(grid.cases, 1)], 560)
         repeat = _pick("Repeat", [str(number + 1) for number in range(grid.repeats)], 110) + 1
-    return [trial for trial in results.trials if (trial.slot.prompt, trial.slot.repeat) == (prompt, repeat)]
+    return [trial for trial in results.trials if (trial.slot.case, trial.slot.repeat) == (prompt, repeat)]
 
 
 def _exchanges(results: Results) -> None:
@@ -123,7 +123,7 @@ def _exchanges(results: Results) -> None:
     with st.container(horizontal=True):
         cell = cells[_pick("Cell", [str(cell) for cell in cells], 480)]
         trials = sorted((each for each in results.trials if each.slot.cell == cell), key=lambda t: t.verdict.valid)
-        names = [f"{each.verdict.title}: prompt {each.slot.prompt + 1}, repeat {each.slot.repeat}" for each in trials]
+        names = [f"{each.verdict.title}: prompt {each.slot.case + 1}, repeat {each.slot.repeat}" for each in trials]
         trial = trials[_pick("Exchange", names, 400)] if trials else None
     if trial is None:
         show(quiet("No request of this cell finished."))

@@ -113,7 +113,7 @@ def _start(session: Session, stated: int) -> None:
 
 def _arithmetic(plan: Plan) -> str:
     factors = {
-        "prompt": len(plan.prompts),
+        "prompt": len(plan.cases),
         "model": len({(cell.connection, cell.model) for cell in plan.cells}),
         "endpoint": len({cell.endpoint for cell in plan.cells}),
         "mode": len({cell.mode for cell in plan.cells}),

@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from schemalab.compare.cases import Case
 from schemalab.compare.plan import Cell
+from schemalab.conversation.attachments import Attachment
+from schemalab.text import folding
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -22,7 +24,7 @@ class Fingerprint(NamedTuple):
     @staticmethod
     def of(case: Case) -> "Fingerprint":
         expectation = _digest([case.expect, case.calls]) if case.has_expectations else ""
-        question = _digest([case.prompt, *(each.url or each.file_id or each.size for each in case.attachments)])
+        question = _digest([case.prompt, *map(_identity, case.attachments)])
         return Fingerprint(case.name and _digest(case.name), question, expectation)
 
 
@@ -112,6 +114,13 @@ def _scores(marks: Iterable[Mark]) -> dict[tuple[Cell, Fingerprint], Score]:
     for cell, case, passed in marks:
         results[cell, case].append(passed)
     return {key: Score(sum(each), len(each)) for key, each in results.items()}
+
+
+def _identity(attachment: Attachment) -> str:
+    """The same whether or not its content has been folded."""
+    mark = folding.read_mark(attachment.data)
+    digest = mark.digest if mark else folding.digest_of(attachment.content(lambda _: None) or b"")
+    return attachment.url or attachment.file_id or digest
 
 
 def _digest(value: object) -> str:

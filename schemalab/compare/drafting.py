@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from schemalab import limits, providers
 from schemalab.client.connection import SANDBOX, origin_of
 from schemalab.compare import saving
+from schemalab.compare.cases import Case
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.compare.run import Comparison
 from schemalab.conversation.endpoint import Endpoint
@@ -77,7 +78,7 @@ def plan_of(session: Session) -> Plan:
         raise SchemaLabError(f"That is more models than the limit of {limits.BATCH_REQUESTS} requests allows.")
     candidates = [each for choice in chosen(session) for each in _candidates(session, choice)]
     modes = draft.modes or USUAL_MODES
-    return Plan.of(composed.task, _prompts(session), candidates, modes, draft.repeats, composed.schema)
+    return Plan.of(composed.task, list(map(Case, _prompts(session))), candidates, modes, draft.repeats, composed.schema)
 
 
 def basis_now(session: Session) -> Basis:

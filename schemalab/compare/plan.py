@@ -4,21 +4,24 @@ import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import product
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from schemalab import wire
+from schemalab import pricing, wire
 from schemalab.client.job import Client
 from schemalab.compare.cases import Case
 from schemalab.compare.expectations import ExpectationError
+from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.tools import Tool
+from schemalab.conversation.turns import Turn
 from schemalab.doctor.body import diagnose_settings
 from schemalab.doctor.helpers import as_sent
 from schemalab.errors import SchemaLabError
-from schemalab.providers import Target
+from schemalab.providers import GENERIC, Target
 from schemalab.schema.recognise import why_no_schema
 from schemalab.schema.validation import Validator
 from schemalab.session.compose import prompts_of, with_prompts
@@ -43,14 +46,13 @@ class Cell(NamedTuple):
 
     connection: str
     model: str
-    endpoint: str
+    endpoint: Endpoint
     mode: Mode
 
     @property
     def mode_sent(self) -> Mode:
         """A format with no JSON mode gets the very request of "prompt"."""
-        lacking = (name for name, spec in wire.FORMATS.items() if not spec.has_json_mode)
-        return "prompt" if self.mode == "json_object" and self.endpoint in lacking else self.mode
+        return "prompt" if self.mode == "json_object" and not _has_json_mode(self.endpoint) else self.mode
 
     @property
     def title(self) -> str:
@@ -150,6 +152,13 @@ class Plan:
         sent = dataclasses.replace(self, task=task).task_for(cell.mode, case)
         return wire.encode(sent, target, client.connection.origin)
 
+    def estimate(self) -> pricing.Estimate | None:
+        """None where no model has a known price."""
+        return pricing.estimate(
+            pricing.Planned(client.connection.base_url, self.encode(cell, case).request, self.repeats)
+            for (cell, (client, _)), case in product(self.cells.items(), range(len(self.cases)))
+        )
+
     def expected_rejections(self) -> dict[Cell, str]:
         """The cells whose endpoint or mode the doctor expects to be refused, and why. They are still sent."""
         tasks = {mode: self.task_for(mode) for mode in {cell.mode for cell in self.cells}}
@@ -159,6 +168,12 @@ class Plan:
             for finding in diagnose_settings(tasks[cell.mode], candidate.target)
             if finding.effect == "rejected"
         }
+
+
+@cache
+def _has_json_mode(endpoint: Endpoint) -> bool:
+    turns, target = (Turn.say("user", "Hello"),), Target(GENERIC, "model", endpoint)
+    return wire.encode(Task(turns, Output("json_object")), target).body != wire.encode(Task(turns), target).body
 
 
 def _check_judgeable(task: Task, cases: Sequence[Case]) -> None:

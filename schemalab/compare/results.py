@@ -14,6 +14,7 @@ from schemalab.conversation.task import Output
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
 from schemalab.history.review import Review
+from schemalab.pricing import Cost, total_cost
 from schemalab.providers import Target
 from schemalab.text.document import Document, Source
 from schemalab.verdict import Verdict
@@ -107,6 +108,10 @@ class Trial:
             fields[name] = fields.get(name, True) and not any(each.spoils(path) for each in self.mismatches)
         return fields
 
+    @cached_property
+    def cost(self) -> Cost | None:
+        return self.review.cost()
+
     @property
     def answer(self) -> str:
         """That of every choice, with an empty line between them."""
@@ -130,6 +135,11 @@ class Results:
         """By cell, case and repeat."""
         order = {cell: index for index, cell in enumerate(self.grid.cells)}
         return sorted(self.finished, key=lambda trial: (order[trial.slot.cell], trial.slot[1:]))
+
+    @property
+    def cost(self) -> str:
+        """Of all its answers, in words; empty where none has a known price."""
+        return total_cost([trial.cost for trial in self.finished if trial.is_answer])
 
     @property
     def marks(self) -> list[Mark]:

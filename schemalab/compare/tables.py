@@ -21,7 +21,7 @@ _LONGEST_VALUE = 32_000  # a spreadsheet's cell holds no more
 _OUTCOMES = get_args(Outcome)
 _FIGURES = {"first_delta": "Float64", "seconds": "Float64", "input_tokens": "Int64", "output_tokens": "Int64"}
 _ABOUT_A_TRIAL = ("simulated", "prompt", "repeat", "outcome", "failures", "answer")
-_ABOUT_ITS_CASE = ("case", "right", "mismatches", "mode_sent")
+_ABOUT_ITS_CASE = ("case", "right", "mismatches", "mode_sent", "dollars")
 
 
 def wilson(valid: int, answers: int) -> tuple[float, float]:
@@ -42,9 +42,9 @@ def requests_table(results: Results) -> pd.DataFrame:
         about = (review.exchange.simulated, trial.case.prompt, slot.repeat, trial.outcome)
         figures = (review.first_delta, review.exchange.seconds, usage.input_tokens, usage.output_tokens)
         judged = (trial.case.label, trial.right, "; ".join(map(str, trial.mismatches)), slot.cell.mode_sent)
-        rows.append((*slot.cell, *about, failures, trial.answer, *figures, *judged))
+        rows.append((*slot.cell, *about, failures, trial.answer, *figures, *judged, trial.cost and trial.cost.dollars))
     table = pd.DataFrame(rows, columns=[*Cell._fields, *_ABOUT_A_TRIAL, *_FIGURES, *_ABOUT_ITS_CASE])
-    return table.astype(_FIGURES | {"right": "boolean"}).round(4)
+    return table.astype(_FIGURES | {"right": "boolean", "dollars": "Float64"}).round(dict.fromkeys(_FIGURES, 4))
 
 
 def pass_rates(results: pd.DataFrame, by: str | Sequence[str] = Cell._fields) -> pd.DataFrame:
@@ -68,10 +68,12 @@ def pass_rates(results: pd.DataFrame, by: str | Sequence[str] = Cell._fields) ->
     judged = judged.join(_shares(judged["right"], judged["wrong"]).add_prefix("right_"))
     times = groups[["first_delta", "seconds"]].median().add_prefix("median_")
     tokens = groups[["input_tokens", "output_tokens"]].mean().add_prefix("mean_")
-    others = [times, tokens, judged.drop(columns=keys, errors="ignore")]
+    table = table.join([times, tokens, judged.drop(columns=keys, errors="ignore")]).round(4)
     if "mode" in keys and "mode_sent" in results and "mode_sent" not in keys:
-        others.append(groups[["mode_sent"]].first())
-    return table.join(others).round(4).reset_index()
+        table["mode_sent"] = groups["mode_sent"].first()
+    if "dollars" in results:
+        table["dollars"] = groups["dollars"].sum(min_count=1).astype(float)
+    return table.reset_index()
 
 
 def _shares(good: "pd.Series[int]", bad: "pd.Series[int]") -> pd.DataFrame:
@@ -92,12 +94,10 @@ def fields_table(results: Results) -> pd.DataFrame:
 
 def mismatches_table(results: Results) -> pd.DataFrame:
     """A row for each mismatch. `expected` and `got` are JSON, and `got` is "nothing" for a missing field."""
-    rows = [
-        (*trial.slot.cell, trial.review.exchange.simulated, trial.case.label, trial.slot.repeat, each.field)
-        + each.texts(_LONGEST_VALUE)
-        for trial in results.trials
-        for each in trial.mismatches
-    ]
+    rows = []
+    for trial in results.trials:
+        about = (*trial.slot.cell, trial.review.exchange.simulated, trial.case.label, trial.slot.repeat)
+        rows += [(*about, each.field, *each.texts(_LONGEST_VALUE)) for each in trial.mismatches]
     return pd.DataFrame(rows, columns=[*Cell._fields, "simulated", "case", "repeat", "field", "expected", "got"])
 
 

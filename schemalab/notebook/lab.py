@@ -19,6 +19,7 @@ from schemalab.client.connection import (
 )
 from schemalab.client.job import Client, Job
 from schemalab.client.models import fetch_models, models_table
+from schemalab.compare.cases import Case
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.conversation.task import Task
 from schemalab.doctor.helpers import as_sent
@@ -159,9 +160,8 @@ class Lab:
         asked = Asked.of(schema, strict, helper)
         task = compose_output(OutputDraft(as_text(system), "", asked.draft), self._server).task
         candidates = [Candidate(Client(lab._connection), lab._target) for lab in labs]
-        plan = Plan.of(
-            task, [as_text(prompt) for prompt in _listed(prompts)], candidates, _listed(modes), repeats, asked.written
-        )
+        cases = [Case(as_text(prompt)) for prompt in _listed(prompts)]
+        plan = Plan.of(task, cases, candidates, _listed(modes), repeats, asked.written)
         return run_comparison(replace(plan, checks=asked.checks()), concurrency)
 
     def __repr__(self) -> str:

@@ -77,7 +77,8 @@ def test_the_stated_number_is_sent_and_all_of_it_is_in_history():
         repeats=2,
     )
     plan = drafting.plan_of(session)
-    assert (plan.prompts, plan.requests, session.store.revision()[0]) == (["Ada is 36.", "Bo is 7."], 48, 0)
+    assert [case.prompt for case in plan.cases] == ["Ada is 36.", "Bo is 7."]
+    assert (plan.requests, session.store.revision()[0]) == (48, 0)
     comparison = finished(session)
     entries, total = session.store.find(Filter())
     assert (total, {entry.source for entry in entries}, comparison.results.cut_short) == (48, {"compare"}, "")

@@ -36,7 +36,9 @@ def check_calls_possible(expected: Any, tools: Sequence[Tool], place: str = "") 
     for at, call in expected_calls(expected, place):
         if (tool := by_name.get(call["name"])) is None:
             hint = "For no call at all, write []." if call["name"].lower() in ("no", "none", "no call") else ""
-            raise ExpectationError(f"No tool is named `{call['name']}`. {hint or suggestion(call['name'], by_name)}", at)
+            raise ExpectationError(
+                f"No tool is named `{call['name']}`. {hint or suggestion(call['name'], by_name)}", at
+            )
         if "arguments" in call and tool.dialect == "json-schema":
             check_possible(call["arguments"], tool.parameters, f"{at}/arguments")
 

@@ -68,9 +68,9 @@ class CaseReader:
         return case
 
     def _table(self, file: str) -> list[Case]:
-        table = read_case_table(decode_text(self._files.read(file, limits.REQUEST_BYTES)), self._task.output.schema)
+        text = decode_text(self._files.read(file, limits.CASE_TABLE_BYTES))
+        table = read_case_table(text, self._task.output.schema, self._task.tools)
         self.notes += (f"{file}: {note}" for note in table.notes)
-        _check_count(len(table.rows))
         cases = []
         for row in table.rows:
             try:

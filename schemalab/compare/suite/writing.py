@@ -85,4 +85,6 @@ def _attachment(attachment: Attachment, files: FileSource) -> dict[str, str]:
         source = {"base64": base64.encodebytes(data).decode()}
     else:
         raise SchemaLabError(f"A suite cannot hold {attachment.title}, whose content is not here. Attach it again.")
-    return {key: value for key, value in {"name": attachment.name, "detail": attachment.detail, **source}.items() if value}
+    return {
+        key: value for key, value in {"name": attachment.name, "detail": attachment.detail, **source}.items() if value
+    }
