@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from schemalab import limits
-from schemalab.compare.case_table import read_case_table
 from schemalab.compare.cases import Case
 from schemalab.compare.expectations import ExpectationError
 from schemalab.compare.suite.entry import Entry
@@ -68,6 +67,8 @@ class CaseReader:
         return case
 
     def _table(self, file: str) -> list[Case]:
+        from schemalab.compare.case_table import read_case_table
+
         text = decode_text(self._files.read(file, limits.CASE_TABLE_BYTES))
         table = read_case_table(text, self._task.output.schema, self._task.tools)
         self.notes += (f"{file}: {note}" for note in table.notes)
