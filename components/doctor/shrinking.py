@@ -14,7 +14,7 @@ from schemalab import limits
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file import RequestFile
 from schemalab.session.session import Session
-from schemalab.shrink import Shrunk, drafting, shrink_budget
+from schemalab.shrink import Shrunk, drafting, shrink_budget, shrink_estimate
 from schemalab.text import jsontext
 
 
@@ -44,6 +44,10 @@ def draw(session: Session, request: RequestFile, provider: str) -> None:
             type="primary",
             on_click=state.on_click(drafting.start, session, request, budget),
         )
+    listing = session.catalogue.listing(server)
+    inputs = (request.document.text, request.endpoint, request.model, connection.origin, budget, listing)
+    if cost := state.memo("shrink cost", inputs, lambda: shrink_estimate(connection, request.request, budget, listing)):
+        show(quiet(cost))
     if latest:
         stale_label(staleness)
         _outcome(latest)

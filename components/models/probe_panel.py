@@ -59,6 +59,14 @@ def _controls(session: Session, server: ServerDraft) -> None:
             disabled=not plan.budget,
         )
         clear_button(session)
+    inputs = (
+        session.catalogue.origin(server),
+        session.catalogue.target(server),
+        plan,
+        session.catalogue.listing(server),
+    )
+    if cost := state.memo("probe cost", inputs, lambda: drafting.estimate(session, plan)):
+        show(quiet(cost))
 
 
 def _results(session: Session, latest: dict[tuple[str, str], Measurement], seen: list[probe.Probed]) -> None:

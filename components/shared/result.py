@@ -59,7 +59,8 @@ def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
     verdict = review.verdict
     measured = session.catalogue.measured(review.snapshot.server) if review.snapshot else ()
     predictions = diagnosis.predictions(review, measured)
-    parts = [verdict_view(verdict, predictions), figures(review)]
+    listing = session.catalogue.listing(review.snapshot.server) if review.snapshot else None
+    parts = [verdict_view(verdict, predictions), figures(review, listing)]
     if review.snapshot and review.snapshot.compared:
         parts.append(quiet("Judged as in its comparison, by the schema that every mode was held to."))
     if is_refusal(review):

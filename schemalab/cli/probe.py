@@ -41,6 +41,8 @@ def command(
         features = [feature.strip() for given in only for feature in given.split(",")]
         plan = probe.plan([endpoint] if endpoint else offered, features)
         batch = Batch(plan.budget)
+        if estimate := probe.probe_estimate(client.connection, model, plan):
+            say(estimate, err=True, dim=True)
         results = watch(client, batch, lambda: probe.run_probe(client, model, plan, batch))
         if as_json:
             for each in results:

@@ -10,6 +10,8 @@ def print_review(review: Review, file: str, *, has_shown_text: bool) -> None:
     """Each choice and its verdict. `has_shown_text` says that the first one's text was printed as it came."""
     for number, (reply, verdict) in enumerate(review.choices, 1):
         _print_choice(reply, number, len(review.choices), with_text=number > 1 or not has_shown_text)
+        if number == 1 and (cost := review.cost()):
+            say(f"cost: {cost}", err=True, dim=True)
         if review.exchange.simulated:
             say("This answer is simulated.", err=True, dim=True)
         _print_verdict(verdict, file)
@@ -33,8 +35,7 @@ def _print_choice(reply: Reply, number: int, count: int, *, with_text: bool = Tr
         say(f"refusal: {reply.refusal}")
     for call in reply.calls:
         say(f"call {call.id}: {call.name}({call.arguments})")
-    usage = reply.usage
-    tokens = f", tokens: {usage.input_tokens} in, {usage.output_tokens} out" if usage else ""
+    tokens = f", tokens: {reply.usage}" if reply.usage else ""
     if reply.stop or tokens:
         say(f"stop: {reply.stop}{tokens}", err=True, dim=True)
 

@@ -72,7 +72,8 @@ def _print_causes(file: str, request: RequestFile, review: Review) -> None:
 def _as_json(review: Review) -> dict[str, Any]:
     reply, verdict = review.reply, review.verdict
     error = reply.error or (verdict.detail if verdict.kind == "interrupted" else None)
-    return {**reply.as_json(), "error": error, "status": review.exchange.status, "verdict": verdict.as_json()}
+    cost = {"cost": known.dollars} if (known := review.cost()) else {}
+    return {**reply.as_json(), **cost, "error": error, "status": review.exchange.status, "verdict": verdict.as_json()}
 
 
 def _follow(job: Job, is_live: bool) -> None:

@@ -11,7 +11,7 @@ from schemalab.client.batch import Batch
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
-from schemalab.shrink import Shrunk, shrink, shrink_budget
+from schemalab.shrink import Shrunk, shrink, shrink_budget, shrink_estimate
 from schemalab.text.document import Document
 
 
@@ -48,6 +48,8 @@ def command(
         client = client_for(base_url, key_env, request)
         batch = Batch(budget or shrink_budget(request.request))
         error = read_text(error_file, limits.REQUEST_BYTES) if error_file else ""
+        if estimate := shrink_estimate(client.connection, request.request, batch.budget):
+            say(estimate, err=True, dim=True)
         shrunk = watch(client, batch, lambda: shrink(client, request, batch, error=error))
         if shrunk.status is None and not shrunk.accepted:
             raise SchemaLabError(request.keyring.hide_known(shrunk.reason))

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from schemalab.conversation.effort import ReasoningSetting
 from schemalab.conversation.request import Request
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Turn
@@ -38,6 +39,7 @@ class Settings(Struct, frozen=True):
     temperature: float | None = None
     max_tokens: int | None = None
     extra: dict[str, Any] = {}
+    reasoning: ReasoningSetting = None
 
 
 class Task(Struct, frozen=True):

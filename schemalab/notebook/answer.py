@@ -50,6 +50,11 @@ class Answer:
         self.request: dict[str, Any] = review.body
         self.simulated = review.exchange.simulated
 
+    @property
+    def cost(self) -> float | None:
+        """In dollars, as the server reports it or at list prices. None where it is not known."""
+        return known.dollars if (known := self._review.cost()) else None
+
     @cached_property
     def findings(self) -> list[Finding]:
         """What the doctor says of the request. After a rejection, the likeliest cause comes first."""

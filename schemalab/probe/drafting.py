@@ -4,6 +4,8 @@ from msgspec.structs import replace
 
 from schemalab.client.batch import Background, Batch
 from schemalab.doctor.finding import Measurement
+from schemalab.errors import SchemaLabError
+from schemalab.probe.estimating import probe_estimate
 from schemalab.probe.running import Plan, Probed, run_probe
 from schemalab.session import freshness
 from schemalab.session.basis import Basis
@@ -31,6 +33,15 @@ class Probe(Background[None]):
 
 def basis_now(session: Session) -> Basis:
     return freshness.basis_of(session, [session.workspace.server], {})
+
+
+def estimate(session: Session, plan: Plan) -> str:
+    server, catalogue = session.workspace.server, session.catalogue
+    try:
+        connection = session.access.connection(server)
+    except SchemaLabError:
+        return ""
+    return probe_estimate(connection, catalogue.model(server), plan, catalogue.listing(server))
 
 
 def start(session: Session, plan: Plan) -> None:

@@ -9,6 +9,7 @@ import msgspec
 import rtoml
 from msgspec.structs import replace
 
+from schemalab.conversation.effort import Level
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.errors import SchemaLabError
 
@@ -103,6 +104,25 @@ class Local(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     command: str = ""  # fetches a small model and serves it
 
 
+class ReasoningSpelling(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How to ask for reasoning, where `endpoints`, `trait` and `match` fit. None leaves an earlier table's word.
+
+    `off`, `on`, `level` and `budget` hold fields by their paths, with "$" for the amount. Empty means there is no such.
+    """
+
+    endpoints: tuple[Endpoint, ...] | None = None
+    trait: str | None = None
+    match: str | None = None  # a regular expression for the model's id
+    off: dict[str, Any] | None = None
+    on: dict[str, Any] | None = None
+    level: dict[str, Any] | None = None
+    budget: dict[str, Any] | None = None
+    levels: tuple[Level, ...] | None = None
+    least_budget: int | None = None
+    needs_room: bool | None = None  # the usual token limit is too low to reason in
+    note: str | None = None
+
+
 class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     label: str
@@ -125,6 +145,7 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rendering: Rendering | None = None
     local: Local | None = None
     families: tuple[Family, ...] = ()
+    reasoning: tuple[ReasoningSpelling, ...] = ()
 
     def family(self, model: str) -> Family | None:
         listed = (family for family in self.families if model in family.models)

@@ -140,10 +140,14 @@ class Trials:
         return len(crashes) >= enough and all(self._are_alike(crashes[0], crash) for crash in crashes)
 
     def _capped(self, body: dict[str, Any]) -> dict[str, Any]:
-        request = self._request.with_body(body)
-        thinking = wire.layout_of(body, self._target).get(wire.FORMATS[request.endpoint].coherence.thinking_budget)
-        limit = (as_count(thinking) or 0) + TINY_LIMIT
-        given = [as_count(value) or 0 for value in wire.cost_of(request).token_limits.values()]
-        if given and all(0 < count <= limit for count in given):
-            return body
-        return wire.with_token_limit(request, limit, self._target.provider).body
+        return with_tiny_limit(self._request.with_body(body), self._target.provider).body
+
+
+def with_tiny_limit(request: wire.Request, provider: str) -> wire.Request:
+    spec = wire.FORMATS[request.endpoint]
+    thinking = spec.layout.of(request.body, request.endpoint).get(spec.coherence.thinking_budget)
+    limit = (as_count(thinking) or 0) + TINY_LIMIT
+    given = [as_count(value) or 0 for value in wire.cost_of(request).token_limits.values()]
+    if given and all(0 < count <= limit for count in given):
+        return request
+    return wire.with_token_limit(request, limit, provider)

@@ -12,6 +12,8 @@ from schemalab.wire.registry import FORMATS
 from schemalab.wire.request import encode, model_of, overlay
 from schemalab.wire.shapes import as_text, placed, values_at
 
+_PAST_THE_LIMIT = {"/enable_thinking", "/thinking_budget"}  # reasoning that the token limit does not bound
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -26,7 +28,8 @@ class Cost:
 def cost_of(request: Request) -> Cost:
     spec, body = FORMATS[request.endpoint], request.body
     limits, counts = values_at(body, spec.token_limits), values_at(body, spec.choice_counts)
-    others = [*_fields_outside(spec.harmless_fields.union(limits, counts), body)]
+    reasoning = spec.layout.reasoning_places - _PAST_THE_LIMIT
+    others = [*_fields_outside(spec.harmless_fields.union(limits, counts, reasoning), body)]
     others += spec.implied_fields(body) if spec.implied_fields else ()
     model = request.url_model if spec.route.names_model else as_text(body.get("model"))
     return Cost(model, limits, counts, tuple(dict.fromkeys(others)))

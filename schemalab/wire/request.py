@@ -15,8 +15,10 @@ from schemalab.providers import Target
 from schemalab.text import folding, jsontext
 from schemalab.wire.address import Address
 from schemalab.wire.messages.signing import stale_thinking_notes
+from schemalab.wire.reasoning.reading import read_effort
+from schemalab.wire.reasoning.writing import spell_reasoning
 from schemalab.wire.registry import FORMATS
-from schemalab.wire.shapes import as_object, as_text, values_at
+from schemalab.wire.shapes import as_object, as_text, placed, values_at
 from schemalab.wire.spelling import Writing
 
 
@@ -37,9 +39,13 @@ def encode(task: Task, target: Target, server: str = "") -> Encoded:
     """`server` is the connection's origin: provider data goes back only to the server and model that gave it."""
     spec, writing = FORMATS[target.endpoint], Writing(target, server)
     task = _with_ceiling(_with_portable_tools(task, writing), writing)
+    task, reasoning = spell_reasoning(task, writing, model_of(task.imported) if task.imported else "")
     body = spec.write(_with_implied_strict(task, writing), writing)
     if task.imported:
         body = _as_imported(task.imported, body, writing)
+    for place, value in reasoning.items():
+        spelt = spec.layout(overlay(body, task.settings.extra), target).spelt(place)
+        body = overlay(body, placed(spelt, value))
     if any(tool.built_in for tool in task.tools):
         writing.notes.append("A built-in tool is sent as written; it has no spelling in another format.")
     request = Request(
@@ -114,7 +120,8 @@ def serialise(body: Any) -> bytes:
 def read_request(request: Request) -> Task:
     """Reads any body, however wrong. Encoded unchanged for the same model and endpoint, it is that request again."""
     task = FORMATS[request.endpoint].read(request.body)
-    return replace(task, settings=replace(task.settings, stream=is_streamed(request)), imported=request)
+    settings = replace(task.settings, stream=is_streamed(request), reasoning=read_effort(request))
+    return replace(task, settings=settings, imported=request)
 
 
 def request_of(exchange: Exchange) -> Request:

@@ -21,6 +21,7 @@ from components.shared.views.basics import (
     tag,
 )
 from components.shared.views.tree import json_tree, tables_in
+from schemalab.client.models import Listing
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.turns import Call
 from schemalab.doctor.finding import Finding
@@ -117,13 +118,13 @@ def _problem(problem: Problem, cause: Finding | None) -> Markup:
     )
 
 
-def figures(review: Review) -> Markup:
+def figures(review: Review, listing: Listing | None = None) -> Markup:
     usage, exchange = review.reply.usage, review.exchange
     facts = [f"{review.target.model} on {exchange.endpoint}"]
     if usage and (usage.input_tokens is not None or usage.output_tokens is not None):
-        sent, got = ("?" if number is None else f"{number:,}" for number in (usage.input_tokens, usage.output_tokens))
-        reasoning = f" ({usage.reasoning_tokens:,} reasoning)" if usage.reasoning_tokens else ""
-        facts.append(f"tokens: {sent} in, {got} out{reasoning}")
+        facts.append(f"tokens: {usage}")
+    if cost := review.cost(listing):
+        facts.append(str(cost))
     if review.first_delta is not None:
         facts.append(f"first delta {duration(review.first_delta)}")
     facts.append(f"total {duration(exchange.seconds)}")

@@ -70,6 +70,7 @@ class Layout(ABC):
     target: Target
 
     output_place: ClassVar[str]
+    reasoning_places: ClassVar[frozenset[str]]  # of every provider's spelling of that setting
     turns_key: ClassVar[str] = "messages"
     parts_key: ClassVar[str] = "content"
     tools_place: ClassVar[str] = "/tools"

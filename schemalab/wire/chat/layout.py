@@ -4,11 +4,18 @@ from typing import Any
 
 from schemalab.conversation.tools import Tool
 from schemalab.wire.body.layout import Half, Layout
+from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.tools import read_tool
 
 
 class ChatLayout(Layout):
     output_place = "/response_format"
+    reasoning_places = pointers(
+        "reasoning_effort reasoning/effort reasoning/enabled reasoning/max_tokens thinking/type thinking/budget_tokens "
+        "enable_thinking thinking_budget thinking_budget_tokens thinking_token_budget "
+        "chat_template_kwargs/enable_thinking chat_template_kwargs/reasoning_effort"
+        + fields_of("extra_body/google/thinking_config", "thinking_budget thinking_level")
+    )
 
     @cached_property
     def tools(self) -> list[Tool]:

@@ -6,7 +6,7 @@ from typing import Any
 from schemalab.conversation.task import Output, ToolChoice
 from schemalab.text import jsontext
 from schemalab.wire.body.layout import Half, Layout, OutputField
-from schemalab.wire.shapes import as_object, as_text
+from schemalab.wire.shapes import as_object, as_text, fields_of, pointers
 
 _OUTPUT = "/outputConfig/textFormat"
 DETAILS_STEPS = "/structure/jsonSchema"
@@ -16,6 +16,14 @@ _SCHEMA_TEXT = f"{_DETAILS}/schema"
 
 class ConverseLayout(Layout):
     output_place = _OUTPUT
+    reasoning_places = pointers(
+        "outputConfig/effort"
+        + fields_of(
+            "additionalModelRequestFields",
+            "thinking/type thinking/budget_tokens output_config/effort reasoning_effort reasoningConfig/type "
+            "reasoningConfig/maxReasoningEffort reasoning_config reasoning_config/type reasoning_config/budget_tokens",
+        )
+    )
     tools_place = "/toolConfig/tools"
     choice_place = "/toolConfig/toolChoice"
     results_are_parts = True

@@ -11,7 +11,7 @@ from schemalab.text import pointer
 from schemalab.wire.body.edits import rename
 from schemalab.wire.body.layout import Half, Layout, OutputField
 from schemalab.wire.gemini.names import name_in
-from schemalab.wire.shapes import as_object, as_text
+from schemalab.wire.shapes import as_object, as_text, fields_of, pointers
 from schemalab.wire.tools import read_entries
 
 # Each field for the OpenAPI subset, and its twin for JSON Schema.
@@ -22,6 +22,7 @@ JSON = "application/json"
 
 class GeminiLayout(Layout):
     output_place = "/generationConfig/responseJsonSchema"
+    reasoning_places = pointers(fields_of("generationConfig/thinkingConfig", "thinkingBudget thinkingLevel"))
     turns_key = "contents"
     parts_key = "parts"
     choice_place = "/toolConfig/functionCallingConfig"

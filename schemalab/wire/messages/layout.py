@@ -3,11 +3,16 @@ from functools import cached_property
 from typing import Any
 
 from schemalab.wire.body.layout import Half, Layout, OutputField
+from schemalab.wire.shapes import pointers
 
 
 class MessagesLayout(Layout):
     output_place = "/output_config/format"
     old_output_place = "/output_format"
+    reasoning_places = pointers(
+        "thinking/type thinking/budget_tokens output_config/effort "
+        "chat_template_kwargs/enable_thinking chat_template_kwargs/reasoning_effort"
+    )
     results_are_parts = True
 
     @cached_property

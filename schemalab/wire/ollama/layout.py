@@ -4,11 +4,12 @@ from typing import Any
 
 from schemalab.conversation.task import Output
 from schemalab.wire.body.layout import Half, Layout, OutputField
-from schemalab.wire.shapes import as_object
+from schemalab.wire.shapes import as_object, pointers
 
 
 class OllamaLayout(Layout):
     output_place = "/format"
+    reasoning_places = pointers("think")
     pairs_by_order = True
 
     @cached_property

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from schemalab.wire.body.layout import Half, Layout
-from schemalab.wire.shapes import as_objects
+from schemalab.wire.shapes import as_objects, pointers
 
 _CALLS = ("function_call", "custom_tool_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output")
@@ -10,6 +10,10 @@ _RESULTS = ("function_call_output", "custom_tool_call_output")
 
 class ResponsesLayout(Layout):
     output_place = "/text/format"
+    reasoning_places = pointers(
+        "reasoning/effort reasoning/enabled reasoning/max_tokens thinking_budget_tokens "
+        "chat_template_kwargs/enable_thinking chat_template_kwargs/reasoning_effort"
+    )
     turns_key = "input"
     results_may_wait = True
 
