@@ -4,7 +4,8 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.shared import state
-from components.shared.views.basics import clip, label, notice, show
+from components.shared.conversation import unsent_notice
+from components.shared.views.basics import label, show
 from schemalab.conversation.turns import Call
 from schemalab.session import stepper
 from schemalab.session.drafts import ToolsDraft
@@ -41,9 +42,6 @@ def call_card(name: str, draft: ToolsDraft, round_: Round, call: Call, view: Mar
                 disabled=is_saved,
                 type="tertiary",
             )
-        if sent and sent != current:  # last, so that it moves no control of this card
+        is_answered = round_.number < stepper.round_count(draft)
+        if sent and sent != current and is_answered:  # last, so that it moves no control of this card
             show(unsent_notice(sent.content))
-
-
-def unsent_notice(sent: str) -> Markup:
-    return notice(f"Edited, and not sent yet. On this branch the model got: {clip(sent, 200) or 'nothing'}", "warn")

@@ -5,23 +5,22 @@ from functools import partial
 import streamlit as st
 
 from components.output import output_lab
-from components.shared import inspector, request_panel, result, schema_panel, state
-from components.shared.staleness import stale_label
-from components.shared.views.answer import call_view, reasoning_view
-from components.shared.views.basics import box, count, heading, notice, paragraph, quiet, show, stack
-from components.shared.views.transcript import transcript
-from components.tools.call_card import call_card, unsent_notice
+from components.shared import conversation, inspector, request_panel, result, schema_panel, state
+from components.shared.transcript import transcript_panel
+from components.shared.views.answer import call_view
+from components.shared.views.basics import box, notice, quiet, show, stack
+from components.tools.call_card import call_card
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Result
-from schemalab.session import actions, diagnosis, freshness, stepper
+from schemalab.session import actions, diagnosis, stepper
 from schemalab.session.drafts import ToolsDraft
 from schemalab.session.sending import Prepared
 from schemalab.session.session import Session
 from schemalab.stepper.loop import ACKNOWLEDGEMENT
 from schemalab.stepper.rounds import Round
-from schemalab.verdict import judge_call
+from schemalab.verdict import judge_call, judge_text
 from schemalab.wire.tools import read_tools
 
 _CALLS_A_PAGE = 20
@@ -89,15 +88,19 @@ def outputs(session: Session, scope: str, draft: ToolsDraft) -> None:
     prepared = request_panel.try_prepare(session, draft)
     _buttons(session, scope, draft, round_)
     request_panel.request_remarks(session, scope, prepared)
+    with st.container():  # always there, so that what follows keeps its place and its state
+        if not flight:
+            _navigation(session, scope, draft, round_)
+        if draft.conversation.turns:
+            transcript_panel(session, scope, draft, is_open=stepper.round_count(draft) != 1)
     if flight:
         result.live_result(scope, flight)
     else:
         with st.container():
-            _failed_attempt(session, scope, draft)
+            conversation.failed_attempt(session, scope, draft)
             if round_:
-                _navigation(scope, draft, round_)
                 _round(session, scope, draft, round_, prepared)
-            elif not draft.last_run:
+            elif not draft.last_run or draft.conversation.turns:
                 show(notice("Press Send. Each call of the model becomes a card here, and you play the tool."))
         if round_ and (review := session.review(round_.reply.exchange_id)):
             inspector.inspector(scope, review, f"Inspect round {round_.number}: request and raw reply")
@@ -105,45 +108,32 @@ def outputs(session: Session, scope: str, draft: ToolsDraft) -> None:
 
 
 def _buttons(session: Session, scope: str, draft: ToolsDraft, round_: Round | None) -> None:
-    is_busy = scope in session.flights
+    is_busy, followed = scope in session.flights, stepper.round_to_follow(draft)
     with st.container(horizontal=True, vertical_alignment="center"):
-        text = f"Send round {round_.number + 1}" if round_ else "Send"
+        text = f"Send round {followed.number + 1}" if followed else "Send the new prompt" if round_ else "Send"
         request_panel.send_buttons(session, scope, text, state.on_send(session.send, scope, draft))
         run = state.on_send(session.send, scope, draft, rounds_run=1)
         st.button(
             "Run to the end", key=f"run-{scope}", on_click=run, disabled=is_busy, help="Go on with saved results."
         )
-        if round_:
+        if followed:
             again = state.on_send(session.send, scope, draft, from_start=True)
             hint = "Send round 1 again, on a new branch."
             st.button("Start again", key=f"again-{scope}", on_click=again, disabled=is_busy, help=hint)
+        if draft.conversation.turns:
+            clear = state.on_click(actions.new_conversation, session, draft)
+            hint = "Clear every round and branch. Your prompts, tools and saved results stay."
+            st.button("New conversation", key=f"new-{scope}", on_click=clear, disabled=is_busy, help=hint)
 
 
-def _failed_attempt(session: Session, scope: str, draft: ToolsDraft) -> None:
-    """A request that gave no turn leaves the conversation as it was."""
-    review = session.review(draft.last_run)
-    if review and not review.gave_a_turn:
-        stale_label(freshness.answer_staleness(session, review, draft))
-        result.result(session, f"{scope}-attempt", review)
-        inspector.inspector(f"{scope}-attempt", review, "Inspect the failed request")
-
-
-def _navigation(scope: str, draft: ToolsDraft, round_: Round) -> None:
-    conversation, rounds = draft.conversation, stepper.round_count(draft)
-    if rounds == 1 and len(conversation.branches) == 1:
+def _navigation(session: Session, scope: str, draft: ToolsDraft, round_: Round | None) -> None:
+    rounds = stepper.round_count(draft)
+    if rounds <= 1 and len(draft.conversation.branches) == 1:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(conversation.branches) > 1:
-            names = [
-                f"Branch {number} ({count(sum(turn.role == 'assistant' for turn in turns), 'round')})"
-                for number, turns in enumerate(conversation.branches, 1)
-            ]
-            key = state.tie(
-                f"branch-{scope}-{hash(tuple(names))}",
-                conversation.current,
-                lambda branch: actions.switch_branch(state.session(), draft, branch),
-            )
-            st.selectbox("Branch", range(len(names)), format_func=names.__getitem__, key=key, width=190)
+        conversation.branch_picker(session, scope, draft)
+        if round_ is None:
+            return
         key = state.tie(f"round-{scope}-{rounds}", round_.number, lambda number: setattr(draft, "round", number))
         if rounds <= 10:
             st.segmented_control("Round", range(1, rounds + 1), required=True, key=key)
@@ -152,22 +142,8 @@ def _navigation(scope: str, draft: ToolsDraft, round_: Round) -> None:
 
 
 def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepared: Prepared | str) -> None:
-    reply, review = round_.reply, session.review(round_.reply.exchange_id)
-    if round_.number > 1:
-        show(transcript(round_.before, f"Before round {round_.number}"))
-    if review:
-        stale_label(freshness.answer_staleness(session, review, draft))
-        result.result(session, scope, review, with_calls=False)
-        if review.verdict.choices:
-            show(heading("The conversation goes on from choice 1"))
-    else:
-        said = [box(paragraph(reply.text))] if reply.text else []
-        show(
-            heading(f"Round {round_.number}"),
-            quiet("Its exchange is not in this history."),
-            reasoning_view(reply.reasoning),
-            *said,
-        )
+    reply, review = round_.reply, conversation.review_of(session, round_)
+    conversation.reply(session, scope, draft, round_, with_calls=False)
     checks = {check.call.id: check.verdict for check in review.verdict.calls} if review else {}
     predictions = diagnosis.predictions(review) if review else {}
     composed = prepared.composed if isinstance(prepared, Prepared) else Composed(Task(()))
@@ -178,6 +154,8 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
     for position, call in enumerate(reply.calls[first : first + _CALLS_A_PAGE], first):
         if review and call.id not in checks:
             verdict = review.verdict  # the call that carries the answer
+        elif round_.carries_answer(call):
+            verdict = judge_text(composed.task.output.schema or {}, call.arguments, composed.schema)
         else:
             verdict = checks.get(call.id) or judge_call(call, composed.task.tools, composed.tools)
         view = call_view(call, verdict, predictions)
@@ -191,13 +169,4 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
             )
         else:
             call_card(f"{scope}-{round_key}-{position}", draft, round_, call, view)
-    key = state.tie(
-        f"message-{scope}-{round_key}",
-        stepper.message_for(draft, round_),
-        lambda text: draft.messages.__setitem__(round_key, text),
-    )
-    st.text_area("Add a message" + (" (optional)" if round_.waiting else ""), key=key, height=68)
-    if round_.after and stepper.message_for(draft, round_) != round_.sent_message:
-        show(unsent_notice(round_.sent_message))
-    if round_.number < stepper.round_count(draft):
-        show(quiet("Sending from here starts a new branch. The later rounds are kept on this one."))
+    conversation.follow_up(scope, draft, round_, "Add a message" + (" (optional)" if round_.waiting else ""))

@@ -104,7 +104,7 @@ class Turn(Struct, frozen=True, omit_defaults=True):
 
 
 class Conversation(Struct, frozen=True):
-    """Every branch that was tried, and the one in view. No transition loses a reply."""
+    """Every branch that was tried, and the one in view. Only `rewound` loses a reply."""
 
     branches: tuple[tuple[Turn, ...], ...] = ((),)
     current: int = 0
@@ -128,6 +128,10 @@ class Conversation(Struct, frozen=True):
             if self.branches[index] == turns[: len(self.branches[index])]:
                 return self.switch(index).extend(*turns[len(self.branches[index]) :])
         return Conversation((*self.branches, turns), len(self.branches))
+
+    def rewound(self, turns: tuple[Turn, ...]) -> "Conversation":
+        """With `turns` in place of the current branch."""
+        return replace(self, branches=(*self.branches[: self.current], turns, *self.branches[self.current + 1 :]))
 
     def switch(self, branch: int) -> "Conversation":
         return Conversation(self.branches, branch)

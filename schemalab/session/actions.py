@@ -9,7 +9,7 @@ from schemalab import providers, wire
 from schemalab.client.connection import SANDBOX, SANDBOX_NAME, provider_at, typed_form
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import with_helper
-from schemalab.session import diagnosis, examples, fixing, stepper, workspace_file
+from schemalab.session import conversing, diagnosis, examples, fixing, stepper, workspace_file
 from schemalab.session.drafts import CUSTOM, DoctorDraft, FixStep, SchemaDraft, ToolsDraft
 from schemalab.session.opening import Page, open_request
 from schemalab.session.runs import Run
@@ -49,7 +49,6 @@ def load_example(session: Session, page: Page, name: str) -> None:
     with session.replacing("load an example"):
         example = examples.output(name) if page == "output" else examples.tools(name)
         fields.overwrite(getattr(session.workspace, page), example)
-    session.remarks.pop(page, None)
 
 
 def drop_import(session: Session, draft: Draft) -> None:
@@ -57,10 +56,20 @@ def drop_import(session: Session, draft: Draft) -> None:
         draft.imported = None
 
 
-def switch_branch(session: Session, draft: ToolsDraft, branch: int) -> None:
+def switch_branch(session: Session, draft: Draft, branch: int) -> None:
     with session.replacing("switch branch"):
         if branch < len(draft.conversation.branches):  # another tab may have replaced the conversation
-            stepper.switch_branch(draft, branch)
+            conversing.switch_branch(draft, branch)
+
+
+def new_conversation(session: Session, draft: Draft) -> None:
+    with session.replacing("start a new conversation"):
+        conversing.new_conversation(draft)
+
+
+def edit_turn(session: Session, draft: Draft) -> None:
+    with session.replacing("edit a turn"):
+        conversing.apply_edit(draft)
 
 
 def apply_fix(session: Session, draft: fixing.Fixable, step: FixStep) -> None:
@@ -86,7 +95,6 @@ def open_pasted(session: Session, request: "RequestFile", provider: str) -> Page
         workspace = workspace_file.copy_of(session.workspace)
         page = open_request(workspace, request.request)
         fields.overwrite(session.workspace, workspace)
-    session.remarks.pop(page, None)
     return page
 
 
@@ -159,11 +167,9 @@ def reopen(session: Session, review: Run) -> Page:
             page = open_request(workspace, review.request)
         if snapshot and snapshot.compared and page == "output":  # whichever way its mode asked for it
             workspace.output.schema = replace(snapshot.compared, mode=workspace.output.schema.mode, fixes=[])
-        getattr(workspace, page).last_run = review.exchange.id
-        if page == "tools":
-            origin = session.catalogue.origin(workspace.server)
-            stepper.take_reply(workspace.tools, review, origin)
+        draft = getattr(workspace, page)
+        draft.last_run = review.exchange.id
+        stepper.take_reply(draft, review, session.catalogue.origin(workspace.server))
         fields.overwrite(session.workspace, workspace)
         session.hold_to_offer()
-    session.remarks.pop(page, None)
     return page

@@ -1,6 +1,7 @@
 """Drafts -> the Task that is sent."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from msgspec import structs
 
@@ -12,15 +13,15 @@ from schemalab.conversation.turns import Turn
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import read_schema
 from schemalab.session.drafts import OutputDraft, PageDraft, SchemaDraft, ServerDraft, ToolsDraft
+from schemalab.stepper import rounds
 from schemalab.text import document
 from schemalab.text.document import Document, DocumentError
 from schemalab.wire.tools import read_tools
 
 
-def compose_output(draft: OutputDraft, server: ServerDraft) -> Composed:
-    """Raises SchemaLabError, naming the editor, where a text cannot be read."""
-    turns = with_prompts(draft.conversation.turns, draft.system, draft.prompt, draft.attachments, last=True)
-    return _compose(draft, server, turns)
+def compose_output(draft: OutputDraft, server: ServerDraft, turns: tuple[Turn, ...] | None = None) -> Composed:
+    """Without `turns`, the opening request. Raises SchemaLabError, naming the editor, where a text cannot be read."""
+    return _compose(draft, server, opening_turns(draft) if turns is None else turns)
 
 
 def compose_tools(draft: ToolsDraft, server: ServerDraft, turns: tuple[Turn, ...]) -> Composed:
@@ -64,6 +65,37 @@ def read_settings(server: ServerDraft) -> Settings:
     if not isinstance(extra, dict):
         raise SchemaLabError('The extra body fields must be one object, such as {"top_p": 0.9}.')
     return Settings(server.stream, server.temperature, server.max_tokens, extra)
+
+
+def opening_of(draft: PageDraft, turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
+    """The turns of the first request. On Structured output, imported replies are part of it, as examples are."""
+    if isinstance(draft, ToolsDraft):
+        return rounds.opening(turns)
+    return tuple(takewhile(lambda turn: not turn.exchange_id, turns))
+
+
+def opening_turns(draft: PageDraft) -> tuple[Turn, ...]:
+    """The first request's turns, with the prompts as they are now."""
+    return prompted(draft, opening_of(draft, draft.conversation.turns))
+
+
+def prompted(draft: PageDraft, turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
+    """`turns` with what the draft's prompt boxes hold."""
+    head = _with_the_prompt(draft, turns)
+    edited = with_prompts(head, draft.system, draft.prompt, draft.attachments, last=isinstance(draft, OutputDraft))
+    return (*edited, *turns[len(head) :])
+
+
+def prompts_in(draft: PageDraft, turns: tuple[Turn, ...]) -> dict[str, object]:
+    """What the draft's prompt boxes hold where they agree with `turns`, by field."""
+    head, last = _with_the_prompt(draft, turns), isinstance(draft, OutputDraft)
+    system, prompt = prompts_of(head, last=last)
+    return {"system": system, "prompt": prompt, "attachments": attachments_of(head, last=last)}
+
+
+def _with_the_prompt(draft: PageDraft, turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
+    """The turns among which the draft's prompt stands."""
+    return opening_of(draft, turns) if isinstance(draft, OutputDraft) else turns
 
 
 def prompts_of(turns: tuple[Turn, ...], *, last: bool) -> tuple[str, str]:

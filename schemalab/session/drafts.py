@@ -18,6 +18,7 @@ from schemalab.conversation.turns import Conversation, Result
 from schemalab.session.basis import Basis
 
 CUSTOM = "custom"
+OWN_TEXT = -1  # of a turn, as opposed to a call or a result in it
 
 
 class ServerDraft(Struct):
@@ -58,6 +59,17 @@ class SchemaDraft(Struct):
     fixes: list[FixStep] = []
 
 
+class TurnEdit(Struct):
+    """What is typed in the transcript's editor, until it becomes a branch."""
+
+    branch: int
+    turn: int
+    part: int  # an index into the turn's parts, or OWN_TEXT
+    text: str = ""
+    failed: bool = False
+    attachments: tuple[Attachment, ...] = ()
+
+
 class PageDraft(Struct):
     """A conversation and the format of its answers. `system` and `prompt` stand for two of its turns."""
 
@@ -68,21 +80,23 @@ class PageDraft(Struct):
     imported: Request | None = None
     last_run: str = ""
     attachments: tuple[Attachment, ...] = ()  # the prompt's
+    round: Annotated[int, Meta(ge=1)] | None = None  # the one in view; None is the latest
+    messages: dict[str, str] = {}  # follow-ups that are typed but not yet sent, by round
+    message_files: dict[str, tuple[Attachment, ...]] = {}
+    editing: TurnEdit | None = None
 
 
 class OutputDraft(PageDraft):
-    """`prompt` is the last user turn, whose answer the page shows."""
+    """`prompt` is the last user turn before the first answer that came here. Imported turns may precede it."""
 
 
 class ToolsDraft(PageDraft, kw_only=True):
-    """`prompt` is the first user turn. `edits` and `messages` are typed but not yet sent."""
+    """`prompt` is the first user turn. `edits` are results that are typed but not yet sent."""
 
     text: str = ""
     fixes: list[FixStep] = []
     choice: ToolChoice | None = None
-    round: Annotated[int, Meta(ge=1)] | None = None  # the one in view; None is the latest
     edits: dict[str, Result] = {}
-    messages: dict[str, str] = {}
     saved_results: dict[str, str] = {}
     round_limit: Annotated[int, Meta(ge=1, le=100)] = 8
     saved_failed: dict[str, bool] = {}  # whether a saved result is a failure; without an entry, its text tells

@@ -58,6 +58,12 @@ def answer_staleness(session: Session, run: Run, draft: Draft) -> str:
     return ""
 
 
+def has_same_schema(run: Run, draft: Draft) -> bool:
+    """Whether the draft still asks for what the run was judged by, as far as that is known."""
+    sent = run.snapshot and (run.snapshot.output or run.snapshot.tools)
+    return not sent or schema_of(sent.schema) == schema_of(draft.schema)
+
+
 def _answer_basis(session: Session, server: ServerDraft, draft: PageDraft) -> Basis:
     inputs: dict[str, Any] = {"the prompt": (draft.system, draft.prompt), "the schema": schema_of(draft.schema)}
     inputs["an attachment"] = draft.attachments

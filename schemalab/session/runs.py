@@ -10,7 +10,7 @@ from schemalab.history.recorder import Recorder
 from schemalab.history.review import Review
 from schemalab.history.store import Recorded, Store, StoreError
 from schemalab.session import draft_upgrades, old_comparisons
-from schemalab.session.compose import compose_output, compose_tools, read_output
+from schemalab.session.compose import compose_output, compose_tools, prompted, read_output
 from schemalab.session.drafts import Snapshot
 
 
@@ -50,8 +50,9 @@ def recorder_for(store: Store, source: str, snapshot: Snapshot | None, keyring: 
 def _as_written(review: Review, snapshot: Snapshot) -> Review:
     if snapshot.compared:
         return review.judged_by(*read_output(snapshot.compared))
-    if snapshot.output:
-        return replace(review, written=compose_output(snapshot.output, snapshot.server))
+    if output := snapshot.output:
+        turns = prompted(output, output.conversation.turns)
+        return replace(review, written=compose_output(output, snapshot.server, turns))
     if tools := snapshot.tools:
         return replace(review, written=compose_tools(tools, snapshot.server, tools.conversation.turns))
     return review

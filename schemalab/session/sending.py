@@ -9,19 +9,21 @@ from msgspec.structs import replace
 from schemalab import providers, wire
 from schemalab.client.job import Client
 from schemalab.conversation.composed import Composed
-from schemalab.conversation.turns import Conversation
+from schemalab.conversation.turns import Conversation, Turn
 from schemalab.doctor.helpers import as_sent
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
-from schemalab.session import stepper
+from schemalab.session import conversing, retrying, stepper
 from schemalab.session.catalogue import Catalogue
-from schemalab.session.compose import compose_output, compose_tools
+from schemalab.session.compose import compose_output, compose_tools, opening_turns, prompted
 from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot, ToolsDraft
+from schemalab.session.remarks import Remark
 from schemalab.session.runs import Run
 from schemalab.session.saving import fields
 from schemalab.session.saving.working_copy import WorkingCopy
 from schemalab.session.visitor import Flight, Visitor
 from schemalab.session.workspace_file import copy_of
+from schemalab.stepper.retry import turns_after_retry
 
 Draft = OutputDraft | ToolsDraft
 
@@ -39,11 +41,10 @@ class Prepared:
         return self.composed.left_behind + self.encoded.left_behind
 
 
-def prepare(draft: Draft, server: ServerDraft, catalogue: Catalogue, *, from_start: bool = False) -> Prepared:
+def prepare(draft: Draft, server: ServerDraft, catalogue: Catalogue, turns: tuple[Turn, ...]) -> Prepared:
     if isinstance(draft, OutputDraft):
-        composed = compose_output(draft, server)
+        composed = compose_output(draft, server, turns)
     else:
-        turns = stepper.opening_turns(draft) if from_start else stepper.next_turns(draft)
         composed = compose_tools(draft, server, turns)
     target = catalogue.target(server)
     task = as_sent(composed.task, composed.schema, target)
@@ -66,23 +67,39 @@ class Sending:
     catalogue: Catalogue
     client_for: Callable[[Snapshot], Client]
     rounds_run: int  # by Run to the end; 0 for a single round
+    sidebar: str  # a digest of it
 
-    def start(self, shown: Draft, *, from_start: bool = False) -> None:
+    def start(self, shown: Draft, *, from_start: bool = False, retry: bool = False) -> None:
         """`shown` is the draft that the caller is about to save."""
-        draft = self.draft
         self.visitor.remarks.pop(self.scope, None)
         try:
-            if isinstance(draft, ToolsDraft) and not from_start and (lacking := stepper.why_not_ready(draft)):
-                raise SchemaLabError(lacking)
-            prepared = prepare(draft, self.server, self.catalogue, from_start=from_start)
+            turns = opening_turns(self.draft) if from_start else self._retry_turns() if retry else self._next_turns()
+            prepared = prepare(self.draft, self.server, self.catalogue, turns)
             snapshot = self._snapshot(prepared)
             client = self.client_for(snapshot)
             job = client.start(prepared.encoded.request)
         except SchemaLabError as error:
-            self.visitor.remarks[self.scope] = f"Not sent. {error}"
+            self._remark(f"Not sent. {error}", shown, self.sidebar)
             return
         shown.last_run = job.id
         self.visitor.launch(self.scope, Flight(job, partial(self._land, snapshot, client.connection.origin)))
+
+    def _next_turns(self) -> tuple[Turn, ...]:
+        if lacking := stepper.why_not_ready(self.draft):
+            raise SchemaLabError(lacking)
+        return stepper.next_turns(self.draft)
+
+    def _retry_turns(self) -> tuple[Turn, ...]:
+        round_ = stepper.round_in_view(self.draft)
+        review = round_ and self.visitor.review(round_.reply.exchange_id)
+        if not (round_ and review and (message := retrying.message_for(review))):
+            raise SchemaLabError("The answer in view has no fault to send back.")
+        if stepper.has_new_prompt(self.draft):
+            raise SchemaLabError("The prompt has changed since that answer, so there is nothing to retry.")
+        return prompted(self.draft, turns_after_retry(round_, message))
+
+    def _remark(self, text: str, draft: Draft | None, sidebar: str | None = None) -> None:
+        self.visitor.remarks[self.scope] = Remark.on(text, self.path, draft, sidebar)
 
     def _land(self, snapshot: Snapshot, origin: str, flight: Flight) -> None:
         run = Run.of(Review.of_job(flight.job), snapshot)
@@ -90,27 +107,25 @@ class Sending:
         copy = WorkingCopy(self.visitor.drafts)
         saved = fields.draft_at(copy.workspace, self.path)
         if saved is None or saved.last_run != run.exchange.id:
-            self.visitor.remarks[self.scope] = "The draft was replaced while its request ran. The reply is in History."
-        elif isinstance(self.draft, ToolsDraft):
-            for draft in (saved, self.draft):
-                stepper.take_reply(draft, run, origin)
-            if self.rounds_run:
-                pause = stepper.why_pause(self.draft, run.verdict, self.rounds_run)
-                self._go_on(saved, pause or ("Stopped." if flight.is_stopped else ""))
-            copy.save()
+            self._remark("The draft was replaced while its request ran. The reply is in History.", saved)
+            return
+        for draft in (saved, self.draft):
+            stepper.take_reply(draft, run, origin)
+        if self.rounds_run and isinstance(self.draft, ToolsDraft):
+            pause = stepper.why_pause(self.draft, run.verdict, self.rounds_run)
+            self._go_on(saved, pause or ("Stopped." if flight.is_stopped else ""))
+        copy.save()
 
     def _go_on(self, saved: ToolsDraft, pause: str) -> None:
         if pause:
-            self.visitor.remarks[self.scope] = pause
+            self._remark(pause, saved)
         else:
             self.rounds_run += 1
             self.start(saved)
 
     def _snapshot(self, prepared: Prepared) -> Snapshot:
         server = replace(self.server, model=prepared.target.model)
-        if isinstance(self.draft, OutputDraft):
-            return Snapshot(server, output=self.draft)
-        sent = Conversation((prepared.composed.task.turns,))
-        return Snapshot(
-            server, tools=copy_of(replace(self.draft, conversation=sent, round=None, edits={}, messages={}))
-        )
+        sent = copy_of(self.draft)
+        conversing.new_conversation(sent)
+        sent.conversation = Conversation((prepared.composed.task.turns,))
+        return Snapshot(server, output=sent) if isinstance(sent, OutputDraft) else Snapshot(server, tools=sent)

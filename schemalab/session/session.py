@@ -12,9 +12,10 @@ from schemalab.client.connection import SANDBOX
 from schemalab.client.job import Client
 from schemalab.errors import SchemaLabError
 from schemalab.history.draft_tables import Version
-from schemalab.session import sending
+from schemalab.session import remarks, sending, stepper
 from schemalab.session.access import Access
 from schemalab.session.catalogue import Catalogue
+from schemalab.session.compose import opening_turns
 from schemalab.session.drafts import ServerDraft, Snapshot
 from schemalab.session.left_out import LeftOut, masked_fields
 from schemalab.session.runs import Run, recorder_for
@@ -33,7 +34,7 @@ class Session:
         self.visitor = visitor
         self.access = access
         access.keyring = visitor.keyring  # a key that one tab has used may be pasted into another
-        self.store, self.batches, self.remarks = visitor.store, visitor.batches, visitor.remarks
+        self.store, self.batches = visitor.store, visitor.batches
         self.catalogue = Catalogue(access, visitor.store)
         self.drafts = WorkingCopy(visitor.drafts, masked=True)  # a reload forgets keys, in texts too
         self.workspace = self.drafts.workspace
@@ -82,24 +83,42 @@ class Session:
         self.catalogue.move(server, SANDBOX, "")
         return "Its connection is not offered here, so the sandbox is selected."
 
-    def prepare(self, draft: Draft, *, from_start: bool = False) -> Prepared:
-        return sending.prepare(draft, self.workspace.server, self.catalogue, from_start=from_start)
+    @property
+    def remarks(self) -> dict[str, str]:
+        """By scope, those whose cause may still be there."""
+        return {
+            scope: remark.text
+            for scope, remark in list(self.visitor.remarks.items())
+            if remark.stands(fields.draft_at(self.workspace, remark.path), self._sidebar_digest())
+        }
 
-    def send(self, scope: str, draft: Draft, *, from_start: bool = False, rounds_run: int = 0) -> None:
+    def _sidebar_digest(self) -> str:
+        server, typed = self.workspace.server, self.access.typed
+        slot = self.access.slot(server)
+        return remarks.digest([server, typed.keys.get(slot, ""), typed.headers.get(slot, "")])
+
+    def prepare(self, draft: Draft, *, from_start: bool = False) -> Prepared:
+        turns = opening_turns(draft) if from_start else stepper.next_turns(draft)
+        return sending.prepare(draft, self.workspace.server, self.catalogue, turns)
+
+    def send(
+        self, scope: str, draft: Draft, *, from_start: bool = False, retry: bool = False, rounds_run: int = 0
+    ) -> None:
         """What this tab shows is what is sent. `draft` is one of the workspace's."""
         with self.visitor.lock:
             if scope not in self.visitor.flights:
                 server, path = copy_of(self.workspace.server), fields.path_of(self.workspace, draft)
+                sidebar = self._sidebar_digest()
                 try:
                     self.left_out.check(self.workspace, tuple(pointer.split(path)))
                 except SchemaLabError as error:
-                    self.remarks[scope] = f"Not sent. {error}"
+                    self.visitor.remarks[scope] = remarks.Remark.on(f"Not sent. {error}", path, draft, sidebar)
                     return
                 client_for = partial(self.client, scope.partition("/")[0], server, is_watched=True)
                 press = Sending(
-                    self.visitor, scope, path, copy_of(draft), server, self.catalogue, client_for, rounds_run
+                    self.visitor, scope, path, copy_of(draft), server, self.catalogue, client_for, rounds_run, sidebar
                 )
-                press.start(draft, from_start=from_start)
+                press.start(draft, from_start=from_start, retry=retry)
                 self.save()
             self.flights = dict(self.visitor.flights)
 

@@ -1,11 +1,16 @@
-"""The Tools draft in the tool loop: what is typed on its cards, and where a reply goes."""
+"""A draft in its conversation: what is typed for the next round, and where a reply goes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from msgspec.structs import replace
 
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.turns import Call, Result, Turn
 from schemalab.history.review import Review
-from schemalab.session.compose import prompts_of, with_prompts
-from schemalab.session.drafts import ToolsDraft
+from schemalab.session.compose import opening_of, opening_turns, prompted, prompts_in
+from schemalab.session.drafts import OutputDraft, PageDraft, ToolsDraft
 from schemalab.stepper import loop, rounds
 from schemalab.stepper.results import TypedResults
 from schemalab.stepper.rounds import Round
@@ -13,15 +18,17 @@ from schemalab.text import jsontext
 from schemalab.verdict import Verdict
 
 
-def round_count(draft: ToolsDraft) -> int:
+def round_count(draft: PageDraft) -> int:
     return rounds.round_count(draft.conversation.turns)
 
 
-def round_in_view(draft: ToolsDraft) -> Round | None:
-    return rounds.round_of(draft.conversation.turns, draft.round)
+def round_in_view(draft: PageDraft) -> Round | None:
+    round_ = rounds.round_of(draft.conversation.turns, draft.round)
+    is_an_example = round_ and isinstance(draft, OutputDraft) and not round_.reply.exchange_id
+    return None if is_an_example else round_
 
 
-def round_key(draft: ToolsDraft, round_: Round) -> str:
+def round_key(draft: PageDraft, round_: Round) -> str:
     """Names what is typed for a round. Branches share their early rounds, but not what is unsent in them."""
     return f"branch-{draft.conversation.current}/{_reply_key(round_)}"
 
@@ -69,35 +76,46 @@ def mark_saved_result(draft: ToolsDraft, tool: str, failed: bool) -> None:
     draft.saved_failed[tool] = failed
 
 
-def message_for(draft: ToolsDraft, round_: Round) -> str:
+def message_for(draft: PageDraft, round_: Round) -> str:
     return draft.messages.get(round_key(draft, round_), round_.sent_message)
 
 
-def opening_turns(draft: ToolsDraft) -> tuple[Turn, ...]:
-    """The turns of round 1's request."""
-    return with_prompts(
-        rounds.opening(draft.conversation.turns), draft.system, draft.prompt, draft.attachments, last=False
-    )
+def files_for(draft: PageDraft, round_: Round) -> tuple[Attachment, ...]:
+    return draft.message_files.get(round_key(draft, round_), round_.sent_files)
 
 
-def next_turns(draft: ToolsDraft) -> tuple[Turn, ...]:
-    """The turns of the request that follows the round in view."""
+def has_new_prompt(draft: PageDraft) -> bool:
+    """The rounds so far answered another question. A system prompt, unlike it, may change along the way."""
+    asked = prompts_in(draft, draft.conversation.turns)
+    return any(getattr(draft, name) != value for name, value in asked.items() if name != "system")
+
+
+def round_to_follow(draft: PageDraft) -> Round | None:
+    """The round that Send goes on from. None where it sends the first request."""
     round_ = round_in_view(draft)
+    if round_ is None or has_new_prompt(draft):
+        return None
+    has_follow_up = message_for(draft, round_).strip() or files_for(draft, round_) or round_.after
+    return round_ if has_follow_up or isinstance(draft, ToolsDraft) else None
+
+
+def next_turns(draft: PageDraft) -> tuple[Turn, ...]:
+    """The turns of the request that Send sends."""
+    round_ = round_to_follow(draft)
     if round_ is None:
         return opening_turns(draft)
     if _is_as_sent(draft, round_):
-        turns = (*round_.before, round_.reply, *round_.after)
-    else:
-        turns = loop.turns_after(round_, _cards(draft, round_), message_for(draft, round_))
-    return with_prompts(turns, draft.system, draft.prompt, draft.attachments, last=False)
+        return prompted(draft, (*round_.before, round_.reply, *round_.after))
+    said = message_for(draft, round_), files_for(draft, round_)
+    return prompted(draft, loop.turns_after(round_, _cards(draft, round_), *said))
 
 
-def why_not_ready(draft: ToolsDraft) -> str:
+def why_not_ready(draft: PageDraft) -> str:
     """What the next round still lacks, or ""."""
-    round_ = round_in_view(draft)
+    round_ = round_to_follow(draft)
     if round_ is None or _is_as_sent(draft, round_):
         return ""
-    return loop.why_not_ready(round_, _cards(draft, round_), message_for(draft, round_))
+    return loop.why_not_ready(round_, _cards(draft, round_), message_for(draft, round_), files_for(draft, round_))
 
 
 def why_pause(draft: ToolsDraft, verdict: Verdict, rounds_run: int) -> str:
@@ -110,51 +128,79 @@ def why_pause(draft: ToolsDraft, verdict: Verdict, rounds_run: int) -> str:
     return loop.why_stop(verdict, rounds_run, draft.round_limit)
 
 
-def take_reply(draft: ToolsDraft, review: Review, origin: str) -> None:
-    """Add its round, if it gave one. Where that differs from what followed before, the old branch is kept."""
+def take_reply(draft: PageDraft, review: Review, origin: str) -> None:
+    """Add its round, if it gave one. Where that differs from what followed before, the old branch is kept.
+
+    Only a lone answer on Structured output gives way to the next, as it stays in History and nothing was built on it.
+    """
+    sent = review.composed.task.turns
+    if sent == opening_of(draft, sent) and _is_a_lone_answer(draft):
+        draft.conversation = draft.conversation.rewound(sent)
     if not review.gave_a_turn:
         return
-    sent = review.composed.task.turns
     if answered := rounds.round_of(sent):
         _forget_sent(draft, answered)
     draft.conversation = draft.conversation.follow((*sent, review.turn(origin)))
     draft.round = None
 
 
-def switch_branch(draft: ToolsDraft, branch: int) -> None:
-    """The prompts follow the branch, unless they hold something typed and not yet sent."""
-    old_system, old_prompt = prompts_of(draft.conversation.turns, last=False)
-    draft.conversation, draft.round = draft.conversation.switch(branch), None
-    system, prompt = prompts_of(draft.conversation.turns, last=False)
-    if draft.system == old_system:
-        draft.system = system
-    if draft.prompt == old_prompt:
-        draft.prompt = prompt
+def drop_lone_answer(draft: PageDraft) -> None:
+    if _is_a_lone_answer(draft):
+        draft.conversation = draft.conversation.rewound(opening_of(draft, draft.conversation.turns))
 
 
-def _cards(draft: ToolsDraft, round_: Round) -> TypedResults:
+@contextmanager
+def carrying_unsent(draft: PageDraft, round_: Round | None) -> Iterator[None]:
+    """What is typed for this round is also there on the branch that the block moves to."""
+    old = round_ and round_key(draft, round_)
+    yield
+    if not (round_ and old):
+        return
+    held: list[dict[str, Any]] = [draft.messages, draft.message_files]
+    for unsent in [*held, draft.edits] if isinstance(draft, ToolsDraft) else held:
+        for key in [key for key in unsent if f"{key}/".startswith(f"{old}/")]:
+            unsent[round_key(draft, round_) + key.removeprefix(old)] = unsent[key]
+
+
+def _is_a_lone_answer(draft: PageDraft) -> bool:
+    if not isinstance(draft, OutputDraft) or draft.editing:
+        return False
+    turns, round_ = draft.conversation.turns, round_in_view(draft)
+    if round_ is None:
+        return True
+    is_built_on = round_.reply.edited or message_for(draft, round_).strip() or files_for(draft, round_)
+    return len(turns) == len(opening_of(draft, turns)) + 1 and not is_built_on
+
+
+def _cards(draft: PageDraft, round_: Round) -> TypedResults:
+    if not isinstance(draft, ToolsDraft):
+        return TypedResults({})
     return TypedResults({call: result for call in round_.waiting if (result := given_result(draft, round_, call))})
 
 
-def _forget_sent(draft: ToolsDraft, answered: Round) -> None:
+def _forget_sent(draft: PageDraft, answered: Round) -> None:
     """What went out is in the conversation now, and no longer an edit of the branch that it was typed on."""
-    for call in answered.reply.calls:
-        if draft.edits.get(key := call_key(draft, answered, call)) == answered.sent_result(call):
-            draft.edits.pop(key, None)
+    if isinstance(draft, ToolsDraft):
+        for call in answered.reply.calls:
+            if draft.edits.get(key := call_key(draft, answered, call)) == answered.sent_result(call):
+                draft.edits.pop(key, None)
     if draft.messages.get(key := round_key(draft, answered), "").strip() == answered.sent_message.strip():
         draft.messages.pop(key, None)
+    if draft.message_files.get(key) == answered.sent_files:
+        del draft.message_files[key]
 
 
-def _is_as_sent(draft: ToolsDraft, round_: Round) -> bool:
+def _is_as_sent(draft: PageDraft, round_: Round) -> bool:
     """Then the turns go out as they are, even where an imported request left a call unanswered."""
     if not round_.after and not _is_imported(draft, round_):
         return False
-    return message_for(draft, round_) == round_.sent_message and all(
-        given_result(draft, round_, call) == round_.sent_result(call) for call in round_.waiting
-    )
+    if (message_for(draft, round_), files_for(draft, round_)) != (round_.sent_message, round_.sent_files):
+        return False
+    typed = _cards(draft, round_).typed
+    return all(typed.get(call) == round_.sent_result(call) for call in round_.waiting)
 
 
-def _is_imported(draft: ToolsDraft, round_: Round) -> bool:
+def _is_imported(draft: PageDraft, round_: Round) -> bool:
     return bool(draft.imported) and not round_.reply.exchange_id
 
 

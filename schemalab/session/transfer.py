@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from schemalab.client.secrets import Keyring
 from schemalab.history.store import Store, StoreError
 from schemalab.schema import worktime
-from schemalab.session import comparison_note, draft_upgrades, workspace_file
+from schemalab.session import comparison_note, draft_upgrades, stepper, workspace_file
 from schemalab.session.drafts import ImportDraft, LessonWork, PageDraft, Snapshot, Workspace
 from schemalab.session.runs import recorder_for
 from schemalab.session.saving import fields
@@ -54,7 +54,6 @@ def open_contents(session: Session, contents: Contents) -> str:
             mine = lessons.get(name, LessonWork())
             lessons[name] = replace(work if work.draft else mine, done=work.done | mine.done)
         fields.overwrite(own, replace(opened, lessons=lessons, last_lesson=own.last_lesson, importing=own.importing))
-        session.remarks.clear()
         return f"{session.hold_to_offer()} {left_out}".strip()
 
 
@@ -84,15 +83,13 @@ def _ticks(workspace: Workspace) -> dict[str, LessonWork]:
 
 
 def _fullest(session: Session, workspace: Workspace, pack: Callable[[Contents, Keyring], Packed]) -> tuple[Packed, str]:
-    choices = {
-        "": Contents(workspace, tuple(_answers(session.store, _runs_on_screen(workspace)))),
-        "the answers": Contents(workspace),
-    }
-    for left_out, contents in choices.items():
-        try:
-            return pack(contents, session.visitor.keyring), left_out
-        except TooLarge:
-            continue
+    with contextlib.suppress(TooLarge):
+        answers = tuple(_answers(session.store, _runs_on_screen(workspace)))
+        return pack(Contents(workspace, answers), session.visitor.keyring), ""
+    for draft in _page_drafts(workspace):
+        stepper.drop_lone_answer(draft)
+    with contextlib.suppress(TooLarge):
+        return pack(Contents(workspace), session.visitor.keyring), "the answers"
     bare = Contents(replace(workspace, lessons=_ticks(workspace)))
     return pack(bare, session.visitor.keyring), "the answers and the lessons' drafts"
 
@@ -100,10 +97,14 @@ def _fullest(session: Session, workspace: Workspace, pack: Callable[[Contents, K
 def _runs_on_screen(workspace: Workspace) -> list[str]:
     """The exchanges that some page shows: each draft's last one, and every round of every branch."""
     run_ids: list[str] = []
-    for draft in (workspace.output, workspace.tools, *(work.draft for work in workspace.lessons.values())):
-        if isinstance(draft, PageDraft):
-            run_ids += [*(turn.exchange_id for turns in draft.conversation.branches for turn in turns), draft.last_run]
+    for draft in _page_drafts(workspace):
+        run_ids += [*(turn.exchange_id for turns in draft.conversation.branches for turn in turns), draft.last_run]
     return run_ids
+
+
+def _page_drafts(workspace: Workspace) -> list[PageDraft]:
+    drafts = (workspace.output, workspace.tools, *(work.draft for work in workspace.lessons.values()))
+    return [draft for draft in drafts if isinstance(draft, PageDraft)]
 
 
 def _answers(store: Store, run_ids: list[str]) -> Iterator[Answer]:

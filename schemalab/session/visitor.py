@@ -15,6 +15,7 @@ from schemalab.history.recorder import Recorder
 from schemalab.history.store import Store
 from schemalab.session import old_comparisons
 from schemalab.session.backlog import Backlog
+from schemalab.session.remarks import Remark
 from schemalab.session.runs import Run, load_run
 from schemalab.session.saving.saved import SavedDrafts
 from schemalab.session.scrubbing import Scrubber
@@ -44,7 +45,7 @@ class Visitor:
         self.lock = self.drafts.lock  # one for both, so that a tab never sees a reply that has half landed
         self.flights: dict[str, Flight] = {}
         self.batches: dict[str, Background[Any]] = {}  # the latest of each kind, running or ended
-        self.remarks: dict[str, str] = {}  # by scope: why a request was not sent, or a run paused
+        self.remarks: dict[str, Remark] = {}  # by scope
         self._lasting_trouble = trouble
         self._history_trouble = ""
         self._runs: OrderedDict[str, Run] = OrderedDict()

@@ -1,5 +1,6 @@
 """From one round to the request of the next."""
 
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.turns import Result, Turn
 from schemalab.stepper.results import ResultSource
 from schemalab.stepper.rounds import Round
@@ -9,14 +10,16 @@ from schemalab.verdict import Verdict
 ACKNOWLEDGEMENT = "Received."
 
 
-def why_not_ready(round_: Round, results: ResultSource, message: str) -> str:
+def why_not_ready(round_: Round, results: ResultSource, message: str, files: tuple[Attachment, ...] = ()) -> str:
     """What the next round still lacks, or ""."""
     if round_.waiting:
         return results.lacks(round_.waiting)
-    return "" if message.strip() else "The model has answered and waits for you. Add a message to go on."
+    return "" if message.strip() or files else "The model has answered and waits for you. Add a message to go on."
 
 
-def turns_after(round_: Round, results: ResultSource, message: str) -> tuple[Turn, ...]:
+def turns_after(
+    round_: Round, results: ResultSource, message: str, files: tuple[Attachment, ...] = ()
+) -> tuple[Turn, ...]:
     """The whole conversation of the next request. This is where a source does its work."""
     answers = tuple(
         Result(call.id, ACKNOWLEDGEMENT) if round_.carries_answer(call) else results.result(call)
@@ -25,8 +28,8 @@ def turns_after(round_: Round, results: ResultSource, message: str) -> tuple[Tur
     turns = [*round_.before, round_.reply]
     if answers:
         turns.append(Turn("tool", answers))
-    if message.strip():
-        turns.append(Turn.say("user", message))
+    if message.strip() or files:
+        turns.append(Turn.say("user", message, files))
     return tuple(turns)
 
 

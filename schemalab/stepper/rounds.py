@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.turns import Call, Native, Part, Reasoning, Result, Text, Turn
@@ -30,6 +31,10 @@ class Round:
     @property
     def sent_message(self) -> str:
         return "\n\n".join(turn.text for turn in self.after if turn.text)
+
+    @property
+    def sent_files(self) -> tuple[Attachment, ...]:
+        return tuple(file for turn in self.after for file in turn.attachments)
 
 
 def round_count(turns: tuple[Turn, ...]) -> int:

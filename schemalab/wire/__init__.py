@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         serialise,
         url_of,
     )
+    from schemalab.wire.rewording import reworded
 
 __all__ = [
     "FORMATS",
@@ -61,6 +62,7 @@ __all__ = [
     "read_url",
     "readable_body",
     "request_of",
+    "reworded",
     "serialise",
     "splitter",
     "url_of",
@@ -68,7 +70,7 @@ __all__ = [
 ]
 
 # The formats load on first use of one of these names. Checking a schema needs only `wire.tools`.
-_HOMES = ("body.layout", "body.pairing", "cost", "decoder", "errors", "format", "registry", "request")
+_HOMES = ("body.layout", "body.pairing", "cost", "decoder", "errors", "format", "registry", "request", "rewording")
 
 if not TYPE_CHECKING:
 

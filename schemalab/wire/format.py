@@ -7,6 +7,7 @@ from typing import Any
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.reply import StopKind
 from schemalab.conversation.task import Task
+from schemalab.conversation.turns import Turn
 from schemalab.wire.address import Auth, Route
 from schemalab.wire.assembly import Assembler
 from schemalab.wire.body.fault import Fault
@@ -31,6 +32,8 @@ class Format:
     resemblance: Callable[[dict[str, Any]], float]  # how like this format a body is; 0 for not at all
     read: Callable[[dict[str, Any]], Task]
     write: Callable[[Task, Writing], dict[str, Any]]
+    # An assistant message with the text and arguments of an edited turn. Without one, the turn is written afresh.
+    reword: Callable[[dict[str, Any], Turn], dict[str, Any] | None] | None = None
     layout: type[Layout]
     faults: Callable[[Layout], Iterator[Fault]]  # of its own spelling, outermost first
     groups: tuple[str, ...] = ()  # objects that hold settings of ours beside others, which an edit must leave

@@ -65,5 +65,5 @@ def test_a_follow_up_after_a_schema_that_travelled_as_a_tool(app, page, tmp_path
     do.fill(page, "Add a message", "And in Rome?")
     page.screenshot(path=tmp_path / "follow-up.png")
     do.send(page)
-    expect(do.main_text(page)).to_contain_text("Before round 2")
+    expect(do.main_text(page)).to_contain_text("And in Rome?")
     expect(do.verdict(page)).to_contain_text("✓ Valid")

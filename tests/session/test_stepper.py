@@ -5,7 +5,7 @@ import pytest
 import schemalab
 from schemalab import providers
 from schemalab.conversation.turns import Result
-from schemalab.session import actions, examples, stepper
+from schemalab.session import actions, conversing, examples, stepper
 from schemalab.session.drafts import SchemaDraft, ToolsDraft
 from schemalab.session.runs import load_run
 from tests.sessions import new_session, send
@@ -94,7 +94,7 @@ def test_going_back_keeps_the_old_branch(session):
     answer(draft, '{"sky": "hail"}')
     assert "hail" in send(session, draft).reply.text
     assert draft.conversation.branches[0] == old
-    stepper.switch_branch(draft, 0)
+    conversing.switch_branch(draft, 0)
     draft.round = 1
     round_ = stepper.round_in_view(draft)
     assert "cloudy" in stepper.result_for(draft, round_, round_.reply.calls[0]).content
@@ -106,13 +106,13 @@ def test_what_is_unsent_stays_on_its_branch_and_a_typed_prompt_outlasts_a_switch
     draft.round = 1
     answer(draft, "hail")
     send(session, draft)
-    draft.round, draft.prompt = 1, "Typed"
+    draft.round, draft.system = 1, "Typed"
     answer(draft, "never sent")
     for branch, content in ((0, "cloudy"), (1, "never sent")):
-        stepper.switch_branch(draft, branch)
+        conversing.switch_branch(draft, branch)
         draft.round = 1
         assert content in stepper.next_turns(draft)[-1].results[0].content
-    assert draft.prompt == "Typed"
+    assert draft.system == "Typed"
 
 
 @pytest.mark.parametrize("then", ["messages", "chat"])
@@ -139,13 +139,13 @@ def test_a_follow_up_after_a_schema_that_travelled_as_a_tool_is_the_notebooks(se
     assert said(followed) == said(in_notebook)
 
 
-def test_a_changed_prompt_and_an_added_message_are_sent(session):
+def test_a_changed_system_prompt_and_an_added_message_are_sent(session):
     draft = examples.tools("One call")
     send(session, draft)
-    draft.prompt = "What is the weather in Oslo?"
+    draft.system = "You are a forecaster."
     draft.messages[stepper.round_key(draft, stepper.round_in_view(draft))] = "Be brief."
     contents = [message["content"] for message in send(session, draft).body["messages"]]
-    assert (contents[0], contents[-1], len(draft.conversation.branches)) == (draft.prompt, "Be brief.", 2)
+    assert (contents[0], contents[-1], len(draft.conversation.branches)) == (draft.system, "Be brief.", 2)
 
 
 def test_a_failed_request_leaves_the_conversation_and_the_edits(session):

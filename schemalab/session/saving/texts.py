@@ -26,6 +26,7 @@ _TITLES = {
     "schema/name": "schema name",
     "edits": "unsent result",
     "messages": "unsent message",
+    "editing": "edit of a turn",
     "saved_results": "saved result",
     "imported": "imported request",
     "for_schema": "paste for a schema",

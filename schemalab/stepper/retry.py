@@ -1,0 +1,56 @@
+"""Sending an answer's faults back to the model, as retry libraries do."""
+
+from schemalab.conversation.turns import Result, Turn
+from schemalab.stepper.rounds import Round
+from schemalab.verdict import Kind, Verdict
+
+_OPENING = "Your last answer was not accepted."
+_MOST_PROBLEMS = 20
+_REASONS: dict[Kind, str] = {
+    "invalid": "It breaks these rules:",
+    "not_json": "It is not valid JSON.",
+    "fenced": "It stands in a code fence, which a JSON parser cannot read.",
+    "cut_off": "It was cut off before its end. Keep it shorter if you can.",
+    "no_call": "It is text, and the answer must be a tool call.",
+    "call_as_text": "It is a tool call written out as text.",
+}
+
+
+def retry_message(verdict: Verdict, tool: str = "") -> str:
+    """What the model is told, or "" if it is not at fault. `tool` is the one that the schema travelled as."""
+    if verdict.kind not in _REASONS:
+        return ""
+    reason = _REASONS[verdict.kind]
+    if verdict.kind == "not_json":
+        reason += f" {verdict.detail}"
+    problems = verdict.problems if verdict.parsed else ()
+    if verdict.kind == "fenced" and problems:
+        reason += " It also breaks these rules:"
+    listed = [f"- {problem.pointer or 'root'}: {problem.message}" for problem in problems[:_MOST_PROBLEMS]]
+    more = [f"- and {len(problems) - len(listed)} more"] if len(problems) > len(listed) else []
+    request = (
+        f"Call {tool} with the whole corrected answer."
+        if tool
+        else "Answer again with the whole corrected JSON, and nothing else."
+    )
+    return "\n".join([f"{_OPENING} {reason}", *listed, *more, request])
+
+
+def turns_after_retry(round_: Round, message: str) -> tuple[Turn, ...]:
+    """Where a call carried the answer, the message is that call's failed result: a server wants one for every call."""
+    failures = tuple(Result(call.id, message, failed=True) for call in round_.reply.calls)
+    return (*round_.before, round_.reply, Turn("tool", failures) if failures else Turn.say("user", message))
+
+
+def is_retry(turn: Turn) -> bool:
+    return any(text.startswith(_OPENING) for text in (turn.text, *(result.content for result in turn.results)))
+
+
+def retry_count(round_: Round) -> int:
+    """How many retries in a row led to this round's reply."""
+    count = 0
+    for turn in reversed(round_.before):
+        if turn.role != "assistant" and not is_retry(turn):
+            break
+        count += turn.role != "assistant"
+    return count
