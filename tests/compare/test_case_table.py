@@ -34,15 +34,16 @@ def cases(text, schema=SCHEMA):
     "saved",
     [
         CLEAN.encode(),
+        f"```csv\n{CLEAN}Total,,36,1.5,,\n```\n".encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r").encode("utf-16"),
-        'sep=;\nInput;Code;Age;Price;Is Member;Address.ZIP\n'
+        "sep=;\nInput;Code;Age;Price;Is Member;Address.ZIP\n"
         '"Ada, 36\nof Zürich";007;36;1,5;WAHR;01234\n;;;\nBo\n'.encode(),
         "Questions\n\n Question \texpected.code\tExpected age\texpected_price\tisMember\taddress/zip\t\n"
         '"Ada, 36\nof Zürich"\t007\t36.0\t1.50\tTRUE\t01234\t\n\nBo\n'.encode(),
         'input,ideal\n"Ada, 36\nof Zürich","{""code"": ""007"", ""age"": 36, ""price"": 1.5, ""is_member"": true, '
         '""address"": {""zip"": ""01234""}}"\nBo,\n'.encode(),
-        '{"Prompt": "Ada, 36\\nof Zürich", "code": "007", "age": "36", "price": 1.5, "is_member": true, '
+        '# exported\n{"Prompt": "Ada, 36\\nof Zürich", "code": "007", "age": "36", "price": 1.5, "is_member": true, '
         '"address.zip": "01234"}\r\n\r\n{"question": "Bo", "expected": null}'.encode("utf-8-sig"),
         f'[{{"input": "Ada, 36\\nof Zürich", "output": {ADA}}},\n{{"input": "Bo"}}]'.encode(),
     ],
@@ -63,6 +64,8 @@ def test_a_table_reads_the_same_however_it_was_saved(saved):
         ("name", "{Ada}", {"name": "{Ada}"}),
         ("name", "{$contains: Ada}", {"name": {"$contains": "Ada"}}),
         ("born", "2024-02-01 00:00:00", {"born": "2024-02-01"}),
+        ("born", "31/12/2024", {"born": "2024-12-31"}),
+        ("expected", '{"age": "36", "code": "007"}', {"age": 36, "code": "007"}),
         ("tags", "['a', 'b']", {"tags": ["a", "b"]}),
         ("lines[1].sku;lines.0.sku", "02;01", {"lines": [{"sku": "01"}, {"sku": "02"}]}),
         ("lines[1].sku", "02", {"lines": [{"$absent": False}, {"sku": "02"}]}),
@@ -89,7 +92,7 @@ def test_the_schema_gives_a_cell_its_type(header, cells, expected):
         ("prompt,age\nAda,36.5", "36.5 is not a whole number"),
         ("prompt,age\n,36", "line 2: the prompt is empty"),
         ("prompt;price\nAda;1,234", "line 2: column `price`: 1,234 may mean 1234 or 1.234"),
-        ("prompt,born\nAda,01/02/2024", "is not a date"),
+        ("prompt,born\nAda,01/02/2024", "may mean 2024-01-02 or 2024-02-01"),
         ("prompt,tags\nAda,a b", "is not a JSON list"),
         ('prompt,expected\nAda,"{""age"": }"', "column `expected`: its JSON cannot be read"),
         ('prompt;age;expected\nAda;36;{"age": 37}', "another column says otherwise of age"),

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
+from datetime import datetime
 from typing import Any
 
 from schemalab.compare.case_table.shape import Shape
@@ -26,6 +26,7 @@ _NUMBERS = {  # by decimal mark
     )
     for mark, other in (".,", ",.")
 }
+_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _NOUNS = {
     "integer": "a whole number",
     "number": "a number",
@@ -75,7 +76,7 @@ class CellReader:
             return word in _TRUE
         if text[0] == "{" or (text[0] == "[" and "array" in types) or text.startswith("```"):
             if "string" not in types:
-                return read_json(text)
+                return self.typed(read_json(text), shape)
             with contextlib.suppress(SchemaLabError):
                 if matcher_of(value := read_json(text)) or types & {"object", "array"}:
                     return value
@@ -85,6 +86,15 @@ class CellReader:
             return None
         wanted = " or ".join(noun for name, noun in _NOUNS.items() if name in types)
         raise SchemaLabError(f"{jsontext.excerpt(text)} is not {wanted or 'of the type that the schema asks for'}")
+
+    def typed(self, value: Any, shape: Shape) -> Any:
+        """JSON brings its own types, unless it holds text where the schema wants none."""
+        if isinstance(value, dict) and not matcher_of(value):
+            return {key: self.typed(member, shape.at((key,))) for key, member in value.items()}
+        if isinstance(value, list):
+            return [self.typed(item, shape.at((index,))) for index, item in enumerate(value)]
+        is_misplaced = isinstance(value, str) and value.strip() and shape.types and "string" not in shape.types
+        return self.value(value.strip(), shape) if is_misplaced else value
 
     def _number(self, text: str, readings: dict[str, int | float], *, whole: bool) -> int | float:
         if whole:
@@ -118,6 +128,11 @@ def _untyped(text: str) -> Any:
 
 def _date(text: str) -> str:
     """Spreadsheets rewrite dates, and no valid answer could equal what they make of one."""
-    with contextlib.suppress(ValueError):
-        return date.fromisoformat(re.sub(r"[ T]0?0:00(:00)?$", "", text)).isoformat()
-    raise SchemaLabError(f"{jsontext.excerpt(text)} is not a date as the schema asks for it, such as 2024-12-31")
+    readings = set()
+    for spelling in _DATES:
+        with contextlib.suppress(ValueError):
+            readings.add(datetime.strptime(re.sub(r"[ T]0?0:00(:00)?$", "", text), spelling).date().isoformat())
+    if len(readings) == 1:
+        return readings.pop()
+    fault = f"may mean {' or '.join(sorted(readings))}" if readings else "is not a date"
+    raise SchemaLabError(f"{jsontext.excerpt(text)} {fault}; write dates like 2024-12-31")

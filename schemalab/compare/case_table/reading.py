@@ -56,6 +56,8 @@ def read_case_table(text: str, schema: Any = None, tools: Sequence[Tool] = ()) -
         Shape.of(schema), {tool.name: Shape.of(tool.parameters) for tool in tools}, read.separator, records
     )
     rows = list(map(reader.row, records))
+    if read.separator and len(rows) > 1 and rows[-1].prompt.casefold() in ("total", "sum"):
+        return CaseTable(rows[:-1], [*reader.notes(), "The last row is a total, and is left out."])
     return CaseTable(rows, reader.notes())
 
 
@@ -156,11 +158,7 @@ class _Reader:
         return asked[-1]
 
     def _value(self, cell: Any, shape: Shape) -> Any:
-        """JSON brings its own types, unless it holds text where the schema wants none."""
-        is_typed = not self._is_text and ("string" in shape.types or not shape.types)
-        return (
-            self._cells.value(cell.strip(), shape) if isinstance(cell, str) and cell.strip() and not is_typed else cell
-        )
+        return self._cells.value(cell, shape) if self._is_text else self._cells.typed(cell, shape)
 
     def _whole(self, cell: Any, shape: Shape) -> Any:
         """Where the schema has one field, a bare value is that field's."""

@@ -36,9 +36,11 @@ class Records(NamedTuple):
 def read_records(text: str, is_header: Callable[[list[str]], bool]) -> Records | None:
     """None for a CSV text in which no row `is_header`."""
     text = text.removeprefix("\ufeff")
+    if text.lstrip().startswith("```"):  # copied from a chat; the lines keep their numbers
+        text = re.sub(r"```\w*", "", text, count=1).rstrip().removesuffix("```")
     if re.match(r"\s*+\[\s*+[{\]]", text):
         return Records(_json_array(text))
-    if re.match(r"\s*+\{", text):
+    if re.match(r"(?:\s*+(?:#|//).*+)*+\s*+\{", text):
         return Records(_json_lines(text))
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     headers = {mark: found for mark in _SEPARATORS if (found := _find_header(text, mark, is_header))}
@@ -57,7 +59,7 @@ def _json_array(text: str) -> Iterator[Record]:
 
 def _json_lines(text: str) -> Iterator[Record]:
     for number, line in enumerate(_LINE_END.split(text), 1):
-        if line.strip():
+        if line.strip() and not line.lstrip().startswith(("#", "//")):
             try:
                 value = document.parse_request(line.strip().removesuffix(",")).value
             except DocumentError as error:
