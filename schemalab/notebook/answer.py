@@ -1,23 +1,31 @@
 """One request, and what came of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from schemalab.client.job import Job
+from schemalab.conversation.attachments import Attachable, Attachment
+from schemalab.conversation.turns import Turn
 from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 from schemalab.importers.sources.python.live import is_type
 from schemalab.notebook.asked import Asked
 from schemalab.notebook.checks import parse_as
+from schemalab.notebook.inputs import as_text
 from schemalab.notebook.live import Paint, follow
 from schemalab.notebook.validation import Verdict
 from schemalab.notebook.views import render
+from schemalab.session import retrying
 from schemalab.session.diagnosis import explain_rejection
 from schemalab.session.drafts import Snapshot
 from schemalab.session.runs import Run
+from schemalab.stepper import loop
+from schemalab.stepper.results import TypedResults
+from schemalab.stepper.retry import turns_after_retry
+from schemalab.stepper.rounds import Round, round_count
 from schemalab.text import jsontext
 from schemalab.text.document import Document
 from schemalab.verdict import Check
@@ -29,12 +37,20 @@ class Choice(NamedTuple):
     verdict: Verdict
 
 
+class Sender(NamedTuple):
+    """How an answer's conversation goes on."""
+
+    origin: str  # of the server that gave it
+    send: Callable[[tuple[Turn, ...]], "Answer"]
+
+
 class Answer:
     """A reply and its verdict. A rejection or an invalid answer is an Answer too: look at `verdict`."""
 
-    def __init__(self, review: Review, asked: Asked) -> None:
+    def __init__(self, review: Review, asked: Asked, sender: Sender | None = None) -> None:
         reply = review.for_author.reply.as_json()
         self._review = review
+        self._sender = sender
         self._schema = asked.given
         self.helper = asked.helper(review.target)
         self.verdict = Verdict(**vars(review.verdict))
@@ -65,6 +81,37 @@ class Answer:
         if self.verdict.kind != "valid":
             raise SchemaLabError(f"No valid JSON answer: {self.verdict.title}. {self.verdict.fault}".strip())
         return parse_as(self._schema, self.value) if is_type(self._schema) else self.value
+
+    @cached_property
+    def retry_message(self) -> str:
+        """What `retry` tells the model. It is empty unless JSON was asked for, and the answer is at fault."""
+        return retrying.message_for(self._review.for_author)
+
+    def retry(self) -> "Answer":
+        """Send the answer back with its faults, once, and give the next."""
+        if not self.retry_message:
+            raise SchemaLabError(f"There is no fault to send back: {self.verdict.title}. {self.verdict.fault}".strip())
+        round_, sender = self._going_on()
+        return sender.send(turns_after_retry(round_, self.retry_message))
+
+    def follow_up(self, message: str, *, attach: Sequence[Attachable] = ()) -> "Answer":
+        """Send the conversation so far and one more message, under the same schema. This answer stays as it is."""
+        round_, sender = self._going_on()
+        said = as_text(message), tuple(map(Attachment.of, attach))
+        if round_.waiting:
+            raise SchemaLabError("The model called a tool. Use `Lab.conversation` to give it results.")
+        if lacking := loop.why_not_ready(round_, TypedResults({}), *said):
+            raise SchemaLabError(lacking)
+        return sender.send(loop.turns_after(round_, TypedResults({}), *said))
+
+    def _going_on(self) -> tuple[Round, Sender]:
+        review, sender = self._review, self._sender
+        if sender is None:
+            raise SchemaLabError("This answer is a round of a conversation. Go on with its `step(message=...)`.")
+        if not review.gave_a_turn:
+            raise SchemaLabError(f"There is no whole answer to go on from: {self.verdict.title}. Ask again.")
+        sent = review.composed.task.turns
+        return Round(round_count(sent) + 1, sent, review.turn(sender.origin), ()), sender
 
     def __repr__(self) -> str:
         label = " (simulated)" if self.simulated else ""

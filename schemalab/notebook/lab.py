@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -22,16 +23,18 @@ from schemalab.client.models import fetch_models, models_table
 from schemalab.compare.cases import Case
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.conversation.task import Task
+from schemalab.conversation.turns import Conversation as Branches
+from schemalab.conversation.turns import Turn
 from schemalab.doctor.helpers import as_sent
 from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
-from schemalab.notebook.answer import Answer, await_review
+from schemalab.notebook.answer import Answer, Sender, await_review
 from schemalab.notebook.asked import Asked
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.inputs import as_json, as_text
 from schemalab.notebook.views import KEYRING
 from schemalab.providers.recognise import opt_ins, provider_of_host
-from schemalab.session.compose import compose_output
+from schemalab.session.compose import compose_output, opening_turns
 from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot
 
 if TYPE_CHECKING:
@@ -114,9 +117,7 @@ class Lab:
         """
         asked = Asked.of(schema, strict, helper)
         draft = OutputDraft(as_text(system), as_text(prompt), asked.draft)
-        job = self._start(compose_output(draft, self._server).task, asked)
-        snapshot = Snapshot(self._server, output=draft)
-        return Answer(await_review(job, snapshot, asked.written, asked.checks(), live.cell_output()), asked)
+        return self._answer(draft, asked, opening_turns(draft))
 
     def conversation(
         self,
@@ -167,6 +168,12 @@ class Lab:
     def __repr__(self) -> str:
         label = " (simulated)" if self._connection.simulated else ""
         return f"<Lab {self._connection.name}{label}: {self._target.model} on {self._target.endpoint}>"
+
+    def _answer(self, draft: OutputDraft, asked: Asked, turns: tuple[Turn, ...]) -> Answer:
+        job = self._start(compose_output(draft, self._server, turns).task, asked)
+        snapshot = Snapshot(self._server, output=msgspec.structs.replace(draft, conversation=Branches((turns,))))
+        review = await_review(job, snapshot, asked.written, asked.checks(), live.cell_output())
+        return Answer(review, asked, Sender(self._connection.origin, partial(self._answer, draft, asked)))
 
     def _start(self, task: Task, asked: Asked) -> Job:
         connection, task = self._connection, as_sent(task, asked.written, self._target)

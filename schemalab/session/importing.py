@@ -3,6 +3,7 @@
 from schemalab.importers.imported import Imported
 from schemalab.importers.recognise import tools_from
 from schemalab.importers.schemas import ImportedSchema, Meant, Unsure, schema_from
+from schemalab.session import conversing
 from schemalab.session.drafts import SchemaDraft, ToolsDraft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
@@ -25,4 +26,5 @@ def import_tools(session: Session, draft: ToolsDraft, text: str, file: str = "")
     imported = tools_from(text, file)
     with session.replacing("import tools"):
         draft.text, draft.fixes = jsontext.pretty(imported.tools), []
+        conversing.take_new_tools(draft)
     return imported
