@@ -25,7 +25,7 @@ def picker(session: Session) -> None:
     key = state.tie("preset", _NAMED + name if name else server.preset, partial(_choose, session))
     with st.container(gap=None):
         st.selectbox("Connection", list(titles), format_func=titles.__getitem__, key=key)
-        with st.container(horizontal=True, horizontal_alignment="distribute", gap=None):
+        with st.container(horizontal=True, horizontal_alignment="distribute", gap=None, key="connection-links"):
             if not session.access.host:
                 local_servers.find_button(session, "sidebar", "tertiary")
             if server.preset != SANDBOX:

@@ -5,7 +5,8 @@
   if (window.schemalabPage) return;
   window.schemalabPage = true;
 
-  const isShortcut = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey);
+  const isShortcut = ({ key, ctrlKey, metaKey, target }) =>
+    key === "Enter" && (ctrlKey || metaKey || target.matches('[data-testid="stDialog"] [data-testid="stTextInput"] input'));
   // A request costs money, so a box sends only if it is named here, by the start of its key. The editors send too.
   const SENDING_BOXES = ["system-", "prompt-", "name-", "message-", "code-result-", "compare-prompts"]
     .map((start) => `[class*="st-key-${start}"]`).join();
@@ -32,6 +33,11 @@
     const send = event.target.closest?.('[class*="st-key-primary-"]');
     const top = send?.getBoundingClientRect().top;
     if (top > innerHeight * 0.7 || 0 > top) send.scrollIntoView({ block: "center", behavior: "smooth" });
+  });
+
+  // What an action reports stands at the top of the page, which may be out of view. The style sheet signals a new report.
+  document.addEventListener("animationstart", ({ animationName, target }) => {
+    if (animationName === "reported") target.scrollIntoView({ block: "nearest", behavior: "smooth" });
   });
 
   document.addEventListener("click", async (event) => {
