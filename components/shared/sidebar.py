@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from components.shared import connections, state, workspace_menu
+from components.shared.reasoning import reasoning_setting
 from components.shared.views.basics import count, notice, quiet, show
 from schemalab import providers, sandbox, wire
 from schemalab.client.connection import SANDBOX
@@ -145,6 +146,7 @@ def _settings(session: Session) -> None:
     chosen = {
         f"temperature {server.temperature}": server.temperature is not None,
         f"limit {server.max_tokens}": server.max_tokens is not None,
+        f"reasoning {server.reasoning}": server.reasoning not in (None, "default"),
         "extra fields": bool(server.extra.strip()),
     }
     summary = ", ".join(text for text, is_set in chosen.items() if is_set)
@@ -156,10 +158,11 @@ def _settings(session: Session) -> None:
     with panel:
         temperature = None if server.temperature is None else float(server.temperature)
         key = state.tie("temperature", temperature, lambda value: setattr(server, "temperature", value))
-        st.number_input("Temperature", -1e9, 1e9, None, 0.1, key=key, placeholder="Not sent")
+        st.number_input("Temperature", -1e9, 1e9, None, 0.1, format="%g", key=key, placeholder="Not sent")
         key = state.tie_field("max-tokens", server, "max_tokens")
         unset = f"The host's {allowance.token_ceiling}" if (allowance := access.allowance(server)) else "Not sent"
         st.number_input("Token limit", 0, value=None, step=64, key=key, placeholder=unset)
+        reasoning_setting(server)
         key = state.tie_field("code-extra", server, "extra")
         st.text_area("Extra body fields", key=key, height=68, placeholder='{"top_p": 0.9}')
         if server.preset != SANDBOX and not access.host:

@@ -22,6 +22,7 @@ from schemalab.client.job import Client, Job
 from schemalab.client.models import fetch_models, models_table
 from schemalab.compare.cases import Case
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
+from schemalab.conversation.effort import read_reasoning
 from schemalab.conversation.task import Task
 from schemalab.conversation.turns import Conversation as Branches
 from schemalab.conversation.turns import Turn
@@ -34,13 +35,13 @@ from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.inputs import as_json, as_text
 from schemalab.notebook.views import KEYRING
 from schemalab.providers.recognise import opt_ins, provider_of_host
-from schemalab.session.compose import compose_output, opening_turns
+from schemalab.session.compose import compose_output, opening_turns, read_settings
 from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SETTINGS = ("model", "endpoint", "stream", "temperature", "max_tokens", "extra")
+_SETTINGS = ("model", "endpoint", "stream", "temperature", "max_tokens", "reasoning", "extra")
 
 
 def connect(
@@ -85,18 +86,26 @@ class Lab:
         self._target = msgspec.structs.replace(target, opt_ins=opt_ins(connection.base_url, connection.headers))
 
     def using(self, **settings: Any) -> "Lab":
-        """A copy with another `model`, `endpoint`, `stream`, `temperature`, `max_tokens` or `extra` body fields."""
+        """A copy with another `model`, `endpoint`, `stream`, `temperature`, `max_tokens`, `reasoning` or `extra`.
+
+        `reasoning` is "off", "on", a level from "minimal" to "max", or a budget of tokens. `extra` holds body fields.
+        """
         if unknown := [name for name in settings if name not in _SETTINGS]:
             raise SchemaLabError(f"Unknown setting {unknown[0]!r}; choose from {', '.join(_SETTINGS)}.")
         if "extra" in settings:
             settings["extra"] = as_json(settings["extra"] or {})
+        if "reasoning" in settings:
+            settings["reasoning"] = read_reasoning(settings["reasoning"])
         try:
             server = msgspec.convert(msgspec.structs.asdict(self._server) | settings, ServerDraft)
         except msgspec.ValidationError as error:
             raise SchemaLabError(f"A setting is wrong: {error}.") from None
         if not (keeps_endpoint := self._keeps_endpoint or "endpoint" in settings):
             server.endpoint = providers.target(self._connection.provider, server.model).endpoint
-        return Lab(self._connection, server, keeps_endpoint=keeps_endpoint)
+        lab = Lab(self._connection, server, keeps_endpoint=keeps_endpoint)
+        if remark := wire.reasoning_remark(read_settings(server), lab._target):
+            warnings.warn(remark, stacklevel=2)
+        return lab
 
     def models(self) -> "pd.DataFrame":
         """The server's models, and what each is reported or documented to support."""

@@ -64,7 +64,7 @@ def read_settings(server: ServerDraft) -> Settings:
         raise SchemaLabError(f"The extra body fields cannot be read: {error}.") from None
     if not isinstance(extra, dict):
         raise SchemaLabError('The extra body fields must be one object, such as {"top_p": 0.9}.')
-    return Settings(server.stream, server.temperature, server.max_tokens, extra)
+    return Settings(server.stream, server.temperature, server.max_tokens, extra, server.reasoning)
 
 
 def opening_of(draft: PageDraft, turns: tuple[Turn, ...]) -> tuple[Turn, ...]:

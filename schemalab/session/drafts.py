@@ -11,6 +11,7 @@ from msgspec import Meta, Struct, field, json
 from schemalab import limits
 from schemalab.client.connection import SANDBOX
 from schemalab.conversation.attachments import Attachment
+from schemalab.conversation.effort import ReasoningSetting
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.request import Request
 from schemalab.conversation.task import Mode, ToolChoice
@@ -35,6 +36,7 @@ class ServerDraft(Struct):
     extra: str = ""
     silence_seconds: Annotated[float, Meta(ge=1, le=86_400)] = limits.SILENCE_SECONDS
     detected_model: str = ""  # taken from this server's list, for as long as none is chosen
+    reasoning: ReasoningSetting = None
 
 
 class FixStep(Struct, frozen=True):

@@ -42,7 +42,8 @@ def schema_of(draft: SchemaDraft) -> tuple[object, ...]:
 
 
 def settings_of(server: ServerDraft) -> tuple[object, ...]:
-    return server.temperature, server.max_tokens, Keyring().hide(server.extra.strip())
+    reasoning = () if server.reasoning in (None, "default") else (server.reasoning,)
+    return server.temperature, server.max_tokens, Keyring().hide(server.extra.strip()), *reasoning
 
 
 def answer_staleness(session: Session, run: Run, draft: Draft) -> str:

@@ -25,6 +25,7 @@ def open_request(workspace: Workspace, request: wire.Request) -> Page:
     server.model = wire.model_of(request)
     server.endpoint, server.extra = request.endpoint, ""
     server.stream, server.temperature, server.max_tokens = settings.stream, settings.temperature, settings.max_tokens
+    server.reasoning = settings.reasoning
     schema = _schema_draft(task.output)
     if page_for(task) == "output":
         system, prompt = prompts_of(task.turns, last=True)

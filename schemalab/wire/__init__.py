@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from schemalab.wire.decoder import Decoder, Step, decode, decode_body, readable_body
     from schemalab.wire.errors import read_error
     from schemalab.wire.format import Format
+    from schemalab.wire.reasoning.writing import reasoning_remark
     from schemalab.wire.registry import (
         FORMATS,
         STOP_KINDS,
@@ -61,6 +62,7 @@ __all__ = [
     "read_request",
     "read_url",
     "readable_body",
+    "reasoning_remark",
     "request_of",
     "reworded",
     "serialise",
@@ -70,7 +72,18 @@ __all__ = [
 ]
 
 # The formats load on first use of one of these names. Checking a schema needs only `wire.tools`.
-_HOMES = ("body.layout", "body.pairing", "cost", "decoder", "errors", "format", "registry", "request", "rewording")
+_HOMES = (
+    "body.layout",
+    "body.pairing",
+    "cost",
+    "decoder",
+    "errors",
+    "format",
+    "registry",
+    "request",
+    "rewording",
+    "reasoning.writing",
+)
 
 if not TYPE_CHECKING:
 
