@@ -71,9 +71,9 @@ def _conversation(session: Session, scope: str, draft: OutputDraft, round_: Roun
     """Left out while the prompt boxes and the answer show all that there is."""
     spoken = sum(turn.role != "system" for turn in draft.conversation.turns)
     with st.container():  # always there, so that what follows keeps its place and its state
-        if scope not in session.flights:
-            conversation.branch_picker(session, scope, draft)
         if spoken > (2 if round_ else 1) or len(draft.conversation.branches) > 1:
+            if scope not in session.flights:
+                conversation.navigation(session, scope, draft, with_rounds=False)
             transcript_panel(session, scope, draft, is_open=True)
 
 

@@ -31,10 +31,30 @@ def failed_attempt(session: Session, scope: str, draft: Draft) -> None:
         inspector.inspector(f"{scope}-attempt", review, "Inspect the failed request")
 
 
-def branch_picker(session: Session, scope: str, draft: Draft) -> None:
+def navigation(session: Session, scope: str, draft: Draft, *, with_rounds: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(draft.conversation.branches) > 1:
+            _branch_picker(session, scope, draft)
+        if with_rounds and stepper.round_count(draft) > 1:
+            _round_picker(scope, draft)
+        clear = state.on_click(actions.new_conversation, session, draft)
+        hint = "Clear every round and branch. All that is on the left stays."
+        st.button(
+            "New conversation", key=f"new-{scope}", on_click=clear, help=hint, type="tertiary", icon=":material/add:"
+        )
+
+
+def _round_picker(scope: str, draft: Draft) -> None:
+    last = stepper.round_count(draft)
+    key = state.tie(f"round-{scope}-{last}", min(draft.round or last, last), partial(setattr, draft, "round"))
+    if last <= 10:
+        st.segmented_control("Round", range(1, last + 1), required=True, key=key)
+    else:
+        st.number_input(f"Round, of {last}", 1, last, key=key, width=150)
+
+
+def _branch_picker(session: Session, scope: str, draft: Draft) -> None:
     branches = draft.conversation.branches
-    if len(branches) == 1:
-        return
     names = [f"Branch {n} ({count(rounds.round_count(turns), 'round')})" for n, turns in enumerate(branches, 1)]
     key = state.tie(
         f"branch-{scope}-{hash(tuple(names))}",

@@ -18,8 +18,8 @@ from schemalab.text import jsontext
 
 def transcript_panel(session: Session, scope: str, draft: Draft, *, is_open: bool) -> None:
     turns, is_busy = draft.conversation.turns, scope in session.flights
-    is_open = is_open or draft.editing is not None
-    panel = st.expander("Conversation", is_open, key=f"conversation-{scope}-{is_open}", on_change="rerun")
+    fold_key = state.kept(f"conversation-{scope}-{is_open}", is_open or draft.editing is not None)
+    panel = st.expander("Conversation", key=fold_key, on_change="rerun")
     if not panel.open:
         return
     key = f"transcript-{scope}"
@@ -43,6 +43,7 @@ def _take_click(key: str, draft: Draft) -> None:
     if click and click != values.get(key):
         values[key] = click
         conversing.begin_edit(draft, int(click["turn"]), int(click["part"]))
+        st.rerun()  # what stands above may change with the draft, and must not move the editor later
 
 
 def _editor(session: Session, scope: str, draft: Draft, edit: TurnEdit) -> None:

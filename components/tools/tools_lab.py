@@ -14,7 +14,7 @@ from schemalab.conversation.composed import Composed
 from schemalab.conversation.task import Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Result
-from schemalab.session import actions, diagnosis, stepper
+from schemalab.session import diagnosis, stepper
 from schemalab.session.drafts import ToolsDraft
 from schemalab.session.sending import Prepared
 from schemalab.session.session import Session
@@ -89,10 +89,11 @@ def outputs(session: Session, scope: str, draft: ToolsDraft) -> None:
     _buttons(session, scope, draft, round_)
     request_panel.request_remarks(session, scope, prepared)
     with st.container():  # always there, so that what follows keeps its place and its state
-        if not flight:
-            _navigation(session, scope, draft, round_)
         if draft.conversation.turns:
-            transcript_panel(session, scope, draft, is_open=stepper.round_count(draft) != 1)
+            if not flight:
+                conversation.navigation(session, scope, draft, with_rounds=True)
+            is_all_on_cards = stepper.round_count(draft) == len(draft.conversation.branches) == 1
+            transcript_panel(session, scope, draft, is_open=not is_all_on_cards)
     if flight:
         result.live_result(scope, flight)
     else:
@@ -120,25 +121,6 @@ def _buttons(session: Session, scope: str, draft: ToolsDraft, round_: Round | No
             again = state.on_send(session.send, scope, draft, from_start=True)
             hint = "Send round 1 again, on a new branch."
             st.button("Start again", key=f"again-{scope}", on_click=again, disabled=is_busy, help=hint)
-        if draft.conversation.turns:
-            clear = state.on_click(actions.new_conversation, session, draft)
-            hint = "Clear every round and branch. Your prompts, tools and saved results stay."
-            st.button("New conversation", key=f"new-{scope}", on_click=clear, disabled=is_busy, help=hint)
-
-
-def _navigation(session: Session, scope: str, draft: ToolsDraft, round_: Round | None) -> None:
-    rounds = stepper.round_count(draft)
-    if rounds <= 1 and len(draft.conversation.branches) == 1:
-        return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        conversation.branch_picker(session, scope, draft)
-        if round_ is None:
-            return
-        key = state.tie(f"round-{scope}-{rounds}", round_.number, lambda number: setattr(draft, "round", number))
-        if rounds <= 10:
-            st.segmented_control("Round", range(1, rounds + 1), required=True, key=key)
-        else:
-            st.number_input(f"Round, of {rounds}", 1, rounds, key=key, width=150)
 
 
 def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepared: Prepared | str) -> None:
@@ -160,13 +142,8 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
             verdict = checks.get(call.id) or judge_call(call, composed.task.tools, composed.tools)
         view = call_view(call, verdict, predictions)
         if round_.carries_answer(call):
-            show(
-                box(
-                    stack(
-                        [view, quiet(f"This call is the answer. A follow-up gives it the result “{ACKNOWLEDGEMENT}”")]
-                    )
-                )
-            )
+            note = f"This call is the answer. A follow-up gives it the result “{ACKNOWLEDGEMENT}”"
+            show(box(stack([view, quiet(note)])))
         else:
             call_card(f"{scope}-{round_key}-{position}", draft, round_, call, view)
     conversation.follow_up(scope, draft, round_, "Add a message" + (" (optional)" if round_.waiting else ""))

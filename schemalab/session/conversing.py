@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from schemalab import wire
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.turns import Call, Conversation, Result, Text, Turn
 from schemalab.errors import SchemaLabError
 from schemalab.session import stepper
@@ -32,14 +33,13 @@ def take_new_tools(draft: ToolsDraft) -> None:
 
 def begin_edit(draft: PageDraft, turn: int, part: int) -> None:
     """Open the editor on a call or a result of a turn, or on its `OWN_TEXT`."""
-    edit = TurnEdit(draft.conversation.current, turn, part)
-    match _part_of(draft, edit):
-        case Call() as call:
-            draft.editing = replace(edit, text=call.arguments)
-        case Result() as result:
-            draft.editing = replace(edit, text=result.content, failed=result.failed, attachments=result.attachments)
-        case Turn() as whole:
-            draft.editing = replace(edit, text=whole.text, attachments=whole.attachments)
+    edit = _as_it_stands(draft, TurnEdit(draft.conversation.current, turn, part))
+    if edit and not (draft.editing and _as_it_stands(draft, draft.editing) == edit):  # else it is open already
+        draft.editing = edit
+
+
+def has_unsaved_edit(draft: PageDraft) -> bool:
+    return draft.editing is not None and _as_it_stands(draft, draft.editing) not in (None, draft.editing)
 
 
 def part_being_edited(draft: PageDraft) -> Turn | Call | Result | None:
@@ -54,10 +54,11 @@ def apply_edit(draft: PageDraft) -> None:
     edit, old = draft.editing, draft.conversation.turns
     if edit is None or part_being_edited(draft) is None:
         raise SchemaLabError("That turn is no longer in the conversation, so the edit was not made.")
+    if not has_unsaved_edit(draft):
+        draft.editing = None
+        return
     turn = _edited(old[edit.turn], edit)
     draft.editing = None
-    if turn is old[edit.turn]:
-        return
     rest = old[edit.turn + 1 : _end_of_branch(draft, edit)]
     if turn.calls and not turn.native:  # results must be spelt as their calls now are
         rest = tuple(replace(each, native=None) if each.results else each for each in rest)
@@ -84,6 +85,18 @@ def _end_of_branch(draft: PageDraft, edit: TurnEdit) -> int:
     return next((index for index in later if turns[index].role == "assistant"), len(turns))
 
 
+def _as_it_stands(draft: PageDraft, edit: TurnEdit) -> TurnEdit | None:
+    """The edit of the same part that changes nothing."""
+    match _part_of(draft, edit):
+        case Call() as call:
+            return replace(edit, text=call.arguments)
+        case Result() as result:
+            return replace(edit, text=result.content, failed=result.failed, attachments=result.attachments)
+        case Turn() as whole:
+            return replace(edit, text=whole.text, attachments=whole.attachments)
+    return None
+
+
 def _part_of(draft: PageDraft, edit: TurnEdit) -> Turn | Call | Result | None:
     """None on another branch, or where another tab has replaced the conversation."""
     turns = draft.conversation.turns
@@ -96,20 +109,16 @@ def _part_of(draft: PageDraft, edit: TurnEdit) -> Turn | Call | Result | None:
 
 
 def _edited(turn: Turn, edit: TurnEdit) -> Turn:
-    """The same object if nothing differs."""
     if turn.role in ("system", "user"):
         return turn.reworded(edit.text, edit.attachments)
     parts = list(turn.parts)
     if edit.part == OWN_TEXT:
-        if (edit.text, edit.attachments) != (turn.text, turn.attachments):
-            kept = [part for part in parts if not isinstance(part, Text) and part not in turn.attachments]
-            parts = [*kept, *edit.attachments, Text(edit.text)]
+        kept = [part for part in parts if not isinstance(part, Text | Attachment)]
+        parts = [*kept, *edit.attachments, Text(edit.text)]
     elif isinstance(part := parts[edit.part], Call):
         parts[edit.part] = replace(part, arguments=edit.text)
     else:
         parts[edit.part] = replace(part, content=edit.text, failed=edit.failed, attachments=edit.attachments)
-    if tuple(parts) == turn.parts:
-        return turn
     changed = replace(turn, parts=tuple(parts), edited=turn.role == "assistant")
     if changed.edited and not (changed.text.strip() or changed.calls):
         raise SchemaLabError("A reply cannot be empty: most servers refuse that.")

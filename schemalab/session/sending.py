@@ -73,6 +73,8 @@ class Sending:
         """`shown` is the draft that the caller is about to save."""
         self.visitor.remarks.pop(self.scope, None)
         try:
+            if conversing.has_unsaved_edit(self.draft):
+                raise SchemaLabError("A turn of the conversation is being edited. Save it as a branch, or cancel.")
             turns = opening_turns(self.draft) if from_start else self._retry_turns() if retry else self._next_turns()
             prepared = prepare(self.draft, self.server, self.catalogue, turns)
             snapshot = self._snapshot(prepared)

@@ -163,7 +163,7 @@ def carrying_unsent(draft: PageDraft, round_: Round | None) -> Iterator[None]:
 
 
 def _is_a_lone_answer(draft: PageDraft) -> bool:
-    if not isinstance(draft, OutputDraft) or draft.editing:
+    if not isinstance(draft, OutputDraft) or (draft.editing and draft.editing.branch == draft.conversation.current):
         return False
     turns, round_ = draft.conversation.turns, round_in_view(draft)
     if round_ is None:

@@ -22,7 +22,7 @@ from tests.wire.native import SIGNATURE, WEATHER, answer, respond_with, signed_c
 @pytest.fixture
 def session():
     """After a call of get_weather for Paris, its result and the answer."""
-    session = new_session()
+    session = new_session(stream=False)
     send(session, examples.tools("One call"), rounds_run=1)
     return session
 
@@ -105,8 +105,17 @@ def test_an_edit_that_changes_nothing_or_empties_a_reply_makes_no_branch(session
     assert (len(draft.conversation.branches), draft.editing.text) == (1, " ")
 
 
+def test_nothing_is_sent_past_an_unsaved_edit_and_a_second_click_keeps_its_text(session):
+    draft = session.workspace.tools
+    conversing.begin_edit(draft, 2, 0)
+    draft.editing.text = "hail"
+    conversing.begin_edit(draft, 2, 0)
+    send(session, draft, from_start=True)
+    assert ("being edited" in session.remarks["test"], draft.editing.text) == (True, "hail")
+
+
 def test_an_unsent_result_comes_along_when_its_call_is_edited():
-    session, draft = new_session(), examples.tools("One call")
+    session, draft = new_session(stream=False), examples.tools("One call")
     send(session, draft)
     round_ = stepper.round_in_view(draft)
     stepper.edit_result(draft, round_, round_.reply.calls[0], content="typed")
@@ -162,7 +171,7 @@ def test_a_signed_call_stays_valid_when_it_or_its_result_is_edited(endpoint):
     ],
 )
 def test_an_edited_reply_keeps_the_reasoning_that_its_server_wants_back(endpoint, reply):
-    session, question = new_session(), {"role": "user", "content": "Weather?"}
+    session, question = new_session(stream=False), {"role": "user", "content": "Weather?"}
     body = {"model": "m", "messages": [question, {"role": "assistant", **reply}]}
     open_request(session.workspace, Request(endpoint, body))
     draft = session.workspace.tools

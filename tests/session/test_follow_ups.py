@@ -45,9 +45,12 @@ def rejections(review):
 @pytest.mark.parametrize("endpoint", ["chat", "responses", "messages"])
 @pytest.mark.parametrize("fault", ["violation", "cut_off"])
 @pytest.mark.parametrize("kind", [OutputDraft, ToolsDraft])
-def test_the_sandbox_mends_what_a_retry_tells_it(kind, endpoint, fault):
-    session, draft = new_session(model="Kimi-K3-3BIT-REAP", endpoint=endpoint), asking(kind)
-    session.access.fault = fault
+def test_the_sandbox_mends_what_a_retry_tells_it(sandbox_url, kind, endpoint, fault):
+    session, draft = (
+        new_session(url=sandbox_url, rules="shannon", model="Kimi-K3-3BIT-REAP", endpoint=endpoint),
+        asking(kind),
+    )
+    session.access.typed.headers[session.access.slot(session.workspace.server)] = f"x-sandbox-fault: {fault}"
     first = send(session, draft)
     words = retrying.message_for(first)
     second = send(session, draft, retry=True)
@@ -63,7 +66,7 @@ def test_the_sandbox_mends_what_a_retry_tells_it(kind, endpoint, fault):
 
 
 def test_a_rule_that_never_reached_the_model_is_kept_after_a_retry():
-    session, draft = new_session(model="shannon-3"), examples.output("Lost rules")
+    session, draft = new_session(stream=False, model="shannon-3"), examples.output("Lost rules")
     first = send(session, draft)
     assert all(f"- {each.pointer}: {each.message}" in retrying.message_for(first) for each in first.verdict.problems)
     assert (first.verdict.kind, send(session, draft, retry=True).verdict.kind) == ("invalid", "valid")
@@ -92,7 +95,7 @@ def test_a_retry_in_the_native_formats(endpoint, wrong, reason):
 
 
 def test_a_retry_that_fails_says_so_and_can_be_tried_again():
-    session, draft = new_session(max_tokens=1), asking()
+    session, draft = new_session(stream=False, max_tokens=1), asking()
     first = send(session, draft)
     second, third = send(session, draft, retry=True), send(session, draft, retry=True)
     assert retrying.outcome(1, first, second) == "The retry did not work: still Cut off."
@@ -100,7 +103,7 @@ def test_a_retry_that_fails_says_so_and_can_be_tried_again():
 
 
 def test_a_model_that_ignored_the_forced_tool_is_asked_for_it():
-    session, draft = new_session(model="shannon-3", endpoint="messages"), asking()
+    session, draft = new_session(stream=False, model="shannon-3", endpoint="messages"), asking()
     assert send(session, draft).verdict.kind == "no_call"
     assert said(send(session, draft, retry=True))[-1][1].endswith("Call answer with the whole corrected answer.")
 
@@ -126,7 +129,7 @@ def test_after_a_fix_the_original_schemas_faults_are_sent_back():
 
 
 def test_a_follow_up_goes_on_and_send_alone_starts_again():
-    session, draft = new_session(), asking()
+    session, draft = new_session(stream=False), asking()
     first = send(session, draft)
     type_message(draft, "Bo is 7.")
     image = Attachment.of_url("https://example.com/bo.png")
@@ -145,7 +148,7 @@ def test_a_follow_up_goes_on_and_send_alone_starts_again():
 
 
 def test_a_failed_follow_up_keeps_the_answer_and_the_message():
-    session, draft = new_session(), asking()
+    session, draft = new_session(stream=False), asking()
     send(session, draft)
     type_message(draft, "Bo is 7.")
     session.access.fault = "rate_limit"
@@ -154,7 +157,7 @@ def test_a_failed_follow_up_keeps_the_answer_and_the_message():
 
 
 def test_a_reopened_follow_up_has_its_prompt_and_goes_on():
-    session, draft = new_session(), asking()
+    session, draft = new_session(stream=False), asking()
     send(session, draft)
     type_message(draft, "Bo is 7.")
     run, turns = load_run(session.store, send(session, draft).exchange.id), draft.conversation.turns
