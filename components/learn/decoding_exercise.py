@@ -13,7 +13,15 @@ from components.shared.views.basics import NOTHING, box, count, join, label, not
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import read_schema
 from schemalab.lessons.attempt import enforced_schema
-from schemalab.lessons.decoding import MAX_ANSWER, Grammar, Position, Vocabulary, byte_vocabulary, load_vocabulary
+from schemalab.lessons.decoding import (
+    MAX_ANSWER,
+    Grammar,
+    Position,
+    Vocabulary,
+    byte_vocabulary,
+    load_vocabulary,
+    respaced,
+)
 from schemalab.session.drafts import DecodingDraft
 from schemalab.session.session import Session
 from schemalab.text import document
@@ -30,6 +38,10 @@ _STYLE = """<style>
 .st-key-pieces button p { font-family: "Source Code Pro", monospace; }
 </style>"""
 _MASKS = {"written": "As written", "received": "As received"}
+_ONE_SPELLING = (
+    "This mask allows one space after each colon and comma and none elsewhere, with the keys in the schema's order. "
+    "Otherwise a space could always come next, and nothing would ever be forced."
+)
 _MOST_BYTES, _MOST_TOKENS = 100, 40
 _USUAL_TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -85,6 +97,8 @@ def outputs(session: Session, scope: str, draft: DecodingDraft) -> None:
         show(notice(str(error), "bad"))
         return
     show(_answer_view(position), *(quiet(f"This engine leaves out: {warning}") for warning in grammar.left_out[:3]))
+    if position.refused:
+        _spelling(draft, grammar)
     _buttons(draft, position)
     if position.may_end and not position.refused:
         schema = read_schema(draft.schema.text)
@@ -92,6 +106,16 @@ def outputs(session: Session, scope: str, draft: DecodingDraft) -> None:
         show(verdict_view(verdict, title=f"{verdict.title} against the schema as written"))
     if position.allowed:
         _mask(draft, position, grammar.vocabulary, _opened(session, draft, position))
+
+
+def _spelling(draft: DecodingDraft, grammar: Grammar) -> None:
+    """Good JSON can be masked too, and a student must not take that for a rule of their schema."""
+    spaced = respaced(draft.answer)[:MAX_ANSWER]
+    if not grammar.after(spaced).refused:
+        show(notice(f"Only the spacing is masked. {_ONE_SPELLING}", "note"))
+        st.button("Space it that way", on_click=state.on_click(setattr, draft, "answer", spaced), size="small")
+    elif judge_text(read_schema(draft.schema.text).value, draft.answer).valid:
+        show(notice(f"This answer fits your schema as written, but is spelt another way. {_ONE_SPELLING}", "note"))
 
 
 def _grammar(session: Session, draft: DecodingDraft) -> Grammar:

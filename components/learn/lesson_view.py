@@ -66,7 +66,7 @@ def _steps(course: Course, lesson: Lesson) -> None:
     done, current = course.done(lesson), course.open_step(lesson)
     for index, step in enumerate(lesson.plan.steps):
         mark = f":green[**✓ {index + 1}.**]" if index in done else f"**{index + 1}.**"
-        aside = "" if course.is_due(lesson, index) else " *Optional here: only the sandbox is sure to show this.*"
+        aside = "" if course.is_due(lesson, index) else " *Optional here. To do it, choose the Sandbox in the sidebar.*"
         with st.container(key=f"step-{'open' if index == current else 'other'}-{index}"):
             st.markdown(f"{mark} {markdown(step.task)}{aside}")
 

@@ -30,7 +30,11 @@ def current(course: Course, library: Library) -> Lesson:
     is_unknown = asked is not None and asked not in lessons
     if is_unknown:
         state.tell(f"There is no lesson named {clip(asked or '', 80)} here.", "warn")
-    changed = course.open(lesson)
+    screen, changed = state.screen(), ""
+    arrival = (screen.arrivals, course.is_on_sandbox)
+    if screen.values.get("lesson-arrival") != arrival or lesson.name != course.last_opened:
+        changed = course.open(lesson)
+        screen.values["lesson-arrival"] = arrival
     state.tell(changed)
     if changed or is_unknown:
         st.rerun()

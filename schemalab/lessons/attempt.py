@@ -38,6 +38,7 @@ class Attempt:
     results: tuple[Result, ...] = ()
     calls: tuple[str, ...] = ()
     causes: tuple[str, ...] = ()
+    asked: str = ""  # all that the user said
 
 
 def attempt_of_review(review: Review) -> Attempt:
@@ -57,6 +58,7 @@ def attempt_of_review(review: Review) -> Attempt:
         results=tuple(result for turn in task.turns for result in turn.results),
         calls=tuple(check.call.name for check in verdict.calls),
         causes=tuple(cause.rule for cause in verdict.causes),
+        asked="\n".join(turn.text for turn in task.turns if turn.role == "user"),
     )
 
 

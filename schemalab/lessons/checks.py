@@ -43,6 +43,8 @@ def _settings(check: Check, attempt: Attempt) -> Iterator[str]:
     for name, (wanted, used) in pairs.items():
         if wanted is not None and wanted != used:
             yield f"{name} was {_WORDS.get(used, used)}; this step needs {_WORDS.get(wanted, wanted)}."
+    if check.asks.casefold() not in attempt.asked.casefold():
+        yield f"The prompt does not say {excerpt(check.asks)}."
 
 
 def _schema(check: Check, attempt: Attempt) -> Iterator[str]:
@@ -77,7 +79,7 @@ def _results(check: Check, attempt: Attempt) -> Iterator[str]:
 
 
 def _reply(check: Check, attempt: Attempt) -> Iterator[str]:
-    wanted = check.verdict if isinstance(check.verdict, list) else [check.verdict]
+    wanted = check.verdicts
     if wanted and attempt.outcome not in wanted:
         yield f"The verdict was {_title(attempt.outcome)}; this step needs {' or '.join(map(_title, wanted))}."
         return
@@ -95,7 +97,7 @@ def _reply(check: Check, attempt: Attempt) -> Iterator[str]:
         return
     if check.parses is False:
         yield "This answer happens to parse as JSON; this step needs one that does not."
-    for problem in Validator(check.answer or {}).problems(value)[:3]:
+    for problem in Validator(check.answer_schema).problems(value)[:3]:
         yield f"In the answer{f', at {problem.pointer}' if problem.pointer else ''}: {problem.message}."
 
 

@@ -6,7 +6,7 @@ from schemalab.lessons import setups
 from schemalab.lessons.attempt import Attempt, attempt_of_decoding, attempt_of_review
 from schemalab.lessons.checks import unmet
 from schemalab.lessons.model import Lesson
-from schemalab.session.drafts import DecodingDraft, LessonDraft, LessonWork, digest_of
+from schemalab.session.drafts import DecodingDraft, LessonDraft, LessonSidebar, LessonWork, digest_of
 from schemalab.session.saving import fields
 from schemalab.session.session import Session
 
@@ -45,9 +45,13 @@ class Course:
     def is_on_sandbox(self) -> bool:
         return self.session.workspace.server.preset == SANDBOX
 
+    def fitted(self, lesson: Lesson) -> Lesson:
+        """With the steps as they are on this connection."""
+        return lesson if self.is_on_sandbox else lesson.on_a_real_connection()
+
     def is_due(self, lesson: Lesson, index: int) -> bool:
         """Whether this connection's student has to do the step."""
-        return self.is_on_sandbox or not lesson.plan.steps[index].sandbox_only
+        return self.is_on_sandbox or not lesson.plan.steps[index].on_a_real_connection().sandbox_only
 
     def open_step(self, lesson: Lesson) -> int | None:
         done = self.done(lesson)
@@ -57,12 +61,19 @@ class Course:
         return bool(self.done(lesson)) and self.open_step(lesson) is None
 
     def open(self, lesson: Lesson) -> str:
-        """Coming from another lesson, whose settings would get in the way. Says what changed in the sidebar."""
-        if lesson.name == self.last_opened:
-            return ""
+        """On coming to a lesson from anywhere else, whose settings would get in the way. Says what that changed."""
         self.session.workspace.last_lesson = lesson.name
         with self.session.replacing("set the sidebar for a lesson"):
-            return setups.set_sidebar(self.session, lesson.setup(self.open_step(lesson) or 0))
+            return setups.set_sidebar(self.session, self.work(lesson).sidebar or self._own_sidebar(lesson))
+
+    def keep_sidebar(self, lesson: Lesson) -> None:
+        """While a lesson is in view, the sidebar is part of the student's work on it."""
+        if self.is_on_sandbox:
+            now = setups.sidebar_now(self.session)
+            self.work(lesson).sidebar = None if now == self._own_sidebar(lesson) else now
+
+    def _own_sidebar(self, lesson: Lesson) -> LessonSidebar:
+        return setups.sidebar_for(lesson.setup(self.open_step(lesson) or 0))
 
     def reset(self, lesson: Lesson) -> str:
         self.work(lesson)
@@ -112,7 +123,7 @@ class Course:
         fields.overwrite(self.draft(lesson), _draft(lesson, solved))
         self.session.workspace.lessons[_key(lesson)].attempt = ""
         self.session.remarks.pop(scope_of(lesson), None)
-        return setups.set_sidebar(self.session, lesson.setup(solved))
+        return setups.set_sidebar(self.session, setups.sidebar_for(lesson.setup(solved)))
 
 
 def _draft(lesson: Lesson, solved: int) -> LessonDraft:

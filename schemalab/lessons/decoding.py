@@ -24,6 +24,7 @@ _OPTIONS: Any = {
     "coerce_one_of": True,
 }
 _MULTIPLIES = re.compile(r'"(?:\$ref|allOf|anyOf|oneOf|pattern|patternProperties)"')
+_STRING_OR_SPACING = re.compile(r'("(?:\\.|[^"\\])*"?)|\s*([:,])\s*|\s+')
 _BUILD_SECONDS = 1.0  # it is built once more in this process, which waits meanwhile
 _SHORT = 5_000  # characters
 
@@ -143,6 +144,11 @@ class Grammar:
         if "".join(spelt for _, spelt in groups) != text:
             raise SchemaLabError("This tokenizer changes the text as it splits it, so its tokens cannot be shown.")
         return groups
+
+
+def respaced(text: str) -> str:
+    """JSON, or the start of it, with the one spacing that the mask allows."""
+    return _STRING_OR_SPACING.sub(lambda match: match[1] or (f"{match[2]} " if match[2] else ""), text)
 
 
 @lru_cache(maxsize=16)

@@ -11,6 +11,7 @@ import msgspec
 
 from schemalab import limits, sandbox
 from schemalab.errors import SchemaLabError
+from schemalab.lessons.impossible import obstacles
 from schemalab.lessons.model import FORMAT, Check, Lesson, Plan, Setup
 from schemalab.schema.validation import SchemaError, Validator
 from schemalab.text import document
@@ -28,7 +29,9 @@ _ORDER = re.compile(r"^\d+[-_. ]+(?=.)")
 @dataclass
 class Library:
     lessons: dict[str, Lesson] = field(default_factory=dict)
-    faults: list[str] = field(default_factory=list)  # one for each file that was left out
+    faults: list[str] = field(
+        default_factory=list
+    )  # one for each file that was left out, and each step that cannot be done
 
 
 def load_library() -> Library:
@@ -55,6 +58,9 @@ def _add_folder(library: Library, folder: Path) -> None:
                 raise SchemaLabError(f"it has the same name as {files[name]}")
             with path.open("rb") as stream:
                 library.lessons[name] = read_lesson(name, stream.read(limits.SCHEMA_BYTES + 1))
+            if folder != _BUILT_IN:  # which the tests hold to this
+                complaints = impossible_steps(library.lessons[name])
+                library.faults += [f"The lesson {path.name}, {complaint}." for complaint in complaints]
         except (SchemaLabError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else str(error)
             library.faults.append(f"The lesson {path.name} is left out: {cause}".rstrip(".") + ".")
@@ -84,9 +90,23 @@ def read_lesson(name: str, data: bytes) -> Lesson:
     _check_setup(front, "/start", plan.start)
     for index, step in enumerate(plan.steps):
         place = f"/steps/{index}"
-        _check_setup(front, f"{place}/solution", _convert(front, step.solution, f"{place}/solution", Setup))
-        _check_conditions(front, f"{place}/check", step.check)
-    return Lesson(name, parts[2].strip(), plan)
+        for at, each in ((place, step), (f"{place}/real", step.on_a_real_connection())):
+            _check_setup(front, f"{at}/solution", _convert(front, each.solution, f"{at}/solution", Setup))
+            _check_conditions(front, f"{at}/check", each.check)
+    return Lesson(name, parts[2].strip(), plan, front)
+
+
+@lru_cache(maxsize=256)
+def impossible_steps(lesson: Lesson) -> tuple[str, ...]:
+    """The rest of such a lesson still works, so it is not left out."""
+    real, complaints = lesson.on_a_real_connection(), []
+    for index, step in enumerate(lesson.plan.steps):
+        found = [("check", each) for each in obstacles(lesson, index)]
+        found += [("real/check", each) for each in obstacles(real, index)] if step.real else []
+        for place, (condition, cause) in found[:1]:
+            line = lesson.front.line(f"/steps/{index}/{place}/{condition}")
+            complaints.append(f"line {line}: step {index + 1} can never be done: {cause}")
+    return tuple(complaints)
 
 
 def _convert(front: Document, value: Any, place: str, shape: type[Shape]) -> Shape:

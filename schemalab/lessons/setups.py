@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from schemalab import sandbox
+from schemalab import providers, sandbox
 from schemalab.client.connection import SANDBOX
 from schemalab.conversation.task import ToolChoice
 from schemalab.lessons.model import Exercise, Setup
-from schemalab.session.drafts import DecodingDraft, LessonDraft, OutputDraft, SchemaDraft, ToolsDraft
+from schemalab.session.drafts import DecodingDraft, LessonDraft, LessonSidebar, OutputDraft, SchemaDraft, ToolsDraft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
 
@@ -33,21 +33,30 @@ def draft_for(exercise: Exercise, setup: Setup) -> LessonDraft:
     )
 
 
-def set_sidebar(session: Session, setup: Setup) -> str:
+def sidebar_for(setup: Setup) -> LessonSidebar:
+    model = setup.model or providers.load(providers.DEFAULT).default_model
+    return LessonSidebar(model, setup.endpoint, setup.stream, setup.token_limit, setup.fault)
+
+
+def sidebar_now(session: Session) -> LessonSidebar:
+    server = session.workspace.server
+    model = session.catalogue.model(server)
+    return LessonSidebar(model, server.endpoint, server.stream, server.max_tokens, session.access.fault)
+
+
+def set_sidebar(session: Session, wanted: LessonSidebar) -> str:
     """Within `replacing`. Says what it changed. A real connection is the student's own, and is left alone."""
-    server, access = session.workspace.server, session.access
-    if server.preset != SANDBOX:
+    server, now, limit = session.workspace.server, sidebar_now(session), wanted.token_limit
+    if server.preset != SANDBOX or wanted == now:
         return ""
-    model, limit = setup.model or access.default_model(server), setup.token_limit
+    fault = wanted.fault if wanted.fault in sandbox.FAULTS else ""
     changes = {
-        f"model {model}": model != session.catalogue.model(server),
-        f"endpoint {setup.endpoint}": setup.endpoint != server.endpoint,
-        f"stream {'on' if setup.stream else 'off'}": setup.stream != server.stream,
-        f"token limit {limit}" if limit else "no token limit": limit != server.max_tokens,
-        f"fault “{sandbox.FAULTS[setup.fault]}”" if setup.fault else "no fault": setup.fault != access.fault,
+        f"model {wanted.model}": wanted.model != now.model,
+        f"endpoint {wanted.endpoint}": wanted.endpoint != now.endpoint,
+        f"stream {'on' if wanted.stream else 'off'}": wanted.stream != now.stream,
+        f"token limit {limit}" if limit else "no token limit": limit != now.token_limit,
+        f"fault “{sandbox.FAULTS[fault]}”" if fault else "no fault": wanted.fault != now.fault,
     }
-    if not any(changes.values()):
-        return ""
-    server.model, server.endpoint, server.stream, server.max_tokens = model, setup.endpoint, setup.stream, limit
-    access.fault = setup.fault
+    server.model, server.endpoint, server.stream = wanted.model, wanted.endpoint, wanted.stream
+    server.max_tokens, session.access.fault = limit, fault
     return f"The sidebar is set for this lesson: {', '.join(change for change, is_new in changes.items() if is_new)}."

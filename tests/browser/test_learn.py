@@ -55,7 +55,7 @@ def test_a_lesson_by_its_link_is_failed_hinted_passed_and_remembered(page, app):
 
     do.visit(page, app.url, "/learn")
     expect(page).to_have_url(re.compile("lesson=vanishing-keyword"))
-    expect(do.main_text(page)).to_contain_text("1 of 12 passed")
+    expect(do.main_text(page)).to_contain_text("1 of 13 passed")
     expect(do.editor(page)).to_contain_text('"enum": ["EUR"]')
     page.locator(".st-key-onward button").click()
     expect(page.get_by_role("heading", name="$ref, allOf and recursion")).to_be_in_viewport()
@@ -63,6 +63,18 @@ def test_a_lesson_by_its_link_is_failed_hinted_passed_and_remembered(page, app):
     expect(page).to_have_url(re.compile("lesson=reading-a-rejection"))
     send_until(page, "Step 1 done")
     expect(do.verdict(page)).to_contain_text("use json_object")
+
+
+def test_the_sidebar_of_a_lesson_is_back_after_another_page_and_after_a_reload(page, app):
+    do.visit(page, app.url, "/learn?lesson=reading-a-rejection")
+    do.choose(page, "Inject a fault", "Rate limit (429)")
+    do.go_to(page, "Structured output")
+    do.choose(page, "Inject a fault", "None")
+    do.click(page, "responses")
+    do.go_to(page, "Learn")
+    expect(do.main_text(page)).to_contain_text("set for this lesson: endpoint chat, fault “Rate limit (429)”")
+    do.visit(page, app.url, "/learn")
+    send_until(page, "Step 3 done")
 
 
 def test_a_tools_lesson_with_a_typed_result(page, app):
@@ -82,6 +94,10 @@ def test_an_answer_is_built_under_the_mask(page, app):
     expect(do.main_text(page)).to_contain_text("not the provider's own engine")
     do.fill(page, "Answer so far", "<b>Sure!")
     expect(page.locator(".box .piece.bad")).to_have_text("<b>Sure!")
+    do.fill(page, "Answer so far", '{"size":"small"')
+    expect(do.main_text(page)).to_contain_text("Only the spacing is masked")
+    do.click(page, "Space it that way")
+    expect(page.get_by_label("Answer so far")).to_have_value('{"size": "small"')
     do.click(page, "Clear")
     for piece in "l4":
         do.click(page, "Take the forced text")

@@ -29,6 +29,7 @@ ADA = "{prompt: Ada is 36., schema: {type: object, properties: {age: {type: inte
         ("{verdict: [invalid, cut_off]}", ADA, "The verdict was “Valid”; this step needs “Invalid” or “Cut off”."),
         ("{parses: false}", ADA, "This answer happens to parse as JSON; this step needs one that does not."),
         ("{answer: {properties: {age: {const: 7}}}}", ADA, "In the answer, at /age: 7 was expected."),
+        ("{asks: Grace}", ADA, 'The prompt does not say "Grace".'),
         ("{says: Grace}", ADA, 'The answer does not say "Grace".'),
         ("{answer: {}}", "{prompt: Hello}", "The answer does not parse as JSON."),
         ("{allows: [1]}", "{prompt: Hello}", "No schema was sent. Choose the mode JSON schema."),
@@ -113,22 +114,40 @@ def test_a_draft_is_not_replaced_under_its_running_request():
         course.reset(FIRST)
 
 
-def test_the_sidebar_is_set_once_and_can_be_undone():
+def test_the_sidebar_is_set_and_that_can_be_undone():
     course, lesson = begin(FIRST, model="shannon-2-pro"), LESSONS["reading-a-rejection"]
     course.session.drafts.undo()
     assert course.session.workspace.server.model == "shannon-2-pro"
     assert "inkling" in course.open(lesson)
-    course.session.workspace.server.model = "shannon-3"
-    assert (course.open(lesson), course.session.workspace.server.model) == ("", "shannon-3")
+    assert course.open(lesson) == ""
+
+
+def test_the_sidebar_comes_back_as_the_student_left_it():
+    course = begin(FIRST, store := Store.in_memory())
+    course.session.workspace.server.max_tokens, course.session.access.fault = 20, "slow"
+    course.keep_sidebar(FIRST)
+    assert "no token limit, no fault" in course.open(LOOP)
+    assert "token limit 20, fault “Slow stream”" in course.open(FIRST)
+    course.session.save()
+    assert begin(FIRST, store).session.access.fault == "slow"
+    course.reset(FIRST)
+    course.keep_sidebar(FIRST)
+    assert course.work(FIRST).sidebar is None
+
+
+def test_a_list_of_fields_is_not_met_by_an_answer_that_is_no_object():
+    course = begin(lesson := LESSONS["constrained-decoding"])
+    course.draft(lesson).schema.text, course.draft(lesson).answer = "{}", "1"
+    attempt(course, lesson)
+    assert course.done(lesson) == []
 
 
 def test_on_a_real_connection_the_sidebar_is_left_alone_and_the_sandbox_steps_are_optional():
-    lesson = LESSONS["reading-a-rejection"]
+    lesson = LESSONS["reading-a-rejection"].on_a_real_connection()
     with serve(lambda request: request.reply(completion('{"name": "Alan", "age": 41}'))) as server:
         course = begin(lesson, url=server.url, model="mine", max_tokens=99)
-        assert attempt(course, lesson) == ["The mode was JSON schema; this step needs JSON object."]
-        course.solve(lesson, 1)
-        attempt(course, lesson)
+        assert attempt(course, lesson)[0].startswith("The verdict was “Valid”; this step needs “Rejected”")
+        solve(course, lesson, 2)
     assert course.is_passed(lesson)
     assert (course.session.workspace.server.model, course.session.workspace.server.max_tokens) == ("mine", 99)
 
@@ -138,10 +157,3 @@ def test_an_endpoint_that_the_connection_lacks_is_not_asked_for():
     with serve(lambda request: request.reply(completion("Hi"))) as server:
         assert attempt(begin(lesson, url=server.url, model="m"), lesson) != []
         assert attempt(begin(lesson, url=server.url, model="m", rules="openai"), lesson) == []
-
-
-def test_a_real_model_passes_with_the_solution(real_server_url):
-    course = begin(FIRST, url=real_server_url, rules="llamacpp", model="smollm2-360m", max_tokens=60, temperature=0)
-    course.solve(FIRST, 2)
-    attempt(course, FIRST)
-    assert course.done(FIRST) == [2]

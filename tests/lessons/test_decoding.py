@@ -9,7 +9,7 @@ import pytest
 from schemalab import providers
 from schemalab.doctor.received import receive
 from schemalab.errors import SchemaLabError
-from schemalab.lessons.decoding import MAX_ANSWER, Grammar, byte_vocabulary, load_vocabulary
+from schemalab.lessons.decoding import MAX_ANSWER, Grammar, byte_vocabulary, load_vocabulary, respaced
 from tests.servers import serve
 
 ORDER = {
@@ -51,6 +51,11 @@ def test_a_dropped_keyword_opens_the_mask():
 def test_masked_text_is_set_apart_and_the_mask_is_that_of_the_place_before_it(legal, refused):
     position = after(ORDER, legal + refused)
     assert (position.text, position.refused, position.allowed) == (legal, refused, after(ORDER, legal).allowed)
+
+
+def test_other_spacing_can_be_changed_to_that_of_the_mask():
+    assert not after(ORDER, respaced(' { "size":"large" ,\t"cups" :4 } ')).refused
+    assert respaced('["a ,b:\\" c","d  ,') == '["a ,b:\\" c", "d  ,'
 
 
 def test_a_character_of_several_bytes_is_one_piece():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from schemalab.lessons.library import load_library
+from schemalab.lessons.library import impossible_steps, load_library
 from schemalab.text import jsontext
 from schemalab.wire.timeline import Timeline
 from tests.lessons.studying import LESSONS, attempt, attempt_every_round, begin, solve
@@ -27,7 +27,13 @@ def test_the_names_are_links_and_keys_to_saved_progress_so_they_stay():
         "parallel-calls": 4,
         "three-formats": 3,
         "a-200-that-went-wrong": 5,
+        "valid-is-not-right": 3,
     }
+
+
+@each_lesson
+def test_no_step_is_impossible(lesson):
+    assert impossible_steps(lesson) == ()
 
 
 @each_lesson
@@ -73,6 +79,7 @@ def test_the_failures_are_the_ones_that_the_texts_describe():
     assert broken == {"multipleOf", "const"}
     assert list(last_review("ref-allof-recursion", 1).verdict.value) == ["email"]
     assert "use json_object" in last_review("reading-a-rejection", 1).verdict.detail
+    assert last_review("valid-is-not-right", 1).verdict.value["currency"] != "GBP"
     assert last_review("why-you-still-validate", 2).reply.stop == "stop"
 
 

@@ -110,3 +110,38 @@ def test_the_lesson_in_the_manual_can_be_failed_and_passed(folder):
     assert attempt(course, lesson)
     solve(course, lesson, len(lesson.plan.steps))
     assert course.is_passed(lesson)
+
+
+@pytest.mark.parametrize(
+    ("check", "solution", "cause"),
+    [
+        ("{verdict: masked}", "{}", "the verdict is never masked in the exercise `output`"),
+        ("{calls: [weather]}", "{}", "the exercise `output` has no `calls`"),
+        ("{mask: received}", "{}", "the exercise `output` has no `mask`"),
+        ("{mode: text, verdict: valid}", "{}", "the verdict is never valid in the mode `text`"),
+        ("{parses: false, verdict: valid}", "{}", "never valid for an answer that does not parse"),
+        ("{parses: false, answer: {}}", "{}", "does not parse cannot fit `answer`"),
+        ("{says: Hi, verdict: rejected}", "{}", "never rejected for an answer"),
+        ("{allows: [1, {a: 1}], forbids: [true, {a: 1.0}]}", "{}", '{"a": 1} is both allowed and forbidden'),
+        ("{answer: {type: integer, minimum: 5, maximum: 1}}", "{}", "No answer can satisfy the schema"),
+        ("{cause: call-as-text}", "{}", "a cause is one of reply.answer-in-reasoning, reply.call-as-text"),
+        ("{model: shannon3}", "{}", 'the sandbox has no model "shannon3"'),
+        ("{stream: true}", "{stream: false}", "its solution sets another `stream`"),
+        ("{forbids: [0]}", "{schema: {minimum: 0}}", "its solution allows 0"),
+    ],
+)
+def test_a_step_that_can_never_be_done_is_named_and_the_lesson_still_opens(folder, check, solution, cause):
+    steps = f"  - task: Try.\n    check: {check}\n    solution: {solution}\n---\nSome"
+    (folder / "own.md").write_text(LESSON.replace("---\nSome", steps))
+    library = load_library()
+    [fault] = library.faults
+    assert fault.startswith("The lesson own.md, line 13: step 2 can never be done: ")
+    assert cause in fault
+    assert "own" in library.lessons
+
+
+def test_a_call_of_a_tool_that_the_lesson_never_mentions_is_named(folder):
+    lesson = LESSON.replace("start:", "exercise: tools\nstart:\n  tools: [{name: get_weather}]")
+    for name, faults in (("get_weather", 0), ("get_wether", 1)):
+        (folder / "own.md").write_text(lesson.replace("verdict: text", f"calls: [{name}]"))
+        assert len(load_library().faults) == faults
