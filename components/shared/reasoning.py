@@ -8,7 +8,7 @@ from schemalab.session.drafts import ServerDraft
 
 _BUDGET = "budget"
 _FIRST_BUDGET = 4096
-_CHOICES = {
+_CHOICES: dict[str, str] = {
     "default": "The model's default",
     "off": "Off",
     "on": "On",

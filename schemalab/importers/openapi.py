@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from schemalab.importers import read_only
 from schemalab.importers.imported import Imported, collect, object_schema
 from schemalab.importers.standalone import Lifter
 from schemalab.schema.refs import References
@@ -62,7 +63,7 @@ class _Reader:
                 key = f"{key}_{location}"
             properties[key] = schema
             required += [key] if needed else []
-        return name, description, self._lifter.lift(object_schema(properties, required), name)
+        return name, description, read_only.settle(self._lifter.lift(object_schema(properties, required), name))
 
     def _parameters(self, place: str, holder: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
         listed = holder.get("parameters") or []
@@ -121,21 +122,9 @@ class _Reader:
         for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
             if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive) and bound in schema:
                 schema[exclusive] = schema.pop(bound)
-        self._drop_read_only(schema)
-        return _or_null(schema) if True in (node.get("nullable"), node.get("x-nullable")) else schema
-
-    def _drop_read_only(self, schema: dict[str, Any]) -> None:
-        if not isinstance(properties := schema.get("properties"), dict):
-            return
-        if dropped := {key for key, sub in properties.items() if self._is_read_only(sub)}:
+        if read_only.drop(schema, self._references):
             self.notes.append("Properties marked readOnly are left out: they belong to responses.")
-            schema["properties"] = {key: sub for key, sub in properties.items() if key not in dropped}
-            if "required" in schema:
-                schema["required"] = [key for key in schema["required"] if str(key) not in dropped]
-
-    def _is_read_only(self, node: Any) -> bool:
-        found = self._references.resolve(node.get("$ref")) if isinstance(node, dict) else None
-        return any(isinstance(side, dict) and side.get("readOnly") is True for side in (node, found and found[1]))
+        return _or_null(schema) if True in (node.get("nullable"), node.get("x-nullable")) else schema
 
     def _error(self, cause: str, place: str) -> DocumentError:
         return DocumentError(cause, self._document.line(place))

@@ -1,8 +1,9 @@
 """Python functions as tools, read from their syntax tree. The source is never run."""
 
 import ast
+import inspect
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from schemalab.importers.docstrings import Docstring, read_docstring
 from schemalab.importers.imported import Imported, collect
@@ -13,10 +14,15 @@ from schemalab.importers.sources.python.models import Models
 from schemalab.importers.sources.python.values import enum_bases
 from schemalab.importers.sources.reading import Computed, within_depth
 from schemalab.importers.standalone import Lifter
+from schemalab.importers.tool_marks import Function, Mark, is_supplied, marked_functions
 
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
-_NOT_TOOLS = {"overload", "property", "cached_property", "setter", "field_validator", "model_validator", "validator"}
-_SUPPLIED = ("Context", "RunContext")
+Option = TypeVar("Option")
+
+_NOT_TOOLS = {
+    *("overload", "property", "cached_property", "setter", "field_validator", "model_validator", "validator"),
+    *("resource", "prompt", "list_tools", "call_tool", "system_prompt", "instructions", "output_validator"),
+}
+_ENTRY_POINTS = ("main", "amain", "async_main")
 
 
 def read_python(text: str) -> Imported:
@@ -40,27 +46,69 @@ class _Tools:
 
     def all(self) -> Iterator[tuple[str, str, Any]]:
         lifter = Lifter({"$defs": self._models.definitions}, self._notes)
-        for function in self.functions():
+        for function, mark in self.functions():
             docstring = read_docstring(ast.get_docstring(function))
-            if not docstring.description:
+            name = self._option(function, "name", mark.name, str) or function.name
+            description = self._option(function, "description", mark.description, str) or docstring.description
+            if not description:
                 self._notes.append(f"{function.name} has no docstring, so the model is not told what it does.")
-            schema = self._models.object_of(self._parameters(function, docstring))
-            if function.args.kwarg is None:
-                schema["additionalProperties"] = False
-            yield function.name, docstring.description, lifter.lift(schema, function.name)
+            schema = self._given_schema(function, mark.schema) or self._signature(function, docstring, mark)
+            yield name, inspect.cleandoc(description), lifter.lift(schema, name)
         for unknown in self._models.reading.unknowns:
             self._notes.append(f"{unknown.field} is read without {unknown}: only running the code would tell.")
 
-    def functions(self) -> Iterator[_Function]:
+    def functions(self) -> Iterator[tuple[Function, Mark]]:
+        """Those that the code marks as tools or, where it marks none, its public ones."""
+        marked = marked_functions(self._module)
+        tools = {function for function, _ in marked}
+        yield from marked
+        for function in (each for each in self._candidates() if each not in tools):
+            if marked:
+                self._notes.append(f"{function.name} is left out: the code does not make it a tool.")
+            elif function.name.startswith("_"):
+                self._notes.append(f"{function.name} is left out: its name marks it as private.")
+            elif function.name in _ENTRY_POINTS:
+                self._notes.append(f"{function.name} is left out: it starts the program.")
+            else:
+                yield function, Mark()
+
+    def _candidates(self) -> Iterator[Function]:
         for statement in self._module.tree.body:
             is_toolbox = isinstance(statement, ast.ClassDef) and self._is_toolbox(statement)
             for node in statement.body if isinstance(statement, ast.ClassDef) and is_toolbox else [statement]:
-                if not isinstance(node, _Function) or _NOT_TOOLS & set(map(self._module.name, node.decorator_list)):
+                if not isinstance(node, Function) or node.name.endswith("__"):
                     continue
-                if not node.name.startswith("_"):
+                if _NOT_TOOLS.isdisjoint(map(self._module.name, node.decorator_list)):
                     yield node
-                elif not node.name.endswith("__"):
-                    self._notes.append(f"{node.name} is left out: its name marks it as private.")
+
+    def _option(self, function: Function, what: str, node: ast.expr | None, kind: type[Option]) -> Option | None:
+        try:
+            value = node and value_of(self._module, node)
+        except Computed:
+            self._notes.append(f"{function.name} is read without its given {what}: only running the code would tell.")
+            return None
+        return value if isinstance(value, kind) else None
+
+    def _given_schema(self, function: Function, node: ast.expr | None) -> dict[str, Any] | None:
+        """A class, a dict of types by name, or a JSON Schema."""
+        if node and isinstance(self._module.meaning(node), ast.ClassDef):
+            return self._models.schema(self._models.hints.read(node, {}))
+        if isinstance(node, ast.Dict) and not any(isinstance(value, ast.Constant | ast.Dict) for value in node.values):
+            types = {
+                str(key.value): hint
+                for key, hint in zip(node.keys, node.values, strict=True)
+                if isinstance(key, ast.Constant)
+            }
+            read = self._models.hints.read
+            return self._models.object_of(
+                Member(function.name, key, read(hint, {}), hint, hint) for key, hint in types.items()
+            )
+        return self._option(function, "schema", node, dict)
+
+    def _signature(self, function: Function, docstring: Docstring, mark: Mark) -> dict[str, Any]:
+        excluded = self._option(function, "exclusions", mark.excluded, list) or []
+        schema = self._models.object_of(self._parameters(function, docstring, excluded))
+        return schema if function.args.kwarg else schema | {"additionalProperties": False}
 
     def _is_toolbox(self, definition: ast.ClassDef) -> bool:
         if definition.decorator_list or enum_bases(self._module, definition):
@@ -68,7 +116,7 @@ class _Tools:
         hint = Hint("class", ast.Name(definition.name), definition=definition)
         return self._models.classes.record(hint).kind == "plain"
 
-    def _parameters(self, function: _Function, docstring: Docstring) -> Iterator[Member]:
+    def _parameters(self, function: Function, docstring: Docstring, excluded: list[Any]) -> Iterator[Member]:
         signature = function.args
         for stars, rest in (("*", signature.vararg), ("**", signature.kwarg)):
             if rest:
@@ -77,7 +125,8 @@ class _Tools:
         defaults = [*[None] * (len(positional) - len(signature.defaults)), *signature.defaults, *signature.kw_defaults]
         for index, (parameter, default) in enumerate(zip([*positional, *signature.kwonlyargs], defaults, strict=True)):
             name, written = parameter.arg, parameter.annotation
-            if self._module.name(written) in _SUPPLIED and not isinstance(self._module.meaning(written), ast.AST):
+            is_injected = isinstance(default, ast.Call) and is_supplied(self._module, default)
+            if name in excluded or is_supplied(self._module, written) or is_injected:
                 self._notes.append(f"{name} of {function.name} is left out: a framework supplies it.")
             elif index or name not in ("self", "cls"):
                 hint = self._hint(function.name, parameter, default, docstring)

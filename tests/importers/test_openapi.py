@@ -121,3 +121,45 @@ def test_references_that_would_balloon_stay_in_defs_and_the_list_stays_within_it
 def test_a_fault_has_its_line(rest, message):
     with pytest.raises(DocumentError, match=message):
         tools_from(f"openapi: 3.1.0\n{rest}")
+
+
+def ref(name):
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+PARTS = {
+    "Id": {"type": "integer", "readOnly": True},
+    "Base": {"properties": {"id": {"allOf": [ref("Id")]}, "name": {"type": "string"}}},
+    "Needs": {"required": ["id", "name"], "properties": {"id": {"minimum": 1}}},
+    "Node": {"allOf": [ref("Base"), ref("Needs"), {"properties": {"next": ref("Node")}}]},
+}
+
+
+def body_tool(**properties):
+    content = {"application/json": {"schema": {"properties": properties}}}
+    paths = {"/a": {"post": {"requestBody": {"content": content}}}}
+    text = json.dumps({"openapi": "3.0.3", "paths": paths, "components": {"schemas": PARTS}})
+    return tools_from(text).tools[0]["parameters"]
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"allOf": [ref("Base"), {"required": ["id", "name"]}]},
+        {"allOf": [{"allOf": [ref("Needs")]}, {"allOf": [ref("Base")]}]},
+        {"allOf": [ref("Base")], "required": ["id", "name"], "nullable": True},
+        {**ref("Base"), "required": ["id", "name"]},
+        {"allOf": [ref("Base")], "oneOf": [ref("Needs")]},
+        {"oneOf": [ref("Base")], "required": ["id", "name"]},
+        ref("Node"),
+    ],
+)
+def test_a_read_only_property_is_required_by_no_schema_of_its_object(schema):
+    text = json.dumps(body_tool(it=schema))
+    assert '"id"' not in text
+    assert '"required": ["name"]' in text
+
+
+def test_the_same_name_stays_required_where_it_is_writable():
+    other = body_tool(it=ref("Node"), other=ref("Needs"))["properties"]["body"]["properties"]["other"]
+    assert other == PARTS["Needs"]
