@@ -1,5 +1,6 @@
 """The way from the sandbox to a real model."""
 
+import time
 from functools import partial
 from typing import Literal
 
@@ -54,7 +55,7 @@ def _find(session: Session) -> None:
     if found and not found[0].obstacle:
         _tell_connected(session, next(local for local in found if connecting.is_at(session, local)))
     if len(found) != 1 or found[0].obstacle:
-        dialog.open_with("Local servers", partial(_results, session, found))
+        dialog.open_with("Local servers", partial(_results, session, found, time.time()))
 
 
 def _use(session: Session, local: LocalServer) -> None:
@@ -71,7 +72,7 @@ def _tell_connected(session: Session, local: LocalServer) -> None:
         state.tell(f"Connected: {local.title}, with the model {model}. No prompt was sent.", "good")
 
 
-def _results(session: Session, found: list[LocalServer]) -> None:
+def _results(session: Session, found: list[LocalServer], moment: float) -> None:
     for local in found:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             about = f"It {local.obstacle}." if local.obstacle else count(len(local.models), "model")
@@ -80,7 +81,9 @@ def _results(session: Session, found: list[LocalServer]) -> None:
             st.button(text, key=f"use-{local.port}", on_click=state.on_click(_use, session, local))
     if all(local.obstacle for local in found):
         show(*_how_to_start(is_empty=not found))
-    st.button("Look again", on_click=state.on_click(_find, session))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Look again", on_click=state.on_click(_find, session))
+        show(quiet(f"Last looked at {state.local_time(moment):%H:%M:%S}."))
 
 
 def _how_to_start(is_empty: bool) -> list[Markup]:

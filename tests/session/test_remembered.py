@@ -123,6 +123,17 @@ def test_a_key_that_becomes_known_later_is_wiped(start):
     assert KEY.encode() not in session.store.note("connections")
 
 
+def test_the_note_opens_as_it_was_first_stored(start):
+    stored = '{"preset": "custom", "base_url": "%s", "rules": "vllm", "model": "big", "endpoint": "chat"}'
+    note = f'{{"named": {{"Work": {stored % URL}}}, "left": {{"custom": {stored % OTHER_URL}}}}}'
+    start().store.keep_note("connections", note.encode())
+    session = start()
+    actions.choose_preset(session, "custom")
+    assert sidebar(session) == ("", OTHER_URL, "vllm", "big")
+    connecting.choose_remembered(session, "Work")
+    assert sidebar(session) == ("Work", URL, "vllm", "big")
+
+
 def test_a_note_that_cannot_be_read_is_left_alone(start):
     session = start()
     session.store.keep_note("connections", b'{"named": 1}')
