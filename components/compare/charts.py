@@ -1,7 +1,7 @@
 """A comparison as HTML: a chart row for each cell, answers side by side, and failures."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from markupsafe import Markup
@@ -25,37 +25,18 @@ from schemalab.compare import tables
 from schemalab.compare.plan import Cell
 from schemalab.compare.results import Results, Trial
 from schemalab.compare.run import Comparison
+from schemalab.pricing import describe_dollars
 from schemalab.text import jsontext
 
-STYLE = Markup("""<style>
-[class*="st-key-compare-row-"] { flex-wrap: nowrap !important; border-top: 1px solid #8084954d; padding-top: .4rem; }
-[class*="st-key-compare-row-"] > :first-child { flex: 1 1 0; min-width: 0; }
-[class*="st-key-compare-open-"] { flex: 0 0 4.5rem !important; }
-/* Else the field loses a line as it loses focus, and Send moves from under the click. */
-.st-key-compare-models input { min-width: 3rem !important; }
-.st-key-compare-header { padding-right: 5.5rem; }
-.sl .cell { display: grid; grid-template-columns: 5fr 6fr 4fr 2fr; gap: .2rem 1.4rem; align-items: center; }
-.sl .meter { position: relative; height: .9rem; border-radius: 2px; background: rgba(128, 132, 149, .16); }
-.sl .meter i { position: absolute; height: 100%; border-radius: 2px; background: var(--tone); opacity: .55; }
-.sl .meter b { position: absolute; top: 15%; height: 70%; border: solid currentColor; border-width: 0 2px;
-  background: linear-gradient(currentColor, currentColor) center / 100% 2px no-repeat; }
-.sl td > .name { min-width: min(15rem, 22vw); }
-.sl .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(15rem, 1fr)); gap: .6rem; }
-@media (max-width: 1000px) {
-  .sl .cell { grid-template-columns: minmax(0, 1fr); }
-  .sl .cell.titles { display: none; }
-}
-</style>""")
-HEADER = Markup(
-    '<div class="cell titles quiet"><b>Mode and model</b><b>Valid answers</b><b>Median time</b><b>Mean tokens</b></div>'
-)
-LEGEND = (
+_LEGEND = (
     "Whiskers are 95% Wilson intervals. The stronger part of a time is the wait for the first delta. "
     "Rejected requests and transport failures enter no rate and no time."
 )
 
 _SIMULATED = tag("Simulated", "info")
+_MEASURE = Markup('<span class="measure quiet">{}</span>')  # where the columns' titles are hidden
 _TONES = {"valid": "good", "invalid": "bad", "rejected": "warn", "transport": "warn"}
+_RIGHTNESS = {True: tag("Right", "good"), False: tag("Wrong", "bad"), None: NOTHING}
 _FAILURE_TITLES = {"invalid": "Invalid answers", "rejected": "Rejected requests", "transport": "Transport failures"}
 _FAILURE_COLUMNS = ["Mode and model", "Cause", "Schema path", "Count", "Example"]
 _MOST_FAILURES = 100
@@ -72,18 +53,30 @@ def progress(comparison: Comparison) -> Markup:
     )
 
 
+def header(results: Results) -> Markup:
+    judged = results.grid.has_expectations
+    titles = ["Mode and model", "Valid answers", *["Right answers"] * judged, "Median time", "Mean tokens"]
+    return _line(results, (Markup("<b>{}</b>").format(title) for title in titles), "titles quiet")
+
+
+def legend(results: Results) -> Markup:
+    right = "Right means valid, and with all that its case expects. " * results.grid.has_expectations
+    return quiet(right + _LEGEND)
+
+
 def rows(results: Results) -> dict[Cell, Markup]:
     rates = {_cell_of(rate): rate for rate in tables.pass_rates(tables.requests_table(results)).to_dict("records")}
     slowest = max((rate["median_seconds"] for rate in rates.values() if _has_answers(rate)), default=0) or 1
     drawn = {}
     for cell, _, simulated in results.grid.rows:
         rate = rates.get(cell)
-        parts = [_name(cell, simulated)]
+        parts = [cell_name(cell, simulated)]
         if rate and _has_answers(rate):
-            parts += [_share(rate), _times(rate, slowest), _tokens(rate)]
+            right = [_right(rate)] * results.grid.has_expectations
+            parts += [_valid(rate), *right, _times(rate, slowest), _tokens(rate)]
         else:
             parts.append(row("No answers", *_set_apart(rate)) if rate else quiet("Nothing has finished."))
-        drawn[cell] = Markup('<div class="cell">{}</div>').format(join(parts))
+        drawn[cell] = _line(results, parts)
     return drawn
 
 
@@ -109,7 +102,7 @@ def _has_answers(rate: _Record) -> bool:
     return bool(rate["valid"] or rate["invalid"])
 
 
-def _name(cell: Cell, simulated: bool) -> Markup:
+def cell_name(cell: Cell, simulated: bool) -> Markup:
     title = row(Markup("<b>{}</b>").format(cell.title), cell.endpoint, _SIMULATED if simulated else "")
     return Markup('<div class="name">{}{}</div>').format(title, quiet(f"{cell.model} · {cell.connection}"))
 
@@ -122,12 +115,28 @@ def _bar(share: float) -> Markup:
     return Markup('<i style="width:{:.1%}"></i>').format(share) if share > 0 else NOTHING
 
 
-def _share(rate: _Record) -> Markup:
-    low, high = rate["low"], rate["high"]
+def share(good: int, bad: int, *more: Markup) -> Markup:
+    """A bar, with its interval as whiskers and in words."""
+    low, high = tables.wilson(good, good + bad)
     whisker = Markup('<b style="left:{:.1%};width:{:.1%}"></b>').format(low, high - low)
-    counts = f"{rate['valid']} of {rate['valid'] + rate['invalid']} · {100 * low:.0f}–{high:.0%}"
-    words = row(Markup("<b>{:.0%}</b>").format(rate["share"]), quiet(counts), *_set_apart(rate))
-    return stack([_meter("good", _bar(rate["share"]), whisker), words])
+    counts = f"{good} of {good + bad} · {100 * low:.0f}–{high:.0%}"
+    words = row(Markup("<b>{:.0%}</b>").format(good / (good + bad)), quiet(counts), *more)
+    return stack([_meter("good", _bar(good / (good + bad)), whisker), words])
+
+
+def _line(results: Results, parts: Iterable[Markup], classes: str = "") -> Markup:
+    judged = "judged" * results.grid.has_expectations
+    return Markup('<div class="cell {} {}">{}</div>').format(judged, classes, join(parts))
+
+
+def _valid(rate: _Record) -> Markup:
+    return share(rate["valid"], rate["invalid"], _MEASURE.format("valid"), *_set_apart(rate))
+
+
+def _right(rate: _Record) -> Markup:
+    if not (rate["right"] or rate["wrong"]):
+        return quiet("No case that expects something was answered.")
+    return share(rate["right"], rate["wrong"], _MEASURE.format("right"))
 
 
 def _set_apart(rate: _Record) -> list[Markup]:
@@ -143,7 +152,9 @@ def _times(rate: _Record, slowest: float) -> Markup:
 
 def _tokens(rate: _Record) -> Markup:
     means = {"in": rate["mean_input_tokens"], "out": rate["mean_output_tokens"]}
-    return quiet(", ".join(f"{mean:,.0f} {way}" for way, mean in means.items() if not math.isnan(mean)) or "unknown")
+    tokens = ", ".join(f"{mean:,.0f} {way}" for way, mean in means.items() if not math.isnan(mean))
+    cost = "" if math.isnan(rate["dollars"]) else f"{describe_dollars(rate['dollars'])} in all"
+    return stack([quiet(tokens or "unknown"), quiet(cost)])
 
 
 def _card(trial: Trial) -> Markup:
@@ -152,9 +163,9 @@ def _card(trial: Trial) -> Markup:
     answer = jsontext.pretty(verdict.value) if is_one_value else trial.answer
     faults = [f"{problem.pointer} {problem.message}" for problem in verdict.problems[:3] if verdict.parsed]
     parts = [
-        _name(trial.slot.cell, trial.review.exchange.simulated),
-        row(tag(verdict.title, _TONES[trial.outcome])),
-        *map(quiet, [clip(verdict.detail, 500), *faults]),
+        cell_name(trial.slot.cell, trial.review.exchange.simulated),
+        row(tag(verdict.title, _TONES[trial.outcome]), _RIGHTNESS[trial.right]),
+        *map(quiet, [clip(verdict.detail, 500), *faults, *map(str, trial.mismatches[:3])]),
         Markup("<pre>{}</pre>").format(clip(answer, _LONGEST_ANSWER)),
     ]
     return box(stack(parts))
@@ -162,7 +173,7 @@ def _card(trial: Trial) -> Markup:
 
 def _failure(record: _Record) -> list[object]:
     path = Markup("<code>{}</code>").format(record["schema_path"]) if record["schema_path"] else ""
-    name = _name(_cell_of(record), record["simulated"])
+    name = cell_name(_cell_of(record), record["simulated"])
     foreseen = (
         row(tag("Predicted by the doctor", "ignored"), sentence(record["predicted"])) if record["predicted"] else ""
     )

@@ -8,11 +8,13 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.compare import charts as views
+from components.compare import rightness
 from components.shared import inspector, state
 from components.shared.staleness import stale_label
 from components.shared.views.answer import choice_view, figures, verdict_view
 from components.shared.views.basics import clip, notice, quiet, show
 from schemalab.compare import drafting, saving, tables
+from schemalab.compare.changes import Change
 from schemalab.compare.plan import Cell
 from schemalab.compare.results import Results, Trial
 from schemalab.compare.run import Comparison
@@ -21,7 +23,7 @@ from schemalab.session.basis import Basis
 from schemalab.session.session import Session
 from schemalab.text import spreadsheet
 
-_VIEWS = ["Pass rates", "Answers", "Failures", "Exchanges"]
+_MISMATCHES_A_PAGE = 10
 
 
 def draw(session: Session) -> None:
@@ -49,71 +51,115 @@ def _live(running: Comparison) -> None:
     def redraw() -> None:
         if drawn[0] != (finished := len(running.results.finished)):
             drawn[0] = finished
-            show(views.progress(running), views.HEADER, *views.rows(running.results).values(), into=slot)
+            show(
+                views.progress(running), views.header(running.results), *views.rows(running.results).values(), into=slot
+            )
 
     state.watch(running, redraw)
 
 
 def _finished(session: Session, results: Results) -> None:
+    judged, changes = results.grid.has_expectations, state.memo("compare changes", results, lambda: results.changes)
+    offered = ["Pass rates", *["Fields", "Mismatches"] * judged, *["Changes"] * bool(changes)]
+    offered += ["Answers", "Failures", "Exchanges"]
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        key = state.kept("compare-view", _VIEWS[0])
-        view = st.segmented_control("View", _VIEWS, required=True, key=key, label_visibility="collapsed")
-        _downloads(session, results)
+        key = _kept_among("compare-view", offered)
+        view = st.segmented_control("View", offered, required=True, key=key, label_visibility="collapsed")
+        _downloads(session, results, has_changes=bool(changes))
     if results.cut_short:
         show(notice(results.cut_short, "warn"))
-    if view == "Pass rates":
-        _chart(state.memo("compare rows", results, lambda: views.rows(results)))
-    elif view == "Answers":
-        show(views.side_by_side(_one_round(results)))
-    elif view == "Failures":
-        show(state.memo("compare failures", results, lambda: views.failures(results)))
-    else:
-        _exchanges(results)
+    match view:
+        case "Pass rates":
+            _chart(results, changes)
+        case "Fields":
+            show(state.memo("compare fields", results, lambda: rightness.fields(results)))
+        case "Mismatches":
+            _mismatches(results)
+        case "Changes":
+            show(rightness.changes(results, changes))
+        case "Answers":
+            show(views.side_by_side(_one_round(results)))
+        case "Failures":
+            show(state.memo("compare failures", results, lambda: views.failures(results)))
+        case _:
+            _exchanges(results)
 
 
-def _downloads(session: Session, results: Results) -> None:
-    def as_csv(table: Callable[[], pd.DataFrame]) -> bytes:
-        return session.visitor.keyring.hide(spreadsheet.to_csv(table()), ("content",))
+def _downloads(session: Session, results: Results, *, has_changes: bool) -> None:
+    def as_csv(table: Callable[[Results], pd.DataFrame]) -> bytes:
+        return session.visitor.keyring.hide(spreadsheet.to_csv(table(results)), ("content",))
 
-    files = {
-        "Requests": lambda: tables.requests_table(results),
-        "Pass rates": lambda: tables.pass_rates(tables.requests_table(results)),
-        "Failures": lambda: tables.failures_table(results),
+    panel = st.popover("Download", key="compare-downloads", on_change="rerun", size="small")
+    if not panel.open:
+        return
+    files: dict[str, Callable[[Results], pd.DataFrame]] = {
+        "Requests": tables.requests_table,
+        "Pass rates": lambda results: tables.pass_rates(tables.requests_table(results)),
+        "Failures": tables.failures_table,
     }
+    if results.grid.has_expectations:
+        files |= {"Fields": tables.fields_table, "Mismatches": tables.mismatches_table}
+    if has_changes:
+        files["Changes"] = tables.changes_table
     label = "-simulated" if any(trial.review.exchange.simulated for trial in results.trials) else ""
-    with st.container(horizontal=True, width="content", gap="xsmall"):
-        for title, table in files.items():
-            name = f"{title.lower().replace(' ', '-')}{label}.csv"
-            data = partial(as_csv, table)
-            st.download_button(f"{title} CSV", data, name, "text/csv", on_click="ignore", size="small")
+    for title, table in files.items():
+        name, data = f"{title.lower().replace(' ', '-')}{label}.csv", partial(as_csv, table)
+        panel.download_button(f"{title} CSV", data, name, "text/csv", on_click="ignore", size="small", width="stretch")
 
 
-def _chart(rows: dict[Cell, Markup]) -> None:
+def _chart(results: Results, changes: list[Change]) -> None:
+    rows, cost = state.memo("compare rows", results, lambda: (views.rows(results), results.cost))
     with st.container(key="compare-header"):
-        show(views.HEADER)
+        show(views.header(results))
     for index, (cell, row) in enumerate(rows.items()):
-        with st.container(horizontal=True, vertical_alignment="center", key=f"compare-row-{index}"):
-            show(row)
-            st.button("Inspect", key=f"compare-open-{index}", on_click=state.on_click(_open, cell), size="small")
-    show(quiet(views.LEGEND))
+        _openable(str(index), row, cell)
+    total = f"The answers cost {cost}." if cost else ""
+    show(quiet(f"{rightness.summary(changes)} {total}".strip()), views.legend(results))
 
 
-def _open(cell: Cell) -> None:
-    state.screen().values |= {"compare-view": "Exchanges", "compare-cell": str(cell)}
+def _mismatches(results: Results) -> None:
+    wrong = state.memo("compare wrong", results, lambda: [each for each in results.trials if each.right is False])
+    pages, values = -(-len(wrong) // _MISMATCHES_A_PAGE), state.screen().values
+    page = values["compare-wrong-page"] = max(1, min(values.get("compare-wrong-page", 1), pages))
+    for index, trial in list(enumerate(wrong))[(page - 1) * _MISMATCHES_A_PAGE : page * _MISMATCHES_A_PAGE]:
+        _openable(f"wrong-{index}", rightness.wrong_answer(trial), trial.slot.cell, _name_of(trial))
+    if pages > 1:
+        st.pagination(pages, key=state.kept("compare-wrong-page", 1))
+    if not wrong:
+        show(quiet("No answer was wrong. Requests that got no answer are under Failures."))
+
+
+def _openable(key: str, row: Markup, cell: Cell, exchange: str = "") -> None:
+    opened = {"compare-view": "Exchanges", "compare-cell": str(cell), "compare-exchange": exchange}
+    with st.container(horizontal=True, vertical_alignment="center", key=f"compare-row-{key}"):
+        show(row)
+        click = state.on_click(state.screen().values.update, opened)
+        st.button("Inspect", key=f"compare-open-{key}", on_click=click, size="small")
+
+
+def _kept_among(key: str, options: list[str]) -> str:
+    """The key for a choice that outlives the comparison that offered it."""
+    values = state.screen().values
+    if values.get(key) not in options:
+        values[key] = options[0]
+    return state.kept(key, options[0])
 
 
 def _pick(title: str, options: list[str], width: int) -> int:
-    """The index of a choice that outlives the comparison that offered it."""
-    values, key = state.screen().values, f"compare-{title.lower()}"
-    if values.get(key) not in options:
-        values[key] = options[0]
-    return options.index(st.selectbox(title, options, key=state.kept(key, options[0]), width=width))
+    return options.index(
+        st.selectbox(title, options, key=_kept_among(f"compare-{title.lower()}", options), width=width)
+    )
+
+
+def _name_of(trial: Trial) -> str:
+    title = "Valid but wrong" if trial.verdict.valid and trial.right is False else trial.verdict.title
+    return f"{title}: case {trial.slot.case + 1}, repeat {trial.slot.repeat}"
 
 
 def _one_round(results: Results) -> list[Trial]:
     grid = results.grid
     with st.container(horizontal=True):
-        prompt = _pick("Prompt", [f"{n}. {clip(case.label, 200)}" for n, case in enumerate(grid.cases, 1)], 560)
+        prompt = _pick("Case", [f"{n}. {clip(case.label, 200)}" for n, case in enumerate(grid.cases, 1)], 560)
         repeat = _pick("Repeat", [str(number + 1) for number in range(grid.repeats)], 110) + 1
     return [trial for trial in results.trials if (trial.slot.case, trial.slot.repeat) == (prompt, repeat)]
 
@@ -122,15 +168,14 @@ def _exchanges(results: Results) -> None:
     cells = results.grid.cells
     with st.container(horizontal=True):
         cell = cells[_pick("Cell", [str(cell) for cell in cells], 480)]
-        trials = sorted((each for each in results.trials if each.slot.cell == cell), key=lambda t: t.verdict.valid)
-        names = [f"{each.verdict.title}: prompt {each.slot.case + 1}, repeat {each.slot.repeat}" for each in trials]
-        trial = trials[_pick("Exchange", names, 400)] if trials else None
+        trials = sorted((each for each in results.trials if each.slot.cell == cell), key=lambda each: each.passed)
+        trial = trials[_pick("Exchange", list(map(_name_of, trials)), 400)] if trials else None
     if trial is None:
         show(quiet("No request of this cell finished."))
         return
     left, right = st.columns(2, gap="medium")
     with left:
         choices = (choice_view(trial.review, number) for number, _ in enumerate(trial.review.choices, 1))
-        show(verdict_view(trial.verdict), figures(trial.review), *choices)
+        show(verdict_view(trial.verdict), rightness.against_case(trial), figures(trial.review), *choices)
     with right:
         inspector.inspect("compare", trial.review)

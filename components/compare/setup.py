@@ -6,14 +6,16 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
-from components.compare.charts import STYLE
+from components.compare import case_editor
 from components.shared import state
-from components.shared.views.basics import clip, count, join, notice, quiet, sentence, show
+from components.shared.views.basics import NOTHING, count, join, notice, quiet, sentence, show
 from components.shared.views.code import code
 from schemalab import limits
-from schemalab.compare import drafting
+from schemalab.compare import case_drafts, drafting
+from schemalab.compare.case_drafts import CaseError
 from schemalab.compare.plan import MODES, USUAL_MODES, Plan
 from schemalab.errors import SchemaLabError
+from schemalab.session.opening import PAGE_TITLES
 from schemalab.session.session import Session
 from schemalab.text import jsontext
 
@@ -21,29 +23,23 @@ _MOST_WARNINGS = 3
 
 
 def draw(session: Session) -> None:
-    left, right = st.columns([2, 3], gap="medium")
-    with left:
-        _prompts(session)
-    with right:
+    case_editor.draw(session)
+    with st.container(gap="xsmall"):
         _grid(session)
+    plan, remarks, flagged = None, NOTHING, ""
     try:
         plan = drafting.plan_of(session)
         remarks = _remarks(plan)
     except SchemaLabError as error:
+        flagged = error.case_id if isinstance(error, CaseError) else ""
         # While it runs, a comparison spends the very budget that another would need.
         is_running = (latest := session.batches.get("compare")) and not latest.done
-        plan, remarks = None, Markup() if is_running else notice(str(error), "bad")
-    _buttons(session, plan)
+        if not (is_running or flagged):
+            remarks = notice(str(error), "bad")
+    _buttons(session, plan, flagged)
     with st.container():
         if remarks:
             show(remarks)
-
-
-def _prompts(session: Session) -> None:
-    draft, output = session.workspace.compare, session.workspace.output
-    key = state.tie_field("compare-prompts", draft, "prompts")
-    st.text_area("Prompts", key=key, height=124, placeholder=clip(output.prompt, 300))
-    st.toggle("Each line is a prompt", key=state.tie_field("compare-lines", draft, "one_per_line"))
 
 
 def _grid(session: Session) -> None:
@@ -65,10 +61,12 @@ def _grid(session: Session) -> None:
         key = state.tie_field("compare-repeats", draft, "repeats")
         st.number_input("Repeats", 1, limits.BATCH_REQUESTS, key=key, width=130)
     with st.container(horizontal=True):
+        key = state.tie_field("compare-page", draft, "page")
+        title = f"{'Schema' if draft.page == 'output' else 'Tools'} and system prompt from"
+        st.segmented_control(title, list(PAGE_TITLES), format_func=PAGE_TITLES.__getitem__, required=True, key=key)
         _choices("Endpoints", drafting.endpoints_offered(session), drafting.endpoints_of(session), draft, str)
-        _choices("Modes", list(MODES), draft.modes or USUAL_MODES, draft, MODES.__getitem__)
-    borrowed = "schema and the system prompt" if draft.prompts.strip() else "schema and both prompts"
-    show(quiet(f"The {borrowed} come from the Structured output page."), STYLE)
+        if draft.page == "output":
+            _choices("Modes", list(MODES), draft.modes or USUAL_MODES, draft, MODES.__getitem__)
 
 
 def _choices(
@@ -83,7 +81,7 @@ def _choices(
     st.pills(title, options, selection_mode="multi", format_func=name, key=key)
 
 
-def _buttons(session: Session, plan: Plan | None) -> None:
+def _buttons(session: Session, plan: Plan | None, flagged: str) -> None:
     batch = session.batches.get("compare")
     running = batch if batch and not batch.done else None
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -99,8 +97,20 @@ def _buttons(session: Session, plan: Plan | None) -> None:
             st.button("Stop", key="stop-compare", on_click=running.stop, icon=":material/stop:")
             state.watch(running, lambda: None)  # it may end before its results are drawn, and Send must come back
         if plan:
-            show(quiet(_arithmetic(plan)))
+            show(quiet(f"{_arithmetic(plan)}. {_estimate(session, plan)}"))
             _requests(plan)
+        elif flagged:
+            number = case_drafts.number_of(session.workspace.compare, flagged)
+            if not case_editor.is_in_view(session, flagged):
+                st.button(f"Show case {number}", on_click=state.on_click(case_editor.turn_to, session, flagged))
+            show(quiet(f"Mend or empty what is flagged in case {number} first, since no answer could pass it."))
+
+
+def _estimate(session: Session, plan: Plan) -> str:
+    if plan.requests > limits.BATCH_REQUESTS or all(each.client.connection.simulated for each in plan.cells.values()):
+        return ""
+    addresses = [(cell, each.client.connection.base_url) for cell, each in plan.cells.items()]
+    return str(state.memo("compare estimate", (plan.task, plan.cases, addresses, plan.repeats), plan.estimate) or "")
 
 
 def _start(session: Session, stated: int) -> None:
@@ -113,7 +123,7 @@ def _start(session: Session, stated: int) -> None:
 
 def _arithmetic(plan: Plan) -> str:
     factors = {
-        "prompt": len(plan.cases),
+        "case": len(plan.cases),
         "model": len({(cell.connection, cell.model) for cell in plan.cells}),
         "endpoint": len({cell.endpoint for cell in plan.cells}),
         "mode": len({cell.mode for cell in plan.cells}),
@@ -127,7 +137,7 @@ def _requests(plan: Plan) -> None:
     if not panel.open:
         return
     with panel, st.container(width=560):
-        cell = st.selectbox("For the first prompt, in", list(plan.cells), format_func=str, key="compare-request")
+        cell = st.selectbox("For the first case, in", list(plan.cells), format_func=str, key="compare-request")
         encoded = plan.encode(cell)
         show(*map(quiet, encoded.notes), *(notice(f"Left behind: {lost}.", "warn") for lost in encoded.left_behind))
         show(code(jsontext.pretty(encoded.body)))
@@ -140,7 +150,7 @@ def _remarks(plan: Plan) -> Markup:
     warning = Markup('<div class="notice warn"><b>Likely to be rejected:</b> {}<div class="quiet">{}</div></div>')
     remarks = [warning.format(str(cell), sentence(reason)) for cell, reason in list(expected.items())[:_MOST_WARNINGS]]
     if len(expected) > _MOST_WARNINGS:
-        remarks.append(quiet(f"So are {len(expected) - _MOST_WARNINGS} more."))
+        remarks.append(quiet(f"And {count(len(expected) - _MOST_WARNINGS, 'other row')} of the grid."))
     settings = plan.task.settings
     if plan.repeats > 1 and (settings.temperature == 0 or "seed" in settings.extra):
         remarks.append(quiet("With temperature 0 or a seed, repeats are near copies, so the intervals are too narrow."))

@@ -4,25 +4,26 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.history.run_table import when
-from components.shared import inspector, result, state
+from components.shared import inspector, keep_button, result, state
 from components.shared.views.basics import NOTHING, count, heading, join, notice, quiet, show
 from components.shared.views.findings import findings_list
 from components.shared.views.source import diff, json_diff
 from schemalab.history.precedent import changes, is_refusal, precedent_of
 from schemalab.history.review import Review
 from schemalab.session import actions, diagnosis
-from schemalab.session.opening import page_for
+from schemalab.session.opening import PAGE_TITLES, page_for
 from schemalab.session.runs import Run
 from schemalab.session.session import Session
 from schemalab.text import jsontext
 
-_PAGE_TITLES = {"output": "Structured output", "tools": "Tools"}
 _CHANGES_LISTED = 8
 
 
 def draw(session: Session, run: Run) -> None:
     run_id = run.exchange.id
     _buttons(session, run)
+    with st.container():
+        keep_button.outcome(session, run)
     left, right = st.columns(2, gap="medium")
     with left:
         result.result(session, "history", run, with_doctor=False)
@@ -35,12 +36,13 @@ def draw(session: Session, run: Run) -> None:
 def _buttons(session: Session, run: Run) -> None:
     """The keys name the run, so the second half of a double click cannot reach a run that takes its place."""
     run_id = run.exchange.id
-    title = "Reopen" if run.snapshot else f"Open in {_PAGE_TITLES[page_for(run.composed.task)]}"
+    title = "Reopen" if run.snapshot else f"Open in {PAGE_TITLES[page_for(run.composed.task)]}"
     with st.container(horizontal=True, vertical_alignment="center"):
         reopen = state.on_click(lambda: state.go_to(actions.reopen(session, run)))
         st.button(title, type="primary", key=f"reopen-{run_id}", on_click=reopen)
         debug = state.on_click(result.open_in_doctor, session, run)
         st.button("Open in the Doctor", key=f"debug-{run_id}", on_click=debug)
+        keep_button.button(session, "history", run)
         with st.popover("Delete", key=f"delete-{run_id}"):
             show(quiet("This cannot be undone."))
             confirm = state.on_click(session.visitor.delete_runs, run_id)

@@ -3,7 +3,7 @@
 import streamlit as st
 from markupsafe import Markup
 
-from components.shared import inspector, local_servers, state
+from components.shared import inspector, keep_button, local_servers, state
 from components.shared.views.answer import choice_view, figures, live_view, verdict_view
 from components.shared.views.basics import NOTHING, box, join, quiet, show, stack
 from components.shared.views.findings import causes_view
@@ -41,6 +41,9 @@ def result(session: Session, scope: str, review: Run, *, with_calls: bool = True
     )
     show(html)
     local_servers.sandbox_note(session, scope, review)
+    if scope in ("output", "tools") and review.gave_a_turn:
+        keep_button.button(session, scope, review)
+        keep_button.outcome(session, review)
     if with_doctor and is_refusal(review):
         st.button(
             "Fix or shrink it in the Doctor",
@@ -61,7 +64,7 @@ def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
     predictions = diagnosis.predictions(review, measured)
     listing = session.catalogue.listing(review.snapshot.server) if review.snapshot else None
     parts = [verdict_view(verdict, predictions), figures(review, listing)]
-    if review.snapshot and review.snapshot.compared:
+    if review.snapshot and review.snapshot.compared and review.snapshot.compared.mode == "json_schema":
         parts.append(quiet("Judged as in its comparison, by the schema that every mode was held to."))
     if is_refusal(review):
         explained = diagnosis.explain_rejection(review, measured)

@@ -1,22 +1,28 @@
 """A session's drafts -> a plan, and its comparison."""
 
 import contextlib
-import re
 
 from msgspec.structs import replace
 
 from schemalab import limits, providers
 from schemalab.client.connection import SANDBOX, origin_of
-from schemalab.compare import saving
+from schemalab.compare import case_drafts, saving
 from schemalab.compare.cases import Case
+from schemalab.compare.changes import Mark
 from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.compare.run import Comparison
+from schemalab.conversation.composed import Composed
 from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.task import Task
+from schemalab.conversation.turns import Turn
 from schemalab.errors import SchemaLabError
+from schemalab.history.store import StoreError
 from schemalab.session import freshness
 from schemalab.session.basis import Basis
-from schemalab.session.compose import compose_output
+from schemalab.session.comparison_note import name_for
+from schemalab.session.compose import attachments_of, compose_output, compose_tools, opening_turns, prompts_of
 from schemalab.session.drafts import CUSTOM, SchemaDraft, ServerDraft, Snapshot
+from schemalab.session.opening import Page
 from schemalab.session.session import Session
 
 Choice = tuple[str, str, str, str]  # an entry of CompareDraft.candidates
@@ -70,15 +76,42 @@ def endpoints_offered(session: Session) -> list[Endpoint]:
     return [endpoint for endpoint in providers.ENDPOINTS if endpoint in found]
 
 
-def plan_of(session: Session) -> Plan:
+def composed_of(session: Session, page: Page | None = None) -> Composed:
+    """What every case is asked with: the opening request of the page that the cases borrow from."""
     workspace = session.workspace
-    draft = workspace.compare
-    composed = compose_output(replace(workspace.output, schema=_schema(session)), workspace.server)
+    if (page or workspace.compare.page) == "output":
+        return compose_output(replace(workspace.output, schema=_schema(session, "output")), workspace.server)
+    composed = compose_tools(workspace.tools, workspace.server, opening_turns(workspace.tools))
+    if not composed.task.tools:
+        raise SchemaLabError("The Tools page has no tools to call.")
+    return composed
+
+
+def readable_task(session: Session, page: Page) -> Task | None:
+    """None while one of its editors cannot be read."""
+    with contextlib.suppress(SchemaLabError):
+        return composed_of(session, page).task
+    return None
+
+
+def earlier_turns(session: Session, page: Page) -> tuple[Turn, ...]:
+    """Those that were imported with a request, and are sent before each case's prompt."""
+    spoken = [turn for turn in opening_turns(getattr(session.workspace, page)) if turn.role != "system"]
+    return tuple(spoken[:-1])
+
+
+def cases_of(session: Session, task: Task) -> list[Case]:
+    fallback = Case(prompts_of(task.turns, last=True)[1], attachments=attachments_of(task.turns, last=True))
+    return case_drafts.cases_of(session.workspace.compare, task, fallback)
+
+
+def plan_of(session: Session) -> Plan:
+    draft, composed = session.workspace.compare, composed_of(session)
     if len(chosen(session)) > limits.BATCH_REQUESTS:
         raise SchemaLabError(f"That is more models than the limit of {limits.BATCH_REQUESTS} requests allows.")
     candidates = [each for choice in chosen(session) for each in _candidates(session, choice)]
-    modes = draft.modes or USUAL_MODES
-    return Plan.of(composed.task, list(map(Case, _prompts(session))), candidates, modes, draft.repeats, composed.schema)
+    cases, modes = cases_of(session, composed.task), draft.modes or USUAL_MODES
+    return Plan.of(composed.task, cases, candidates, modes, draft.repeats, composed.schema)
 
 
 def basis_now(session: Session) -> Basis:
@@ -88,25 +121,31 @@ def basis_now(session: Session) -> Basis:
         servers = [_server(session, choice) for choice in chosen(session)]
     except SchemaLabError:  # the sidebar's address is no URL
         servers = [workspace.server]
-    inputs = {
-        "a prompt": (workspace.output.system, _prompts(session)),
-        "the schema": freshness.schema_of(_schema(session)),
+    source = getattr(workspace, workspace.compare.page)
+    rows = case_drafts.used_rows(workspace.compare).values()
+    asked = [row for row in rows if case_drafts.asks(row)] or [source]
+    inputs: dict[str, object] = {
+        "a prompt": (source.system, [each.prompt for each in asked]),
+        "the schema": freshness.schema_of(_schema(session, workspace.compare.page)),
         "a setting": freshness.settings_of(workspace.server),
+        "an attachment": [each.attachments for each in asked if each.attachments],
+        "an expectation": [(row.expect, row.calls) for row in rows if row.expect or row.calls],
+        "the tool list": (source.text, source.choice) if source is workspace.tools else (),
     }
     return freshness.basis_of(session, servers, inputs)
 
 
 class SavedComparison(Comparison):
-    """The page's comparison: it knows what it came from, and outlives the app."""
+    """The page's comparison: it knows what it came from, is held against the one before it, and outlives the app."""
 
     def __init__(self, session: Session) -> None:
         self.basis = basis_now(session)
         saver = saving.Saver(session.visitor, self.basis)
-        super().__init__(plan_of(session), on_change=saver.save)
+        super().__init__(plan_of(session), on_change=saver.save, earlier=_marks_so_far(session))
 
 
 def start(session: Session) -> None:
-    session.left_out.check(session.workspace, ("output",), ("compare", "prompts"))
+    session.left_out.check(session.workspace, (session.workspace.compare.page,), ("compare", "cases"))
     session.start_batch("compare", lambda: SavedComparison(session))
     session.workspace.compare.opened = ""
 
@@ -118,14 +157,19 @@ def latest(session: Session) -> SavedComparison | None:
     return found if is_shown and isinstance(found, SavedComparison) else None
 
 
-def _schema(session: Session) -> SchemaDraft:
-    return replace(session.workspace.output.schema, mode="json_schema", fixes=[])
+def _marks_so_far(session: Session) -> list[Mark]:
+    """Of the comparison on screen. One that got no answer, as on a lost connection, passes on those before it."""
+    results = shown.results if (shown := latest(session)) else None
+    with contextlib.suppress(StoreError):  # a damaged one must not keep the next from starting
+        if results is None and (saved := saving.load(session.store, name_for(session.workspace.compare))):
+            results = saved[0]
+    return (results.marks or results.earlier) if results else []
 
 
-def _prompts(session: Session) -> list[str]:
-    draft = session.workspace.compare
-    typed = re.split(r"\r\n?|\n", draft.prompts) if draft.one_per_line else [draft.prompts]
-    return [prompt for prompt in typed if prompt.strip()] or [session.workspace.output.prompt]
+def _schema(session: Session, page: Page) -> SchemaDraft:
+    """Structured output's schema counts whatever that page's mode is. Tools may go without one."""
+    schema: SchemaDraft = getattr(session.workspace, page).schema
+    return replace(schema, mode="json_schema" if page == "output" else schema.mode, fixes=[])
 
 
 def _server(session: Session, choice: Choice) -> ServerDraft:
@@ -137,11 +181,11 @@ def _server(session: Session, choice: Choice) -> ServerDraft:
 
 
 def _candidates(session: Session, choice: Choice) -> list[Candidate]:
-    candidates = []
+    candidates, schema = [], _schema(session, session.workspace.compare.page)
     for endpoint in endpoints_of(session):
         server = replace(_server(session, choice), endpoint=endpoint)
         try:
-            client = session.client("compare", server, Snapshot(server, compared=_schema(session)))
+            client = session.client("compare", server, Snapshot(server, compared=schema))
         except SchemaLabError as error:
             raise SchemaLabError(f"{name_of(session, choice)}: {error}") from None
         candidates.append(Candidate(client, session.catalogue.target(server)))

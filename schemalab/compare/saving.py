@@ -73,8 +73,7 @@ def load(store: Store, name: str = comparison_note.LATEST) -> tuple[Results, Bas
     except msgspec.DecodeError as error:
         raise StoreError(f"The saved comparison is damaged: {error}") from None
     runs = {slot: run for slot, run_id in (saved.runs if saved else ()) if (run := load_run(store, run_id))}
-    snapshots = (run.snapshot for run in runs.values() if run.snapshot)
-    schema = next((each.tools.schema if each.tools else each.compared for each in snapshots), None)
+    schema = next((run.snapshot.compared for run in runs.values() if run.snapshot), None)
     if saved is None or schema is None:
         return None
     cases = saved.cases or [Case("")] * saved.prompts

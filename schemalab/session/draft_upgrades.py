@@ -1,5 +1,6 @@
 """Drafts as version 1 stored them -> today's shapes. Each step leaves a newer shape as it is."""
 
+import re
 from typing import Any, TypeVar
 
 import msgspec
@@ -18,12 +19,12 @@ def upgraded(sections: Any) -> Any:
 
 
 def upgraded_section(name: str, section: Any) -> Any:
-    step = {"output": _output, "tools": _tools, "doctor": _doctor}.get(name)
+    step = {"output": _output, "tools": _tools, "doctor": _doctor, "compare": _compare}.get(name)
     return step(section) if step and isinstance(section, dict) else section
 
 
 def decode(data: bytes, shape: type[Stored]) -> Stored:
-    return msgspec.convert(upgraded(msgspec.json.decode(data)), shape)
+    return msgspec.convert(upgraded(msgspec.json.decode(data)), shape, str_keys=True)
 
 
 def _output(section: Section) -> Section:
@@ -62,6 +63,16 @@ def _doctor(section: Section) -> Section:
         return section
     basis = msgspec.to_builtins(identity(text))
     return section | {"known": {"basis": basis, "provider": provider or "", "endpoint": endpoint}}
+
+
+def _compare(section: Section) -> Section:
+    """One text held the prompt, or a prompt on each line. Each is now a case."""
+    text, cases = section.get("prompts"), section.get("cases", {})
+    if not (isinstance(text, str) and isinstance(cases, dict)):
+        return section
+    prompts = filter(str.strip, re.split(r"\r\n?|\n", text) if section.get("one_per_line") else [text])
+    rows = {f"{place:06}": {"prompt": prompt} for place, prompt in enumerate(prompts, 1)}
+    return _without(section, "prompts", "one_per_line") | {"cases": cases | rows}
 
 
 def _without(section: Section, *names: str) -> Section:

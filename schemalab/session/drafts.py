@@ -123,11 +123,23 @@ class DoctorDraft(Struct):
     picked: Reading | None = None  # one of a script's calls
 
 
-class CompareDraft(Struct):
-    """What is empty follows Structured output and the sidebar; no `modes` stands for the usual ones."""
+class CaseDraft(Struct):
+    """A row of Compare's table. `expect` and `calls` are YAML, as it was typed."""
 
-    prompts: str = ""
-    one_per_line: bool = False
+    prompt: str = ""
+    name: str = ""
+    expect: str = ""
+    calls: str = ""
+    attachments: tuple[Attachment, ...] = ()
+
+
+class CompareDraft(Struct):
+    """What is empty follows its `page` and the sidebar; no `modes` stands for the usual ones."""
+
+    cases: dict[str, CaseDraft] = {}  # by ids that sort into the table's order
+    page: Literal["output", "tools"] = "output"  # whose system prompt, schema and tools the cases are asked with
+    pasted: str = ""  # cases that are yet to be imported
+    threshold: Annotated[float, Meta(ge=0, le=1)] = 1.0  # an opened suite's, kept for its download
     candidates: list[tuple[str, str, str, str]] = []  # a ServerDraft's preset, base_url, rules and model
     endpoints: list[Endpoint] = []
     modes: list[str] = []

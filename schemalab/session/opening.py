@@ -4,6 +4,7 @@ from typing import Literal
 
 from schemalab import wire
 from schemalab.conversation.task import Output, Task
+from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Conversation
 from schemalab.session.compose import attachments_of, prompts_of
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft, Workspace
@@ -11,6 +12,7 @@ from schemalab.text import jsontext
 from schemalab.wire.tools import as_written
 
 Page = Literal["output", "tools"]
+PAGE_TITLES: dict[Page, str] = {"output": "Structured output", "tools": "Tools"}
 
 
 def page_for(task: Task) -> Page:
@@ -26,7 +28,7 @@ def open_request(workspace: Workspace, request: wire.Request) -> Page:
     server.endpoint, server.extra = request.endpoint, ""
     server.stream, server.temperature, server.max_tokens = settings.stream, settings.temperature, settings.max_tokens
     server.reasoning = settings.reasoning
-    schema = _schema_draft(task.output)
+    schema = schema_draft(task.output)
     if page_for(task) == "output":
         system, prompt = prompts_of(task.turns, last=True)
         workspace.output = OutputDraft(system, prompt, schema, Conversation((task.turns,)), task.imported)
@@ -37,7 +39,7 @@ def open_request(workspace: Workspace, request: wire.Request) -> Page:
         system=system,
         prompt=prompt,
         attachments=attachments_of(task.turns, last=False),
-        text=jsontext.pretty(as_written(task.tools)) if task.tools else "",
+        text=tools_text(task.tools),
         choice=task.tool_choice,
         schema=schema,
         conversation=Conversation((task.turns,)),
@@ -46,6 +48,10 @@ def open_request(workspace: Workspace, request: wire.Request) -> Page:
     return "tools"
 
 
-def _schema_draft(output: Output) -> SchemaDraft:
+def schema_draft(output: Output) -> SchemaDraft:
     text = jsontext.pretty(output.schema) if output.mode == "json_schema" else ""
     return SchemaDraft(output.mode, output.name, output.strict, text)
+
+
+def tools_text(tools: tuple[Tool, ...]) -> str:
+    return jsontext.pretty(as_written(tools)) if tools else ""

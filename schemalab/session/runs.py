@@ -48,7 +48,7 @@ def recorder_for(store: Store, source: str, snapshot: Snapshot | None, keyring: 
 
 
 def _as_written(review: Review, snapshot: Snapshot) -> Review:
-    if snapshot.compared:
+    if snapshot.compared and snapshot.compared.mode == "json_schema":  # one of tool calls may have no schema
         return review.judged_by(*read_output(snapshot.compared))
     if output := snapshot.output:
         turns = prompted(output, output.conversation.turns)

@@ -33,8 +33,10 @@ def add_model(page, words):
 
 
 def download(page, name):
+    click(page, "Download")
     with page.expect_download() as saved:
         button(page, name).click()
+    page.keyboard.press("Escape")
     with Path(saved.value.path()).open(encoding="utf-8-sig", newline="") as text:
         return saved.value.suggested_filename, list(csv.DictReader(text))
 
@@ -97,7 +99,7 @@ def test_stop_keeps_what_finished_on_two_connections_and_text_stays_text(app, pa
         for mode in ("JSON object", "JSON schema"):
             click(page, mode)
         fill(page, "Repeats", "3")
-        fill(page, "Prompts", HOSTILE)
+        fill(page, "Prompt 1", HOSTILE)
         send(page)
         expect(main_text(page)).to_contain_text("8 of 9 finished")
         assert hanging.wait(30)
@@ -113,9 +115,9 @@ def test_stop_keeps_what_finished_on_two_connections_and_text_stays_text(app, pa
 
 def test_no_more_is_sent_than_the_button_said(app, page):
     visit(page, app.url, "/compare")
-    page.get_by_text("Each line is a prompt").click()
-    settle(page)
-    page.get_by_label("Prompts", exact=True).fill("Ada is 36.\nBo is 7.")
+    fill(page, "Prompt 1", "Ada is 36.")
+    click(page, "Add a case")
+    page.get_by_label("Prompt 2", exact=True).fill("Bo is 7.")
     send(page)
     expect(main_text(page)).to_contain_text("Not sent: with your last edit that is 30 requests")
     fill(page, "Repeats", "100")

@@ -296,7 +296,7 @@ def test_a_comparison_outlasts_a_dropped_socket_and_a_reload(app, page):
         page.reload()
         expect(stop_button(page)).to_be_visible()
         go_on.set()
-        expect(do.button(page, "Requests CSV")).to_be_visible()
+        expect(do.button(page, "Pass rates")).to_be_visible()
         assert sum(request.command == "POST" for request in server.requests) == 15
 
 

@@ -14,6 +14,7 @@ from schemalab.compare.run import Comparison
 from schemalab.compare.tables import failures_table, pass_rates, requests_table, wilson
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import Filter
+from schemalab.session.drafts import CaseDraft
 from schemalab.session.hosting import Host, HostConfig, Listed
 from schemalab.text import spreadsheet
 from tests.servers import completion, serve
@@ -69,8 +70,7 @@ def test_the_interval_holds_the_share_and_is_symmetric(valid, invalid):
 @pytest.mark.slow
 def test_the_stated_number_is_sent_and_all_of_it_is_in_history():
     session = session_with(
-        prompts="Ada is 36.\r\n\r\nBo is 7.\n",
-        one_per_line=True,
+        cases={"1": CaseDraft("Ada is 36."), "2": CaseDraft(" "), "3": CaseDraft("Bo is 7.")},
         candidates=[("sandbox", "", "", HOSTED)] * 2,
         endpoints=["chat", "responses", "messages"],
         modes=list(MODES),

@@ -40,6 +40,11 @@ class CaseTable:
     notes: list[str]  # sentences about what was not used
 
 
+def is_case_table(text: str) -> bool:
+    """Whether it is JSON, or has a header that names its prompts."""
+    return read_records(text, has_prompt) is not None
+
+
 @worktime.limited()
 def read_case_table(text: str, schema: Any = None, tools: Sequence[Tool] = ()) -> CaseTable:
     """Cells take their types from `schema`, or from the tool that a row names. Raises DocumentError."""

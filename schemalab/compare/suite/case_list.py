@@ -1,13 +1,17 @@
 """A suite's `cases`: a list, or the path of a CSV or JSON Lines file."""
 
+import contextlib
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from schemalab import limits
+from schemalab.compare.case_table import read_case_table
 from schemalab.compare.cases import Case
 from schemalab.compare.expectations import ExpectationError
 from schemalab.compare.suite.entry import Entry
 from schemalab.compare.suite.files import Files, beside
-from schemalab.conversation.attachments import Attachment
+from schemalab.conversation.attachments import Attachment, check_count
 from schemalab.conversation.task import Task
 from schemalab.errors import SchemaLabError
 from schemalab.text.document import DocumentError, decode_text
@@ -66,21 +70,24 @@ class CaseReader:
             raise entry.error(str(error), error.pointer) from None
         return case
 
-    def _table(self, file: str) -> list[Case]:
-        from schemalab.compare.case_table import read_case_table
-
-        text = decode_text(self._files.read(file, limits.CASE_TABLE_BYTES))
+    def rows(self, text: str, file: str = "") -> list[tuple[int, Case]]:
+        """The cases of a table, each with its line. Their expectations are not checked."""
         table = read_case_table(text, self._task.output.schema, self._task.tools)
-        self.notes += (f"{file}: {note}" for note in table.notes)
+        self.notes += (f"{file}: {note}" if file else note for note in table.notes)
         cases = []
         for row in table.rows:
-            try:
+            with _at_line(row.line):
+                check_count(len(row.attach))
                 attachments = tuple(self._attachment(source, file) for source in row.attach)
-                cases.append(Case(row.prompt, row.name, row.expect, row.calls, attachments))
-                cases[-1].check(self._task)
-            except SchemaLabError as error:
-                raise DocumentError(str(error), row.line) from None
+            cases.append((row.line, Case(row.prompt, row.name, row.expect, row.calls, attachments)))
         return cases
+
+    def _table(self, file: str) -> list[Case]:
+        rows = self.rows(decode_text(self._files.read(file, limits.CASE_TABLE_BYTES)), file)
+        for line, case in rows:
+            with _at_line(line):
+                case.check(self._task)
+        return [case for _, case in rows]
 
     def _attachments(self, entry: Entry | None) -> tuple[Attachment, ...]:
         return tuple(map(self._attachment_entry, entry.items() if entry else ()))
@@ -113,6 +120,14 @@ class CaseReader:
                 limit = limits.describe_size(limits.SUITE_ATTACHMENT_BYTES)
                 raise SchemaLabError(f"Together, the suite's attachments are larger than the limit of {limit}.")
         return self._attached[path]
+
+
+@contextlib.contextmanager
+def _at_line(line: int) -> Iterator[None]:
+    try:
+        yield
+    except SchemaLabError as error:
+        raise DocumentError(str(error), line) from None
 
 
 def _check_count(cases: int) -> None:

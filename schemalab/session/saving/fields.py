@@ -10,6 +10,7 @@ from typing import Any, TypeGuard
 import msgspec
 
 from schemalab.history.draft_tables import Changes
+from schemalab.session import draft_upgrades
 from schemalab.session.drafts import Workspace
 from schemalab.text import pointer
 
@@ -29,7 +30,7 @@ def join(fields: Fields) -> Workspace:
         for step in parents:
             branch = branch.setdefault(step, {})
         branch[name] = msgspec.Raw(value)
-    return msgspec.json.decode(msgspec.json.encode(tree), type=Workspace)
+    return draft_upgrades.decode(msgspec.json.encode(tree), Workspace)
 
 
 def changes(old: Fields, new: Fields) -> Changes:

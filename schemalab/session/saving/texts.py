@@ -31,6 +31,7 @@ _TITLES = {
     "imported": "imported request",
     "for_schema": "paste for a schema",
     "for_tools": "paste for tools",
+    "pasted": "pasted cases",
     "extra": "extra body fields",
     "base_url": "base URL",
     "done": "ticks",
@@ -38,7 +39,7 @@ _TITLES = {
 # Texts that are picked or worked out. Any other text counts as typed, so that a new field is safe by default.
 _NOT_TYPED = {
     *("preset", "rules", "model", "detected_model", "endpoint", "schema/mode", "subject", "provider", "mask"),
-    *("last_run", "last_lesson", "attempt", "start", "done", "opened"),
+    *("last_run", "last_lesson", "attempt", "start", "done", "opened", "page"),
 }
 
 

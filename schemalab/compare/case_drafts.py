@@ -1,0 +1,173 @@
+"""The rows of the Compare page's table. Their expectations are kept as typed, and read only when they are needed."""
+
+import uuid
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from schemalab import limits
+from schemalab.compare.cases import Case
+from schemalab.compare.changes import Fingerprint
+from schemalab.compare.expectations import ExpectationError
+from schemalab.conversation.task import Task
+from schemalab.errors import SchemaLabError
+from schemalab.session.drafts import CaseDraft, CompareDraft
+from schemalab.text import document, pointer
+from schemalab.text.document import DocumentError
+from schemalab.text.yamltext import write_yaml
+
+FIRST = "000001"  # the id of the row that an empty table shows
+
+
+class Fault(NamedTuple):
+    field: str  # of the CaseDraft
+    cause: str
+
+
+class Merged(NamedTuple):
+    ids: list[str]  # the row of each case
+    added: int
+    updated: int
+
+
+def ids_of(draft: CompareDraft) -> list[str]:
+    """In the table's order."""
+    return sorted(draft.cases) or [FIRST]
+
+
+def number_of(draft: CompareDraft, case_id: str) -> int:
+    return ids_of(draft).index(case_id) + 1
+
+
+def edit(draft: CompareDraft, case_id: str, field: str, value: object) -> None:
+    """A row that has been removed meanwhile comes back, since the edit would otherwise be lost."""
+    setattr(draft.cases.setdefault(case_id, CaseDraft()), field, value)
+
+
+def add_blank(draft: CompareDraft) -> None:
+    if not draft.cases:
+        draft.cases[FIRST] = CaseDraft()
+    _check_room(len(draft.cases) + 1)
+    _append(draft, [CaseDraft()])
+
+
+def merge(draft: CompareDraft, cases: Iterable[Case], *, overwrite: bool) -> Merged:
+    """A row that asks the same is not added again, and keeps an expectation that it has, unless told to `overwrite`."""
+    rows = {case_id: row for case_id, row in sorted(draft.cases.items()) if row != CaseDraft()}
+    asking: dict[str, list[str]] = {}
+    for case_id, row in rows.items():
+        asking.setdefault(_question(Case(row.prompt, attachments=row.attachments)), []).append(case_id)
+    paired = [(case, same.pop(0) if (same := asking.get(_question(case))) else "") for case in cases]
+    new = [draft_of(case) for case, case_id in paired if not case_id]
+    _check_room(len(rows) + len(new))
+    updated = sum(_update(rows[case_id], draft_of(case), overwrite) for case, case_id in paired if case_id)
+    draft.cases = rows
+    new_ids = iter(_append(draft, new))
+    return Merged([case_id or next(new_ids) for _, case_id in paired], len(new), updated)
+
+
+def draft_of(case: Case) -> CaseDraft:
+    expect = _written(case.expect) if case.expects_fields else ""
+    calls = "" if case.calls is None else _written(case.calls)
+    return CaseDraft(case.prompt, case.name, expect, calls, case.attachments)
+
+
+def case_of(row: CaseDraft) -> Case:
+    """Raises ExpectationError."""
+    return Case(row.prompt, row.name, _read(row.expect, "/expect"), _read(row.calls, "/calls"), row.attachments)
+
+
+def cases_of(draft: CompareDraft, task: Task, fallback: Case) -> list[Case]:
+    """Blank rows are passed over. A table of one row may leave its prompt to the `fallback`."""
+    rows = used_rows(draft)
+    if len(rows) <= 1 and not any(map(asks, rows.values())):
+        expected = next(iter(rows.values()), CaseDraft())
+        row = CaseDraft(fallback.prompt, expected.name, expected.expect, expected.calls, fallback.attachments)
+        rows = {next(iter(rows), ids_of(draft)[0]): row} if asks(row) else {}
+    if not rows:
+        raise SchemaLabError("There is no prompt to send. Type one into the table.")
+    for case_id, row in rows.items():
+        if fault := fault_in(row, task, needs_prompt=True):
+            raise CaseError(f"Case {number_of(draft, case_id)}: {fault.cause}", case_id)
+    return list(map(case_of, rows.values()))
+
+
+class CaseError(SchemaLabError):
+    def __init__(self, message: str, case_id: str) -> None:
+        super().__init__(message)
+        self.case_id = case_id
+
+
+def used_rows(draft: CompareDraft) -> dict[str, CaseDraft]:
+    rows = sorted(draft.cases.items())
+    return {case_id: row for case_id, row in rows if asks(row) or row.expect.strip() or row.calls.strip()}
+
+
+def fault_in(row: CaseDraft, task: Task | None, *, needs_prompt: bool) -> Fault | None:
+    """Without a `task`, as while the schema is half typed, only the spelling is checked."""
+    try:
+        case = case_of(row)
+        if case.has_expectations and needs_prompt and not asks(row):
+            return Fault("prompt", "This case expects something, but has no prompt.")
+        if task and case.has_expectations:
+            case.check(task)
+        else:
+            case.check_spelling()
+    except ExpectationError as error:
+        return Fault(pointer.split(error.pointer)[0], str(error))
+    return None
+
+
+def asks(row: CaseDraft) -> bool:
+    return bool(row.prompt.strip() or row.attachments)
+
+
+def _question(case: Case) -> str:
+    return Fingerprint.of(Case(case.prompt.strip(), attachments=case.attachments)).question
+
+
+def _update(row: CaseDraft, new: CaseDraft, overwrite: bool) -> bool:
+    before = row.name, row.expect, row.calls
+    if (new.expect or new.calls) and (overwrite or not (row.expect + row.calls).strip()):
+        row.expect, row.calls = new.expect, new.calls
+    row.name = new.name or row.name
+    return before != (row.name, row.expect, row.calls)
+
+
+def _append(draft: CompareDraft, rows: list[CaseDraft]) -> list[str]:
+    """An id starts with its place. The rest keeps apart the rows that two tabs add at once."""
+    last = max((int(place) for case_id in draft.cases if (place := case_id[:6]).isdecimal()), default=0)
+    batch = uuid.uuid4().hex[:6]
+    added = {f"{place:06}-{batch}": row for place, row in enumerate(rows, last + 1)}
+    draft.cases.update(added)
+    return list(added)
+
+
+def _check_room(rows: int) -> None:
+    if rows > limits.BATCH_REQUESTS:
+        raise SchemaLabError(f"That would be {rows:,} cases, and the limit is {limits.BATCH_REQUESTS}.")
+
+
+def _written(value: Any) -> str:
+    return write_yaml(value).removesuffix("...\n").removesuffix("\n") + "\n" * _ends_in_a_block(value)
+
+
+def _ends_in_a_block(value: Any) -> bool:
+    """The last line break is then part of the text."""
+    while isinstance(value, dict | list) and value:
+        value = [*value.values()][-1] if isinstance(value, dict) else value[-1]
+    return isinstance(value, str) and value.endswith("\n")
+
+
+@lru_cache(maxsize=2 * limits.BATCH_REQUESTS)
+def _read(text: str, place: str) -> Any:
+    """YAML as in a suite, of which JSON is a part."""
+    if not text.strip():
+        return None
+    try:
+        read = document.parse(f"---\n{text}")
+    except DocumentError as error:
+        raise ExpectationError(f"This cannot be read yet: {error.cause}.", place) from None
+    for twice in read.duplicates:
+        raise ExpectationError(f"`{pointer.last(twice)}` is given twice.", place)
+    return read.value
