@@ -50,6 +50,8 @@ def test_a_version_1_workspace_opens_whole_as_a_file_a_link_and_saved_drafts(ses
         )
         target = pasted_request.read(workspace.doctor)[1]
         assert (target.provider, target.endpoint) == (then["doctor"].pop("provider"), then["doctor"].pop("endpoint"))
+        assert (then["compare"].pop("prompts"), then["compare"].pop("one_per_line")) == ("One\nTwo", True)
+        assert [case.prompt for _, case in sorted(workspace.compare.cases.items())] == ["One", "Two"]
         assert holds(json.loads(file_of(workspace)), then)
         assert (len(workspace.tools.conversation.branches), stepper.round_count(workspace.tools)) == (2, 2)
         assert "const" in fixing.standing(workspace.output.schema)[0].before
@@ -105,7 +107,8 @@ def test_version_2_opens_whole_with_its_answers_and_ticks(tmp_path, name):
         opened = workspace_file.from_link(data.decode().strip()) if "link" in name else workspace_file.from_file(data)
         transfer.open_contents(session := new_session(), opened)
     then = json.loads((SAMPLES / "workspace-2.json").read_bytes())
-    del then["last_lesson"]
+    del then["last_lesson"], then["compare"]["one_per_line"]
+    assert (then["compare"].pop("prompts"), session.workspace.compare.cases) == ("", {})
     assert holds(json.loads(transfer.as_file(session)), then)
     workspace = session.workspace
     kinds = [session.review(draft.last_run).verdict.kind for draft in (workspace.output, workspace.tools)]

@@ -10,7 +10,7 @@ from components.compare import case_editor
 from components.shared import state
 from components.shared.views.basics import NOTHING, count, join, notice, quiet, sentence, show
 from components.shared.views.code import code
-from schemalab import limits
+from schemalab import limits, wire
 from schemalab.compare import case_drafts, drafting
 from schemalab.compare.case_drafts import CaseError
 from schemalab.compare.plan import MODES, USUAL_MODES, Plan
@@ -152,6 +152,8 @@ def _remarks(plan: Plan) -> Markup:
     if len(expected) > _MOST_WARNINGS:
         remarks.append(quiet(f"And {count(len(expected) - _MOST_WARNINGS, 'other row')} of the grid."))
     settings = plan.task.settings
+    nearest = dict.fromkeys(wire.reasoning_remark(settings, each.target) for each in plan.cells.values())
+    remarks += map(quiet, nearest)
     if plan.repeats > 1 and (settings.temperature == 0 or "seed" in settings.extra):
         remarks.append(quiet("With temperature 0 or a seed, repeats are near copies, so the intervals are too narrow."))
     return join(remarks)
