@@ -29,6 +29,7 @@ class Course:
         start = _draft(lesson, 0)
         if work.draft != start and not work.is_edited:
             setattr(work, lesson.plan.exercise, start)
+        if work.draft == start:  # a release that adds a field to drafts changes their digests
             work.start = digest_of(start)
         return work
 
@@ -63,8 +64,9 @@ class Course:
     def open(self, lesson: Lesson) -> str:
         """On coming to a lesson from anywhere else, whose settings would get in the way. Says what that changed."""
         self.session.workspace.last_lesson = lesson.name
+        sidebar = self.work(lesson).sidebar or self._own_sidebar(lesson)
         with self.session.replacing("set the sidebar for a lesson"):
-            return setups.set_sidebar(self.session, self.work(lesson).sidebar or self._own_sidebar(lesson))
+            return setups.set_sidebar(self.session, sidebar)
 
     def keep_sidebar(self, lesson: Lesson) -> None:
         """While a lesson is in view, the sidebar is part of the student's work on it."""
@@ -122,7 +124,6 @@ class Course:
             raise SchemaLabError("A request of this lesson is still running. Stop it, or wait for it.")
         fields.overwrite(self.draft(lesson), _draft(lesson, solved))
         self.session.workspace.lessons[_key(lesson)].attempt = ""
-        self.session.remarks.pop(scope_of(lesson), None)
         return setups.set_sidebar(self.session, setups.sidebar_for(lesson.setup(solved)))
 
 

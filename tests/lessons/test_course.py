@@ -122,6 +122,10 @@ def test_the_sidebar_is_set_and_that_can_be_undone():
     assert course.open(lesson) == ""
 
 
+def test_opening_a_lesson_that_changes_nothing_leaves_nothing_to_undo():
+    assert not begin(FIRST).session.drafts.can_undo()
+
+
 def test_the_sidebar_comes_back_as_the_student_left_it():
     course = begin(FIRST, store := Store.in_memory())
     course.session.workspace.server.max_tokens, course.session.access.fault = 20, "slow"
