@@ -51,3 +51,12 @@ def test_the_model_table_tells_which_model_takes_tools(session):
         "no-tools:latest": False,
     }
     assert all(model.context for model in listing.models)
+
+
+@both_endpoints
+def test_a_retry_after_an_answer_that_was_cut_off(session, endpoint):
+    server, draft = session.workspace.server, examples.output("Person")
+    server.endpoint, server.max_tokens = endpoint, 4
+    assert send(session, draft).verdict.kind == "cut_off"
+    server.max_tokens = 64
+    assert send(session, draft, retry=True).verdict.kind == "valid"

@@ -39,9 +39,9 @@ def _entries(turn: Turn, tools: dict[str, str]) -> Iterator[tuple[int, str, str,
         if isinstance(part, Result):
             tool = tools.get(part.call_id, part.call_id)
             said = _titled(tool, join([tag("failed", "bad") if part.failed else "", marks]), part.content)
-            yield index, "Result", f"the result of {tool}", said + thumbnails(part.attachments)
+            yield index, "Result", f"what {tool} returned", said + thumbnails(part.attachments)
     if turn.text or turn.attachments or not (turn.calls or turn.results):
-        name = {"system": "the system prompt", "assistant": "the model's text"}.get(turn.role, "your message")
+        name = {"system": "the system message", "assistant": "the model's text"}.get(turn.role, "your message")
         yield (
             OWN_TEXT,
             _SPEAKERS[turn.role],
