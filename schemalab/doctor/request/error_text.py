@@ -20,10 +20,16 @@ _MOST_OBJECTS = 40
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _OPENING = re.compile(r"""\{\s*["']""")
 _BRACE_OR_STRING = re.compile(rf"{_STRING}|[{{}}]", re.DOTALL)
-_MESSAGE_FIELD = re.compile(r"""\bmessage["']?\s*[:=]\s*(["'`])((?:(?!\1)[^\\]|\\.)*+)""", re.DOTALL)
-_LOCATED = re.compile(r"""'loc': [(\[]([^)\]]{1,300})[)\]], 'msg': '([^']*)""")  # one of pydantic's, cut short
+# It ends at a quote that ends the field, since pastes lose the escapes of those inside.
+_MESSAGE_FIELD = re.compile(
+    r"""\bmessage["']?\s*[:=]\s*(?:\w+\()?(["'`])((?:[^\\]|\\.)*?)(?:\1(?=,\s*["']?\w+["']?[:=]|,?\s*(?:[}\n]|\)[),]|\)?$))|\\?\Z)""",
+    re.DOTALL,
+)
+# One of pydantic's errors in a list that cannot be parsed, and one as its exception prints it.
+_LOCATED = re.compile(r"""(["'])loc\1: ?[(\[](.{1,300}?)[)\]],\s*\1msg\1: ?(["'])(.*?)(?:\3[,}]|$)""")
+_PRINTED = re.compile(r"^([\w.\[\],-]+)\n +(.*?) [\[(]type=.*(?:\n +For further .*)?", re.MULTILINE)
 _EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: (?:Error code: \d{3} - |\d{3} )?", re.MULTILINE)
-_PARAM = re.compile(r"""\bparam\\*["']?: ?\\*["']([\w.\[\]]+)""")
+_PARAM = re.compile(r"""\bparam\\*["']?: ?\\*["']([\w.\[\]]+)|\bpath\\*["']?: ?\[([^\]]{1,300})\]""")
 _STATUS = re.compile(r"""(?i:\b(?:code|status(?:_?code)?|HTTP(?:/[\d.]+)?|Error))["']?[:= ]{1,3}([45]\d\d)\b""")
 # The lines of a log that are not its error: chatter, a stack's frames, and a response's headers.
 _CHATTER = re.compile(
@@ -32,13 +38,16 @@ _CHATTER = re.compile(
     re.MULTILINE,
 )
 _MARKDOWN_ESCAPE = re.compile(r"(?<=\w)\\(?=[\[\]_])")  # of a path that was copied from a rendered page or log
-_DECORATION = re.compile(r"\x1b\[[\d;]*m|^[\w.-]{1,80} +\| ", re.MULTILINE)  # colours, and a container's name
+# Colours, a container's name, and the frame that a terminal draws.
+_DECORATION = re.compile(r"\x1b\[[\d;]*m|^[\w.-]{1,80} +\| |[\u2500-\u259f]", re.MULTILINE)
+_CURLY_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_BREAK_IN_A_PATH = re.compile(r"(?:(?<=\w_)|(\.\w{1,40}))\n *(?=\w+[._]\w)")
 
 
 @dataclass(frozen=True)
 class ProviderError:
     message: str = ""
-    param: str = ""  # the field that an OpenAI-style envelope blames
+    param: str = ""  # the field that the envelope blames: OpenAI's `param`, or Zod's `path`
     status: int | None = None
 
 
@@ -46,6 +55,8 @@ def read_error_text(text: str) -> ProviderError:
     if len(text) > _LONGEST_TEXT:  # a log ends with its error, and a body starts with it
         text = f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}"
     text = Keyring().hide(_DECORATION.sub("", jsontext.mend(text))).lstrip("\ufeff").strip()
+    if "\u2018message\u2019" in text or "\u201cmessage\u201d" in text:
+        text = text.translate(_CURLY_QUOTES)
     message = text
     for _ in range(_MOST_WRAPPERS):
         if not (inner := _unwrapped(message)) or inner == message:
@@ -55,11 +66,14 @@ def read_error_text(text: str) -> ProviderError:
         message = read_error(message.encode())
     if exceptions := list(_EXCEPTION.finditer(message)):
         message = re.split(r"\n\s+at ", message[exceptions[-1].end() :])[0] or message
+    if printed := _PRINTED.findall(message[:_LONGEST_MESSAGE]):
+        message = "; ".join(map(": ".join, printed))
     if "\n" in message:
         message = _CHATTER.sub("", message).strip() or message
     message = _MARKDOWN_ESCAPE.sub("", message)
     param, status = _PARAM.search(text), _STATUS.search(text)
-    return ProviderError(message[:_LONGEST_MESSAGE].strip(), param[1] if param else "", status and int(status[1]))
+    blamed = ".".join(re.findall(r"\w+", re.sub(r"\\+n", "", param[1] or param[2]))) if param else ""
+    return ProviderError(message[:_LONGEST_MESSAGE].strip(), blamed, status and int(status[1]))
 
 
 def _unwrapped(text: str) -> str:
@@ -73,11 +87,18 @@ def _unwrapped(text: str) -> str:
         said = f"{said}; {_words(value)}" if is_one_of_several else _words(value) or said
     if said:
         return said
+    if entry := _LOCATED.search(_in_one_line(text)):
+        return ".".join(re.findall(r"[\w$-]+", entry[2])) + f": {entry[4]}"
     if field := _MESSAGE_FIELD.search(text):
-        return _unescaped(re.sub(r" *\n\s*", " ", field[2]))  # a terminal may have wrapped it
-    if entry := _LOCATED.search(text):
-        return ".".join(re.findall(r"[\w$-]+", entry[1])) + f": {entry[2]}"
-    return _unescaped(text) if re.search(r"""\\["']message\\+["']""", text) else ""
+        return _unescaped(_in_one_line(field[2]))
+    if re.search(r"""\\["']message\\+["']""", text):
+        return _unescaped(text)
+    return field[1] if (field := re.search(r"""\{"error": ?"([^"\\]+)""", text)) else ""
+
+
+def _in_one_line(text: str) -> str:
+    """As it was before a terminal wrapped it."""
+    return " ".join(line.strip() for line in _BREAK_IN_A_PATH.sub(r"\1", text).split("\n"))
 
 
 def _object_at(text: str, start: int) -> tuple[Any, int]:
@@ -89,7 +110,7 @@ def _object_at(text: str, start: int) -> tuple[Any, int]:
             for read in (json.loads, ast.literal_eval):
                 try:
                     with warnings.catch_warnings(action="ignore"):
-                        return read(text[start : token.end()]), token.end()
+                        return read(_in_one_line(text[start : token.end()])), token.end()
                 except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                     continue
             break

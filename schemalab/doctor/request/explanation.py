@@ -16,7 +16,7 @@ from schemalab.doctor.facts import Rule
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement
 from schemalab.doctor.request.computed import Doubts
 from schemalab.doctor.request.error_text import ProviderError, read_error_text
-from schemalab.doctor.request.kinds import FROM_ERROR, known_kind, place_rule
+from schemalab.doctor.request.kinds import FROM_ERROR, LAST_RESORTS, known_kind, place_rule
 from schemalab.doctor.request.places import Place, places_in
 from schemalab.doctor.request.reading import Reading, read_against
 from schemalab.doctor.request.target import upstream_of
@@ -76,9 +76,10 @@ def _weighed(request: RequestFile, target: Target, error: str, measured: tuple[M
     if best == _Fit.NAMED:
         first = _at_the_mode(_confirmed(findings[0]), said.message, layout, document)
         return Explanation([first, *findings[1:]], target, said.message)
-    if not any(place.pointer.count("/") > 1 for place in places) and (kind := _kind_finding(said, layout, document)):
+    kind = None if any(place.pointer.count("/") > 1 for place in places) else _kind_finding(said, layout, document)
+    reading = None if kind and kind.rule not in LAST_RESORTS else read_against(said.message, places, layout)
+    if kind and (reading is None or reading.is_vague or reading.pointer == "/model"):
         return Explanation([kind, *findings], target, said.message)
-    reading = read_against(said.message, places, layout)
     if reading is None:
         return Explanation(findings, target, said.message, recognised=False)
     if known := next((finding for finding in findings if _says_more(finding, reading)), None):
@@ -99,7 +100,8 @@ def _at_the_mode(finding: Finding, message: str, layout: Layout, document: Docum
 
 def _says_more(finding: Finding, reading: Reading) -> bool:
     """A rule at the very place knows why, and may know a better repair than the error's words give."""
-    is_there = finding.pointer == reading.pointer != ""
+    is_inside = reading.is_vague and pointer.is_within(finding.pointer, reading.pointer)
+    is_there = bool(reading.pointer) and (is_inside or finding.pointer == reading.pointer)
     return is_there and finding.effect == "rejected" and bool(finding.remedy or not reading.remedy)
 
 

@@ -9,6 +9,8 @@ from schemalab.providers import Target
 
 FROM_ERROR = "the server's error"
 ABOUT_THE_ACCOUNT = ("error.bad-key", "error.no-credit")
+# Servers and gateways say these around a refusal too, so they hold only if the error names nothing in the request.
+LAST_RESORTS = ("error.other-endpoint", "error.wrong-address", "error.server-fault", "error.unreachable")
 
 
 def error_rules(target: Target) -> list[Rule]:

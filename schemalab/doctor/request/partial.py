@@ -129,8 +129,12 @@ def _causes(said: ProviderError, target: Target) -> list[Finding]:
     if len(known) == 1:
         return known
     # Where several rules share a wording, only the request could tell them apart.
-    possible = [replace(each, message=f"Possibly: {each.message}") for each in known[:_MOST_GUESSES]]
     reading = read_alone(said.message, target)
+    if reading and (name := re.search(r"(\w+)\W*`$", reading.subject)):
+        # A guess that only repeats the error has nothing but its advice to show that it is about the same thing.
+        own_words = ((each, f"{each.message} {each.fix}".replace(quoted(said.message), "")) for each in known)
+        known = [each for each, words in own_words if name[1].lower() in words.lower()]
+    possible = [replace(each, message=f"Possibly: {each.message}") for each in known[:_MOST_GUESSES]]
     return [reading.finding(), *possible] if reading else possible
 
 

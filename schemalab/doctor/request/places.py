@@ -17,7 +17,7 @@ from schemalab.wire import Layout
 from schemalab.wire.shapes import as_object
 
 _JSON_PATH = re.compile(r"(?<![\w'])\$((?:\.[^\s.\[`]+|\[[^\]]*\])+)")
-_TURN_IN_WORDS = re.compile(r"(?i)\bmessage (?:at )?(?:index|position) (\d{1,6})")
+_MEMBER_IN_WORDS = re.compile(r"(?i)\b(message|tool)(?: #?|[\w' ]{0,40}? (?:index|position):? )(\d{1,6})\b")
 _REQUEST_PATH = re.compile(
     r"(?<![\w.\[/$-])(?:body\.|[A-Za-z]{1,40}Request\.)?([a-z][a-zA-Z_]*)((?:\.?\[\d+\]|\.[\w$-]+)*)"
 )
@@ -80,9 +80,11 @@ class _Reader:
         for fragment in _spelt("in_body", message):
             if place := _descend(self.layout.body, "", [*pointer.split(fragment[1]), *filter(None, [fragment[2]])])[0]:
                 yield Place(place)
-        for turn in _TURN_IN_WORDS.finditer(message):
-            if int(turn[1]) < len(self.layout.turns):
-                yield Place(f"{self.layout.turns_place}/{int(turn[1])}")
+        for member in _MEMBER_IN_WORDS.finditer(message):
+            is_tool = member[1].lower() == "tool" and not re.search("(?i)call|message|result", member[0])
+            place = f"{self.layout.tools_place if is_tool else self.layout.turns_place}/{int(member[2])}"
+            if self.layout.get(place) is not None:
+                yield Place(place, exact=not is_tool)
         for path in _REQUEST_PATH.finditer(message):
             field, steps = path[1], _steps(path[2])
             before, after = message[: path.start()][-12:], message[path.end() : path.end() + 1]
@@ -96,11 +98,18 @@ class _Reader:
                 at = f"{self.layout.tools_place}/{steps[0]}"
                 yield from (self._in_tool(tool, steps[1:]) for tool in self.layout.tools if tool.pointer == at)
             elif (field := field if field in self.layout.body else camel_case(field)) in self.layout.body:
-                place, left = _descend(self.layout.body, "", [field, *steps])
-                if not (left and place.count("/") == 1 and field in (self.layout.turns_key, "model")):
-                    yield Place(
-                        place, exact=place.count("/") > 1 or not isinstance(self.layout.body[field], dict | list)
-                    )
+                descents = (_descend(self.layout.body, "", [field, *each]) for each in self._numberings(field, steps))
+                place, left = min(descents, key=lambda descent: len(descent[1]))
+                if not (left and place.count("/") == 1):
+                    is_exact = place.count("/") > 1 or not isinstance(self.layout.body[field], dict | list)
+                    yield Place(place, is_exact)
+
+    def _numberings(self, field: str, steps: list[str]) -> Iterator[list[str]]:
+        """A gateway that takes the system messages out counts the turns without them."""
+        yield steps
+        if field == self.layout.turns_key and steps and steps[0].isdecimal():
+            kept = [index for index, turn in enumerate(self.layout.turns) if as_object(turn).get("role") != "system"]
+            yield from ([str(index), *steps[1:]] for index in kept[int(steps[0][:9]) :][:1])
 
     def protobuf_places(self, message: str) -> Iterator[Place]:
         for path in _spelt("declaration", message):
@@ -108,10 +117,10 @@ class _Reader:
             if path[2] is None:
                 yield from (self._in_schema(root, steps, exact=True) for root in self.outputs)
                 continue
-            # Unless the body has its own lists of declarations, every function is one of `tools[0]`.
+            # A gateway makes all the functions declarations of `tools[0]`, or each a tool of its own.
             functions = [tool for tool in self.layout.tools if not tool.built_in]
             own = [tool for tool in functions if tool.pointer.startswith(f"{self.layout.tools_place}/{path[1]}/")]
-            for tool in (own or functions)[int(path[2][:9]) :][:1]:
+            for tool in (own or functions[int((path[1] or "0")[:9]) :] or functions)[int(path[2][:9]) :][:1]:
                 if steps[:1] in (["parameters"], ["parameters_json_schema"]):
                     yield self._in_schema(tool.schema_pointer, steps[1:], exact=True)
                 else:

@@ -67,9 +67,9 @@ def test_an_unknown_error_is_called_that():
 @pytest.mark.parametrize(
     ("error", "place"),
     [
-        ("Flux mismatch at tools[0].function.parameters.properties.a", "/tools/0/function/parameters/properties/a"),
+        ("Flux at tools[0].function.parameters.properties.a", "/tools/0/function/parameters/properties/a"),
         ("Flux at 'x-odd'.", "/tools/0/function/parameters/properties/a/x-odd"),
-        ('{"error": {"message": "Not today.", "param": "temperature"}}', "/temperature"),
+        ('{"error": {"message": "Flux.", "param": "temperature"}}', "/temperature"),
     ],
 )
 def test_an_unknown_error_still_leads_to_the_place_that_it_names(error, place):

@@ -21,10 +21,10 @@ from schemalab.wire.body.fields import dotted
 
 _LONGEST_READ = 1500
 _LONGEST_QUOTE = 300
-# Addresses, examples, and the names of a server's own classes of error say nothing about the request.
-_NOISE = re.compile(r"https?://\S+|\(e\.g\. [^)]*\)|\b[\w.]*(?:[a-z]Error|Exception|_error)\b[\w.]*|\bmessage=|\btype=")
+_SHORTEST_SENTENCE = 6  # words
 # As in "PLACE: what is wrong", or in "context=('properties', 'total')".
 _REST_OF_A_PLACE = re.compile(r"'?(?:[:/.]| ')|'(?:, '[^']*')*+,?\), ")
+_ENUM_MEMBER = re.compile(r"<\w+\.\w+: '([^']*)'>|\b[A-Z]\w*Enum\.(\w+)")  # as Python prints one
 _CHINESE = re.compile(r"[\u4e00-\u9fff]+")  # written with no space before or after a field's name
 
 
@@ -35,6 +35,7 @@ class Reading:
     subject: str  # in words
     words: str  # the server's
     remedy: Remedy | None = None
+    is_vague: bool = False  # the error only hints at the place
 
     def finding(self, line: int = 0) -> Finding:
         rule = self.rule
@@ -48,6 +49,8 @@ def read_against(message: str, places: list[Place], layout: Layout) -> Reading |
     words, spots = _words(message), spots_in(layout)
     complaint = complaint_in(words, layout.target)
     subject = subject_of(words, complaint, places, spots, layout)
+    if subject and not complaint and len(words.split()) >= _SHORTEST_SENTENCE:
+        complaint = complaint_in("invalid", layout.target)  # whatever an error says of a thing, it is not praise
     if subject is None:
         is_missing = complaint is not None and complaint.rule.id == "error.required"
         return read_alone(message, layout.target) if is_missing else None
@@ -56,8 +59,9 @@ def read_against(message: str, places: list[Place], layout: Layout) -> Reading |
     place = part_of(spot) if is_part else spot.pointer
     if complaint is None:
         return Reading(place_rule(layout.target), place, _in_words(subject), message)
-    remedy = remedy_for(Case(layout, complaint, subject, spots))
-    return Reading(complaint.rule, place, _in_words(subject), message, remedy)
+    is_guess = subject.is_vague and not complaint.is_true_of(spot.value)
+    remedy = None if is_guess else remedy_for(Case(layout, complaint, subject, spots))
+    return Reading(complaint.rule, place, _in_words(subject), message, remedy, subject.is_vague)
 
 
 def read_alone(message: str, target: Target) -> Reading | None:
@@ -67,10 +71,11 @@ def read_alone(message: str, target: Target) -> Reading | None:
     names.sort(key=lambda name: name.start())
     leads = [name for name in names if _REST_OF_A_PLACE.match(words, name.end())]
     subjects = [f"`{name[0]}`" for name in names if name not in leads and name[0] != "$"]
-    subjects += [each.name for each in vocabulary().features if re.search(each.words, words, re.IGNORECASE)]
+    features = (each for each in vocabulary().features if not each.vague)
+    subjects += [each.name for each in features if re.search(each.words, words, re.IGNORECASE)]
     subjects += [f"`{name[0]}`" for name in leads]
     complaint = complaint_in(words, target)
-    return Reading(complaint.rule, "", subjects[0], message) if complaint and subjects else None
+    return Reading(complaint.rule, "", subjects[0], message, is_vague=True) if complaint and subjects else None
 
 
 def quoted(message: str) -> str:
@@ -79,7 +84,8 @@ def quoted(message: str) -> str:
 
 def _words(message: str) -> str:
     """Pydantic has a complaint for each branch of a union, and the one that it got furthest into is the one meant."""
-    text = _CHINESE.sub(r" \g<0> ", _NOISE.sub("", message[:_LONGEST_READ]))
+    text = _CHINESE.sub(r" \g<0> ", re.sub("|".join(vocabulary().noise), "", message[:_LONGEST_READ]))
+    text = _ENUM_MEMBER.sub(lambda member: f"'{member[1] or member[2]}'", re.sub(r"\s+", " ", text))
     entries = re.split(r"; (?=[\w.\[\],-]+: )", text)
     return max(entries, key=lambda entry: entry.partition(": ")[0].count("."))
 

@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from schemalab.doctor.facts import Rule
 from schemalab.doctor.request.kinds import error_rules
+from schemalab.doctor.request.reading.oddities import is_empty
 from schemalab.doctor.request.reading.vocabulary import vocabulary
 from schemalab.providers import Target
 from schemalab.text import jsontext
@@ -29,23 +31,33 @@ _TYPES = {
 @dataclass(frozen=True)
 class Complaint:
     rule: Rule
+    sentence: range  # the offsets of the one that makes it
     least: float | None = None
     most: float | None = None
     allowed: tuple[str, ...] = ()
     type: ValueType | None = None
+    found: ValueType | None = None  # the type that the server says it was given
     instead: str = ""
+
+    @property
+    def is_of_absence(self) -> bool:
+        return self.rule.id in ("error.required", "error.empty")
 
     def is_true_of(self, value: Any) -> bool | None:
         """Whether a value has the fault. None where the words give no way to tell."""
         match self.rule.id:
             case "error.empty":
-                return not (value.strip() if isinstance(value, str) else value) and not isinstance(value, int | float)
+                return is_empty(value)
+            case "error.required" if is_empty(value):
+                return True
             case "error.too-long" if self.most is not None:
                 return isinstance(value, str | list | dict) and len(value) > self.most
             case "error.range" if type(value) in (int, float) and (self.least, self.most) != (None, None):
                 return bool(self.nearest(value) != value)
             case "error.range" if type(value) in (bool, dict):
                 return False
+            case "error.type" if self.found:
+                return type(value) in self.found.classes
             case "error.type" if self.type:
                 return type(value) not in self.type.classes
             case "error.one-of" if not isinstance(value, dict | list):
@@ -73,12 +85,19 @@ def complaint_in(words: str, target: Target) -> Complaint | None:
     advice = (re.search(wording, words, re.IGNORECASE) for wording in vocabulary().instead)
     return Complaint(
         matches[0][0],
+        _sentence_at(words, matches[0][1].start()),
         least=_number(said.get("least")),
         most=most if above is None else above - (1 if above > 2 else 0.01),
         allowed=tuple(word for word in allowed if word not in ("or", "and")),
         type=_TYPES.get(said.get("type", "").lower()),
+        found=_TYPES.get(said.get("found", "").lower()),
         instead=next((match[1] for match in advice if match), ""),
     )
+
+
+def _sentence_at(words: str, offset: int) -> range:
+    ends = [0, *(end.end() for end in re.finditer(r"[.;] |#: |[。；]", words)), len(words) + 1]
+    return next(range(start, end) for start, end in pairwise(ends) if offset < end)
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum
 from typing import Any
 
 from schemalab.doctor.request.places import is_tag
@@ -15,12 +15,15 @@ from schemalab.text import pointer
 TOKEN = re.compile(r"[\w$]+(?:-\w+)*")
 PATH = re.compile(r"(?<![\w./$-])\.?[A-Za-z_]\w*+(?:\.?\[[\w\[\], ]*\]|\.[\w$-]+| -> \w+)++")
 _VALUE = re.compile(r"[\w$][\w$/+.:-]*\w")
+_NUMBER = re.compile(r"(?<![\w.-])(?:\d+\.\d+|\d{4,})(?![\w-])")
 _MOST_WORDS_IN_A_NAME = 4
 _MOST_REPEATS = 3  # of one name that count; each is a mention of every spot that has it
 
 
-class Weight(IntEnum):
+class Weight(float, Enum):
     EVERYDAY = 1  # a word such as "content"
+    VAGUE = 1.125  # such as "the conversation", and the least that can be a subject
+    HINT = 1.25  # an everyday word in a name's place in the sentence
     WORD = 3  # such as "temperature"
     FEATURE = 4
     NAME = 5  # quoted, or spelt as only a program would
@@ -41,8 +44,19 @@ def mentions_in(words: str, spots: list[Spot], body: dict[str, Any]) -> list[Men
     prose = PATH.sub(lambda path: " " * len(path[0]), words)
     paths = list(_by_path(words, {spot.pointer: spot for spot in spots}, body))
     # A path that leads nowhere may be in the terms of a gateway's upstream, and its last step still a name of ours.
-    names = _by_name(prose if paths else words, spots)
-    return [*paths, *names, *_by_start_of_name(prose, spots), *_by_value(prose, spots), *_by_feature(prose, spots)]
+    rest = prose if paths else PATH.sub(_last_steps, words)
+    names = [*_by_name(rest, spots), *_by_near_name(prose, spots)]
+    return [
+        *paths,
+        *names,
+        *_by_value(prose if paths else words, spots),
+        *_by_number(prose, spots),
+        *_by_feature(rest, spots),
+    ]
+
+
+def _last_steps(path: re.Match[str]) -> str:
+    return ".".join([step for step in TOKEN.findall(path[0]) if not step.isdecimal()][-2:]).rjust(len(path[0]))
 
 
 def is_marked(words: str, start: int, end: int) -> bool:
@@ -54,7 +68,10 @@ def is_marked(words: str, start: int, end: int) -> bool:
 def _by_path(words: str, spots: dict[str, Spot], body: dict[str, Any]) -> Iterator[Mention]:
     for path in PATH.finditer(words):
         steps = TOKEN.findall(re.sub(r"\[[A-Za-z][^.]*\]", "", path[0]))
-        for place in _followed(body, steps):
+        ends = (place for place in spots if plain(place).replace("/", ".").endswith(plain(f".{'.'.join(steps[-2:])}")))
+        reached = [place for place in _followed(body, steps) if place]
+        # A path may start anywhere, as `function.arguments` does.
+        for place in reached or ([] if any(map(str.isdecimal, steps)) else ends):
             if place in spots and (place.count("/") > 1 or plain(steps[-1]) == plain(pointer.last(place))):
                 yield Mention(spots[place], Weight.PATH, path.start(), is_by_value=spots[place].value == steps[-1])
 
@@ -94,9 +111,10 @@ def _by_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
         *above, own = [plain(step) for step in spot.pointer.rsplit("/", 3)[1:] if not step.isdecimal()] or [""]
         if not spot.key.isdecimal():
             holders = {above[-1], above[-1].removesuffix("s")} if above and spot.area != "schema" else set()
+            holders |= {"tool", "function"} if spot.area == "tools" else set()
             for name in {own, *(holder + own for holder in holders)}:
                 named[name].append(spot)
-    tokens, everyday = list(TOKEN.finditer(words)), vocabulary().everyday.split()
+    tokens = list(TOKEN.finditer(words))
     is_about_schema = bool(re.search("(?i)schema|parameters|keyword|grammar", words))
     times: Counter[tuple[str, bool]] = Counter()
     for index, first in enumerate(tokens):
@@ -106,40 +124,60 @@ def _by_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
             times[name, is_name] += 1
             if times[name, is_name] > _MOST_REPEATS:
                 continue
-            is_property = bool(
-                re.search(r"(?:property |field |\w\.)$", words[max(0, first.start() - 9) : first.start()])
-            )
-            for spot in named.get(name) or named.get(name.removesuffix("s")) or []:
+            before, after = words[max(0, first.start() - 30) : first.start()], words[last.end() : last.end() + 30]
+            is_property = bool(re.search(r"(?:property |field |\w\.)$", before))
+            numbers = (name, name.removesuffix("s"), name if last is first else f"{name}s")
+            for spot in next(filter(None, map(named.get, numbers)), []):
                 if is_name or (is_property and spot.address == "schema/*"):
                     yield Mention(spot, Weight.NAME, first.start())
                 elif spot.area != "schema" or (spot.is_keyword and is_about_schema):
-                    is_weak = (
-                        name.removesuffix("s") in everyday
-                        or name in everyday
-                        or (last is not first and plain(spot.key) in everyday)
-                    )
-                    yield Mention(spot, Weight.EVERYDAY if is_weak else Weight.WORD, first.start())
+                    yield Mention(spot, _weight_of_word(name, spot, before, after), first.start())
 
 
-def _by_start_of_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
-    """A server may name what a field feeds: `chat_template` for `chat_template_kwargs`."""
-    fields = {spot.key: spot for spot in spots if spot.pointer.count("/") == 1}
-    starts = {token[0]: token.start() for token in TOKEN.finditer(words) if "_" in token[0] and token[0] not in fields}
-    for key, spot in fields.items():
-        if (start := starts.get(key.rpartition("_")[0])) is not None:
-            yield Mention(spot, Weight.WORD, start)
+def _weight_of_word(name: str, spot: Spot, before: str, after: str) -> Weight:
+    known, key = vocabulary(), plain(spot.key)
+    if {name, name.removesuffix("s"), key}.isdisjoint(known.everyday.split()):
+        return Weight.WORD
+    if name.removesuffix("s") != key.removesuffix("s"):
+        return Weight.HINT  # it comes with its holder's name
+    frame = known.frames.any_field if spot.pointer.count("/") > 1 else known.frames.top_field
+    is_framed = name == key and spot.area != "schema" and re.search(frame, f"{before}@{after}", re.IGNORECASE)
+    return Weight.HINT if is_framed else Weight.EVERYDAY
+
+
+def _by_near_name(words: str, spots: list[Spot]) -> Iterator[Mention]:
+    """A server's own name for a setting may have a word more or less: `min_new_tokens` for `min_tokens`."""
+    keys, everyday = {plain(spot.key) for spot in spots}, vocabulary().everyday.split()
+    others = [token for token in TOKEN.finditer(words) if "_" in token[0] and plain(token[0]) not in keys]
+    for spot in spots:
+        if spot.pointer.count("/") == 1 and spot.area not in ("turns", "tools") and spot.key not in everyday:
+            own = set(spot.key.split("_"))
+            near = (token for token in others if len(own ^ set(token[0].split("_"))) == 1)
+            yield from (Mention(spot, Weight.WORD, token.start()) for token in near)
 
 
 def _by_value(words: str, spots: list[Spot]) -> Iterator[Mention]:
     """An id, a type, a role or a media type. The model's id is in many errors that are not about it."""
     said = {found[0]: found for found in reversed(list(_VALUE.finditer(words)))}
     for spot in spots:
-        if isinstance(spot.value, str) and spot.pointer != "/model":
-            value = spot.value[:200].removeprefix("data:").partition(";")[0]
-            if found := said.get(value):
-                is_id = plain(spot.key).endswith("id") or re.search(r"[A-Za-z].*[\d/]", value)
-                is_name = is_id or is_marked(words, *found.span())
-                yield Mention(spot, Weight.NAME if is_name else Weight.EVERYDAY, found.start(), is_by_value=True)
+        values = spot.value if spot.path == "schema/required" and isinstance(spot.value, list) else [spot.value]
+        values = [each[:200].removeprefix("data:").partition(";")[0] for each in values if isinstance(each, str)]
+        for found in filter(None, map(said.get, values)):
+            is_id = plain(spot.key).endswith("id") or re.search(r"[A-Za-z].*[\d/.:]", found[0])
+            if spot.pointer == "/model":
+                yield Mention(spot, Weight.VAGUE, len(words))
+            elif is_id or is_marked(words, *found.span()):
+                yield Mention(spot, Weight.NAME, found.start(), is_by_value=True)
+            elif spot.path != "schema/required":
+                yield Mention(spot, Weight.EVERYDAY, found.start(), is_by_value=True)
+
+
+def _by_number(words: str, spots: list[Spot]) -> Iterator[Mention]:
+    """A setting that the error calls by another name, or by none. A small whole number could be anything."""
+    said = {found[0]: found.start() for found in _NUMBER.finditer(words)}
+    for spot in spots:
+        if type(spot.value) in (int, float) and spot.area != "schema" and str(spot.value) in said:
+            yield Mention(spot, Weight.HINT, said[str(spot.value)])
 
 
 def _by_feature(words: str, spots: list[Spot]) -> Iterator[Mention]:
@@ -148,8 +186,8 @@ def _by_feature(words: str, spots: list[Spot]) -> Iterator[Mention]:
             continue
         for pattern in feature.at:
             for number, captured in enumerate(said.groups(), 1):
-                pattern = pattern.replace(f"<{number}>", plain(captured))
+                pattern = pattern.replace(f"<{number}>", re.escape(plain(captured or "")))
             if found := [spot for spot in spots if re.search(pattern, spot.address)]:
-                weight = Weight.TURN if found[0].area == "turn" else Weight.FEATURE
+                weight = Weight.VAGUE if feature.vague else Weight.TURN if found[0].area == "turn" else Weight.FEATURE
                 yield from (Mention(spot, weight, said.start(), feature=feature.name) for spot in found)
                 break

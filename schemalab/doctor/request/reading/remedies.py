@@ -91,6 +91,8 @@ def _leave_out(case: Case) -> Remedy | None:
         role = vocabulary().nearest_roles.get(str(spot.value))
         return _set(case, role, case.alike) if role else None
     if spot.area == "turns" and (case.subject.feature or spot.key == "type" or spot.key in _ATTACHMENT_KEYS):
+        if spot.value == "text":  # a server that tags no part
+            return None if case.subject.is_by_value else _drop_field(case)
         if part_of(spot).count("/") > 3:
             return _drop_members(case, "part")
         return None if spot.key == "type" else _drop_field(case)

@@ -2,7 +2,8 @@
 
 An address is the spot's path in lower case without underscores, with `*` for an index and then `=value` for a scalar:
 `turns/*/content/*/type=imageurl`. It starts with `turns`, `tools`, `choice`, `output` or `schema` wherever the format
-keeps those. A turn's address describes it: `turn role=assistant after=user calls several last has=role `.
+keeps those. A turn's address describes it: `turn role=assistant after=user calls several last has=role `,
+with `results` in place of `calls` where it has those.
 """
 
 import re
@@ -16,6 +17,7 @@ from schemalab.wire import Layout
 from schemalab.wire.shapes import as_object, as_text
 
 _USERS_DATA = frozenset({"input", "args", "arguments", "response", "json"})  # of a call or a result
+_TAGS = ("type", "name", "id")
 _LONGEST_VALUE = 100
 
 
@@ -36,6 +38,11 @@ class Spot:
     @property
     def area(self) -> str:
         return re.split("[/= ]", self.address, maxsplit=1)[0]
+
+    @property
+    def is_untagged_part(self) -> bool:
+        """Such a part says what it is by which field it has."""
+        return self.area in ("turns", "tools") and self.key.isdecimal() and self.value.keys().isdisjoint(_TAGS)
 
     @property
     def is_keyword(self) -> bool:
@@ -85,7 +92,8 @@ def _turn_addresses(layout: Layout) -> Iterator[tuple[str, str]]:
     turns, before = layout.members(layout.body, layout.turns_key), ""
     for place, turn in turns:
         role = plain(as_text(turn.get("role") or turn.get("type")))
-        calls = ("", "calls ", "calls several ")[min(sum(half.is_call for half in layout.halves(turn, place)), 2)]
+        are_calls = [half.is_call for half in layout.halves(turn, place)]
+        calls = ("results " if are_calls else "", "calls ", "calls several ")[min(sum(are_calls), 2)]
         last = "last " if turn is turns[-1][1] else ""
         keys = ",".join(plain(key) for key, value in turn.items() if value)
         yield place, f"turn role={role} after={before} {calls}{last}has={keys} "

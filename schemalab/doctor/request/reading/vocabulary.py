@@ -12,10 +12,18 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     words: str
     at: tuple[str, ...]
+    vague: bool = False
+
+
+class Frames(Struct, frozen=True, forbid_unknown_fields=True):
+    any_field: str
+    top_field: str
 
 
 class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     everyday: str
+    noise: tuple[str, ...]
+    frames: Frames
     asides: tuple[str, ...]
     instead: tuple[str, ...]
     fragments: dict[str, str]
