@@ -9,7 +9,7 @@ import random
 import re
 
 import schemalab
-from schemalab.compare.tables import wilson
+from schemalab.compare.rates import wilson
 
 SCHEMA = {
     "type": "object",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from schemalab.notebook.explaining import Explanation, explain
     from schemalab.notebook.lab import Lab, connect
     from schemalab.notebook.mcp import McpServer, mcp_server
+    from schemalab.notebook.suites import SuiteRun, run_suite
     from schemalab.notebook.validation import Verdict, validate
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "McpServer",
     "Repair",
     "SchemaLabError",
+    "SuiteRun",
     "Verdict",
     "check",
     "connect",
@@ -33,6 +35,7 @@ __all__ = [
     "fix",
     "mcp_server",
     "pass_rates",
+    "run_suite",
     "validate",
 ]
 
@@ -45,6 +48,7 @@ _HOMES = {
     "McpServer": "notebook.mcp",
     "Repair": "notebook.doctor",
     "SchemaLabError": "errors",
+    "SuiteRun": "notebook.suites",
     "Verdict": "notebook.validation",
     "check": "notebook.doctor",
     "connect": "notebook.lab",
@@ -52,6 +56,7 @@ _HOMES = {
     "fix": "notebook.doctor",
     "mcp_server": "notebook.mcp",
     "pass_rates": "compare.tables",
+    "run_suite": "notebook.suites",
     "validate": "notebook.validation",
 }
 

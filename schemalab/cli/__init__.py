@@ -8,7 +8,7 @@ import click
 from schemalab.cli.console import Failure, write_utf8
 from schemalab.errors import SchemaLabError
 
-_COMMANDS = ("sandbox", "send", "replay", "check", "fix", "explain", "shrink", "render", "probe", "watch")
+_COMMANDS = ("sandbox", "send", "replay", "check", "fix", "explain", "shrink", "render", "probe", "watch", "test")
 
 
 class _Commands(click.Group):

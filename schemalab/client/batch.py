@@ -23,12 +23,16 @@ class Halted(SchemaLabError):
     """The batch was stopped, or a budget is spent. Callers catch it and keep what finished."""
 
 
+def check_budget(requests: int) -> None:
+    if requests > limits.BATCH_REQUESTS:
+        raise SchemaLabError(f"That is {requests} requests; the limit for one batch is {limits.BATCH_REQUESTS}.")
+
+
 class Batch:
     """After a 429 it waits, then goes on one request at a time. It never sends one again by itself."""
 
     def __init__(self, budget: int, concurrency: int = limits.BATCH_CONCURRENCY) -> None:
-        if budget > limits.BATCH_REQUESTS:
-            raise SchemaLabError(f"That is {budget} requests; the limit for one batch is {limits.BATCH_REQUESTS}.")
+        check_budget(budget)
         self.budget = budget
         self.concurrency = max(1, concurrency)
         self.sent = 0

@@ -62,6 +62,9 @@ class Change(NamedTuple):
         difference = self.now.share - self.before.share
         return "better" if difference > 0 else "worse" if difference < 0 else "same"
 
+    def __str__(self) -> str:
+        return f"passed {self.before}, now {self.now}{' (the case was edited)' * self.edited}"
+
 
 def changes_between(earlier: Iterable[Mark], later: Iterable[Mark], cases: Sequence[Case]) -> list[Change]:
     """One for each case and cell that both runs have, the worst first. `cases` are the later run's."""

@@ -159,6 +159,19 @@ class Plan:
             for (cell, (client, _)), case in product(self.cells.items(), range(len(self.cases)))
         )
 
+    def announcement(self) -> str:
+        """What is about to be sent, where, and what it may cost."""
+        origins = ", ".join(dict.fromkeys(client.connection.origin for client, _ in self.cells.values()))
+        sending = f"Sending {self.requests} request{'s' * (self.requests != 1)} to {origins}."
+        return f"{sending} {self.estimate() or ''}".strip()
+
+    def warnings(self) -> list[str]:
+        """What a target cannot take, and what it is expected to refuse."""
+        encoded = ((cell, self.encode(cell, case)) for cell, case in product(self.cells, range(len(self.cases))))
+        lost = (f"Left behind in {cell}: {part}." for cell, each in encoded for part in each.left_behind)
+        refused = (f"Likely to be rejected in {cell}: {why}" for cell, why in self.expected_rejections().items())
+        return list(dict.fromkeys([*lost, *refused]))
+
     def expected_rejections(self) -> dict[Cell, str]:
         """The cells whose endpoint or mode the doctor expects to be refused, and why. They are still sent."""
         tasks = {mode: self.task_for(mode) for mode in {cell.mode for cell in self.cells}}

@@ -99,6 +99,15 @@ class Trial:
         """None where nothing was expected, or no answer came. An invalid answer is never right."""
         return self.passed if self.is_answer and self.case.has_expectations else None
 
+    @property
+    def faults(self) -> list[str]:
+        """Why it did not pass, a line for each reason. An answer that is no JSON lacks every field, needless to say."""
+        verdict = self.verdict
+        of_calls = (f"{each.call.name}: {each.verdict.fault}" for each in verdict.calls if not each.verdict.valid)
+        invalid = [] if verdict.valid else [f"{verdict.title}. {verdict.fault}".strip(), *of_calls]
+        is_readable = verdict.valid or verdict.parsed or verdict.calls
+        return [*invalid, *(map(str, self.mismatches) if is_readable else ())]
+
     @cached_property
     def fields(self) -> dict[str, bool]:
         """Whether each expected field was right. One inside a list must be right in every item."""
@@ -135,6 +144,9 @@ class Results:
         """By cell, case and repeat."""
         order = {cell: index for index, cell in enumerate(self.grid.cells)}
         return sorted(self.finished, key=lambda trial: (order[trial.slot.cell], trial.slot[1:]))
+
+    def trials_of(self, cell: Cell) -> list[Trial]:
+        return sorted((each for each in self.finished if each.slot.cell == cell), key=lambda each: each.slot[1:])
 
     @property
     def cost(self) -> str:

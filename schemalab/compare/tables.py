@@ -1,36 +1,25 @@
 """A comparison's results as tables. Each has a `simulated` column."""
 
-import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from statistics import NormalDist
 from typing import get_args
 
 import pandas as pd
 
 from schemalab.compare.plan import Cell
+from schemalab.compare.rates import field_rates, wilson
 from schemalab.compare.results import Outcome, Results, Trial
 from schemalab.conversation.reply import Usage
 from schemalab.doctor.predict import predicted
 from schemalab.errors import SchemaLabError
 from schemalab.schema.validation import Problem
 
-_Z = NormalDist().inv_cdf(0.975)
 _LONGEST_VALUE = 32_000  # a spreadsheet's cell holds no more
 _OUTCOMES = get_args(Outcome)
 _FIGURES = {"first_delta": "Float64", "seconds": "Float64", "input_tokens": "Int64", "output_tokens": "Int64"}
 _ABOUT_A_TRIAL = ("simulated", "prompt", "repeat", "outcome", "failures", "answer")
 _ABOUT_ITS_CASE = ("case", "right", "mismatches", "mode_sent", "dollars")
-
-
-def wilson(valid: int, answers: int) -> tuple[float, float]:
-    """The 95% Wilson score interval, which stays honest at 0%, at 100% and for few answers."""
-    if not answers:
-        return math.nan, math.nan
-    centre, weight = valid + _Z**2 / 2, answers + _Z**2
-    spread = _Z * math.sqrt(valid * (answers - valid) / answers + _Z**2 / 4)
-    return (centre - spread) / weight if valid else 0.0, (centre + spread) / weight if valid < answers else 1.0
 
 
 def requests_table(results: Results) -> pd.DataFrame:
@@ -83,11 +72,11 @@ def _shares(good: "pd.Series[int]", bad: "pd.Series[int]") -> pd.DataFrame:
 
 def fields_table(results: Results) -> pd.DataFrame:
     """For each cell and expected field, how many answers had it right, with the 95% interval."""
-    marks = defaultdict(list)
-    for trial in results.trials:
-        for name, is_right in trial.fields.items():
-            marks[*trial.slot.cell, trial.review.exchange.simulated, name].append(is_right)
-    rows = [(*key, sum(each), len(each) - sum(each)) for key, each in marks.items()]
+    rows = []
+    for cell in results.grid.cells:
+        trials = results.trials_of(cell)
+        about = (*cell, any(trial.review.exchange.simulated for trial in trials))
+        rows += [(*about, name, right, total - right) for name, (right, total) in field_rates(trials).items()]
     table = pd.DataFrame(rows, columns=[*Cell._fields, "simulated", "field", "right", "wrong"])
     return table.join(_shares(table["right"], table["wrong"])).round(4)
 

@@ -2,25 +2,39 @@
 
 import contextlib
 import warnings
+from collections.abc import Iterable
 
 import pandas as pd
 
+from schemalab.compare.changes import Mark
 from schemalab.compare.plan import Plan
+from schemalab.compare.rates import right_rate, valid_rate
+from schemalab.compare.results import GridRow, Results
 from schemalab.compare.run import Comparison
-from schemalab.compare.tables import pass_rates, requests_table
+from schemalab.compare.tables import requests_table
 from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
 from schemalab.notebook.views import KEYRING, render
 
+_CALLERS_TEXTS = ("prompt", "case", "mismatches", "expected")  # replies are masked as they arrive
+
 
 def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
-    comparison, paint = Comparison(plan, concurrency), live.cell_output()
+    results = follow_comparison(plan, concurrency)
+    if results.cut_short:
+        warnings.warn(results.cut_short, stacklevel=3)
+    return without_keys(requests_table(results))
+
+
+def follow_comparison(plan: Plan, concurrency: int, earlier: Iterable[Mark] = ()) -> Results:
+    paint = live.cell_output()
+    announcement = plan.announcement() if paint else ""
+    comparison = Comparison(plan, concurrency, earlier=earlier)
     results = comparison.results
 
     def view() -> str:
-        table = requests_table(results)
-        status = f"{len(table)} of {plan.requests} requests. Lines are 95% intervals."
-        return render("rates", status=status, rows=pass_rates(table).to_dict("records"))
+        status = f"{announcement} {len(results.finished)} of {plan.requests} finished. Lines are 95% intervals."
+        return render("rates", status=status, rows=[_rates(results, row) for row in results.grid.rows])
 
     with contextlib.suppress(KeyboardInterrupt):
         live.follow(comparison, view, paint)
@@ -28,7 +42,21 @@ def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
         paint(view())
     if not results.finished:
         raise SchemaLabError(results.halt)
-    if results.cut_short:
-        warnings.warn(results.cut_short, stacklevel=3)
-    table = requests_table(results)
-    return table.assign(prompt=table["prompt"].map(KEYRING.hide_known))
+    return results
+
+
+def without_keys(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(**{name: table[name].map(KEYRING.hide_known) for name in _CALLERS_TEXTS if name in table})
+
+
+def _rates(results: Results, row: GridRow) -> dict[str, object]:
+    trials = results.trials_of(row.cell)
+    outcomes = [trial.outcome for trial in trials]
+    return {
+        "cell": row.cell,
+        "simulated": row.simulated or any(trial.review.exchange.simulated for trial in trials),
+        "valid": valid_rate(trials),
+        "right": right_rate(trials),
+        "rejected": outcomes.count("rejected"),
+        "transport": outcomes.count("transport"),
+    }

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from schemalab.compare import drafting
 from schemalab.compare.plan import INSTRUCTION, MODES
+from schemalab.compare.rates import wilson
 from schemalab.compare.run import Comparison
-from schemalab.compare.tables import failures_table, pass_rates, requests_table, wilson
+from schemalab.compare.tables import failures_table, pass_rates, requests_table
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import Filter
 from schemalab.session.drafts import CaseDraft

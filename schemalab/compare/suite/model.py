@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from msgspec import Struct
 
+from schemalab.client.batch import check_budget
 from schemalab.client.secrets import left_out
 from schemalab.compare.cases import Case
 from schemalab.compare.plan import Candidate, Plan
@@ -57,4 +58,5 @@ class Suite:
         if masked := left_out(self.settings.extra):
             raise SchemaLabError(f"The extra field `{masked[0][-1]}` was saved without its key. Remove it.")
         plan = Plan.of(self.task, self.cases, candidates, self.modes, self.repeats, self.schema)
+        check_budget(plan.requests)
         return replace(plan, checks=self.checks)
