@@ -55,7 +55,9 @@ def test_what_meets_an_expectation(expected, right, wrong):
 
 
 def test_a_mismatch_names_its_field_and_tells_missing_from_null():
-    found = list(field_mismatches({"lines": [{"n": 1}, {"n": 2}], "a": 1, "b": 1}, {"lines": [{"n": 1}, {}], "a": None}))
+    found = list(
+        field_mismatches({"lines": [{"n": 1}, {"n": 2}], "a": 1, "b": 1}, {"lines": [{"n": 1}, {}], "a": None})
+    )
     assert list(map(str, found)) == [
         "lines[1].n: expected 2, got nothing",
         "a: expected 1, got null",

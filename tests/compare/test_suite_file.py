@@ -168,6 +168,8 @@ def test_an_uploaded_suite_reads_no_file_and_runs_no_code(tmp_path):
     (tmp_path / "person.json").write_text(PERSON)
     with pytest.raises(DocumentError, match="Upload"):
         read_suite(f"version: 1\nschema: {tmp_path}/person.json\n{CASES}")
-    source = f"from pydantic import BaseModel\nopen({str(tmp_path / 'ran')!r}, 'w')\nclass A(BaseModel):\n    age: int\n"
+    source = (
+        f"from pydantic import BaseModel\nopen({str(tmp_path / 'ran')!r}, 'w')\nclass A(BaseModel):\n    age: int\n"
+    )
     suite = read_suite(f"version: 1\nschema: app/m.py:A\n{CASES}", Uploads({"m.py": source.encode()}))
     assert (list(suite.schema.value["properties"]), suite.checks, (tmp_path / "ran").exists()) == (["age"], {}, False)
