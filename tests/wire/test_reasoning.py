@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+import schemalab
 from schemalab import providers, wire
 from schemalab.conversation.effort import LEVELS
 from schemalab.conversation.task import Settings, Task
@@ -186,3 +187,36 @@ def test_a_value_that_we_do_not_know_is_sent_as_it_was(value):
     body = {"model": "m", "messages": [], "reasoning_effort": value, "thinking": value}
     assert moved("chat", body, "generic m chat").body == body
     assert moved("chat", body, "deepseek m chat", reasoning="low").body["reasoning_effort"] == "low"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("asked", EFFORTS)
+def test_the_fields_pass_the_sdks_own_types(asked):
+    import anthropic.types
+    import ollama
+    import openai.types
+    from google.genai.types import GenerateContentConfig
+    from pydantic import TypeAdapter
+
+    def passes(kind, value):
+        return value is None or TypeAdapter(kind).validate_python(value) == value
+
+    assert passes(openai.types.ReasoningEffort, encoded("openai gpt-5.5 chat", asked).body["reasoning_effort"])
+    assert passes(openai.types.shared_params.Reasoning, encoded("openai gpt-5.6 responses", asked).body["reasoning"])
+    for model in ("claude-haiku-4-5", "claude-opus-5"):
+        body = encoded(f"anthropic {model} messages", asked).body
+        assert passes(anthropic.types.ThinkingConfigParam, body["thinking"])
+        assert passes(anthropic.types.OutputConfigParam, body.get("output_config"))
+    for model in ("gemini-2.5-flash", "gemini-3-flash-preview"):
+        config = encoded(f"gemini {model} gemini", asked).body["generationConfig"]
+        assert GenerateContentConfig.model_validate(config).thinking_config
+    body = encoded("ollama qwen3 ollama", asked).body
+    assert ollama._types.ChatRequest.model_validate(body).think == body["think"]
+
+
+@pytest.mark.parametrize("endpoint", ["chat", "responses", "ollama"])
+def test_a_real_ollama_reads_the_setting(real_ollama_url, endpoint):
+    """Its model cannot think, so a refusal shows that the field was read."""
+    lab = schemalab.connect(real_ollama_url, provider="ollama", model="smollm2-360m", endpoint=endpoint, max_tokens=2)
+    assert lab.using(reasoning="off").ask("Hello").text
+    assert "does not support thinking" in lab.using(reasoning="high").ask("Hello").verdict.detail
