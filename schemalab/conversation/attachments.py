@@ -65,7 +65,8 @@ class Attachment(Struct, frozen=True, tag="attachment", omit_defaults=True):
                 f"{jsontext.excerpt(url)} is not a file's URL. That starts with https://, http://, gs:// or s3://, "
                 f"and has at most {limits.ATTACHMENT_URL_CHARACTERS:,} characters."
             )
-        return Attachment(media_type or media_type_named(url) or SOME_IMAGE, url=url)
+        is_pdf = (media_type or media_type_named(url)) == PDF
+        return Attachment(PDF if is_pdf else image_type_named(url), url=url)
 
     @staticmethod
     def of(source: "Attachable") -> "Attachment":
@@ -128,8 +129,14 @@ def media_type_named(name_or_url: str) -> str:
     return _TYPES.get(ending, "")
 
 
+def image_type_named(url: str) -> str:
+    """For what is known to be an image, whatever its ending says."""
+    media_type = media_type_named(url)
+    return media_type if media_type.startswith("image/") else SOME_IMAGE
+
+
 def _last_step(url: str) -> str:
-    return unquote(url.partition("#")[0].partition("?")[0].rstrip("/").rpartition("/")[2])[:100]
+    return unquote(url.partition("#")[0].partition("?")[0].rstrip("/").rpartition("/")[2])[-100:]
 
 
 def _check_size(size: int, name: str) -> None:

@@ -14,6 +14,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.providers import Target
 from schemalab.text import folding, jsontext
 from schemalab.wire.address import Address
+from schemalab.wire.attachments import fitted
 from schemalab.wire.messages.signing import stale_thinking_notes
 from schemalab.wire.reasoning.reading import read_effort
 from schemalab.wire.reasoning.writing import spell_reasoning
@@ -40,6 +41,7 @@ def encode(task: Task, target: Target, server: str = "") -> Encoded:
     spec, writing = FORMATS[target.endpoint], Writing(target, server)
     task = _with_ceiling(_with_portable_tools(task, writing), writing)
     task, reasoning = spell_reasoning(task, writing, model_of(task.imported) if task.imported else "")
+    task = replace(task, turns=tuple(fitted(task.turns, spec.attaching, writing)))
     body = spec.write(_with_implied_strict(task, writing), writing)
     if task.imported:
         body = _as_imported(task.imported, body, writing)

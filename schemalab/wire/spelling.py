@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.task import Output, Settings, ToolChoice
 from schemalab.conversation.tools import Tool
@@ -110,7 +111,8 @@ def function_fields(tool: Tool) -> dict[str, Any]:
 
 
 def imported_turn(role: Role, parts: Iterable[Part], endpoint: Endpoint, item: Any, extras: Iterable[str]) -> Turn:
-    kept = tuple(part for part in parts if part != Text(""))
+    takes_files = role in ("user", "tool")
+    kept = tuple(part for part in parts if part != Text("") and (takes_files or not isinstance(part, Attachment)))
     return Turn(role, kept, Native(endpoint, (item,), extras=tuple(dict.fromkeys(extras))))
 
 

@@ -48,12 +48,12 @@ def foreign_history(layout: Layout) -> Layout | None:
 
 
 def history_translation(layout: Layout, origin: Layout) -> Mend | None:
-    """None where the turns hold more than this format would be given, such as an image."""
-    from schemalab.wire.request import read_request
+    """None where the turns hold more than this format would be given, such as a signature."""
+    from schemalab.wire.request import encode, read_request
 
     given = {origin.turns_key: layout.body[origin.turns_key]}
     turns = read_request(Request(origin.target.endpoint, given)).turns
-    if not turns or any(turn.native and turn.native.extras for turn in turns):
+    if not turns or encode(Task(turns), layout.target).left_behind:
         return None
     return partial(edits.rename, layout.body, origin.turns_key, layout.turns_key, written(Task(turns), layout).turns)
 

@@ -1,8 +1,10 @@
 from typing import Any
 
 from schemalab.conversation.task import Output, Task, ToolChoice
-from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
+from schemalab.conversation.turns import Call, Part, Reasoning, Result, Turn
 from schemalab.wire import spelling
+from schemalab.wire.attachments import read_attached, read_parts, said, unread
+from schemalab.wire.chat import attachments
 from schemalab.wire.chat.layout import ChatLayout
 from schemalab.wire.shapes import (
     arguments_text,
@@ -57,14 +59,18 @@ def _messages(turn: Turn, writing: spelling.Writing) -> list[Any]:
             {"role": "tool", "tool_call_id": result.call_id, "content": writing.result_text(result)}
             for result in turn.results
         ]
-        return [*results, {"role": "user", "content": turn.text}] if turn.text else results
+        return [*results, {"role": "user", "content": _content(turn)}] if turn.text or turn.attachments else results
     if not turn.calls:
-        return [{"role": turn.role, "content": turn.text}]
+        return [{"role": turn.role, "content": _content(turn)}]
     calls = [
         {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
         for call in turn.calls
     ]
     return [{"role": "assistant", "content": turn.text or None, "tool_calls": calls}]
+
+
+def _content(turn: Turn) -> Any:
+    return said(turn, lambda text: {"type": "text", "text": text}, attachments.write) if turn.attachments else turn.text
 
 
 def _format(output: Output) -> dict[str, Any] | None:
@@ -105,12 +111,14 @@ def read(body: dict[str, Any]) -> Task:
 
 
 def _turn(message: dict[str, Any]) -> Turn:
-    text, extras = content_text(message.get("content")), name_extras(message)
+    content, extras = message.get("content"), name_extras(message)
     if message.get("role") == "tool":
-        result = Result(as_text(message.get("tool_call_id")), text)
+        attached = read_attached(content, attachments.read)
+        result = Result(as_text(message.get("tool_call_id")), content_text(content), attachments=attached)
         return spelling.imported_turn("tool", [result], "chat", message, extras)
     thought = as_text(message.get("reasoning_content") or message.get("reasoning"))
-    parts: list[Part] = [Reasoning(thought), Text(text)] if thought else [Text(text)]
+    parts: list[Part] = [Reasoning(thought)] if thought else []
+    parts += read_parts(content, attachments.read)
     for entry in as_objects(message.get("tool_calls")):
         function = as_object(entry.get("function"))
         arguments = arguments_text(function.get("arguments"))
@@ -123,4 +131,4 @@ def name_extras(message: dict[str, Any]) -> list[str]:
     names = [name for holder in holders for key, name in _EXTRA_NAMES.items() if holder.get(key)]
     if message.get("role") == "assistant" and as_text(message.get("content")).lstrip().startswith("<think>"):
         names.append("reasoning")
-    return names + other_part_kinds(message.get("content"))
+    return names + other_part_kinds(unread(message, message.get("content"), attachments.read))

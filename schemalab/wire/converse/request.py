@@ -8,6 +8,8 @@ from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.text import jsontext
 from schemalab.wire import spelling
+from schemalab.wire.attachments import as_turn, read_attached, said
+from schemalab.wire.converse import attachments
 from schemalab.wire.converse.layout import DETAILS_STEPS, ConverseLayout
 from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, placed, without_none
 
@@ -36,13 +38,15 @@ def write(task: Task, writing: spelling.Writing) -> dict[str, Any]:
 def _messages(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
     """Roles must alternate, so a turn of ours joins the message before it if that has its role."""
     messages: list[Any] = []
+    natives = (turn.native for turn in turns if turn.native and writing.is_origin_of(turn.native))
+    attached = attachments.Blocks([item for native in natives for item in native.items])
     for turn in turns:
         role = "assistant" if turn.role == "assistant" else "user"
         if not writing.stays_in_place(turn):
             continue
         if (native := writing.native_items(turn)) is not None:
             messages += [item | {"content": copy(item["content"])} if "content" in item else item for item in native]
-        elif blocks := _blocks(turn, writing):
+        elif blocks := _blocks(turn, attached, writing):
             last = messages[-1] if messages else {}
             if last.get("role") == role and isinstance(last.get("content"), list):
                 last["content"] += blocks
@@ -51,9 +55,12 @@ def _messages(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
     return messages
 
 
-def _blocks(turn: Turn, writing: spelling.Writing) -> list[Any]:
+def _blocks(turn: Turn, attached: attachments.Blocks, writing: spelling.Writing) -> list[Any]:
     results = [
-        {"toolUseId": _call_id(result.call_id, writing), "content": [{"text": result.content}]}
+        {
+            "toolUseId": _call_id(result.call_id, writing),
+            "content": _content(as_turn(result.content, result.attachments), attached),
+        }
         | ({"status": "error"} if result.failed else {})
         for result in turn.results
     ]
@@ -61,8 +68,14 @@ def _blocks(turn: Turn, writing: spelling.Writing) -> list[Any]:
         {"toolUseId": _call_id(call.id, writing), "name": call.name, "input": writing.arguments_object(call)}
         for call in turn.calls
     ]
-    said = [{"text": turn.text}] if turn.text.strip() or turn.role == "user" else []
-    return [*({"toolResult": result} for result in results), *said, *({"toolUse": call} for call in calls)]
+    own = _content(turn, attached) if turn.text.strip() or turn.attachments or turn.role == "user" else []
+    if not turn.text.strip() and not all(each.is_image for each in turn.attachments):
+        writing.notes.append("converse takes a document only beside some text, so type a prompt for it.")
+    return [*({"toolResult": result} for result in results), *own, *({"toolUse": call} for call in calls)]
+
+
+def _content(turn: Turn, attached: attachments.Blocks) -> list[Any]:
+    return said(turn, lambda text: {"text": text}, attached.write) if turn.attachments else [{"text": turn.text}]
 
 
 def _call_id(call_id: str, writing: spelling.Writing) -> str:
@@ -142,14 +155,21 @@ def read_block(block: dict[str, Any]) -> Part:
         return Call(as_text(call.get("toolUseId")), as_text(call.get("name")), arguments_text(call.get("input", {})))
     if result := as_object(block.get("toolResult")):
         pieces = (arguments_text(piece.get("text", piece.get("json"))) for piece in as_objects(result.get("content")))
-        return Result(as_text(result.get("toolUseId")), "".join(pieces), result.get("status") == "error")
+        attached = read_attached(result.get("content"), attachments.read)
+        return Result(as_text(result.get("toolUseId")), "".join(pieces), result.get("status") == "error", attached)
+    if attachment := attachments.read(block):
+        return attachment
     if reasoning := as_object(block.get("reasoningContent")):
         return Reasoning(as_text(as_object(reasoning.get("reasoningText")).get("text")))
     return Text(as_text(block.get("text")) or content_text(as_object(block.get("citationsContent")).get("content")))
 
 
 def name_extras(message: dict[str, Any]) -> list[str]:
-    blocks = as_objects(message.get("content"))
-    blocks += [piece for block in blocks for piece in as_objects(as_object(block.get("toolResult")).get("content"))]
-    kinds = (kind for block in blocks for kind in block if kind not in ("text", "json", "toolUse", "toolResult"))
-    return ["reasoning" if kind == "reasoningContent" else f"{kind} content" for kind in kinds]
+    names = []
+    for block in attachments.blocks_in([message]):
+        if spelling.read_role(message.get("role")) == "user" and attachments.read(block):
+            names += attachments.other_fields(block)
+        else:
+            kinds = (kind for kind in block if kind not in ("text", "json", "toolUse", "toolResult"))
+            names += ["reasoning" if kind == "reasoningContent" else f"{kind} content" for kind in kinds]
+    return names

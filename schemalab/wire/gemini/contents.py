@@ -7,7 +7,9 @@ from schemalab.conversation.turns import Call, Part, Reasoning, Result, Role, Te
 from schemalab.schema.openapi_subset import snake_case
 from schemalab.text import jsontext
 from schemalab.wire import spelling
+from schemalab.wire.attachments import read_attached, said
 from schemalab.wire.body.signatures import UNCHECKED
+from schemalab.wire.gemini import attachments
 from schemalab.wire.gemini.names import field, listed
 from schemalab.wire.shapes import arguments_text, as_object, as_text
 
@@ -38,6 +40,8 @@ def _parts_of(contents: list[Any]) -> list[dict[str, Any]]:
 
 
 def _said(turn: Turn) -> list[Any]:
+    if turn.attachments:
+        return said(turn, lambda text: {"text": text}, attachments.write)
     return [{"text": turn.text}] if turn.text or turn.role == "user" else []
 
 
@@ -58,7 +62,8 @@ def _responses(turn: Turn, calls: dict[str, tuple[int, str]], issued_ids: set[st
         identity = {"id": result.call_id} if result.call_id in issued_ids else {}
         name = calls[result.call_id][1] if result.call_id in calls else result.call_id
         fields = {"name": name, "response": _response(result)}
-        parts.append({"functionResponse": identity | fields})
+        attached = {"parts": [*map(attachments.write, result.attachments)]} if result.attachments else {}
+        parts.append({"functionResponse": identity | fields | attached})
     return parts
 
 
@@ -97,7 +102,10 @@ def _part(part: dict[str, Any], ids: spelling.CallIds) -> Part:
         is_wrapped = response.keys() in ({"output"}, {"error"})
         content = arguments_text(next(iter(response.values())) if is_wrapped else result.get("response"))
         call_id = ids.of_result(result.get("id"), as_text(result.get("name")))
-        return Result(call_id, content, failed=response.keys() == {"error"})
+        attached = read_attached(listed(result.get("parts")), attachments.read)
+        return Result(call_id, content, response.keys() == {"error"}, attached)
+    if attachment := attachments.read(part):
+        return attachment
     text = as_text(part.get("text"))
     return Reasoning(text) if part.get("thought") else Text(text)
 
@@ -105,5 +113,11 @@ def _part(part: dict[str, Any], ids: spelling.CallIds) -> Part:
 def name_extras(content: dict[str, Any]) -> list[str]:
     parts = listed(content.get("parts"))
     parts += [inner for part in parts for inner in listed(field(field(part, "functionResponse"), "parts"))]
-    names = (snake_case(name) for part in parts for name, value in part.items() if value)
+    is_users = content.get("role") not in ("model", "assistant")
+    names = (
+        snake_case(name)
+        for part in parts
+        for name, value in part.items()
+        if value and not (is_users and attachments.read({name: value}))
+    )
     return [_EXTRA_NAMES.get(name, f"{name} content") for name in names if name not in _PORTABLE]

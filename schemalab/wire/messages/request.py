@@ -5,6 +5,8 @@ from schemalab.conversation.task import Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
+from schemalab.wire.attachments import as_turn, read_attached, said, unread
+from schemalab.wire.messages import attachments
 from schemalab.wire.messages.layout import MessagesLayout
 from schemalab.wire.shapes import (
     arguments_text,
@@ -77,7 +79,7 @@ def _messages(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
         elif turn.role == "user" and after_results:
             messages[-1]["content"] += _blocks(turn, respelt, writing)
         elif turn.role == "user":
-            messages.append({"role": "user", "content": turn.text})
+            messages.append({"role": "user", "content": _content(turn)})
         elif blocks := _blocks(turn, respelt, writing):
             messages.append({"role": "user" if turn.role == "tool" else "assistant", "content": blocks})
         after_results = bool(turn.results) and native is None
@@ -86,12 +88,15 @@ def _messages(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
 
 def _blocks(turn: Turn, respelt: dict[str, str], writing: spelling.Writing) -> list[Any]:
     blocks: list[Any] = [
-        {"type": "tool_result", "tool_use_id": respelt.get(result.call_id, result.call_id), "content": result.content}
+        {
+            "type": "tool_result",
+            "tool_use_id": respelt.get(result.call_id, result.call_id),
+            "content": _content(as_turn(result.content, result.attachments)),
+        }
         | ({"is_error": True} if result.failed else {})
         for result in turn.results
     ]
-    if turn.text.strip():
-        blocks.append({"type": "text", "text": turn.text})
+    blocks += said(turn, _text_block, attachments.write)
     for call in turn.calls:
         respelt[call.id] = re.sub(r"[^a-zA-Z0-9_-]", "_", call.id)
         if respelt[call.id] != call.id:
@@ -101,6 +106,14 @@ def _blocks(turn: Turn, respelt: dict[str, str], writing: spelling.Writing) -> l
         arguments = writing.arguments_object(call)
         blocks.append({"type": "tool_use", "id": respelt[call.id], "name": call.name, "input": arguments})
     return blocks
+
+
+def _content(turn: Turn) -> Any:
+    return said(turn, _text_block, attachments.write) if turn.attachments else turn.text
+
+
+def _text_block(text: str) -> dict[str, Any]:
+    return {"type": "text", "text": text}
 
 
 def _tool(tool: Tool) -> Any:
@@ -157,11 +170,12 @@ def _part(block: dict[str, Any]) -> Part:
         case "tool_use":
             return Call(as_text(block.get("id")), as_text(block.get("name")), arguments_text(block.get("input", {})))
         case "tool_result":
-            content = content_text(block.get("content"))
-            return Result(as_text(block.get("tool_use_id")), content, block.get("is_error") is True)
+            content, failed = block.get("content"), block.get("is_error") is True
+            attached = read_attached(content, attachments.read)
+            return Result(as_text(block.get("tool_use_id")), content_text(content), failed, attached)
         case "thinking":
             return Reasoning(as_text(block.get("thinking")))
-    return Text(as_text(block.get("text")))
+    return attachments.read(block) or Text(as_text(block.get("text")))
 
 
 def name_extras(message: dict[str, Any]) -> list[str]:
@@ -170,7 +184,13 @@ def name_extras(message: dict[str, Any]) -> list[str]:
         if (kind := block.get("type")) == "thinking":
             names.append("signed thinking" if block.get("signature") else "thinking")
         elif kind == "tool_result":
-            names += other_part_kinds(block.get("content"))
+            names += _name_others(message, as_objects(block.get("content")))
         elif kind != "tool_use":
-            names += other_part_kinds([block])
+            names += _name_others(message, [block])
     return names
+
+
+def _name_others(message: dict[str, Any], blocks: list[dict[str, Any]]) -> list[str]:
+    others = unread(message, blocks, attachments.read)
+    attached = (block for block in blocks if block not in others)
+    return other_part_kinds(others) + [name for block in attached for name in block if name not in attachments.FIELDS]

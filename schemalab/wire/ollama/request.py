@@ -3,6 +3,7 @@ from typing import Any
 from schemalab.conversation.task import Output, Task
 from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
 from schemalab.wire import spelling
+from schemalab.wire.ollama import attachments
 from schemalab.wire.ollama.layout import OllamaLayout
 from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, placed, without_none
 from schemalab.wire.tools import read_entries
@@ -45,14 +46,16 @@ def _messages(turns: tuple[Turn, ...], writing: spelling.Writing) -> list[Any]:
             continue
         for result in turn.results:
             identity = {"tool_name": names.get(result.call_id), "tool_call_id": result.call_id}
-            messages.append({"role": "tool", "content": writing.result_text(result)} | without_none(identity))
-        if turn.role != "tool" or turn.text:
+            answer = {"content": writing.result_text(result), "images": attachments.write(result.attachments)}
+            messages.append(without_none({"role": "tool", **answer, **identity}))
+        if turn.role != "tool" or turn.text or turn.attachments:
             calls = [
                 {"id": call.id, "function": {"name": call.name, "arguments": writing.arguments_object(call)}}
                 for call in turn.calls
             ]
             role = "user" if turn.role == "tool" else turn.role
-            messages.append(without_none({"role": role, "content": turn.text, "tool_calls": calls or None}))
+            said = {"content": turn.text, "images": attachments.write(turn.attachments)}
+            messages.append(without_none({"role": role, **said, "tool_calls": calls or None}))
     return messages
 
 
@@ -100,11 +103,13 @@ def _read_output(value: Any) -> Output:
 
 def _turn(message: dict[str, Any], ids: spelling.CallIds) -> Turn:
     text, extras = content_text(message.get("content")), name_extras(message)
+    images = attachments.read(message.get("images"))
     if message.get("role") == "tool":
-        result = Result(ids.of_result(message.get("tool_call_id"), as_text(message.get("tool_name"))), text)
+        call_id = ids.of_result(message.get("tool_call_id"), as_text(message.get("tool_name")))
+        result = Result(call_id, text, attachments=images)
         return spelling.imported_turn("tool", [result], "ollama", message, extras)
     thought = as_text(message.get("thinking"))
-    parts: list[Part] = [Reasoning(thought), Text(text)] if thought else [Text(text)]
+    parts: list[Part] = [Reasoning(thought), Text(text)] if thought else [*images, Text(text)]
     for entry in as_objects(message.get("tool_calls")):
         function = as_object(entry.get("function"))
         name, arguments = as_text(function.get("name")), arguments_text(function.get("arguments"))
@@ -113,4 +118,5 @@ def _turn(message: dict[str, Any], ids: spelling.CallIds) -> Turn:
 
 
 def name_extras(message: dict[str, Any]) -> list[str]:
-    return [name for name in ("thinking", "images") if message.get(name)]
+    are_attached = spelling.read_role(message.get("role")) == "user" and attachments.read(message.get("images"))
+    return [name for name in (("thinking",) if are_attached else ("thinking", "images")) if message.get(name)]

@@ -2,8 +2,10 @@ from typing import Any
 
 from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.tools import Tool
-from schemalab.conversation.turns import Call, Reasoning, Result, Text, Turn
+from schemalab.conversation.turns import Call, Reasoning, Result, Turn
 from schemalab.wire import spelling
+from schemalab.wire.attachments import as_turn, read_attached, read_parts, said, unread
+from schemalab.wire.responses import attachments
 from schemalab.wire.responses.layout import ResponsesLayout
 from schemalab.wire.shapes import (
     arguments_text,
@@ -54,18 +56,28 @@ def _items(turn: Turn, writing: spelling.Writing) -> list[Any]:
     if (native := writing.native_items(turn)) is not None:
         return native
     items: list[Any] = [
-        {"type": "function_call_output", "call_id": result.call_id, "output": writing.result_text(result)}
+        {"type": "function_call_output", "call_id": result.call_id, "output": _output(result, writing)}
         for result in turn.results
     ]
     if turn.role == "assistant":
         if turn.text:
             items.append({"type": "message", "role": "assistant", "content": turn.text})
-    elif turn.text or turn.role != "tool":
-        items.append({"role": "user" if turn.role == "tool" else turn.role, "content": turn.text})
+    elif turn.text or turn.attachments or turn.role != "tool":
+        items.append({"role": "user" if turn.role == "tool" else turn.role, "content": _content(turn)})
     return items + [
         {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
         for call in turn.calls
     ]
+
+
+def _output(result: Result, writing: spelling.Writing) -> Any:
+    return _content(as_turn(writing.result_text(result), result.attachments))
+
+
+def _content(turn: Turn) -> Any:
+    if not turn.attachments:
+        return turn.text
+    return said(turn, lambda text: {"type": "input_text", "text": text}, attachments.write)
 
 
 def _format(output: Output) -> dict[str, Any] | None:
@@ -118,11 +130,13 @@ def _turn(item: dict[str, Any]) -> Turn:
         call = Call(call_id, as_text(item.get("name")), arguments_text(item.get("arguments")) or "{}")
         return spelling.imported_turn("assistant", [call], "responses", item, extras)
     if kind.endswith("_output"):
-        results = [Result(call_id, content_text(item.get("output")))] if kind == "function_call_output" else []
+        output = item.get("output")
+        result = Result(call_id, content_text(output), attachments=read_attached(output, attachments.read))
+        results = [result] if kind == "function_call_output" else []
         return spelling.imported_turn("tool", results, "responses", item, extras)
     if "role" in item:
-        role = spelling.read_role(item["role"])
-        return spelling.imported_turn(role, [Text(content_text(item.get("content")))], "responses", item, extras)
+        parts = read_parts(item.get("content"), attachments.read)
+        return spelling.imported_turn(spelling.read_role(item["role"]), parts, "responses", item, extras)
     thoughts = [Reasoning(reasoning_text(item))] if kind == "reasoning" else []
     return spelling.imported_turn("assistant", thoughts, "responses", item, extras)
 
@@ -137,7 +151,7 @@ def name_extras(item: dict[str, Any]) -> list[str]:
     if kind == "reasoning":
         return ["encrypted reasoning" if item.get("encrypted_content") else "reasoning"]
     if kind in ("message", "function_call", "function_call_output"):
-        return other_part_kinds(item.get("content") or item.get("output"))
+        return other_part_kinds(unread(item, item.get("content") or item.get("output"), attachments.read))
     return [f"a {kind} item"]
 
 
