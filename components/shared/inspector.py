@@ -5,6 +5,7 @@ from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from components.shared import state
+from components.shared.downloading import download_whole
 from components.shared.views.answer import partial_json
 from components.shared.views.basics import (
     NOTHING,
@@ -60,7 +61,7 @@ def inspect(scope: str, review: Review) -> None:
     elif view == "Request":
         show(quiet(f"POST {exchange.url}"))
         show(code(jsontext.pretty(review.body)))
-        st.download_button("Download the request", exchange.request, "request.json", key=f"request-{scope}")
+        download_whole("Download the request", exchange.request, "request.json", f"request-{scope}")
     elif view == "Raw reply":
         show(code(wire.readable_body(exchange.response[:1_000_000]) or "Nothing arrived.", "text"))
         st.download_button("Download the reply", lambda: exchange.response, "reply.txt", key=f"reply-{scope}")

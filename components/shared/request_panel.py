@@ -7,6 +7,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from components.shared import state
+from components.shared.downloading import download_whole
 from components.shared.views.basics import heading, join, notice, quiet, show
 from components.shared.views.code import code
 from components.shared.views.findings import findings_list
@@ -148,4 +149,4 @@ def _export(session: Session, scope: str, draft: Draft) -> None:
         show(notice(str(error), "bad"))
         return
     show(code(text, kind.language))
-    st.download_button(f"Download {kind.file_name}", text, kind.file_name, key=f"download-{scope}", on_click="ignore")
+    download_whole(f"Download {kind.file_name}", text.encode(), kind.file_name, f"download-{scope}")

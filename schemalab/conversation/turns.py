@@ -95,6 +95,11 @@ class Turn(Struct, frozen=True, omit_defaults=True):
         return tuple(part for part in self.parts if isinstance(part, Attachment))
 
     @property
+    def has_attachments(self) -> bool:
+        """Of its own, or in a result."""
+        return bool(self.attachments) or any(result.attachments for result in self.results)
+
+    @property
     def calls(self) -> list[Call]:
         return [part for part in self.parts if isinstance(part, Call)]
 

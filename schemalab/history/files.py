@@ -44,6 +44,9 @@ class StoredFiles:
     def has(self, digest: str) -> bool:
         return digest in self._held or bool(self._read("SELECT 1 FROM files WHERE digest = ?", digest))
 
+    def missing_from(self, data: bytes) -> folding.MissingFile | None:
+        return next((folding.MissingFile(mark) for mark in folding.marks_in(data) if not self.has(mark.digest)), None)
+
     def size_in_drafts(self) -> int:
         size: int = self._read(f"{_SIZE} WHERE digest IN (SELECT digest FROM file_uses WHERE field NOT NULL)")[0][0]
         return size

@@ -129,6 +129,13 @@ class Review:
         return msgspec.structs.replace(hidden, verdict=msgspec.json.encode(keyring.hide_known(self.verdict)))
 
     @property
+    def blindness(self) -> str:
+        """What a simulated answer to a request with attachments has to admit; "" for any other."""
+        is_blind = self.exchange.simulated and self.exchange.was_accepted
+        has_files = is_blind and any(turn.has_attachments for turn in self.composed.task.turns)
+        return "The sandbox cannot see images or PDFs, so this answer comes from the text alone." if has_files else ""
+
+    @property
     def gave_a_turn(self) -> bool:
         """Whether the reply is whole enough for the conversation to go on from it."""
         reply = self.reply

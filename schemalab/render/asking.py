@@ -12,7 +12,7 @@ from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
 from schemalab.providers import Provider, Rendering
 from schemalab.providers.recognise import provider_of_host
-from schemalab.text import jsontext, pointer
+from schemalab.text import folding, jsontext, pointer
 
 MOST_REQUESTS = 10  # enough to try every way on a server that we do not know
 
@@ -50,7 +50,7 @@ def render_prompt(client: Client, request: wire.Request, batch: Batch) -> str:
     refusals = []
     for facts, way in _candidates(client.connection, request):
         try:
-            return _Asking(client.connection, batch, facts, way, request).prompt()
+            return _Asking(client, batch, facts, way, request).prompt()
         except _NotThisWay:
             continue
         except _Refused as refusal:
@@ -84,12 +84,13 @@ class _AtPath(Client):
         address, mark, query = self.connection.base_url.partition("?")
         beside = f"{address.removesuffix('/v1')}{self.path}{mark}{query}"
         url = beside if self.path else wire.url_of(request, self.connection.base_url)
-        return Job(self.connection, request.endpoint, url, wire.serialise(request.body))
+        data = wire.serialise(request.body)
+        return Job(self.connection, request.endpoint, url, data, sent=folding.unfold_bytes(data, self.files))
 
 
 @dataclass(frozen=True)
 class _Asking:
-    connection: Connection
+    client: Client
     batch: Batch
     facts: Provider
     way: Rendering
@@ -148,7 +149,8 @@ class _Asking:
         return jsontext.parse_partial(exchange.response.decode(errors="replace"))
 
     def _post(self, path: str, body: dict[str, Any]) -> Exchange:
-        exchange = self.batch.send(_AtPath(self.connection, path=path), self.request.with_body(body))
+        at_path = _AtPath(self.client.connection, files=self.client.files, path=path)
+        exchange = self.batch.send(at_path, self.request.with_body(body))
         if exchange.ending != "complete":
             raise SchemaLabError(exchange.failure)
         return exchange

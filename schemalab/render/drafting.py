@@ -1,5 +1,7 @@
 """A render on the sidebar's server, for a page to watch."""
 
+from dataclasses import replace
+
 from schemalab import wire
 from schemalab.client.batch import Background, Batch
 from schemalab.render.asking import MOST_REQUESTS, render_prompt
@@ -12,7 +14,7 @@ class Render(Background[str]):
     """No model runs, so History keeps nothing of it."""
 
     def __init__(self, session: Session, request: wire.Request) -> None:
-        client = session.access.client(session.workspace.server)
+        client = replace(session.access.client(session.workspace.server), files=session.store.files.get)
         self.request = request
         self.basis = basis_now(session, request)
         super().__init__(batch := Batch(MOST_REQUESTS), lambda: render_prompt(client, request, batch))

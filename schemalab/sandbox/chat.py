@@ -101,7 +101,7 @@ def _forced(choice: str | dict[str, Any] | None) -> bool | str:
 
 def _turn(message: _Message) -> Turn:
     content = message.content or ""
-    text = content if isinstance(content, str) else "\n".join(part.text for part in content)
+    text = content if isinstance(content, str) else "\n".join(part.text for part in content if part.text)
     if message.role == "tool":
         if message.tool_call_id is None:
             raise Refusal("a message with role 'tool' needs a tool_call_id")
@@ -109,7 +109,7 @@ def _turn(message: _Message) -> Turn:
     if message.role == "assistant":
         calls = message.tool_calls or ()
         return Turn("assistant", text, tuple(Call(c.id, c.function.name, c.function.arguments) for c in calls))
-    return Turn("user" if message.role == "user" else "system", text)
+    return Turn("user" if message.role == "user" else "system", text, files=asked.count_files(content))
 
 
 def whole(request: Request, answer: Answer) -> Event:

@@ -106,13 +106,16 @@ def _turns(message: _Message) -> Iterator[Turn]:
     if results if message.role == "assistant" else uses:
         raise Refusal("tool_use blocks belong in assistant messages, and tool_result blocks in user messages")
     for result in results:
-        yield Turn("result", _text(result.content), call_id=result.tool_use_id, failed=bool(result.is_error))
-    if text or not results:
-        yield Turn(message.role, text, tuple(Call(use.id, use.name, jsontext.compact(use.input)) for use in uses))
+        attached = asked.count_files(result.content)
+        yield Turn("result", _text(result.content), (), result.tool_use_id, bool(result.is_error), attached)
+    files = sum(isinstance(block, _Image) for block in blocks)
+    if text or files or not results:
+        calls = tuple(Call(use.id, use.name, jsontext.compact(use.input)) for use in uses)
+        yield Turn(message.role, text, calls, files=files)
 
 
 def _text(content: str | list[_Part]) -> str:
-    return content if isinstance(content, str) else "\n".join(part.text for part in content)
+    return content if isinstance(content, str) else "\n".join(part.text for part in content if part.text)
 
 
 def whole(request: Request, answer: Answer) -> Event:

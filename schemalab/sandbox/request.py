@@ -11,6 +11,7 @@ from schemalab.text import jsontext
 
 CHARACTERS_PER_TOKEN = 4
 
+_FILE_PARTS = ("image_url", "file", "input_image", "input_file", "image", "document")
 _Body = TypeVar("_Body")
 
 
@@ -43,6 +44,7 @@ class Turn:
     calls: tuple[Call, ...] = ()
     call_id: str = ""
     failed: bool = False
+    files: int = field(default=0, repr=False)  # they cannot be seen, so they must not change the seed
 
 
 class Format(msgspec.Struct, frozen=True):
@@ -73,6 +75,11 @@ def count_tokens(text: str) -> int:
 
 def history_tokens(turns: list[Turn]) -> int:
     return sum(4 + count_tokens(turn.text) + sum(count_tokens(call.arguments) for call in turn.calls) for turn in turns)
+
+
+def count_files(content: Any) -> int:
+    """Among the parts of a message, in any of the three formats."""
+    return sum(part.type in _FILE_PARTS for part in content) if isinstance(content, list) else 0
 
 
 def undecodable(cause: object) -> Refusal:

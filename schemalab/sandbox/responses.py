@@ -107,14 +107,16 @@ def _turns(items: list[_Item]) -> list[Turn]:
                 turns.append(Turn("assistant", calls=tuple(calls)))
                 calls = []
             if item.type == "function_call_output":
-                turns.append(Turn("result", _text(item.output), call_id=item.call_id or ""))
+                files = asked.count_files(item.output)
+                turns.append(Turn("result", _text(item.output), call_id=item.call_id or "", files=files))
             else:
-                turns.append(Turn("user" if item.role == "user" else "system", _text(item.content)))
+                files = asked.count_files(item.content)
+                turns.append(Turn("user" if item.role == "user" else "system", _text(item.content), files=files))
     return [*turns, Turn("assistant", calls=tuple(calls))] if calls else turns
 
 
 def _text(content: str | list[_Part] | None) -> str:
-    return content if isinstance(content, str) else "\n".join(part.text for part in content or ())
+    return content if isinstance(content, str) else "\n".join(part.text for part in content or () if part.text)
 
 
 def whole(request: Request, answer: Answer) -> Event:

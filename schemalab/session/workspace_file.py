@@ -12,12 +12,12 @@ from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
 from schemalab.session import draft_upgrades
 from schemalab.session.drafts import Snapshot, Workspace
-from schemalab.text import document
+from schemalab.text import document, folding
 
 Stored = TypeVar("Stored")
 
 FORMAT = "schemalab-workspace"
-VERSION = 2
+VERSION = 3
 MAX_LINK_CHARACTERS = 7000  # common proxies refuse a request line past 8 KB
 _MAX_LINK_CONTENT = limits.SCHEMA_BYTES
 _MAX_DEPTH = 190
@@ -34,6 +34,17 @@ class Contents(NamedTuple):
     workspace: Workspace
     answers: tuple[Answer, ...] = ()
     comparison: dict[str, Any] | None = None  # its note, whose runs are among the answers
+    files: folding.FileSource = folding.no_files  # those that the rest has folded
+
+    @property
+    def marks(self) -> set[folding.Mark]:
+        drafts = msgspec.json.encode([self.workspace, self.comparison, [answer.drafts for answer in self.answers]])
+        texts = (drafts, *(answer.exchange.request for answer in self.answers))
+        return {mark for text in texts for mark in folding.marks_in(text)}
+
+    def held_files(self) -> folding.Files:
+        found = {digest: self.files(digest) for digest in sorted({mark.digest for mark in self.marks})}
+        return {digest: data for digest, data in found.items() if data is not None}
 
 
 class TooLarge(SchemaLabError):
@@ -73,14 +84,16 @@ def from_file(data: bytes) -> Contents:
     try:
         workspace = msgspec.convert(draft_upgrades.upgraded(value), Workspace, str_keys=True)
         answers = msgspec.convert(value.get("answers", ()), tuple[Answer, ...])
-        return Contents(workspace, answers, msgspec.convert(value.get("comparison"), dict[str, Any] | None))
+        comparison = msgspec.convert(value.get("comparison"), dict[str, Any] | None)
+        files = msgspec.convert(value.get("files", {}), dict[str, bytes]).values()
+        return Contents(workspace, answers, comparison, {folding.digest_of(data): data for data in files}.get)
     except msgspec.ValidationError as error:
         raise SchemaLabError(f"The workspace is damaged: {error}.") from None
 
 
 def to_link(contents: Contents, keyring: Keyring) -> str:
-    """The value of the `w` query parameter."""
-    content = _encode(contents, keyring)
+    """The value of the `w` query parameter. It holds no files."""
+    content = _encode(contents._replace(files=folding.no_files), keyring)
     token = base64.urlsafe_b64encode(zlib.compress(content[: _MAX_LINK_CONTENT + 1], 9)).rstrip(b"=").decode()
     if len(token) > MAX_LINK_CHARACTERS or len(content) > _MAX_LINK_CONTENT:
         raise TooLarge(
@@ -113,4 +126,5 @@ def _encode(contents: Contents, keyring: Keyring) -> bytes:
     sections = msgspec.structs.asdict(keyring.hide(contents.workspace))
     answers = [Answer(keyring.hide(answer.exchange), keyring.hide(answer.drafts)) for answer in contents.answers]
     results = {"answers": answers} | ({"comparison": contents.comparison} if contents.comparison else {})
-    return msgspec.json.encode({"format": FORMAT, "version": VERSION, **sections, **results})
+    files = {"files": held} if (held := contents.held_files()) else {}
+    return msgspec.json.encode({"format": FORMAT, "version": VERSION, **sections, **results, **files})

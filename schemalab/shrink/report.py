@@ -5,7 +5,7 @@ from datetime import date
 
 from schemalab import wire
 from schemalab.client.connection import Connection
-from schemalab.text import jsontext
+from schemalab.text import folding, jsontext
 
 
 def bug_report(
@@ -24,7 +24,7 @@ def bug_report(
         f"Seen on {date.today().isoformat()}{simulated}.",
         "A smaller request may fail too: the search ended early." if halt else "This is the smallest request found.",
         _fenced(f"POST {url}", "text"),
-        _fenced(jsontext.pretty(body), "json"),
+        _fenced(folding.fold(jsontext.pretty(body)), "json"),
         "The server answers:",
         _fenced(error, "text"),
     ]

@@ -22,8 +22,10 @@ HEAD_BYTES = 765  # enough to tell a file's type
 
 _MARK = re.compile(r"\[(base64|base64url) of ([\w.+/-]{1,100}), (\d{1,10}) bytes, file ([0-9a-f]{32})\]", re.ASCII)
 _BASE64 = rf"[\w+/-]{{{SHORTEST},}}+={{0,2}}"
+_DATA_URL = r"(?:data:[\w.+/;=-]{0,200},)?"
+_ALONE = re.compile(rf"{_DATA_URL}({_BASE64})", re.ASCII)
 # A whole JSON string, bare or as a data URL. Base64 in the midst of a text is that text's own affair.
-_IN_JSON = re.compile(rf'("(?:data:[\w.+/;=-]{{0,200}},)?)({_BASE64})(?=")', re.ASCII)
+_IN_JSON = re.compile(rf'("{_DATA_URL})({_BASE64})(?=")', re.ASCII)
 _IN_ANY_SYNTAX = re.compile(rf"""(["']|;base64,)({_BASE64})(?=\\*["'])""", re.ASCII)
 _ALPHABETS = {"base64": b"+/", "base64url": b"-_"}  # Google's SDKs send the second
 
@@ -75,6 +77,12 @@ def marks_in(text: str | bytes) -> list[Mark]:
     return [_mark(found) for found in _MARK.finditer(text if isinstance(text, str) else text.decode("latin-1"))]
 
 
+def is_a_file(text: str) -> bool:
+    """Whether it is nothing but the base64 of a file of a known type, bare or as a data URL."""
+    found = _ALONE.fullmatch(text)
+    return bool(found and media_type_of(_decoded(found[1][: HEAD_BYTES // 3 * 4])[1]))
+
+
 def fold(text: str, files: Files | None = None) -> str:
     """JSON with a mark in place of each file. The files are put into `files`."""
     return _IN_JSON.sub(lambda found: found[1] + _folded(found[2], files), text)
@@ -115,8 +123,7 @@ def _mark(found: re.Match[str]) -> Mark:
 
 
 def _folded(payload: str, files: Files | None) -> str:
-    encoding = "base64url" if "-" in payload or "_" in payload else "base64"
-    data = _decoded(payload, encoding)
+    encoding, data = _decoded(payload)
     if not (media_type := media_type_of(data) or _text_type(data)):  # such as a signature
         return payload
     mark = Mark(encoding, media_type, len(data), digest_of(data))
@@ -129,13 +136,14 @@ def _encoded(data: bytes, encoding: str) -> str:
     return base64.b64encode(data, _ALPHABETS[encoding]).decode()
 
 
-def _decoded(payload: str, encoding: str) -> bytes:
-    """Empty unless the bytes give this very text again."""
+def _decoded(payload: str) -> tuple[str, bytes]:
+    """Its encoding, and its bytes if they give this very text again."""
+    encoding = "base64url" if "-" in payload or "_" in payload else "base64"
     try:
         data = base64.b64decode(payload, _ALPHABETS[encoding])
     except binascii.Error:
-        return b""
-    return data if _encoded(data, encoding) == payload else b""
+        return encoding, b""
+    return encoding, data if _encoded(data, encoding) == payload else b""
 
 
 def _text_type(data: bytes) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from components.shared.views.basics import box, clip, count, join
-from schemalab.text import jsontext
+from schemalab.text import folding, jsontext
 from schemalab.text.jsondiff import json_stretches
 from schemalab.text.linediff import Stretch, stretches
 
@@ -71,7 +71,9 @@ def _cell(lines: list[str], index: int | None, tone: str) -> Markup:
     """Lean, since the browser sanitises every element and attribute. The style sheet adds a diff's signs."""
     if index is None:
         return Markup("<td></td>")
-    return Markup('<td class="{1}">{0}</td>' if tone else "<td>{0}</td>").format(clip(lines[index], 2000), tone)
+    return Markup('<td class="{1}">{0}</td>' if tone else "<td>{0}</td>").format(
+        clip(folding.fold_pasted(lines[index]), 2000), tone
+    )
 
 
 def _gap(text: str) -> Markup:

@@ -18,6 +18,7 @@ from schemalab.client.secrets.spans import Span, masked
 from schemalab.client.secrets.strings import map_strings, strings_in
 from schemalab.client.secrets.values import MASK, MASKS, is_distinctive, is_placeholder, without_scheme
 from schemalab.conversation.exchange import Exchange, Headers
+from schemalab.text import folding
 
 Value = TypeVar("Value")
 
@@ -160,6 +161,8 @@ def left_out(value: Any) -> list[Path]:
 
 
 def _credential_spans(path: Path, text: str) -> list[Span]:
+    if len(text) >= folding.SHORTEST and folding.is_a_file(text):
+        return []
     if credential := names.credential_at(path, text):
         start = text.rindex(credential)
         return [(start, start + len(credential))]
