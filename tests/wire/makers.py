@@ -1,6 +1,7 @@
 """The makers' own checks of a request. Each raises where it would be refused."""
 
 import json
+from collections.abc import Iterable
 from functools import cache
 
 from schemalab import wire
@@ -48,4 +49,49 @@ def check_ollama(request):
         assert message.keys() - {"tool_call_id"} <= Message.model_fields.keys()  # the server has that one too
 
 
+def _check_typed_dict(body, kind):
+    """Pydantic passes over unknown keys, and checks an `Iterable` only as it is read. So all must come back."""
+    import pydantic
+
+    def plain(value):
+        if isinstance(value, dict):
+            return {name: plain(member) for name, member in value.items()}
+        return [*map(plain, value)] if isinstance(value, Iterable) and not isinstance(value, str) else value
+
+    adapter = _ADAPTERS[kind] = _ADAPTERS.get(kind) or pydantic.TypeAdapter(kind)
+    assert plain(adapter.validate_python(body)) == body
+
+
+def check_chat(request):
+    from openai.types.chat import ChatCompletionMessageParam
+
+    for message in request.body["messages"]:
+        _check_typed_dict(message, ChatCompletionMessageParam)
+
+
+def check_responses(request):
+    from openai.types.responses import ResponseInputItemParam
+
+    for item in request.body["input"]:
+        _check_typed_dict(item, ResponseInputItemParam)
+
+
+def check_messages(request):
+    from anthropic import types
+
+    blocks = {
+        "text": types.TextBlockParam,
+        "image": types.ImageBlockParam,
+        "document": types.DocumentBlockParam,
+        "tool_use": types.ToolUseBlockParam,
+        "tool_result": types.ToolResultBlockParam,
+    }
+    for message in request.body["messages"]:
+        assert message.keys() == {"role", "content"}
+        for block in [] if isinstance(message["content"], str) else message["content"]:
+            _check_typed_dict(block, blocks[block["type"]])
+
+
+_ADAPTERS = {}
+TURN_CHECKS = {"chat": check_chat, "responses": check_responses, "messages": check_messages}
 CHECKS = {"gemini": check_gemini, "converse": check_converse, "ollama": check_ollama}
