@@ -23,7 +23,7 @@ HEAD_BYTES = 765  # enough to tell a file's type
 _MARK = re.compile(r"\[(base64|base64url) of ([\w.+/-]{1,100}), (\d{1,10}) bytes, file ([0-9a-f]{32})\]", re.ASCII)
 _BASE64 = rf"[\w+/-]{{{SHORTEST},}}+={{0,2}}"
 _DATA_URL = r"(?:data:[\w.+/;=-]{0,200},)?"
-_ALONE = re.compile(rf"{_DATA_URL}({_BASE64})", re.ASCII)
+_ALONE = re.compile(rf"{_DATA_URL}([\w+/-]++={{0,2}})", re.ASCII)
 # A whole JSON string, bare or as a data URL. Base64 in the midst of a text is that text's own affair.
 _IN_JSON = re.compile(rf'("{_DATA_URL})({_BASE64})(?=")', re.ASCII)
 _IN_ANY_SYNTAX = re.compile(rf"""(["']|;base64,)({_BASE64})(?=\\*["'])""", re.ASCII)

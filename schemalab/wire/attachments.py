@@ -25,6 +25,7 @@ _DATA_URL = re.compile(r"data:([^;,]{0,200})[^,]{0,200};base64,")
 class Attaching:
     """Which attachments a format takes. Its writer is handed no others."""
 
+    write: Callable[[Attachment], Any]  # one part of a message
     refuses: Callable[[Attachment], str]  # what it has no spelling for, such as "URL", or ""
     issuer: str = ""  # whose file ids it takes
     has_detail: Callable[[Attachment], bool] = lambda attachment: False

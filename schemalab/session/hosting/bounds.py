@@ -7,7 +7,8 @@ from schemalab import wire
 from schemalab.errors import SchemaLabError
 from schemalab.session.hosting.budget import Budget
 from schemalab.session.hosting.config import Listed
-from schemalab.text import jsontext, pointer
+from schemalab.text import folding, jsontext, pointer
+from schemalab.wire.inline_files import apart_from_files
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,16 @@ class Allowance:
 
     def check(self, request: wire.Request) -> wire.Request:
         """The request, with the ceiling as its token limit if it has none. Raises if it may cost too much."""
-        cost = wire.cost_of(request)
-        if refusal := _refusal(request, cost, self.listed):
-            raise SchemaLabError(refusal)
+        rest, file_bytes, has_attachments = apart_from_files(request)
+        if not (most := self.listed.max_attachment_bytes):
+            rest = request
+        elif file_bytes > most:
+            raise SchemaLabError(f"The host allows {most:,} bytes of files a request, and this one has {file_bytes:,}.")
+        cost = wire.cost_of(rest)
+        if refusal := _refusal(rest, cost, self.listed):
+            takes = "uploaded files, but no file by its URL or id" if most else "no attachments; the sandbox does"
+            is_about_files = has_attachments and cost.other_fields
+            raise SchemaLabError(f"{refusal} This connection takes {takes}." if is_about_files else refusal)
         if cost.token_limits:
             return request
         return wire.with_token_limit(request, self.token_ceiling, self.listed.provider)
@@ -47,7 +55,7 @@ def _refusal(request: wire.Request, cost: wire.Cost, listed: Listed) -> str:
         return f"The host allows a token limit from 1 to {listed.max_tokens}, and {found}."
     if needed := wire.missing_token_limit(request, listed.provider):
         return f"This server may ignore the token limit as it is spelt, so the host needs it as {needed[1:]}."
-    if (size := len(wire.serialise(request.body))) > listed.max_request_bytes:
+    if (size := folding.unfolded_size(wire.serialise(request.body))) > listed.max_request_bytes:
         return f"The host allows {listed.max_request_bytes:,} bytes a request, and this one has {size:,}."
     allowed = [f"/{name.removeprefix('/')}" for name in listed.allow_fields]
     for field in cost.other_fields:

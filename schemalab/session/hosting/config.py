@@ -36,6 +36,7 @@ class Listed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_tokens: Ceiling = 4096
     max_choices: Ceiling = 1
     max_request_bytes: Ceiling = 100_000
+    max_attachment_bytes: Count = 0  # a small PDF can hold hundreds of pages, so its size does not bound its cost
     allow_fields: tuple[Name, ...] = ()
 
     @property

@@ -16,11 +16,6 @@ def _refuses(attachment: Attachment) -> str:
     return "document by URL" if attachment.url else unless_a_document(attachment)
 
 
-ATTACHING = Attaching(
-    _refuses, ISSUER, has_detail=lambda attachment: attachment.is_image, fits_a_result=lambda attachment, target: False
-)
-
-
 def write(attachment: Attachment) -> dict[str, Any]:
     if not attachment.is_image:
         return {"type": "file", "file": file_fields(attachment)}
@@ -37,3 +32,12 @@ def read(part: dict[str, Any]) -> Attachment | None:
     url = as_text(image.get("url") or part.get("image_url"))  # some servers take the bare URL
     found = from_url(url, image_type_named(url))
     return found and replace(found, detail=as_text(image.get("detail")))
+
+
+ATTACHING = Attaching(
+    write,
+    _refuses,
+    ISSUER,
+    has_detail=lambda attachment: attachment.is_image,
+    fits_a_result=lambda attachment, target: False,
+)

@@ -30,9 +30,6 @@ def _refuses(attachment: Attachment) -> str:
     return "" if attachment.media_type in _FORMATS else attachment.media_type or "file of unknown type"
 
 
-ATTACHING = Attaching(_refuses)
-
-
 class Blocks:
     """Writes the attachments of one request, in which no two documents may have the same name."""
 
@@ -76,3 +73,6 @@ def blocks_in(messages: list[Any]) -> Iterator[dict[str, Any]]:
         for block in as_objects(message.get("content")):
             yield block
             yield from as_objects(as_object(block.get("toolResult")).get("content"))
+
+
+ATTACHING = Attaching(lambda attachment: Blocks([]).write(attachment), _refuses)

@@ -11,12 +11,6 @@ from schemalab.wire.shapes import as_text
 _ISSUER = "gemini"
 _UPLOAD = re.compile(r"(https://generativelanguage\.[\w.]+/\w+/)?files/[\w-]+")
 
-ATTACHING = Attaching(
-    lambda attachment: "" if attachment.url.startswith("gs://") else unless_on_the_web(attachment),
-    _ISSUER,
-    fits_a_result=lambda attachment, target: bool(attachment.data) and "files-in-results" in target.traits,
-)
-
 
 def write(attachment: Attachment) -> dict[str, Any]:
     kind = {"mimeType": attachment.media_type} if attachment.media_type not in ("", SOME_IMAGE) else {}
@@ -34,3 +28,11 @@ def read(part: dict[str, Any]) -> Attachment | None:
     if _UPLOAD.fullmatch(uri):
         return Attachment(media_type, file_id=uri, issuer=_ISSUER, name=name)
     return from_url(uri, media_type, name)
+
+
+ATTACHING = Attaching(
+    write,
+    lambda attachment: "" if attachment.url.startswith("gs://") else unless_on_the_web(attachment),
+    _ISSUER,
+    fits_a_result=lambda attachment, target: bool(attachment.data) and "files-in-results" in target.traits,
+)

@@ -16,9 +16,6 @@ def _refuses(attachment: Attachment) -> str:
     return unless_on_the_web(attachment)
 
 
-ATTACHING = Attaching(_refuses, _ISSUER)
-
-
 def write(attachment: Attachment) -> dict[str, Any]:
     if attachment.file_id:
         source = {"type": "file", "file_id": attachment.file_id}
@@ -44,3 +41,6 @@ def read(block: dict[str, Any]) -> Attachment | None:
         case "file" if file_id := as_text(source.get("file_id")):
             return Attachment(SOME_IMAGE if is_image else PDF, file_id=file_id, issuer=_ISSUER, name=name)
     return None
+
+
+ATTACHING = Attaching(write, _refuses, _ISSUER)

@@ -12,9 +12,6 @@ def _refuses(attachment: Attachment) -> str:
     return "URL" if attachment.url else ""
 
 
-ATTACHING = Attaching(_refuses)
-
-
 def write(attachments: tuple[Attachment, ...]) -> list[str] | None:
     return [attachment.data for attachment in attachments] or None
 
@@ -22,3 +19,6 @@ def write(attachments: tuple[Attachment, ...]) -> list[str] | None:
 def read(images: Any) -> tuple[Attachment, ...]:
     found = (from_base64(image, SOME_IMAGE) for image in (images if isinstance(images, list) else ()))
     return tuple(filter(None, found))
+
+
+ATTACHING = Attaching(lambda attachment: attachment.data, _refuses)

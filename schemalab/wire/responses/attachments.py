@@ -18,13 +18,6 @@ def unless_a_document(attachment: Attachment) -> str:
     return "" if kind in ("image", "application", "text") else kind
 
 
-ATTACHING = Attaching(
-    lambda attachment: unless_on_the_web(attachment) or unless_a_document(attachment),
-    ISSUER,
-    has_detail=lambda attachment: True,
-)
-
-
 def write(attachment: Attachment) -> dict[str, Any]:
     if attachment.is_image:
         source = {"file_id": attachment.file_id} if attachment.file_id else {"image_url": as_url(attachment)}
@@ -65,3 +58,11 @@ def read_file(fields: dict[str, Any]) -> Attachment | None:
 def _upload(fields: dict[str, Any], media_type: str, name: str) -> Attachment | None:
     file_id = as_text(fields.get("file_id"))
     return Attachment(media_type, file_id=file_id, issuer=ISSUER, name=name) if file_id else None
+
+
+ATTACHING = Attaching(
+    write,
+    lambda attachment: unless_on_the_web(attachment) or unless_a_document(attachment),
+    ISSUER,
+    has_detail=lambda attachment: True,
+)
