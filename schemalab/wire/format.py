@@ -10,6 +10,7 @@ from schemalab.conversation.task import Task
 from schemalab.conversation.turns import Turn
 from schemalab.wire.address import Auth, Route
 from schemalab.wire.assembly import Assembler
+from schemalab.wire.attachments import Attaching
 from schemalab.wire.body.fault import Fault
 from schemalab.wire.body.layout import Layout
 from schemalab.wire.coherence import Coherence
@@ -34,6 +35,7 @@ class Format:
     write: Callable[[Task, Writing], dict[str, Any]]
     # An assistant message with the text and arguments of an edited turn. Without one, the turn is written afresh.
     reword: Callable[[dict[str, Any], Turn], dict[str, Any] | None] | None = None
+    attaching: Attaching
     layout: type[Layout]
     faults: Callable[[Layout], Iterator[Fault]]  # of its own spelling, outermost first
     groups: tuple[str, ...] = ()  # objects that hold settings of ours beside others, which an edit must leave

@@ -1,7 +1,7 @@
 """OpenAI's Chat Completions, which nearly every server speaks."""
 
 from schemalab.wire.address import Auth
-from schemalab.wire.chat import checks, reply, request, rewording
+from schemalab.wire.chat import attachments, checks, reply, request, rewording
 from schemalab.wire.chat.address import ChatRoute
 from schemalab.wire.chat.layout import ChatLayout
 from schemalab.wire.coherence import Coherence
@@ -20,6 +20,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    attaching=attachments.ATTACHING,
     reword=rewording.reword,
     layout=ChatLayout,
     faults=checks.faults,

@@ -2,7 +2,7 @@
 
 from schemalab.wire.address import Auth
 from schemalab.wire.coherence import Coherence
-from schemalab.wire.converse import checks, reply, request, rewording
+from schemalab.wire.converse import attachments, checks, reply, request, rewording
 from schemalab.wire.converse.address import ConverseModelList, ConverseRoute
 from schemalab.wire.converse.eventstream import EventStream
 from schemalab.wire.converse.layout import ConverseLayout
@@ -21,6 +21,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    attaching=attachments.ATTACHING,
     reword=rewording.reword,
     layout=ConverseLayout,
     faults=checks.faults,

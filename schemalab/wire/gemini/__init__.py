@@ -4,7 +4,7 @@ from schemalab.wire.address import Auth
 from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting
 from schemalab.wire.format import Format
-from schemalab.wire.gemini import checks, reply, request
+from schemalab.wire.gemini import attachments, checks, reply, request
 from schemalab.wire.gemini.address import GeminiModelList, GeminiRoute
 from schemalab.wire.gemini.json_array import JsonArray
 from schemalab.wire.gemini.layout import GeminiLayout
@@ -41,6 +41,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    attaching=attachments.ATTACHING,
     layout=GeminiLayout,
     faults=checks.faults,
     groups=("generationConfig", "generation_config", "toolConfig", "tool_config"),

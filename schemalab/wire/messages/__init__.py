@@ -5,7 +5,7 @@ from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
-from schemalab.wire.messages import checks, reply, request, rewording
+from schemalab.wire.messages import attachments, checks, reply, request, rewording
 from schemalab.wire.messages.layout import MessagesLayout
 from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
@@ -20,6 +20,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    attaching=attachments.ATTACHING,
     reword=rewording.reword,
     groups=("output_config",),
     layout=MessagesLayout,

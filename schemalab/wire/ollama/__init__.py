@@ -4,7 +4,7 @@ from schemalab.wire.address import Auth
 from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting
 from schemalab.wire.format import Format
-from schemalab.wire.ollama import checks, reply, request
+from schemalab.wire.ollama import attachments, checks, reply, request
 from schemalab.wire.ollama.address import OllamaModelList, OllamaRoute
 from schemalab.wire.ollama.json_lines import JsonLines
 from schemalab.wire.ollama.layout import OllamaLayout
@@ -19,6 +19,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    attaching=attachments.ATTACHING,
     layout=OllamaLayout,
     faults=checks.faults,
     groups=("options",),

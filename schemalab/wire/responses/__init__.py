@@ -5,7 +5,7 @@ from schemalab.wire.coherence import Coherence
 from schemalab.wire.exporting import Exporting, Sdk
 from schemalab.wire.format import Format
 from schemalab.wire.listing import ModelList
-from schemalab.wire.responses import checks, reply, request
+from schemalab.wire.responses import attachments, checks, reply, request
 from schemalab.wire.responses.layout import ResponsesLayout
 from schemalab.wire.shapes import fields_of, pointers
 from schemalab.wire.sse import ServerSentEvents
@@ -21,6 +21,7 @@ FORMAT = Format(
     resemblance=request.resemblance,
     read=request.read,
     write=request.write,
+    attaching=attachments.ATTACHING,
     groups=("text",),
     earlier_reply_field="previous_response_id",
     layout=ResponsesLayout,
