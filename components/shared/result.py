@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from components.shared import inspector, keep_button, local_servers, state
 from components.shared.views.answer import choice_view, figures, live_view, verdict_view
-from components.shared.views.basics import NOTHING, box, join, quiet, show, stack
+from components.shared.views.basics import NOTHING, box, join, notice, quiet, show, stack
 from components.shared.views.findings import causes_view
 from components.shared.views.tree import json_tree
 from schemalab.history.precedent import is_refusal
@@ -64,6 +64,7 @@ def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
     predictions = diagnosis.predictions(review, measured)
     listing = session.catalogue.listing(review.snapshot.server) if review.snapshot else None
     parts = [verdict_view(verdict, predictions), figures(review, listing)]
+    parts += [notice(review.blindness, "warn")] if review.blindness else []
     if review.snapshot and review.snapshot.compared and review.snapshot.compared.mode == "json_schema":
         parts.append(quiet("Judged as in its comparison, by the schema that every mode was held to."))
     if is_refusal(review):

@@ -13,7 +13,7 @@ def print_review(review: Review, file: str, *, has_shown_text: bool) -> None:
         if number == 1 and (cost := review.cost()):
             say(f"cost: {cost}", err=True, dim=True)
         if review.exchange.simulated:
-            say("This answer is simulated.", err=True, dim=True)
+            say(f"This answer is simulated. {review.blindness}".strip(), err=True, dim=True)
         _print_verdict(verdict, file)
 
 

@@ -1,7 +1,7 @@
 """The store's attached files. Each is kept once, for as long as a run, a draft, a version or a note has its mark."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from schemalab import limits
@@ -68,7 +68,7 @@ class StoredFiles:
                 database.execute(_UNUSED)
         return list(written)
 
-    def release(self, digests: list[str]) -> None:
+    def release(self, digests: Iterable[str]) -> None:
         for digest in digests:
             self._held.pop(digest, None)
 

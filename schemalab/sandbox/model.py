@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from schemalab.sandbox import calls, corrections, prose
+from schemalab.sandbox import calls, corrections, prose, sight
 from schemalab.sandbox.answer import Answer, make_id
 from schemalab.sandbox.english.clues import Clues
 from schemalab.sandbox.faults import with_fault
@@ -19,6 +19,7 @@ from schemalab.text import jsontext
 
 
 def respond(request: Request, seed_header: str | None, fault: str) -> Answer:
+    request = sight.without_captions(request)
     if original := corrections.before_complaints(request):  # a fault spoils only the first try
         answer = corrections.mended(_answer(original, seed_header, ""), request, _seed(request, seed_header))
         return answer.within(request.token_limit)
@@ -43,7 +44,7 @@ def _answer(request: Request, seed_header: str | None, fault: str) -> Answer:
         answer = Answer(seed, _text(request, briefed, clues, results, seed, seeded, fault))
     if not (request.model.hosted and request.format.type != "text"):  # O6
         answer = replace(answer, reasoning=prose.reasoning(request, prompt, answer.calls, results))
-    return answer
+    return sight.with_admission(answer, request, briefed)
 
 
 def _seed(request: Request, header: str | None) -> str:

@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from schemalab import limits
 from schemalab.client.secrets import Keyring
 from schemalab.history.store import Store, StoreError
 from schemalab.schema import worktime
@@ -17,29 +18,52 @@ from schemalab.session.saving import fields
 from schemalab.session.session import Session
 from schemalab.session.visitor import Visitor
 from schemalab.session.workspace_file import Answer, Contents, TooLarge
+from schemalab.text import folding
 
 Packed = TypeVar("Packed")
 
+_SHARE_FOR_FILES = 0.7
+
 
 def as_file(session: Session) -> bytes:
-    workspace = _carried(session)
+    workspace, files = _carried(session), session.store.files.get if files_fit(session) else folding.no_files
+
+    def pack(contents: Contents, keyring: Keyring) -> bytes:
+        return workspace_file.to_file(contents._replace(files=files), keyring)
+
     with contextlib.suppress(StoreError, msgspec.DecodeError, TooLarge):
         if note := session.store.note(comparison_note.name_for(session.workspace.compare)):
             run_ids = _runs_on_screen(workspace) + comparison_note.run_ids(note)
             contents = Contents(workspace, tuple(_answers(session.store, run_ids)), msgspec.json.decode(note))
-            return workspace_file.to_file(contents, session.visitor.keyring)
-    return _fullest(session, workspace, workspace_file.to_file)[0]
+            return pack(contents, session.visitor.keyring)
+    return _fullest(session, workspace, pack)[0]
+
+
+def files_fit(session: Session) -> bool:
+    """Whether a workspace file that held the drafts' attachments, in base64, could be opened again."""
+    return session.store.files.size_in_drafts() <= limits.WORKSPACE_BYTES * _SHARE_FOR_FILES
 
 
 def as_link(session: Session) -> tuple[str, str]:
     """The value of the `w` query parameter, and what had to be left out of it. No comparison would fit."""
     token, left_out = _fullest(session, _carried(session), workspace_file.to_link)
     has_comparison = session.store.note(comparison_note.name_for(session.workspace.compare))
-    return token, left_out or ("the comparison" if has_comparison else "")
+    has_files = Contents(session.workspace).marks
+    lacks = ["the attached files" if has_files else "", left_out or ("the comparison" if has_comparison else "")]
+    return token, ", and ".join(filter(None, lacks))
 
 
 def open_contents(session: Session, contents: Contents) -> str:
     """Returns what had to be changed to fit this app, if anything. It takes away no tick."""
+    files = contents.held_files()
+    session.store.files.hold(files)
+    changed = _open(session, contents)
+    if not session.visitor.trouble:  # each is in the store by now, or has no user
+        session.store.files.release(files)
+    return changed
+
+
+def _open(session: Session, contents: Contents) -> str:
     visitor = session.visitor
     left_out = _record(visitor, contents.answers)
     opened, own = workspace_file.copy_of(contents.workspace), session.workspace

@@ -9,6 +9,7 @@ import pytest
 
 from schemalab import probe, providers, wire
 from schemalab.compare import drafting as comparing
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.task import Task
 from schemalab.conversation.turns import Native, Turn
 from schemalab.errors import SchemaLabError
@@ -19,6 +20,7 @@ from schemalab.session.access import Access
 from schemalab.session.hosting.budget import Budget
 from schemalab.session.session import Session
 from schemalab.shrink import drafting as shrinking
+from tests.attached import files_in, image
 from tests.servers import completion, serve
 from tests.sessions import send
 from tests.shared_data import data_path
@@ -134,6 +136,26 @@ def test_each_bound_can_be_lifted(server):
     extra = {"model": "dear", "n": 2, "max_tokens": 9000, "service_tier": "priority", "stop": "x" * 200_000}
     assert refusal(session, tools=[{"type": "web_search", "size": "high"}], **extra) == ""
     assert json.loads(server.requests[0].body).items() >= extra.items()
+
+
+@pytest.mark.parametrize("endpoint", wire.FORMATS)
+def test_a_host_may_admit_uploaded_files_and_then_still_no_url(server, endpoint):
+    def sending(attachment, **bounds):
+        session = visit(server, **bounds)
+        session.workspace.server.endpoint, session.workspace.output.attachments = endpoint, (Attachment.of(attachment),)
+        session.save()
+        return refusal(session)
+
+    picture = image(side=200)
+    assert "takes no attachments" in sending(image())
+    assert "100,000 bytes" in sending(picture, allow_fields=("messages", "input", "contents"))
+    assert "1,000 bytes of files" in sending(picture, max_attachment_bytes=1000)
+    if endpoint != "ollama":
+        url = "s3://bucket/a.png" if endpoint == "converse" else IMAGE.replace("pdf", "png")
+        assert "no file by its URL" in sending(url, max_attachment_bytes=200_000)
+    assert not server.requests
+    assert sending(picture, max_attachment_bytes=200_000) == ""
+    assert files_in(server.requests[0].body) == [picture]
 
 
 def test_a_raw_body_without_a_limit_gets_the_ceiling_and_must_name_its_model(server):

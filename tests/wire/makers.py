@@ -1,5 +1,6 @@
 """The makers' own checks of a request. Each raises where it would be refused."""
 
+import base64
 import json
 from collections.abc import Iterable
 from functools import cache
@@ -38,14 +39,16 @@ def check_converse(request):
 
 
 def check_ollama(request):
-    from ollama._types import ChatRequest, Message, Options
+    from ollama._types import ChatRequest, Image, Message, Options
 
     ChatRequest.model_validate(request.body)
     # Its types pass over unknown fields, and its messages may be any mapping.
     assert not (unknown := request.body.keys() - ChatRequest.model_fields.keys()), unknown
     assert request.body.get("options", {}).keys() <= Options.model_fields.keys()
     for message in request.body["messages"]:
-        Message.model_validate(message)
+        images = [Image(value=base64.b64decode(data, validate=True)) for data in message.get("images", ())]
+        spelt = Message.model_validate(message | {"images": images}).model_dump()["images"]
+        assert spelt == message.get("images", [])
         assert message.keys() - {"tool_call_id"} <= Message.model_fields.keys()  # the server has that one too
 
 
