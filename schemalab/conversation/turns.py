@@ -95,9 +95,8 @@ class Turn(Struct, frozen=True, omit_defaults=True):
         return tuple(part for part in self.parts if isinstance(part, Attachment))
 
     @property
-    def has_attachments(self) -> bool:
-        """Of its own, or in a result."""
-        return bool(self.attachments) or any(result.attachments for result in self.results)
+    def all_attachments(self) -> tuple[Attachment, ...]:
+        return (*(each for result in self.results for each in result.attachments), *self.attachments)
 
     @property
     def calls(self) -> list[Call]:

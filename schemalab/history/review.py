@@ -132,7 +132,7 @@ class Review:
     def blindness(self) -> str:
         """What a simulated answer to a request with attachments has to admit; "" for any other."""
         is_blind = self.exchange.simulated and self.exchange.was_accepted
-        has_files = is_blind and any(turn.has_attachments for turn in self.composed.task.turns)
+        has_files = is_blind and any(turn.all_attachments for turn in self.composed.task.turns)
         return "The sandbox cannot see images or PDFs, so this answer comes from the text alone." if has_files else ""
 
     @property

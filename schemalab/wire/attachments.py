@@ -36,7 +36,7 @@ def fitted(turns: tuple[Turn, ...], attaching: Attaching, writing: Writing) -> I
     """Less the attachments that the target cannot take, and with those that no result can hold moved behind it."""
     for turn in turns:
         goes_untouched = turn.native is not None and writing.is_origin_of(turn.native)
-        if goes_untouched or not turn.has_attachments:
+        if goes_untouched or not turn.all_attachments:
             yield turn
         else:
             yield from _fitted(turn, attaching, writing)

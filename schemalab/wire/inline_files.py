@@ -20,8 +20,7 @@ class Apart(NamedTuple):
 def apart_from_files(request: Request) -> Apart:
     """Only a part that is spelt just as we write it is taken out. With one field more, it might name a URL."""
     spec = FORMATS[request.endpoint]
-    parts = (part for turn in spec.read(request.body).turns for part in (turn, *turn.results))
-    attachments = [each for part in parts for each in part.attachments]
+    attachments = [each for turn in spec.read(request.body).turns for each in turn.all_attachments]
     inline = (each for each in attachments if _is_inline(each) and not spec.attaching.refuses(each))
     sizes = {jsontext.compact(spec.attaching.write(each)): each.size for each in inline}
     taken: list[int] = []

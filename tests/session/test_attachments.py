@@ -12,7 +12,7 @@ from schemalab import export, limits, wire
 from schemalab.conversation.attachments import Attachment
 from schemalab.history.recorder import Recorder
 from schemalab.history.store import Store
-from schemalab.session import actions, pasted_request, transfer, workspace_file
+from schemalab.session import actions, examples, pasted_request, transfer, workspace_file
 from schemalab.session.attaching import Attached
 from schemalab.text import folding
 from tests.attached import b64, files_in, image, pdf
@@ -64,7 +64,7 @@ def test_many_requests_and_versions_keep_a_file_once(session, server, tmp_path):
 def test_a_file_goes_with_its_last_user(session, server, tmp_path):
     attach(session, pdf())
     send(session, session.workspace.output)
-    actions.load_example(session, "output", next(iter(actions.examples.names("output"))))
+    actions.load_example(session, "output", examples.output_names()[1])
     assert stored(session) == [pdf()]
     session.visitor.delete_runs(None)
     assert stored(session) == [pdf()]  # for Undo
