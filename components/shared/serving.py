@@ -1,5 +1,6 @@
 """What happens once, when the server starts."""
 
+import asyncio
 import os
 import socket
 import sys
@@ -14,6 +15,8 @@ from streamlit import net_util
 
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import data_folder
+from schemalab.mcp_servers.config import configured
+from schemalab.mcp_servers.server import close_all
 from schemalab.session import hosting
 
 
@@ -30,6 +33,9 @@ def _host(*_source: object) -> hosting.Host:
 def check_host() -> None:
     """However the app is started, the host hears of a mistake in its set-up, not the first visitor."""
     try:
+        for entry in configured().values():
+            if entry.fault:
+                print(f"The MCP server {entry.name} cannot be used: {entry.fault}", file=sys.stderr)
         host()
     except SchemaLabError as error:
         print(f"Error: {error}", file=sys.stderr)
@@ -51,3 +57,4 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     yield
+    await asyncio.to_thread(close_all)  # after SIGTERM, Python runs no exit handler

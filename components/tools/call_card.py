@@ -3,16 +3,19 @@
 import streamlit as st
 from markupsafe import Markup
 
-from components.shared import state
+from components.shared import attaching, state
 from components.shared.conversation import unsent_notice
 from components.shared.views.basics import label, show
+from components.tools import server_run
 from schemalab.conversation.turns import Call
 from schemalab.session import stepper
 from schemalab.session.drafts import ToolsDraft
+from schemalab.session.mcp import running
+from schemalab.session.session import Session
 from schemalab.stepper.rounds import Round
 
 
-def call_card(name: str, draft: ToolsDraft, round_: Round, call: Call, view: Markup) -> None:
+def call_card(session: Session, name: str, draft: ToolsDraft, round_: Round, call: Call, view: Markup) -> None:
     """`view` is the call with its verdict. `name` tells this card's widgets from all others."""
 
     def edit(**changes: object) -> None:
@@ -26,10 +29,21 @@ def call_card(name: str, draft: ToolsDraft, round_: Round, call: Call, view: Mar
 
     current, sent = stepper.result_for(draft, round_, call), round_.sent_result(call)
     is_given = stepper.given_result(draft, round_, call) is not None
+    served = running.server_call(session.visitor, draft, round_, call) if draft is session.workspace.tools else None
     with st.container(border=True, gap="xsmall"):
         show(view)
+        if served:
+            server_run.controls(session, name, draft, served, current)
         key = state.tie(f"code-result-{name}", current.content, lambda text: edit(content=text))
-        st.text_area(f"Result of {label(call.name)}", key=key, height=68, placeholder="What the tool returns, as text")
+        st.text_area(
+            f"Result of {label(call.name)}",
+            key=key,
+            height=68,
+            placeholder="What the tool returns, as text",
+            disabled=server_run.is_running(session, served),
+        )
+        if current.attachments:
+            attaching.picker(f"result-{name}", current.attachments, lambda files: edit(attachments=files))
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.checkbox("The tool failed", key=state.tie(f"failed-{name}", current.failed, lambda on: edit(failed=on)))
             if not current.content:
@@ -42,6 +56,8 @@ def call_card(name: str, draft: ToolsDraft, round_: Round, call: Call, view: Mar
                 disabled=is_saved,
                 type="tertiary",
             )
+        if served and (remarks := server_run.remarks(session, served)):
+            show(remarks)
         is_answered = round_.number < stepper.round_count(draft)
         if sent and sent != current and is_answered:  # last, so that it moves no control of this card
             show(unsent_notice(sent.content))

@@ -115,7 +115,11 @@ def _buttons(session: Session, scope: str, draft: ToolsDraft, round_: Round | No
         request_panel.send_buttons(session, scope, text, state.on_send(session.send, scope, draft))
         run = state.on_send(session.send, scope, draft, rounds_run=1)
         st.button(
-            "Run to the end", key=f"run-{scope}", on_click=run, disabled=is_busy, help="Go on with saved results."
+            "Run to the end",
+            key=f"run-{scope}",
+            on_click=run,
+            disabled=is_busy,
+            help="Go on with saved results, and with the MCP tools that you have allowed.",
         )
         if followed:
             again = state.on_send(session.send, scope, draft, from_start=True)
@@ -145,5 +149,5 @@ def _round(session: Session, scope: str, draft: ToolsDraft, round_: Round, prepa
             note = f"This call is the answer. A follow-up gives it the result “{ACKNOWLEDGEMENT}”"
             show(box(stack([view, quiet(note)])))
         else:
-            call_card(f"{scope}-{round_key}-{position}", draft, round_, call, view)
+            call_card(session, f"{scope}-{round_key}-{position}", draft, round_, call, view)
     conversation.follow_up(scope, draft, round_, "Add a message" + (" (optional)" if round_.waiting else ""))

@@ -1,6 +1,7 @@
 """`schemalab check`: what targets would refuse, ignore or change in a schema or a tool list."""
 
 import sys
+from collections.abc import Sequence
 
 import click
 
@@ -14,6 +15,7 @@ from schemalab.cli.report import (
     one_line,
 )
 from schemalab.cli.schemas import read_named
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.finding import Effect, Role
 from schemalab.doctor.helpers import native_target
 from schemalab.text.document import Document
@@ -66,9 +68,9 @@ def command(
     form = "json" if as_json else form or "text"
     named, gate = targets_from(providers, models, endpoints), Gate(fail_on, accept)
 
-    def check(file: str, document: Document) -> int:
+    def check(file: str, document: Document, live_tools: Sequence[Tool] = ()) -> int:
         targets = named if endpoints else [native_target(document, each, role or "output", strict) for each in named]
-        checked = Checked(file, document, role, strict)
+        checked = Checked(file, document, role, strict, live_tools)
         for target in targets:
             checked.add(target, gate, received=received, witness=witness)
         PRINTERS[form](checked, gate)

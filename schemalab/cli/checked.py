@@ -1,8 +1,10 @@
 """What `check` found in one file, and the three ways to print it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from schemalab.cli.console import say, say_json
 from schemalab.cli.gate import Acceptance, Gate
@@ -17,11 +19,13 @@ from schemalab.cli.report import (
     print_route,
     tally,
 )
+from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.reception import Reception, reception
 from schemalab.providers import Target
 from schemalab.text.document import Document, Source
+from schemalab.wire.tools import field_among
 
 if TYPE_CHECKING:
     from schemalab.doctor.witness import Witness
@@ -35,6 +39,7 @@ class Checked:
     document: Document
     role: Role | None
     strict: bool | None
+    live_tools: Sequence[Tool] = ()  # a server's have no file to look a line up in, so its findings name their field
     found: dict[Target, list[Finding]] = field(default_factory=dict)
     accepted: dict[Target, list[Finding]] = field(default_factory=dict)
     witnesses: "dict[Target, Mapping[Finding, Witness]]" = field(default_factory=dict)
@@ -42,6 +47,8 @@ class Checked:
 
     def add(self, target: Target, gate: Gate, *, received: bool, witness: bool) -> None:
         findings = diagnose(self.document, target, role=self.role, strict=self.strict).findings
+        if self.live_tools:
+            findings = [replace(each, field=field_among(self.live_tools, each.pointer)) for each in findings]
         self.found[target], self.accepted[target] = gate.sort(self.file, findings)
         seen = reception(self.document, target, self.role, self.strict) if received or witness else None
         self.witnesses[target] = seen.witnesses(self.found[target]) if seen and witness else {}

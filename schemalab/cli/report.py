@@ -53,7 +53,7 @@ def print_findings(
             if index < _SHOWN_IN_FULL or witness:
                 lines += _in_full(file, document, finding, witness.sentence if witness else "", is_first=not index)
             else:
-                lines.append((f"{_heading(file, finding)} at {finding.pointer}", finding.effect))
+                lines.append((f"{_heading(file, finding)} at {finding.field or finding.pointer}", finding.effect))
     if summary:
         lines.append((summary, "summary"))
     for text, style in lines:

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,12 @@ _ADDRESS = re.compile(r"(?:\w+://|(?:localhost|[\d.]+|\[[\w:]+\]):\d)\S*")
 
 
 def configured() -> dict[str, Entry]:
-    """The servers of the file that the app was started with, if any."""
-    path = os.environ.get("SCHEMALAB_MCP_CONFIG")
+    """The servers of the file that the app was started with, if any. It is read once."""
+    return _configured(os.environ.get("SCHEMALAB_MCP_CONFIG"))
+
+
+@cache
+def _configured(path: str | None) -> dict[str, Entry]:
     return load(Path(path)) if path else {}
 
 

@@ -3,15 +3,16 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from schemalab import limits, providers
 from schemalab.client.connection import check_headers, http_url
-from schemalab.client.secrets import Keyring, credentials_in, is_secret_name
+from schemalab.client.secrets import Keyring, credentials_in, is_secret_header, is_secret_name
 from schemalab.client.secrets.names import is_secret_field
 from schemalab.client.secrets.values import is_distinctive, looks_random, without_scheme
 from schemalab.errors import SchemaLabError
@@ -41,22 +42,34 @@ class Entry:
     fault: str = ""
 
     @cached_property
-    def keys(self) -> list[str]:
-        """Every value in `env` and `headers` that is not plainly a setting, and any credential in the rest."""
+    def keyring(self) -> Keyring:
+        """Masks what the server says: every value in `env` and `headers` that is not plainly a setting."""
+        return reduce(Keyring.including, self._keys(_may_be_a_key), Keyring())
+
+    @cached_property
+    def sure_keys(self) -> list[str]:
+        """Those to wipe from all of their owner's work, which the name of a project or a database must not be."""
+        return self._keys(lambda name, value: _may_be_a_key(name, value) and is_secret_header(name, value))
+
+    def _keys(self, is_key: Callable[[str, str], bool]) -> list[str]:
         given = [*self.env.items(), *self.headers.items()]
         given += [(name, value) for name, value in self.inherited.items() if is_secret_name(name)]
-        whole = [without_scheme(value) for name, value in given if _is_key(name, without_scheme(value))]
+        given += [(name, value) for name, value in _options(self.command) if is_secret_name(name)]
+        whole = [without_scheme(value) for name, value in given if is_key(name, without_scheme(value))]
         inside = credentials_in([self.url, shlex.join(self.command), *(value for _, value in given)])
         steps = [step for step in urlsplit(self.url).path.split("/") if looks_random(step)]
         return [*whole, *filter(is_distinctive, [*inside, *map(unquote, inside), *steps])]
 
-    @cached_property
-    def keyring(self) -> Keyring:
-        """Masks what the server itself says, where even a password that is a plain word is looked for."""
-        return reduce(Keyring.including, self.keys, Keyring())
+
+def _options(command: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """`--name value`, `--name=value`, and `NAME=value` as Docker takes it."""
+    for word, following in pairwise((*command, "")):
+        name, has_value, value = word.partition("=")
+        if has_value or (word.startswith("--") and not following.startswith("-")):
+            yield name.lstrip("-"), value if has_value else following
 
 
-def _is_key(name: str, value: str) -> bool:
+def _may_be_a_key(name: str, value: str) -> bool:
     if is_secret_field(name, value):
         return len(value) >= _SHORTEST_PASSWORD and value.lower() != "false"
     if _PLAIN_SETTING.fullmatch(value) or _is_path(value):

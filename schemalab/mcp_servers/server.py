@@ -30,8 +30,9 @@ class Server:
         self._channel: Channel | None = None
         self._opening = asyncio.Lock()
 
-    def list_tools(self) -> Future[tuple[ServerTool, ...]]:
-        return worker.start(self._list_tools())
+    def list_tools(self, *, instead_of: "Server | None" = None) -> Future[tuple[ServerTool, ...]]:
+        """The server that it replaces has ended before it starts, since both may want one port or one file."""
+        return worker.start(self._list_tools(instead_of and instead_of.close()))
 
     def call(self, tool: ServerTool, arguments: dict[str, Any]) -> Future[Outcome]:
         return worker.start(self._call(tool, arguments))
@@ -54,9 +55,11 @@ class Server:
     def stderr(self) -> str:
         return self._channel.output.stderr if self._channel else ""
 
-    async def _list_tools(self) -> tuple[ServerTool, ...]:
+    async def _list_tools(self, closing: Future[None] | None) -> tuple[ServerTool, ...]:
         from schemalab.mcp_servers.channel import Refused
 
+        if closing:
+            await asyncio.shield(asyncio.wrap_future(closing))
         channel, seconds = await self._connected(), self.entry.timeout or limits.MCP_START_SECONDS
         listed: list[Any] = []
         cursors: list[str | None] = [None]

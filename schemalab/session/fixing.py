@@ -13,12 +13,12 @@ from schemalab.doctor.finding import Finding, Role
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import read_schema
 from schemalab.providers import Target
-from schemalab.schema.naming import field_name
+from schemalab.schema.validation import Problem
 from schemalab.session.drafts import FixStep, SchemaDraft, ToolsDraft
-from schemalab.text import document, jsontext, pointer
+from schemalab.text import document, jsontext
 from schemalab.text.document import Document, Source
 from schemalab.verdict import Verdict, judge_value
-from schemalab.wire.tools import read_tools
+from schemalab.wire.tools import field_among, read_tools
 
 if TYPE_CHECKING:
     from schemalab.doctor.fix import Fix
@@ -39,12 +39,7 @@ class Proposal:
 
     def field_of(self, fix: "Fix") -> str:
         """Such as `order.lines[]`, after its tool's name if it has one; "" for the root of a lone schema."""
-        if fix.field:
-            return fix.field
-        for tool in self.tools:
-            if pointer.is_within(fix.pointer, tool.pointer):
-                return field_name(fix.pointer.removeprefix(tool.schema_pointer), tool.name)
-        return field_name(fix.pointer)
+        return fix.field or field_among(self.tools, fix.pointer)
 
 
 @dataclass(frozen=True)
@@ -108,14 +103,21 @@ def _leading_here(draft: Fixable) -> list[FixStep]:
         return []
 
 
+def map_back(steps: list[FixStep], answer: Any, tool: str = "") -> tuple[Any, str, tuple[Problem, ...]]:
+    """The answer and the tool's name as they would have been before the fixes, and what was lost on the way."""
+    lost: tuple[Problem, ...] = ()
+    for step in reversed(steps):
+        answer, problems, _ = _run(step, "tool" if tool else "output").map_back(answer, tool)
+        tool, lost = tool and _name_before(step, tool), lost or problems
+    return answer, tool, lost
+
+
 def judge_by_original(steps: list[FixStep], answer: Any, tool: str = "") -> Verdict:
     try:
-        for step in reversed(steps):
-            answer, problems, _ = _run(step, "tool" if tool else "output").map_back(answer, tool)
-            if problems:
-                remedy = "No schema can forbid this. Ask for distinct keys in the prompt."
-                return Verdict("invalid", problems=problems, value=answer, parsed=True, remedy=remedy)
-            tool = tool and _name_before(step, tool)
+        answer, tool, problems = map_back(steps, answer, tool)
+        if problems:
+            remedy = "No schema can forbid this. Ask for distinct keys in the prompt."
+            return Verdict("invalid", problems=problems, value=answer, parsed=True, remedy=remedy)
         original = read_schema(steps[0].before)
         return judge_value(_schema_in(original, tool), answer, None if tool else original)
     except SchemaLabError as error:

@@ -17,6 +17,8 @@ from schemalab.session import conversing, retrying, stepper
 from schemalab.session.catalogue import Catalogue
 from schemalab.session.compose import compose_output, compose_tools, opening_turns, prompted
 from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot, ToolsDraft
+from schemalab.session.mcp import running
+from schemalab.session.mcp.links import CallRun
 from schemalab.session.remarks import Remark
 from schemalab.session.runs import Run
 from schemalab.session.saving import fields
@@ -72,6 +74,8 @@ class Sending:
     def start(self, shown: Draft, *, from_start: bool = False, retry: bool = False) -> None:
         """`shown` is the draft that the caller is about to save."""
         self.visitor.remarks.pop(self.scope, None)
+        if self.rounds_run and not from_start and self._waits_for_a_server(shown):
+            return
         try:
             if conversing.has_unsaved_edit(self.draft):
                 raise SchemaLabError("A turn of the conversation is being edited. Save it as a branch, or cancel.")
@@ -85,6 +89,35 @@ class Sending:
             return
         shown.last_run = job.id
         self.visitor.launch(self.scope, Flight(job, partial(self._land, snapshot, client.connection.origin)))
+
+    def _server_calls(self) -> list[running.ServerCall]:
+        draft = self.draft
+        return (
+            running.waiting_calls(self.visitor, draft)
+            if isinstance(draft, ToolsDraft) and self.path == running.PATH
+            else []
+        )
+
+    def _waits_for_a_server(self, shown: Draft) -> bool:
+        """The allowed calls run one after another, in the model's order, and the last one starts the request."""
+        waiting = self._server_calls()
+        if pause := running.why_pause(waiting):
+            self._remark(pause, shown)
+            return True
+        if due := next((each for each in waiting if each.served.is_allowed), None):
+            running.start(self.visitor, due, partial(self._take_result, due, shown.last_run))
+        return due is not None
+
+    def _take_result(self, ran: running.ServerCall, last_run: str, run: CallRun, saved: ToolsDraft) -> None:
+        if saved.last_run != last_run or not isinstance(self.draft, ToolsDraft):
+            return  # the user has gone on, or away, meanwhile
+        if run.outcome is None:
+            self._remark(f"Paused: {ran.call.name} gave no result.", saved)
+        elif run.outcome.mismatch:
+            self._remark(f"Paused: the result of {ran.call.name} does not obey its outputSchema.", saved)
+        else:
+            self.draft.edits[ran.key] = run.outcome.result(ran.call.id)
+            self.start(saved)
 
     def _next_turns(self) -> tuple[Turn, ...]:
         if lacking := stepper.why_not_ready(self.draft):
@@ -114,7 +147,8 @@ class Sending:
         for draft in (saved, self.draft):
             stepper.take_reply(draft, run, origin)
         if self.rounds_run and isinstance(self.draft, ToolsDraft):
-            pause = stepper.why_pause(self.draft, run.verdict, self.rounds_run)
+            served = [each.call.name for each in self._server_calls()]
+            pause = stepper.why_pause(self.draft, run.verdict, self.rounds_run, served)
             self._go_on(saved, pause or ("Stopped." if flight.is_stopped else ""))
         copy.save()
 

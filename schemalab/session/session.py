@@ -12,12 +12,14 @@ from schemalab.client.connection import SANDBOX
 from schemalab.client.job import Client
 from schemalab.errors import SchemaLabError
 from schemalab.history.draft_tables import Version
+from schemalab.mcp_servers.config import configured
 from schemalab.session import remarks, sending, stepper
 from schemalab.session.access import Access
 from schemalab.session.catalogue import Catalogue
 from schemalab.session.compose import opening_turns
 from schemalab.session.drafts import ServerDraft, Snapshot
 from schemalab.session.left_out import LeftOut, masked_fields
+from schemalab.session.mcp.links import CallRun
 from schemalab.session.runs import Run, recorder_for
 from schemalab.session.saving import fields
 from schemalab.session.saving.working_copy import WorkingCopy
@@ -40,6 +42,9 @@ class Session:
         self.workspace = self.drafts.workspace
         self.left_out = LeftOut(self.workspace)
         self.flights: dict[str, Flight] = {}  # as of the last `sync`, so that they agree with the drafts
+        self.server_calls: list[CallRun] = []  # likewise
+        if not access.host:
+            visitor.keyring.add(key for entry in configured().values() for key in entry.sure_keys)
         self.hold_to_offer()
         self.sync()
 
@@ -57,7 +62,7 @@ class Session:
             self.visitor.settle()
             self.drafts.sync()
             self.catalogue.keep_place(self.workspace.server)
-            self.flights = dict(self.visitor.flights)
+            self.flights, self.server_calls = dict(self.visitor.flights), self.visitor.mcp.under_way()
 
     @contextmanager
     def replacing(self, action: str) -> Iterator[None]:

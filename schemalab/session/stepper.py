@@ -1,6 +1,6 @@
 """A draft in its conversation: what is typed for the next round, and where a reply goes."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -118,12 +118,12 @@ def why_not_ready(draft: PageDraft) -> str:
     return loop.why_not_ready(round_, _cards(draft, round_), message_for(draft, round_), files_for(draft, round_))
 
 
-def why_pause(draft: ToolsDraft, verdict: Verdict, rounds_run: int) -> str:
-    """Why running to the end stops after this verdict, or "" if it may go on with saved results."""
+def why_pause(draft: ToolsDraft, verdict: Verdict, rounds_run: int, served: Container[str]) -> str:
+    """Why running to the end stops after this verdict, or "". The `served` tools need no saved result."""
     for check in verdict.calls:
         if not check.verdict.valid:
             return f"Paused: the call of {check.call.name} is invalid."
-        if not saved_result(draft, check.call.name):
+        if check.call.name not in served and not saved_result(draft, check.call.name):
             return f"Paused: {check.call.name} has no saved result."
     return loop.why_stop(verdict, rounds_run, draft.round_limit)
 

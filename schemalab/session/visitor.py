@@ -15,6 +15,7 @@ from schemalab.history.recorder import Recorder
 from schemalab.history.store import Store
 from schemalab.session import old_comparisons
 from schemalab.session.backlog import Backlog
+from schemalab.session.mcp.links import Links
 from schemalab.session.remarks import Remark
 from schemalab.session.runs import Run, load_run
 from schemalab.session.saving.saved import SavedDrafts
@@ -44,6 +45,7 @@ class Visitor:
         self.scrubber = Scrubber(store, self.keyring)
         self.lock = self.drafts.lock  # one for both, so that a tab never sees a reply that has half landed
         self.flights: dict[str, Flight] = {}
+        self.mcp = Links()
         self.batches: dict[str, Background[Any]] = {}  # the latest of each kind, running or ended
         self.remarks: dict[str, Remark] = {}  # by scope
         self._lasting_trouble = trouble
@@ -52,7 +54,9 @@ class Visitor:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self.flights) or not all(batch.done for batch in list(self.batches.values()))
+        return bool(self.flights or self.mcp.under_way()) or not all(
+            batch.done for batch in list(self.batches.values())
+        )
 
     @property
     def trouble(self) -> str:

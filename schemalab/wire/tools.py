@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from schemalab.conversation.tools import Spelling, Tool
+from schemalab.schema.naming import field_name
 from schemalab.schema.openapi_subset import as_json_schema, has_capital_types
 from schemalab.text import pointer
 from schemalab.text.document import Document, DocumentError
@@ -118,6 +119,14 @@ def as_written(tools: Iterable[Tool]) -> list[Any]:
             entries.append({_DECLARATION_LISTS[0]: declarations})
         (declarations if is_declaration else entries).append(tool.written)
     return entries
+
+
+def field_among(tools: Iterable[Tool], place: str) -> str:
+    """Such as `order.lines[]`, after the name of the tool that the place lies in, if any."""
+    for tool in tools:
+        if pointer.is_within(place, tool.pointer):
+            return field_name(place.removeprefix(tool.schema_pointer), tool.name)
+    return field_name(place)
 
 
 def find_tools(value: Any) -> tuple[str, Any] | None:

@@ -6,6 +6,11 @@ import psutil
 
 WAYWARD = (sys.executable, str(Path(__file__).with_name("wayward.py")))
 TIME = (sys.executable, "-m", "mcp_server_time", "--local-timezone", "UTC")
+PNG = bytes.fromhex(
+    "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"
+    "0000000c49444154789c63f8cfc0000003010100c9fe92ef0000000049454e44ae426082"
+)
+FORCEABLE = "Kimi-K3-3BIT-REAP"  # a model of the sandbox that makes the call that it is told to
 TOKEN = "zebra-crossing-4471"
 
 

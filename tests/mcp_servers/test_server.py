@@ -13,9 +13,9 @@ from schemalab import limits
 from schemalab.errors import SchemaLabError
 from schemalab.mcp_servers.entry import Entry, at_url
 from schemalab.mcp_servers.server import Server, close_all
-from tests.mcp_servers.support import TOKEN, WAYWARD, is_running, until
+from tests.mcp_servers.support import PNG, TOKEN, WAYWARD, is_running, until
 from tests.mcp_servers.wayward import TOOLS
-from tests.mcp_servers.weather import PNG, serve_weather
+from tests.mcp_servers.weather import serve_weather
 
 ENV = {"API_TOKEN": TOKEN, "TZ": "UTC", "DEBUG": "1"}
 

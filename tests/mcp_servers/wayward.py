@@ -8,7 +8,7 @@ import time
 
 MODE = sys.argv[1] if sys.argv[1:] else ""
 READS = {"annotations": {"readOnlyHint": True}}
-OBJECT = {"type": "object"}
+OBJECT = {"type": "object", "properties": {}}
 TOOLS = [
     {"name": "echo", "description": "Gives its `answer` as the whole result.", "inputSchema": OBJECT, **READS},
     {

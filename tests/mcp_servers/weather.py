@@ -10,10 +10,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel
 from starlette.responses import PlainTextResponse
 
-PNG = bytes.fromhex(
-    "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"
-    "0000000c49444154789c63f8cfc0000003010100c9fe92ef0000000049454e44ae426082"
-)
+from tests.mcp_servers.support import PNG
 
 
 class Forecast(BaseModel):

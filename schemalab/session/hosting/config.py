@@ -14,6 +14,7 @@ from schemalab import limits, providers
 from schemalab.client.connection import SANDBOX, Connection, normalise_base_url
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import data_folder
+from schemalab.mcp_servers.config import configured
 from schemalab.session.drafts import CUSTOM
 from schemalab.text.document import decode_text
 
@@ -61,6 +62,7 @@ class Listed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class HostConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     connections: tuple[Listed, ...] = ()
+    mcp_servers: tuple[str, ...] = ()  # those of the --mcp-config file that visitors may connect to
     visitor_requests: Count = 100
     total_requests: Count = 2000
     period_hours: Annotated[float, msgspec.Meta(gt=0)] = 24
@@ -94,6 +96,11 @@ def _read(text: str) -> HostConfig:
 
 
 def _check(config: HostConfig) -> None:
+    for name in config.mcp_servers:
+        if name not in configured():
+            raise SchemaLabError(f"mcp_servers names {name!r}, which no file given with --mcp-config has")
+        if fault := configured()[name].fault:
+            raise SchemaLabError(f"the MCP server {name!r} is listed for visitors, and has a mistake: {fault}")
     names = Counter([SANDBOX, CUSTOM, *(listed.name.lower() for listed in config.connections)])
     for listed in config.connections:
         if names[listed.name.lower()] > 1:

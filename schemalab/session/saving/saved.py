@@ -37,6 +37,7 @@ class SavedDrafts:
         self.lock = threading.RLock()
         self.unreadable = ""  # what could not be read at the start
         self.unwritten = ""  # why the last write failed, for as long as it is owed
+        self.received: set[str] = set()  # the fields that a server filled, and no tab has changed since
         self.files = store.files
         self._tables = DraftTables(store)
         self._keyring = keyring
@@ -55,6 +56,7 @@ class SavedDrafts:
     def commit(self, changes: Changes, versions: Iterable[Version] = ()) -> None:
         with self.lock:
             self.fields = fields.patched(self.fields, changes)
+            self.received.difference_update(changes)
             self._owed_versions += versions
             self.is_new = False
             self._write()

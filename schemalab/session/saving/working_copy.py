@@ -80,7 +80,8 @@ class WorkingCopy:
             self._put(theirs)
             self._base, self._seen = fields.split(self.workspace), fields.patched(self._seen, theirs)
             self._versioned_at.clear()
-            if typed := [path for path, value in theirs.items() if texts.typed_text(path, value)]:
+            by_tabs = theirs.keys() - self._saved.received
+            if typed := [path for path, value in theirs.items() if path in by_tabs and texts.typed_text(path, value)]:
                 self._tell(
                     f"Changed in another tab, and now here too ({texts.describe(typed)}). "
                     "Text that it replaced is under Earlier versions."
@@ -97,6 +98,14 @@ class WorkingCopy:
                 if (done := self._record(action, f"Before: {action}")).earlier:
                     self.undoable.append(done)
                     self.redoable.clear()
+
+    @contextlib.contextmanager
+    def receiving(self, action: str) -> Iterator[None]:
+        """Like `replacing`, for text that a server gave. No tab is told that another has changed it."""
+        with self.replacing(action):
+            yield
+            edits = self._edits()
+        self._saved.received.update(edits)
 
     def put(self, version: Version) -> None:
         """Within `replacing`. It takes away no tick."""

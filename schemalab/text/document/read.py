@@ -190,6 +190,8 @@ def _json5_error(message: str, body: str) -> DocumentError:
     offset = min(max(int(near[1]) - 1, 0), len(body) - 1) if near else 0
     if message.startswith("Unclosed"):
         return _error_at("this is opened but never closed", body, offset)
+    if body[offset - 1 : offset] == "\\":  # as in a Windows path
+        return _error_at(f"a backslash in a string must be doubled: write \\\\{body[offset]}", body, offset)
     return _error_at(f"unexpected {body[offset]!r}; look for a missing comma, colon, quote or bracket", body, offset)
 
 
