@@ -50,5 +50,5 @@ def _stops(session: Session, shown: object) -> dict[str, Callable[[], None]]:
     with visitor.lock:
         flights = {name: partial(visitor.stop, name) for name, each in visitor.flights.items() if each.job is not shown}
         if visitor.mcp.under_way() and not (shown and state.screen().page == "Tools"):
-            flights["MCP server"] = visitor.mcp.stop
+            flights["MCP server"] = partial(visitor.mcp.stop)
         return flights | {name: each.stop for name, each in visitor.batches.items() if not (each.done or each is shown)}

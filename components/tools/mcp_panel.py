@@ -49,8 +49,9 @@ def take_in(session: Session, draft: ToolsDraft) -> None:
     if told := connecting.take_listings(session, draft):
         state.tell(" ".join(told))
         st.rerun()  # the top of the page, and Undo, are drawn already
-    listings = [link.listing for link in list(session.visitor.mcp.by_name.values()) if link.listing]
-    if awaited := [*listings, *(run.landed for run in session.server_calls)]:
+    awaited: list[futures.Future[Any]] = [run.landed for run in session.server_calls]
+    awaited += [link.listing for link in list(session.visitor.mcp.by_name.values()) if link.listing]
+    if awaited:
         state.watch(_FirstEnd(awaited), lambda: None)
 
 

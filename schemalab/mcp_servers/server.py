@@ -32,7 +32,7 @@ class Server:
 
     def list_tools(self, *, instead_of: "Server | None" = None) -> Future[tuple[ServerTool, ...]]:
         """The server that it replaces has ended before it starts, since both may want one port or one file."""
-        return worker.start(self._list_tools(instead_of and instead_of.close()))
+        return worker.start(self._list_tools(instead_of.close() if instead_of else None))
 
     def call(self, tool: ServerTool, arguments: dict[str, Any]) -> Future[Outcome]:
         return worker.start(self._call(tool, arguments))

@@ -112,11 +112,12 @@ def test_own_tools_stay_and_no_two_tools_share_a_name():
 def test_connecting_again_keeps_edits_and_ticks_and_after_a_restart_adds_no_copy(session):
     draft, link = session.workspace.tools, session.visitor.mcp.by_name["one"]
     listing.tick(session, draft, link, ["die"], False)
-    draft.text = edited = draft.text.replace("whole result.", "whole result, my words.")
+    draft.text = edited = draft.text.replace('"write_note",', '"write_note", "description": "My words.",')
     connect(session)
     assert draft.text == edited
     connect(restarted := new_session(session.store))
     assert sorted(names(restarted)) == sorted(NAMES)
+    assert "My words." in restarted.workspace.tools.text
 
 
 def test_a_server_that_fails_or_an_editor_that_cannot_be_read_changes_nothing():

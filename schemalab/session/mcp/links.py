@@ -53,7 +53,7 @@ class Links:
 
     def served(self, name: str) -> Served | None:
         link = next((link for link in list(self.by_name.values()) if name in link.tools), None)
-        return link and Served(link.server, link.tools[name], name in link.allowed)
+        return Served(link.server, link.tools[name], name in link.allowed) if link else None
 
     def allow(self, name: str, is_allowed: bool) -> None:
         for link in list(self.by_name.values()):

@@ -28,10 +28,11 @@ def take(session: Session, draft: ToolsDraft, link: Link, listed: Sequence[Serve
     others = {name for each in session.visitor.mcp.by_name.values() if each is not link for name in each.tools}
     old, new = link.tools, _named(link, listed, originals, others)
     same = {name for name, tool in new.items() if old.get(name) == tool}
-    same_in_editor = {name for name, before in originals.items() if name in new and before.written == _entry(new, name)}
+    met_again = (new.keys() & originals.keys()) - old.keys()  # as after a restart
+    same |= {name for name in met_again if originals[name].parameters == new[name].written.get("inputSchema")}
     unticked = old.keys() - originals.keys() if old.keys() & originals.keys() else set()
     tools = [
-        tool if before.name not in new or before.name in same | same_in_editor else read_tool(_entry(new, before.name))
+        tool if before.name not in new or before.name in same else read_tool(_entry(new, before.name))
         for before, tool in pairs
         if before.name in new or before.name not in old
     ]
@@ -84,9 +85,13 @@ def _named(
 
 
 def _is_like(held_tool: Tool | None, tool: ServerTool) -> bool:
-    if held_tool is None or held_tool.description != tool.written.get("description"):
+    """Tools that take nothing all have one schema, so among them only the description tells."""
+    if held_tool is None:
         return False
-    return bool(held_tool.description) or held_tool.parameters == tool.written.get("inputSchema")
+    schema, description = tool.written.get("inputSchema"), tool.written.get("description")
+    if held_tool.parameters != schema:
+        return bool(description) and held_tool.description == description
+    return held_tool.description == description or bool(isinstance(schema, dict) and schema.get("properties"))
 
 
 def _entry(tools: dict[str, ServerTool], name: str) -> dict[str, object]:
