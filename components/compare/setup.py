@@ -110,7 +110,9 @@ def _estimate(session: Session, plan: Plan) -> str:
     if plan.requests > limits.BATCH_REQUESTS or all(each.client.connection.simulated for each in plan.cells.values()):
         return ""
     addresses = [(cell, each.client.connection.base_url) for cell, each in plan.cells.items()]
-    return str(state.memo("compare estimate", (plan.task, plan.cases, addresses, plan.repeats), plan.estimate) or "")
+    listings = session.catalogue.listings()
+    inputs = (plan.task, plan.cases, addresses, plan.repeats, listings)
+    return str(state.memo("compare estimate", inputs, lambda: plan.estimate(listings)) or "")
 
 
 def _start(session: Session, stated: int) -> None:

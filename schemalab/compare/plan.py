@@ -6,12 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from schemalab import pricing, wire
 from schemalab.client.job import Client
+from schemalab.client.models import Listing
 from schemalab.compare.cases import Case
 from schemalab.compare.expectations import ExpectationError
 from schemalab.conversation.endpoint import Endpoint
@@ -152,11 +154,12 @@ class Plan:
         sent = dataclasses.replace(self, task=task).task_for(cell.mode, case)
         return wire.encode(sent, target, client.connection.origin)
 
-    def estimate(self) -> pricing.Estimate | None:
-        """None where no model has a known price."""
+    def estimate(self, listings: Mapping[str, Listing] = MappingProxyType({})) -> pricing.Estimate | None:
+        """None where no model has a known price. `listings` are the servers' model lists, by origin."""
+        connections = {cell: client.connection for cell, (client, _) in self.cells.items()}
         return pricing.estimate(
-            pricing.Planned(client.connection.base_url, self.encode(cell, case).request, self.repeats)
-            for (cell, (client, _)), case in product(self.cells.items(), range(len(self.cases)))
+            pricing.Planned(to.base_url, self.encode(cell, case).request, self.repeats, listings.get(to.origin))
+            for (cell, to), case in product(connections.items(), range(len(self.cases)))
         )
 
     def announcement(self) -> str:
@@ -170,7 +173,8 @@ class Plan:
         encoded = ((cell, self.encode(cell, case)) for cell, case in product(self.cells, range(len(self.cases))))
         lost = (f"Left behind in {cell}: {part}." for cell, each in encoded for part in each.left_behind)
         refused = (f"Likely to be rejected in {cell}: {why}" for cell, why in self.expected_rejections().items())
-        return list(dict.fromkeys([*lost, *refused]))
+        nearest = (wire.reasoning_remark(self.task.settings, target) for _, target in self.cells.values())
+        return list(dict.fromkeys([*lost, *filter(None, nearest), *refused]))
 
     def expected_rejections(self) -> dict[Cell, str]:
         """The cells whose endpoint or mode the doctor expects to be refused, and why. They are still sent."""

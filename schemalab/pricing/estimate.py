@@ -1,6 +1,5 @@
 """What a batch may cost, before it starts."""
 
-import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,13 +9,12 @@ from schemalab.client.models import Listing
 from schemalab.conversation.reply import Usage
 from schemalab.pricing.money import describe_dollars
 from schemalab.pricing.prices import find_price
-from schemalab.text import jsontext
+from schemalab.text import folding, jsontext
 from schemalab.wire.shapes import as_count
 
 GUESSED_OUTPUT_TOKENS = 500
 _BYTES_IN_A_TOKEN = 4
 _TOKENS_IN_A_FILE = 1500  # about one image, or one page
-_FILE = re.compile(r"[A-Za-z0-9+/]{1000,}")  # in base64
 
 
 @dataclass(frozen=True)
@@ -67,5 +65,5 @@ def estimate(batch: Iterable[Planned]) -> Estimate | None:
 
 
 def _input_tokens(request: wire.Request) -> int:
-    text, files = _FILE.subn("", jsontext.compact(request.body))
-    return len(text.encode(errors="replace")) // _BYTES_IN_A_TOKEN + files * _TOKENS_IN_A_FILE
+    text = folding.fold(jsontext.compact(request.body))
+    return len(text.encode(errors="replace")) // _BYTES_IN_A_TOKEN + len(folding.marks_in(text)) * _TOKENS_IN_A_FILE

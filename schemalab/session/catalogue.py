@@ -35,6 +35,10 @@ class Catalogue:
     def listing(self, server: ServerDraft) -> Listing | None:
         return self._listings.get(self.origin(server))
 
+    def listings(self) -> dict[str, Listing]:
+        """By origin."""
+        return dict(self._listings)
+
     def ask(self, server: ServerDraft) -> None:
         self._asked = {self.origin(server)} - {""}
 

@@ -33,6 +33,8 @@ def test_a_budget_is_spelt_for_each_endpoint_and_the_answer_is_priced(app, page)
         )
         assert json.loads(server.requests[-1].body)["reasoning_effort"] == "low"
         expect(page.get_by_label("Temperature", exact=True)).to_have_value("0.005")
+        do.go_to(page, "Compare")
+        expect(do.main_text(page)).to_contain_text("guessing 500 tokens an answer")
         do.go_to(page, "Models")
         expect(do.main_text(page)).to_contain_text("if the model reasons and the limit is raised")
         do.visit(page, app.url)

@@ -1,5 +1,6 @@
 """Exchanges are made up here: nothing is sent to these addresses."""
 
+import base64
 import json
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from schemalab.client.models import Listing, read_models
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply, Usage
 from schemalab.pricing import Cost, Planned, describe_dollars, estimate, exchange_cost, total_cost
+from schemalab.text import folding
 
 OPENAI, ANTHROPIC = "https://api.openai.com/v1", "https://api.anthropic.com/v1"
 BEDROCK = "https://bedrock-runtime.us-east-1.amazonaws.com"
@@ -125,7 +127,9 @@ def test_an_estimate_says_what_is_a_guess():
 
 
 def test_a_file_is_not_counted_as_text():
-    assert estimate([planned(times=1, text="data:image/png;base64," + "QUJD" * 500_000)]).dollars < 0.01
+    image = "data:image/png;base64," + base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(500_000)).decode()
+    for text in (image, folding.fold(json.dumps(image))):
+        assert estimate([planned(times=1, text=text)]).dollars == pytest.approx(0.005 + 1500 * 2.5e-6, rel=0.02)
 
 
 def test_amounts_and_totals_in_words():

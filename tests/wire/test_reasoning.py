@@ -95,7 +95,7 @@ def test_each_target_has_its_spelling(where, asked, expected):
     [
         ("openai o3 chat", "off", "low", "cannot stop reasoning"),
         ("openai gpt-5.5 chat", 3000, "low", "does not take a budget of 3000 tokens"),
-        ("openai gpt-4o chat", "high", None, "has no setting for reasoning"),
+        ("openai gpt-4o chat", "high", None, "no setting for reasoning"),
         ("anthropic claude-sonnet-4-6 messages", "xhigh", "max", 'does not take "xhigh"'),
         ("generic claude-haiku-4-5 messages", "high", 16384, "a budget of 16384 tokens"),
         ("gemini gemini-2.5-pro gemini", "off", 1024, "cannot stop reasoning"),

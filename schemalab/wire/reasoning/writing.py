@@ -46,10 +46,11 @@ def reasoning_remark(settings: Settings, target: Target) -> str:
     if sent is None and spelling.budget:
         return f"The token limit is too low for {model} to reason, so the reasoning setting is not sent."
     if sent is None:
-        return f"{model} has no setting for reasoning, so none is sent."
+        return f"We know of no setting for reasoning that {model} takes, so none is sent."
     if asked == "off":
         return f"{model} cannot stop reasoning, so the least is sent: {_in_words(sent)}."
-    return f"{model} does not take {_in_words(asked)} for reasoning, so the nearest is sent: {_in_words(sent)}."
+    lack = f"As far as we know, {model} does not take {_in_words(asked)} for reasoning"
+    return f"{lack}, so the nearest is sent: {_in_words(sent)}."
 
 
 def _spell(asked: Effort, settings: Settings, writing: Writing) -> tuple[Settings, dict[str, Any]]:
