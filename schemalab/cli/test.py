@@ -107,10 +107,13 @@ def _earlier(file: str) -> list[Mark]:
 
 
 def _write(file: Path | None, report: bytes) -> None:
+    if file is None:
+        return
     try:
-        if file:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(report)
+        if file.is_file() and file.read_bytes().lstrip()[:1] not in b"<":
+            raise SchemaLabError(f"--junit {file} exists and is no XML, so it is not overwritten.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(report)
     except OSError as error:
         raise SchemaLabError(f"--junit {file} cannot be written: {error.strerror}") from None
 

@@ -169,7 +169,7 @@ class Plan:
         return f"{sending} {self.estimate() or ''}".strip()
 
     def warnings(self) -> list[str]:
-        """What a target cannot take, and what it is expected to refuse."""
+        """What a target cannot take, takes differently, or is expected to refuse."""
         encoded = ((cell, self.encode(cell, case)) for cell, case in product(self.cells, range(len(self.cases))))
         lost = (f"Left behind in {cell}: {part}." for cell, each in encoded for part in each.left_behind)
         refused = (f"Likely to be rejected in {cell}: {why}" for cell, why in self.expected_rejections().items())

@@ -59,6 +59,7 @@ class Saver:
             if runs := [(trial.slot, trial.review.exchange.id) for trial in results.finished]:
                 grid = results.grid
                 cases = [Case("", case.name, case.expect, case.calls) for case in grid.cases]
+                cases = self._visitor.keyring.hide(cases, ("content",))
                 saved = _Saved(
                     self._basis, grid.rows, len(cases), grid.repeats, runs, results.halt, cases, results.earlier
                 )

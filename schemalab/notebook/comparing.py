@@ -28,7 +28,7 @@ def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
 
 def follow_comparison(plan: Plan, concurrency: int, earlier: Iterable[Mark] = ()) -> Results:
     paint = live.cell_output()
-    announcement = plan.announcement() if paint else ""
+    announcement = " ".join([plan.announcement(), *plan.warnings()]) if paint else ""
     comparison = Comparison(plan, concurrency, earlier=earlier)
     results = comparison.results
 

@@ -98,7 +98,7 @@ def run_suite(
         raise SchemaLabError("The suite names no `provider` for its models, so give it a lab to run on.")
     given = [Candidate(Client(lab._connection), lab._target) for lab in chosen]
     plan = suite.plan(given or candidates_for(suite.models, None, KEYRING))
-    for note in suite.notes:
+    for note in (*suite.notes, *plan.warnings()):
         warnings.warn(note, stacklevel=2)
     results = follow_comparison(plan, concurrency, _marks_of(since))
     return SuiteRun(Gate(results, suite.threshold), file.stem)

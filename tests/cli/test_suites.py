@@ -126,6 +126,7 @@ def test_a_mistake_is_found_before_anything_is_sent(suite, tmp_path):
     file = suite()
     with answering() as server:
         assert run(file, server, "--junit", tmp_path / "person.json" / "a.xml").exit_code == 2
+        assert run(file, server, "--junit", file).exit_code == 2
         assert run(file, server, "--since", tmp_path / "person.json").exit_code == 2
         (tmp_path / "people.yaml").write_text(SMALLEST.replace("{age", "{aeg"))
         result = run(file, server)

@@ -7,10 +7,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from schemalab import limits
 from schemalab.client.secrets import Keyring
 from schemalab.compare.cases import Case
 from schemalab.compare.suite import Model, Uploads, read_suite, write_suite
 from schemalab.conversation.task import Settings, ToolChoice
+from schemalab.errors import SchemaLabError
 from schemalab.notebook.suite_file import open_suite
 from schemalab.text.document import DocumentError, parse
 from schemalab.text.yamltext import write_yaml
@@ -45,6 +47,19 @@ def test_a_suite_is_written_readably_and_reads_back_the_same():
     assert again.schema.text == suite.schema.text
     assert "system: |\n  Extract the order.\n" in text
     assert "  - name: exact\n    prompt: Bao wants 4 large pizzas. The code is 007.\n" in text
+
+
+def test_numbers_in_quotes_and_a_windows_file_are_read_alike():
+    quoted = SAMPLE.replace("repeats: 2", 'repeats: "2"').replace("max_tokens: 200", 'max_tokens: "200"')
+    suite, clean = read_suite("\ufeff" + quoted.replace("\n", "\r\n")), read_suite(SAMPLE)
+    assert replace(suite, schema=clean.schema) == clean
+
+
+def test_a_suite_that_could_not_be_opened_again_is_not_written(monkeypatch):
+    suite = read_suite(SAMPLE)
+    monkeypatch.setattr(limits, "REQUEST_BYTES", 1000)
+    with pytest.raises(SchemaLabError, match="opened again"):
+        write_suite(suite, Keyring())
 
 
 def test_tools_and_code_are_written_back():

@@ -116,8 +116,8 @@ class CaseReader:
             except SchemaLabError as error:
                 raise SchemaLabError(f"{source}: {error}") from None
             self._attached[path] = Attachment.of_bytes(data, path.rpartition("/")[2])
-            if sum(each.size for each in self._attached.values()) > limits.SUITE_ATTACHMENT_BYTES:
-                limit = limits.describe_size(limits.SUITE_ATTACHMENT_BYTES)
+            if sum(each.size for each in self._attached.values()) > limits.WORKSPACE_BYTES:
+                limit = limits.describe_size(limits.WORKSPACE_BYTES)
                 raise SchemaLabError(f"Together, the suite's attachments are larger than the limit of {limit}.")
         return self._attached[path]
 

@@ -3,7 +3,9 @@
 import contextlib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
+
+import msgspec
 
 from schemalab.compare.expectations.spelling import suggestion
 from schemalab.errors import SchemaLabError
@@ -66,9 +68,11 @@ class Entry:
         return self.value
 
     def count(self, most: int) -> int:
-        if type(self.value) is not int or not 1 <= self.value <= most:
-            raise self.must_be(f"a whole number from 1 to {most}")
-        return self.value
+        try:
+            number: int = msgspec.convert(self.value, Annotated[int, msgspec.Meta(ge=1, le=most)], strict=False)
+        except msgspec.ValidationError:
+            raise self.must_be(f"a whole number from 1 to {most}") from None
+        return number
 
     def one_of(self, options: Collection[Word], noun: str) -> Word:
         word = self.text()

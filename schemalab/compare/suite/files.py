@@ -84,9 +84,10 @@ def _portable(name: str) -> PurePosixPath:
 
 
 def _project_of(folder: Path) -> Path:
-    """The repository or package around the suite. A home folder is none, even if it is kept in git."""
+    """The widest repository, package or working directory around the suite. A home folder is none of those."""
     around = (each for each in (folder, *folder.parents) if not Path.home().resolve().is_relative_to(each))
-    return next((each for each in around if any((each / mark).exists() for mark in _PROJECT_MARKS)), folder)
+    projects = [each for each in around if each == Path.cwd() or any((each / mark).exists() for mark in _PROJECT_MARKS)]
+    return projects[-1] if projects else folder
 
 
 def _parsed(files: Files, name: str, root: str) -> Imported:

@@ -128,14 +128,15 @@ def _settings(entry: Entry) -> Settings:
     hints = _NO_SERVER | {"": "Any other field of the body goes under `extra`."}
     for key, member in entry.members(_SETTINGS, hints).items():
         try:
-            msgspec.convert({key: member.value}, Settings)
+            msgspec.convert({key: member.value}, Settings, strict=False)
         except msgspec.ValidationError as error:
             raise member.error(f"`{key}` is wrong: {str(error).partition(' - at ')[0]}.") from None
-    settings = msgspec.convert(entry.value, Settings)
+    settings = msgspec.convert(entry.value, Settings, strict=False)
     for key, value in settings.extra.items():
         if credentials_in({key: value}):
             raise entry.error("This is a key, and a suite holds none. Use --key-env.", pointer.child("/extra", key))
-    return msgspec.structs.replace(settings, temperature=entry.value.get("temperature"))  # 0 is not sent as 0.0
+    written = entry.value.get("temperature")  # 0 is sent as 0, not as 0.0
+    return msgspec.structs.replace(settings, temperature=written) if type(written) is int else settings
 
 
 def _model(entry: Entry) -> Model:

@@ -12,7 +12,7 @@ from schemalab.compare.suite.model import VERSION, Suite
 from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.task import Settings, ToolChoice
 from schemalab.errors import SchemaLabError
-from schemalab.text.document import Document, Source
+from schemalab.text.document import Document, DocumentError, Source, parse_request
 from schemalab.text.folding import FileSource
 from schemalab.text.yamltext import write_yaml
 
@@ -31,7 +31,12 @@ def write_suite(suite: Suite, keyring: Keyring, files: FileSource = lambda diges
         **_changed(hide(_task(suite)), _task(Suite(()))),
         "cases": [_case(case, hide, files) for case in suite.cases],
     }
-    return write_yaml(written)
+    text = write_yaml(written)
+    try:
+        parse_request(text, name="suite.yaml")
+    except DocumentError as error:
+        raise SchemaLabError(f"As one file, this suite could not be opened again: {error.cause}.") from None
+    return text
 
 
 def _grid(suite: Suite) -> dict[str, Any]:
