@@ -1,18 +1,18 @@
 """One request, and what came of it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from schemalab.client.job import Job
-from schemalab.conversation.attachments import Attachable, Attachment
 from schemalab.conversation.turns import Turn
 from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 from schemalab.importers.sources.python.live import is_type
 from schemalab.notebook.asked import Asked
+from schemalab.notebook.attaching import Attach, as_attachments
 from schemalab.notebook.checks import parse_as
 from schemalab.notebook.inputs import as_text
 from schemalab.notebook.live import Paint, follow
@@ -94,10 +94,10 @@ class Answer:
         round_, sender = self._going_on()
         return sender.send(turns_after_retry(round_, self.retry_message))
 
-    def follow_up(self, message: str, *, attach: Sequence[Attachable] = ()) -> "Answer":
+    def follow_up(self, message: str, *, attach: Attach = ()) -> "Answer":
         """Send the conversation so far and one more message, under the same schema. This answer stays as it is."""
         round_, sender = self._going_on()
-        said = as_text(message), tuple(map(Attachment.of, attach))
+        said = as_text(message), as_attachments(attach)
         if round_.waiting:
             raise SchemaLabError("The model called a tool. Use `Lab.conversation` to give it results.")
         if lacking := loop.why_not_ready(round_, TypedResults({}), *said):

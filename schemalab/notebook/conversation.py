@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from schemalab.client.job import Job
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.task import ToolChoice
 from schemalab.conversation.turns import Call, Turn
 from schemalab.conversation.turns import Conversation as Branches
@@ -15,6 +16,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
 from schemalab.notebook.answer import Answer, await_review
 from schemalab.notebook.asked import Asked
+from schemalab.notebook.attaching import Attach, as_attachments
 from schemalab.notebook.inputs import as_editor_text, as_text
 from schemalab.notebook.mcp import McpServer, ServerTools
 from schemalab.notebook.views import render
@@ -33,7 +35,9 @@ _CHOICES = {kind: ToolChoice(kind) for kind in ("auto", "required", "none")}
 class Conversation:
     """A prompt and tools, and the `rounds` so far. `Lab.conversation` makes one."""
 
-    def __init__(self, lab: "Lab", prompt: str, tools: Any, asked: Asked, system: str) -> None:
+    def __init__(
+        self, lab: "Lab", prompt: str, tools: Any, asked: Asked, system: str, attachments: tuple[Attachment, ...]
+    ) -> None:
         self._lab = lab
         self._asked = asked
         listed = tools if isinstance(tools, list | tuple) else [tools]
@@ -47,7 +51,7 @@ class Conversation:
         self._draft = ToolsDraft(text=text, schema=asked.draft)
         self._checks = asked.checks(listed)
         by_name = {each.__name__: each for each in listed if inspect.isroutine(each)}
-        self._turns = with_prompts((), as_text(system), as_text(prompt), last=False)
+        self._turns = with_prompts((), as_text(system), as_text(prompt), attachments, last=False)
         self._rounds: list[Answer] = []
         self._results = ServerResults(by_name, {}, served=self._servers.served())  # of the round that waits
 
@@ -62,14 +66,19 @@ class Conversation:
         return [{"id": call.id, "name": call.name, "arguments": call.parsed_arguments()} for call in self._waiting]
 
     def step(
-        self, results: Sequence[Any] | None = None, *, message: str = "", tool_choice: str | None = None
+        self,
+        results: Sequence[Any] | None = None,
+        *,
+        message: str = "",
+        attach: Attach = (),
+        tool_choice: str | None = None,
     ) -> Answer:
         """Send the next round. If it brings no whole reply, the conversation stays where it was.
 
         `results` has an entry for each waiting call: text, JSON data, an exception to report a failure, or None to run
         the tool, as a function or on its server. An invalid call is never run: the model is told its fault.
         """
-        return self._finish(*self._begin(results, message, tool_choice), live.cell_output())
+        return self._finish(*self._begin(results, message, tool_choice, attach), live.cell_output())
 
     def run(self, max_rounds: int = 8) -> Answer:
         """Step until the model calls no tool, a request fails, or `max_rounds` more were sent. Gives the last reply."""
@@ -101,8 +110,10 @@ class Conversation:
         round_ = round_of(self._turns)
         return round_.waiting if round_ else []
 
-    def _begin(self, results: Sequence[Any] | None, message: str, tool_choice: str | None) -> tuple[Job, Snapshot]:
-        turns = self._next_turns(results, as_text(message or ""))
+    def _begin(
+        self, results: Sequence[Any] | None, message: str, tool_choice: str | None, attach: Attach = ()
+    ) -> tuple[Job, Snapshot]:
+        turns = self._next_turns(results, as_text(message or ""), as_attachments(attach))
         choice = None if tool_choice is None else _CHOICES.get(tool_choice, ToolChoice("named", tool_choice))
         draft = replace(self._draft, choice=choice, conversation=Branches((turns,)))
         server = self._lab._server
@@ -120,14 +131,14 @@ class Conversation:
             self._rounds.append(answer)
         return answer
 
-    def _next_turns(self, given: Sequence[Any] | None, message: str) -> tuple[Turn, ...]:
+    def _next_turns(self, given: Sequence[Any] | None, message: str, files: tuple[Attachment, ...]) -> tuple[Turn, ...]:
         round_, waiting = round_of(self._turns), self._waiting
         if given is not None and not (isinstance(given, list | tuple) and len(given) == len(waiting)):
             raise SchemaLabError(f"results must be a list with one entry for each waiting call: {len(waiting)}.")
         if round_ is None:
-            return (*self._turns, Turn.say("user", message)) if message else self._turns
+            return (*self._turns, Turn.say("user", message, files)) if message or files else self._turns
         self._results = dataclasses.replace(self._results, served=self._servers.served())
         results = self._results.overridden(dict(zip(waiting, given or (), strict=False)))
-        if lacking := loop.why_not_ready(round_, results, message):
+        if lacking := loop.why_not_ready(round_, results, message, files):
             raise SchemaLabError(lacking)
-        return loop.turns_after(round_, results, message)
+        return loop.turns_after(round_, results, message, files)

@@ -31,6 +31,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.notebook import live
 from schemalab.notebook.answer import Answer, Sender, await_review
 from schemalab.notebook.asked import Asked
+from schemalab.notebook.attaching import Attach, as_attachments, check_attachments
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.inputs import as_json, as_text
 from schemalab.notebook.views import KEYRING
@@ -117,7 +118,14 @@ class Lab:
         return models_table(listing, self._connection.provider)
 
     def ask(
-        self, prompt: str, schema: Any = None, *, system: str = "", strict: bool = True, helper: bool = True
+        self,
+        prompt: str,
+        schema: Any = None,
+        *,
+        attach: Attach = (),
+        system: str = "",
+        strict: bool = True,
+        helper: bool = True,
     ) -> Answer:
         """Send one request, and judge its answer against `schema` as written.
 
@@ -125,7 +133,7 @@ class Lab:
         answer is mapped back.
         """
         asked = Asked.of(schema, strict, helper)
-        draft = OutputDraft(as_text(system), as_text(prompt), asked.draft)
+        draft = OutputDraft(as_text(system), as_text(prompt), asked.draft, attachments=as_attachments(attach))
         return self._answer(draft, asked, opening_turns(draft))
 
     def conversation(
@@ -134,18 +142,20 @@ class Lab:
         tools: Any = (),
         *,
         schema: Any = None,
+        attach: Attach = (),
         system: str = "",
         strict: bool = True,
         helper: bool = True,
     ) -> Conversation:
         """A conversation to step through, with functions or definitions as its tools. Nothing is sent yet."""
-        return Conversation(self, prompt, tools, Asked.of(schema, strict, helper), system)
+        return Conversation(self, prompt, tools, Asked.of(schema, strict, helper), system, as_attachments(attach))
 
     def compare(
         self,
         prompts: str | Sequence[str],
         schema: Any,
         *,
+        attach: Attach = (),
         system: str = "",
         strict: bool = True,
         helper: bool = True,
@@ -157,7 +167,8 @@ class Lab:
     ) -> "pd.DataFrame":
         """Send each prompt to each model, endpoint and mode `repeats` times, and give a row for each request.
 
-        A model is an id on this server, or another lab. An interrupt stops the run and returns what finished.
+        A model is an id on this server, or another lab. `attach` goes with every prompt. An interrupt stops the run and
+        returns what finished.
         """
         from schemalab.notebook.comparing import run_comparison
 
@@ -170,7 +181,10 @@ class Lab:
         asked = Asked.of(schema, strict, helper)
         task = compose_output(OutputDraft(as_text(system), "", asked.draft), self._server).task
         candidates = [Candidate(Client(lab._connection), lab._target) for lab in labs]
-        cases = [Case(as_text(prompt)) for prompt in _listed(prompts)]
+        attachments = as_attachments(attach)
+        for lab in labs:
+            check_attachments([Turn("user", attachments)], lab._target.endpoint)
+        cases = [Case(as_text(prompt), attachments=attachments) for prompt in _listed(prompts)]
         plan = Plan.of(task, cases, candidates, _listed(modes), repeats, asked.written)
         return run_comparison(replace(plan, checks=asked.checks()), concurrency)
 
@@ -185,6 +199,7 @@ class Lab:
         return Answer(review, asked, Sender(self._connection.origin, partial(self._answer, draft, asked)))
 
     def _start(self, task: Task, asked: Asked) -> Job:
+        check_attachments(task.turns, self._target.endpoint)
         connection, task = self._connection, as_sent(task, asked.written, self._target)
         if connection.simulated and live.in_jupyter():  # at a model's pace, so that there is a stream to watch
             connection = replace(connection, headers=((sandbox.PACE_HEADER, "1"), *connection.headers))

@@ -31,6 +31,12 @@ class Attaching:
     has_detail: Callable[[Attachment], bool] = lambda attachment: False
     fits_a_result: Callable[[Attachment, Target], bool] = lambda attachment, target: True
 
+    def refusal(self, attachment: Attachment, endpoint: str) -> str:
+        """Such as "a.pdf (ollama takes no PDF)", or ""."""
+        is_foreign = attachment.file_id and attachment.issuer != self.issuer
+        refused = "upload from another API" if is_foreign else self.refuses(attachment)
+        return refused and f"{attachment.title} ({endpoint} takes no {refused})"
+
 
 def fitted(turns: tuple[Turn, ...], attaching: Attaching, writing: Writing) -> Iterator[Turn]:
     """Less the attachments that the target cannot take, and with those that no result can hold moved behind it."""
@@ -68,9 +74,8 @@ def _fitted(turn: Turn, attaching: Attaching, writing: Writing) -> Iterator[Turn
 
 def _is_taken(attachment: Attachment, attaching: Attaching, writing: Writing) -> bool:
     endpoint = writing.target.endpoint
-    is_foreign = attachment.file_id and attachment.issuer != attaching.issuer
-    if refused := "upload from another API" if is_foreign else attaching.refuses(attachment):
-        writing.left_behind.append(f"{attachment.title} ({endpoint} takes no {refused})")
+    if refusal := attaching.refusal(attachment, endpoint):
+        writing.left_behind.append(refusal)
         return False
     if attachment.detail not in ("", "auto") and not attaching.has_detail(attachment):
         writing.left_behind.append(f"detail: {attachment.detail} for {attachment.title} ({endpoint} has no such field)")
