@@ -11,7 +11,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.shared import state
-from components.shared.views.basics import NOTHING, duration, join, tag
+from components.shared.views.basics import duration, join, tag
 from schemalab.history.store import Entry
 from schemalab.verdict import Kind, Verdict, title_of
 
@@ -63,7 +63,6 @@ def when(started: float) -> str:
 def _rows(entries: Sequence[Entry]) -> Iterator[Markup]:
     for _, grouped in groupby(entries, lambda entry: entry.conversation):
         rounds = list(grouped)
-        is_conversation = any(entry.round > 1 for entry in rounds)
         for position, entry in enumerate(rounds):
             title = VERDICTS.get(entry.verdict, entry.verdict)
             connection = entry.connection + (" (simulated)" if entry.simulated else "")
@@ -74,7 +73,7 @@ def _rows(entries: Sequence[Entry]) -> Iterator[Markup]:
                 name=f"the run of {when(entry.started)}, {title}",
                 when=when(entry.started),
                 verdict=tag(title, _TONES.get(entry.verdict, "note")),
-                round=Markup("<span>{}</span>").format(entry.round) if is_conversation else NOTHING,
+                round=Markup("<span>{}</span>").format(entry.round),
                 prompt=entry.prompt,
                 others=join(Markup("<td>{}</td>").format(cell) for cell in others),
             )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import parse_qsl, unquote
 
-from schemalab.providers import Provider, everyone, load
+from schemalab.providers import Provider, everyone
 
 _LONGEST_NAME = 260
 _LONGEST_URL = 2048
@@ -18,10 +18,10 @@ def provider_of_host(url: str) -> str | None:
     return _first(lambda each: each.signs.hosts and re.fullmatch(rf"(?:{each.signs.hosts})(?::\d+)?", host))
 
 
-def model_in_url(url: str, provider: str) -> str:
-    pattern = load(provider).signs.model_in_url
-    found = pattern and re.search(pattern, url[:_LONGEST_URL])
-    return unquote(found[1]) if found else ""
+def model_in_url(url: str) -> str:
+    """At any host, since a gateway in front of a cloud keeps the cloud's paths."""
+    patterns = filter(None, (each.signs.model_in_url for each in everyone()))
+    return next((unquote(found[1]) for pattern in patterns if (found := re.search(pattern, url[:_LONGEST_URL]))), "")
 
 
 def opt_ins(url: str, headers: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:

@@ -1,5 +1,6 @@
 """A key that a server echoes, however it is split and escaped."""
 
+import base64
 import json
 
 import pytest
@@ -21,6 +22,15 @@ def shown(*chunks, keys=(KEY,)):
     masker = EchoMasker(KeySearch(keys))
     released = [each for data in chunks for each in masker.feed(Chunk(0, data))]
     return b"".join(chunk.data for chunk in [*released, *masker.close()])
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.urlsafe_b64encode])
+@pytest.mark.parametrize("before", ["", "Bearer ", "me::", "key: "])
+def test_an_echo_in_base64_is_masked(encode, before):
+    echo = encode(f"{before}{KEY}".encode())
+    seen = shown(b'{"error": "bad header ' + echo + b'"}')
+    assert MASK.encode() in seen
+    assert echo[-16:-4] not in seen
 
 
 def reply_of(data):
@@ -81,7 +91,7 @@ def test_nothing_of_a_key_shows_while_it_arrives_and_other_text_shows_at_once():
 
 def test_reasoning_that_ends_like_a_key_does_not_hold_back_the_answer():
     masker = EchoMasker(KeySearch([KEY]))
-    events = [delta(reasoning="From A to Z"), *[delta(content="a")] * 30]
+    events = [delta(reasoning="From A to Z"), *[delta(content="o")] * 30]
     assert sum(len(masker.feed(Chunk(0, sse(event)))) for event in events) == len(events)
 
 

@@ -106,6 +106,7 @@ SCHEMA_CASES = [
     ("openai", tools("a.b"), "tool-name", R, "/0/name"),
     ("openai", tools("a" * 65), "tool-name-length", R, "/0/name"),
     ("openai", tools(*fields(129)), "too-many-tools", R, ""),
+    ("groq", tools(*fields(129)), "too-many-tools", R, ""),
     ("anthropic", tools("t", schema=closed() | {"oneOf": [{}]}), "root-combinator", R, f"{T}/oneOf"),
     ("anthropic", tools("t", schema=LIST), "root-type", R, f"{T}/type"),
     ("anthropic", tool(**{"a b": STRING}), "property-name", R, f"{T}{A} b"),

@@ -1,5 +1,6 @@
-"""Looks for known keys in text, however JSON or a URL has escaped them."""
+"""Looks for known keys in text, however JSON or a URL has escaped them, and in Base64."""
 
+import base64
 import json
 import re
 from bisect import bisect_left
@@ -94,7 +95,16 @@ def _spellings(key: str) -> set[str]:
     """Those that undoing `_ESCAPE` does not lead back to the key. A reply's bytes are searched as Latin-1."""
     escaped = json.dumps(key)[1:-1]
     written = {key, escaped, json.dumps(escaped)[1:-1], key.encode(errors="replace").decode("latin-1")}
-    return written | {_Unescaped(spelling).text for spelling in written}
+    return written | {_Unescaped(spelling).text for spelling in written} | _in_base64(key)
+
+
+def _in_base64(key: str) -> set[str]:
+    """The letters that the key alone decides, at each of the three offsets that it can have in a longer text."""
+    data, spellings = key.encode(errors="replace"), set()
+    for offset, skipped in enumerate((0, 2, 3)):
+        for encode in (base64.b64encode, base64.urlsafe_b64encode):
+            spellings.add(encode(bytes(offset) + data).decode()[skipped : (offset + len(data)) * 4 // 3])
+    return {spelling for spelling in spellings if len(spelling) >= limits.SHORTEST_SECRET}
 
 
 def _has_escapes(text: str) -> bool:

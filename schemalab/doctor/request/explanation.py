@@ -99,9 +99,15 @@ def _at_the_mode(finding: Finding, message: str, layout: Layout, document: Docum
 
 
 def _says_more(finding: Finding, reading: Reading) -> bool:
-    """A rule at the very place knows why, and may know a better repair than the error's words give."""
-    is_inside = reading.is_vague and pointer.is_within(finding.pointer, reading.pointer)
-    is_there = bool(reading.pointer) and (is_inside or finding.pointer == reading.pointer)
+    """A rule at the very place knows why, and may know a better repair than the error's words give.
+
+    Where the words leave a choice of places, one in which we see a fault ourselves is the likeliest.
+    """
+    choices = (reading.pointer, *reading.rivals) if reading.pointer and (reading.is_vague or reading.rivals) else ()
+    is_fault = finding.effect == "rejected" or finding.rule.startswith("request.")
+    if is_fault and not reading.remedy and any(pointer.is_within(finding.pointer, place) for place in choices):
+        return True
+    is_there = finding.pointer == reading.pointer != ""
     return is_there and finding.effect == "rejected" and bool(finding.remedy or not reading.remedy)
 
 

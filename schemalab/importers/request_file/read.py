@@ -143,7 +143,7 @@ def _request_file(
         raise DocumentError(cause, document.line(""))
     base_url = _base_url(url, endpoint)
     host = provider_at(base_url) or provider_of_host(url)
-    address = address._replace(model=address.model or model_in_url(url, host or providers.GENERIC))
+    address = address._replace(model=address.model or model_in_url(url))
     request = wire.Request(endpoint, document.value, _model(address, document.value, endpoint), address.stream)
     return RequestFile(
         keyring=keyring,

@@ -47,7 +47,7 @@ WRITTEN = [
     ("pythonic", 'One moment.\nget_weather(city="Oslo")'),
     ("", f"<function_calls>\n{INVOKE}\n</function_calls>"),
     ("", '```tool_code\nprint(default_api.get_weather(city="Oslo"))\n```'),
-    ("", '<|open|>toolscall tool="get_weather" index="1"<|sep|>'),
+    ("kimi_k3", '<|open|>toolscall tool="get_weather" index="1"<|sep|>'),
     ("", "<get_weather>\n<city>Oslo</city>\n</get_weather>"),
     ("", f"Action: get_weather\nAction Input: {ARGUMENTS}"),
     ("", f"[Calling tool: get_weather({ARGUMENTS})]"),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tests.doctor.request.bodies import QUESTION, calls, closed, output, request, tool
+from tests.doctor.request.bodies import QUESTION, calls, closed, output, request, results, tool
 
 R, NOTE = "rejected", "note"
 ANSWER, SYSTEM = {"role": "assistant", "content": "{"}, {"role": "system", "content": "Be brief."}
@@ -12,6 +12,8 @@ THINKS, DOES_NOT_THINK = {"thinking": {"type": "adaptive"}}, {"thinking": {"type
 BUDGET = {"thinking": {"type": "enabled", "budget_tokens": 1024}}
 THOUGHT = ANSWER | {"reasoning_content": "Hm."}
 IMAGE = {"type": "image_url", "image_url": {"url": "https://example.test/a.png"}}
+SILENCE, CACHED = ANSWER | {"content": ""}, {"cache_control": {"type": "ephemeral"}}
+SIGNED = {"type": "thinking", "thinking": "Hm.", "signature": "EqQB" * 30}
 PART = "/messages/0/content/0"
 
 
@@ -48,6 +50,16 @@ def thinking(**config):
 
 def converse(**config):
     return {"messages": [{"role": "user", "content": [{"text": "Hi"}]}], "inferenceConfig": config}
+
+
+def failed_in_silence():
+    call = {"toolUse": {"toolUseId": "c", "name": "look_up", "input": {}}}
+    result = {"toolResult": {"toolUseId": "c", "status": "error", "content": []}}
+    turns = [*converse()["messages"], {"role": "assistant", "content": [call]}, saying(result)]
+    return {
+        "messages": turns,
+        "toolConfig": {"tools": [{"toolSpec": {"name": "look_up", "inputSchema": {"json": closed()}}}]},
+    }
 
 
 def at_field(target, rule, effect, taken_by, **fields):
@@ -174,5 +186,20 @@ CASES = [
     at_field("lmstudio", "lmstudio.named-choice", R, GPT_4,
              tool_choice={"type": "function", "function": {"name": "look_up"}}, **TOOLS),
     at_field("vllm", "vllm.tool-parser", NOTE, GPT_4, tool_choice="auto", **TOOLS),
+
+    Case("groq", chat(QUESTION | {"timestamp": 7}), "groq.message-field", R, "/messages/0/timestamp", ANY),
+    Case("mistral", chat(QUESTION, SILENCE, QUESTION), "mistral.empty-answer", R, "/messages/1/content", ANY),
+    Case("xai", chat(QUESTION, SILENCE, QUESTION), "xai.empty-message", NOTE, "/messages/1/content", ANY),
+    Case("anthropic", messages(tools=[tool("messages", "first"), tool("messages") | {"defer_loading": True} | CACHED]),
+         "anthropic.cached-deferred-tool", R, "/tools/1/cache_control", ""),
+    Case("anthropic", messages(QUESTION, ANSWER | {"content": [SIGNED | CACHED]}, QUESTION),
+         "anthropic.cached-thinking", R, "/messages/1/content/0/cache_control", ""),
+    Case("openai gpt-4.1 responses",
+         request("responses", QUESTION, calls("responses", "c")[0] | {"id": "c"}, *results("responses", "c")),
+         "openai.call-item-id", R, "/input/1/id", ""),
+    Case(GPT_4, chat(QUESTION, *calls("chat", "c"), results("chat", "c")[0] | {"content": [IMAGE]}),
+         "openai.image-in-result", NOTE, "/messages/2/content", ANY),
+    Case("bedrock", converse() | {"toolConfig": {"tools": []}}, "bedrock.empty-tools", R, "/toolConfig/tools", ""),
+    Case("bedrock", failed_in_silence(), "bedrock.empty-failure", R, "/messages/2/content/0/toolResult/content", ""),
 ]
 # fmt: on

@@ -12,6 +12,7 @@ HISTORY = [{"role": "system", "content": "Be brief."}, QUESTION, *calls("chat", 
 PARTS = {"role": "user", "content": [{"type": "text", "text": "And?"}]}
 PICTURE = {"role": "user", "content": [*PARTS["content"], {"type": "image_url", "image_url": {"url": "a.png"}}]}
 BARE = {"type": "function", "function": {"name": "reset"}}
+CUT_OFF = {"id": "c2", "type": "function", "function": {"name": "look_up", "arguments": '{"a": '}}
 SECOND = "/tools/1/function"
 
 
@@ -55,7 +56,7 @@ PLACES = {
     "a name with one word more": (chat(min_tokens=5), "min_fresh_tokens is invalid", "/min_tokens"),
     "a number": (chat(seed=123456), "123456 is too big", "/seed"),
     "the values alone": (chat(reasoning_effort="top"), "Pick one of 'low', 'medium' or 'high'", "/reasoning_effort"),
-    "the sentence that complains": (chat(top_k=1, seed=1), "We read 'seed' first. 'top_k' is unknown", "/top_k"),
+    "the sentence that complains": (chat(top_k=1, seed=1), "With 'seed' all is well. 'top_k' is unknown", "/top_k"),
     "a member of `required`": (
         chat(second=tool("chat", "pack", closed(a=STRING) | {"required": ["user"]})),
         "The schema lists 'user', which is not defined",
@@ -63,6 +64,14 @@ PLACES = {
     ),
     "any sentence about it": (chat(PICTURE), "Our gateway choked on the second image today", "/messages/5/content/1"),
     "a refusal inside a gateway's failure": (chat(top_k=1), "502 Bad Gateway: top_k is unsupported", "/top_k"),
+    "a quotation": (chat(second={"type": "abacus"}), 'Bad type: {"type":"abacus"} in [{"type": 1}]', "/tools/1/type"),
+    "the part that is no text": (chat(PICTURE), "content[].type is unknown", "/messages/5/content/1/type"),
+    "a fault that we see too": (
+        chat(QUESTION, {"role": "assistant", "tool_calls": [CUT_OFF]}, *results("chat", "c2")),
+        "Some tool call arguments are malformed",
+        "/messages/6/tool_calls/0/function/arguments",
+    ),
+    "the turn with no role": (chat({"content": "Hi"}), "Each role has to be a known one", "/messages/5"),
     "Chinese": (chat(), "当前模型不支持工具", "/tools"),
     "Zod's path": (chat(top_k=1), '{"message": "Invalid value", "path": ["top_k"]}', "/top_k"),
     "curly quotes": (

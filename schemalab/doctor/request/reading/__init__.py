@@ -36,6 +36,7 @@ class Reading:
     words: str  # the server's
     remedy: Remedy | None = None
     is_vague: bool = False  # the error only hints at the place
+    rivals: tuple[str, ...] = ()  # other places that its words fit as well
 
     def finding(self, line: int = 0) -> Finding:
         rule = self.rule
@@ -61,7 +62,7 @@ def read_against(message: str, places: list[Place], layout: Layout) -> Reading |
         return Reading(place_rule(layout.target), place, _in_words(subject), message)
     is_guess = subject.is_vague and not complaint.is_true_of(spot.value)
     remedy = None if is_guess else remedy_for(Case(layout, complaint, subject, spots))
-    return Reading(complaint.rule, place, _in_words(subject), message, remedy, subject.is_vague)
+    return Reading(complaint.rule, place, _in_words(subject), message, remedy, subject.is_vague, subject.rivals)
 
 
 def read_alone(message: str, target: Target) -> Reading | None:

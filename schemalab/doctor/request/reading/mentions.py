@@ -1,8 +1,10 @@
 """Each way in which an error's words can name a spot: by its path, its name, its value, or as a feature."""
 
+import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -29,6 +31,7 @@ class Weight(float, Enum):
     NAME = 5  # quoted, or spelt as only a program would
     TURN = 7  # a feature that tells one turn from the others
     PATH = 8
+    QUOTATION = 12
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ def mentions_in(words: str, spots: list[Spot], body: dict[str, Any]) -> list[Men
     names = [*_by_name(rest, spots), *_by_near_name(prose, spots)]
     return [
         *paths,
+        *_by_quotation(words, spots),
         *names,
         *_by_value(prose if paths else words, spots),
         *_by_number(prose, spots),
@@ -66,14 +70,24 @@ def is_marked(words: str, start: int, end: int) -> bool:
 
 
 def _by_path(words: str, spots: dict[str, Spot], body: dict[str, Any]) -> Iterator[Mention]:
+    by_ending: dict[tuple[str, ...], list[str]] = {}
     for path in PATH.finditer(words):
         steps = TOKEN.findall(re.sub(r"\[[A-Za-z][^.]*\]", "", path[0]))
-        ends = (place for place in spots if plain(place).replace("/", ".").endswith(plain(f".{'.'.join(steps[-2:])}")))
         reached = [place for place in _followed(body, steps) if place]
-        # A path may start anywhere, as `function.arguments` does.
-        for place in reached or ([] if any(map(str.isdecimal, steps)) else ends):
+        if not reached and not any(map(str.isdecimal, steps)):  # it may start anywhere, as `function.arguments` does
+            by_ending = by_ending or _by_ending(spots)
+            reached = by_ending.get(tuple(map(plain, steps[-2:])), [])
+        for place in reached:
             if place in spots and (place.count("/") > 1 or plain(steps[-1]) == plain(pointer.last(place))):
                 yield Mention(spots[place], Weight.PATH, path.start(), is_by_value=spots[place].value == steps[-1])
+
+
+def _by_ending(places: Iterable[str]) -> dict[tuple[str, ...], list[str]]:
+    """By their last two names."""
+    found = defaultdict(list)
+    for place in places:
+        found[tuple(step for step in plain(place).split("/") if not step.isdecimal())[-2:]].append(place)
+    return found
 
 
 def _followed(body: dict[str, Any], steps: list[str]) -> list[str]:
@@ -170,6 +184,14 @@ def _by_value(words: str, spots: list[Spot]) -> Iterator[Mention]:
                 yield Mention(spot, Weight.NAME, found.start(), is_by_value=True)
             elif spot.path != "schema/required":
                 yield Mention(spot, Weight.EVERYDAY, found.start(), is_by_value=True)
+
+
+def _by_quotation(words: str, spots: list[Spot]) -> Iterator[Mention]:
+    """The turn, call or tool that an error repeats as JSON. What follows the first may be the whole request."""
+    if opening := re.search(r'\{ ?"', words):
+        with suppress(ValueError, RecursionError):
+            quoted = json.JSONDecoder().raw_decode(words, opening.start())[0]
+            yield from (Mention(spot, Weight.QUOTATION, opening.start()) for spot in spots if spot.value == quoted)
 
 
 def _by_number(words: str, spots: list[Spot]) -> Iterator[Mention]:

@@ -8,6 +8,7 @@ from schemalab.doctor.request.reading.spots import Spot, plain
 from schemalab.text import pointer
 
 _USUAL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+_USUAL_PART = re.compile("text|tool_|thinking")
 _MAY_BE_EMPTY = ("input", "args", "arguments")  # of a call
 
 
@@ -15,17 +16,17 @@ def is_empty(value: Any) -> bool:
     return not (value.strip() if isinstance(value, str) else value) and not isinstance(value, int | float)
 
 
-def kind_of(place: str) -> str:
+def _kind_of(place: str) -> str:
     """The same for a field in every turn, or in every tool."""
     return re.sub(r"/\d+(?=/|$)", "/*", place)
 
 
 def odd_spots(spots: list[Spot]) -> list[Spot]:
-    """Those that are empty, are strange as names, or have another type than most of their kind."""
+    """Those that are empty, are strange as names or parts, or have another type than most of their kind."""
     spots = [spot for spot in spots if spot.area != "schema"]
     types: dict[str, Counter[type]] = defaultdict(Counter)
     for spot in spots:
-        types[kind_of(spot.pointer)][type(spot.value)] += 1
+        types[_kind_of(spot.pointer)][type(spot.value)] += 1
     calling = tuple(f"{spot.pointer}/content" for spot in spots if spot.area == "turn" and " calls " in spot.address)
     excused = {*calling, *(spot.pointer for spot in spots if spot.key in _MAY_BE_EMPTY)}
 
@@ -36,7 +37,9 @@ def odd_spots(spots: list[Spot]) -> list[Spot]:
             return not _USUAL_NAME.fullmatch(spot.value)
         if isinstance(spot.value, str) and spot.key == "arguments":
             return not spot.value.lstrip().startswith("{")
-        peers = types[kind_of(spot.pointer)]
+        if spot.path == "turns/*/content/*/type":
+            return not _USUAL_PART.search(str(spot.value))
+        peers = types[_kind_of(spot.pointer)]
         return peers[type(spot.value)] < max(peers.values())
 
     return list(filter(is_odd, spots))
@@ -54,4 +57,4 @@ def lacking(fields: list[Spot], spots: list[Spot]) -> list[tuple[Spot, Spot]]:
 
 
 def _tags(spot: Spot) -> tuple[str, ...]:
-    return kind_of(spot.pointer), str(spot.value.get("type")), str(spot.value.get("role"))
+    return _kind_of(spot.pointer), str(spot.value.get("type")), str(spot.value.get("role"))

@@ -30,6 +30,7 @@ class Subject:
     is_by_value: bool = False  # the error names the value that it has
     feature: str = ""
     is_vague: bool = False  # the error only hints at it, as "the conversation" does at the turns
+    rivals: tuple[str, ...] = ()  # the pointers of its like in other turns or tools, which the words fit as well
 
 
 def subject_of(
@@ -47,15 +48,17 @@ def subject_of(
     ranked = _ranked(scores, mentions, defined, complaint, spots)
     if not ranked or scores[ranked[0]] < (Weight.VAGUE if complaint else Weight.FEATURE):
         return next((Subject(spot) for spot in ranked if mentions[spot][0].start < 0), None)
-    if complaint and scores[ranked[0]] <= Weight.HINT:
-        return Subject(_emptiest(ranked[0], spots) if complaint.is_of_absence else ranked[0], is_vague=True)
-    least = Weight.EVERYDAY if ranked[0].path == _CALLS else Weight.WORD  # "the call's id"
-    best = _narrowed(ranked[0], [spot for spot in ranked if scores[spot] >= least], complaint, spots)
+    top, score = ranked[0], scores[ranked[0]]
+    rivals = tuple(each.pointer for each in ranked[1:] if scores[each] == score and each.path == top.path)
+    if complaint and score <= Weight.HINT:
+        return Subject(_emptiest(top, spots) if complaint.is_of_absence else top, is_vague=True, rivals=rivals)
+    least = Weight.EVERYDAY if top.path == _CALLS else Weight.WORD  # "the call's id"
+    best = _narrowed(top, [spot for spot in ranked if scores[spot] >= least], complaint, spots)
     owner = next((tool for tool in named if tool.name_pointer == best.pointer), None)
     if owner and owner.schema_pointer in by_pointer and _OF_A_SCHEMA.search(words.replace(owner.name, "")):
         return Subject(by_pointer[owner.schema_pointer])
     feature = next((each.feature for each in mentions[best] if each.feature and each.weight > Weight.HINT), "")
-    return Subject(best, any(each.is_by_value for each in mentions[best]), feature)
+    return Subject(best, any(each.is_by_value for each in mentions[best]), feature, rivals=rivals)
 
 
 def _mentions(words: str, places: list[Place], by_pointer: dict[str, Spot], layout: Layout) -> Mentions:
