@@ -21,11 +21,17 @@ class Fingerprint(NamedTuple):
     question: str
     expectation: str
 
-    @staticmethod
-    def of(case: Case) -> "Fingerprint":
-        expectation = _digest([case.expect, case.calls]) if case.has_expectations else ""
-        question = _digest([case.prompt, *map(_identity, case.attachments)])
-        return Fingerprint(case.name and _digest(case.name), question, expectation)
+
+def fingerprints_of(cases: Sequence[Case]) -> list[Fingerprint]:
+    identities = {each: _identity(each) for each in {each for case in cases for each in case.attachments}}
+    return [
+        Fingerprint(
+            case.name and _digest(case.name),
+            _digest([case.prompt, *(identities[each] for each in case.attachments)]),
+            _digest([case.expect, case.calls]) if case.has_expectations else "",
+        )
+        for case in cases
+    ]
 
 
 class Mark(NamedTuple):
@@ -69,7 +75,7 @@ class Change(NamedTuple):
 def changes_between(earlier: Iterable[Mark], later: Iterable[Mark], cases: Sequence[Case]) -> list[Change]:
     """One for each case and cell that both runs have, the worst first. `cases` are the later run's."""
     before, now = _scores(earlier), _scores(later)
-    by_print = {Fingerprint.of(case): case for case in cases}
+    by_print = dict(zip(fingerprints_of(cases), cases, strict=True))
     cells = _recognise({cell for cell, _ in now}, {cell for cell, _ in before}, _CELL_SIGNS)
     prints = _recognise(by_print, {case for _, case in before}, _CASE_SIGNS)
     changes = [

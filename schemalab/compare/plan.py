@@ -168,13 +168,20 @@ class Plan:
         sending = f"Sending {self.requests} request{'s' * (self.requests != 1)} to {origins}."
         return f"{sending} {self.estimate() or ''}".strip()
 
-    def warnings(self) -> list[str]:
-        """What a target cannot take, takes differently, or is expected to refuse."""
+    def departures(self) -> list[str]:
+        """Where a target gets other than what was asked: it cannot take an attachment, or that much reasoning."""
         encoded = ((cell, self.encode(cell, case)) for cell, case in product(self.cells, range(len(self.cases))))
-        lost = (f"Left behind in {cell}: {part}." for cell, each in encoded for part in each.left_behind)
-        refused = (f"Likely to be rejected in {cell}: {why}" for cell, why in self.expected_rejections().items())
+        lost = (
+            f"Left behind for {cell.model} on {cell.endpoint}: {part}."
+            for cell, each in encoded
+            for part in each.left_behind
+        )
         nearest = (wire.reasoning_remark(self.task.settings, target) for _, target in self.cells.values())
-        return list(dict.fromkeys([*lost, *filter(None, nearest), *refused]))
+        return list(dict.fromkeys([*lost, *filter(None, nearest)]))
+
+    def warnings(self) -> list[str]:
+        refused = (f"Likely to be rejected in {cell}: {why}" for cell, why in self.expected_rejections().items())
+        return [*self.departures(), *refused]
 
     def expected_rejections(self) -> dict[Cell, str]:
         """The cells whose endpoint or mode the doctor expects to be refused, and why. They are still sent."""

@@ -20,6 +20,8 @@ _CALLERS_TEXTS = ("prompt", "case", "mismatches", "expected")  # replies are mas
 
 
 def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
+    for departure in plan.departures():
+        warnings.warn(departure, stacklevel=3)
     results = follow_comparison(plan, concurrency)
     if results.cut_short:
         warnings.warn(results.cut_short, stacklevel=3)
@@ -28,7 +30,7 @@ def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
 
 def follow_comparison(plan: Plan, concurrency: int, earlier: Iterable[Mark] = ()) -> Results:
     paint = live.cell_output()
-    announcement = " ".join([plan.announcement(), *plan.warnings()]) if paint else ""
+    announcement = plan.announcement() if paint else ""
     comparison = Comparison(plan, concurrency, earlier=earlier)
     results = comparison.results
 

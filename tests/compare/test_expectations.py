@@ -66,6 +66,11 @@ def test_a_mismatch_names_its_field_and_tells_missing_from_null():
     assert [each.as_json()["missing"] for each in found] == [True, False, True]
 
 
+def test_long_values_are_shown_where_they_differ():
+    [mismatch] = field_mismatches("a" * 900 + "X" + "z" * 900, "a" * 900 + "Y")
+    assert mismatch.texts(8) == ("…aaXzzzzz…", '…aaY"')
+
+
 @given(JSON)
 def test_any_answer_meets_itself_whatever_its_fields_are_named(value):
     Case("", expect=literally(value)).check_spelling()

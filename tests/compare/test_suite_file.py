@@ -64,7 +64,7 @@ def test_a_suite_that_could_not_be_opened_again_is_not_written(monkeypatch):
 
 def test_tools_and_code_are_written_back():
     source = "from pydantic import BaseModel\n\nclass A(BaseModel):\n    x: int\n\nclass B(BaseModel):\n    y: int\n"
-    text = "version: 1\nschema: m.py:A\nhelper: false\ntools: [{name: auto, parameters: {type: object}}]\n"
+    text = "version: 1\nschema: m.py:A\nhelper: false\ntools: [{name: auto}, {type: web_search}]\n"
     suite = read_suite(f"{text}tool_choice: {{name: auto}}\n{CASES}    calls: []", Uploads({"m.py": source.encode()}))
     again = read_suite(write_suite(suite, Keyring()))
     assert (again.task, again.cases[0].calls) == (suite.task, [])
@@ -108,6 +108,8 @@ def test_no_key_is_written_but_a_field_named_like_one_is_data():
         (f"{HEAD}base_url: http://a\n{CASES}", 3, "no address"),
         (f"{HEAD}models:\n  - provider: openai\n    key_env: HOME\n{CASES}", 5, "no key"),
         (f"{HEAD}settings:\n  stream: true\n  temperature: hot\n{CASES}", 5, "`temperature`"),
+        (f"{HEAD}settings:\n  temperature: nan\n{CASES}", 4, "`temperature`"),
+        (f"{HEAD}settings:\n  max_tokens: -1\n{CASES}", 4, ">= 0"),
         (f"{HEAD}settings:\n  top_p: 1\n{CASES}", 4, "`extra`"),
         (f"{HEAD}settings:\n  extra:\n    api_key: k7-29fq-0d8s\n{CASES}", 5, "holds none"),
         (f"version: 1\nschema:\n  properties:\n    age:\n      type: int\n{CASES}", 5, "schema is invalid"),
@@ -141,6 +143,14 @@ def test_paths_start_from_the_file_that_has_them(tmp_path):
     folder = project(tmp_path, {"app/person.json": PERSON, "app/data/cases.csv": table, "app/data/a.png": PNG})
     [case] = open_suite("version: 1\nschema: ..\\person.json\ncases: ../data/cases.csv", folder).cases
     assert (case.prompt, case.expect, case.attachments[0].name) == ("Ada is 36.", {"age": 36}, "a.png")
+
+
+def test_a_model_may_be_named_by_its_module(tmp_path, monkeypatch):
+    source = "from pydantic import BaseModel\nclass A(BaseModel):\n    age: int\n"
+    folder = project(tmp_path, {"app/shop/__init__.py": "", "app/shop/models.py": source})
+    monkeypatch.chdir(folder.parent)
+    suite = open_suite(f"version: 1\nschema: shop.models:A\n{CASES}", folder)
+    assert [problem.pointer for problem in suite.checks[""]({"age": "old"})] == ["/age"]
 
 
 def test_a_mistake_in_a_named_file_has_both_lines(tmp_path):

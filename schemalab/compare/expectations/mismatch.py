@@ -1,10 +1,10 @@
 """One place at which an answer differs from what was expected."""
 
+import json
 from dataclasses import dataclass
 from enum import Enum
+from os.path import commonprefix
 from typing import Any
-
-from schemalab.text import jsontext
 
 
 class Marker(Enum):
@@ -42,9 +42,18 @@ class Mismatch:
         return field_name(self.path)
 
     def texts(self, width: int = 200) -> tuple[str, str]:
-        """What was expected and what came, each on one line."""
-        got = MISSING.value if self.got is MISSING else jsontext.excerpt(self.got, width)
-        return jsontext.excerpt(self.expected, width), got
+        """What was expected and what came, each on one line. Long ones are shown from near where they part."""
+        expected, got = (
+            MISSING.value if value is MISSING else json.dumps(value, ensure_ascii=False)
+            for value in (self.expected, self.got)
+        )
+        shared = len(commonprefix([expected, got]))
+        start = shared - width // 4 if shared > width * 3 // 4 else 0
+
+        def clip(text: str) -> str:
+            return "…" * bool(start) + text[start : start + width] + "…" * (len(text) > start + width)
+
+        return clip(expected), clip(got)
 
     def spoils(self, path: Path) -> bool:
         """Whether the field at `path` is this place, or lies inside or around it."""

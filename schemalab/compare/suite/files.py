@@ -8,7 +8,7 @@ from typing import Protocol
 
 from schemalab import limits
 from schemalab.errors import SchemaLabError
-from schemalab.importers.sources import read_schema, with_root
+from schemalab.importers.sources import is_source_file, read_schema, with_root
 from schemalab.text.document import Document, decode_text
 from schemalab.verdict import Check
 
@@ -55,6 +55,9 @@ class Folder:
             raise SchemaLabError(f"cannot be read: {error.strerror}.") from None
 
     def model(self, name: str, root: str) -> Imported:
+        modules = (start / f"{name.replace('.', '/')}.py" for start in (self.path.absolute(), Path.cwd()))
+        if not is_source_file(name):  # such as app.models
+            name = next((str(module) for module in modules if os.path.isfile(module)), name)
         return self.import_model(self._find(name, True), root) if name.endswith(".py") else _parsed(self, name, root)
 
     def _find(self, name: str, is_schema: bool) -> Path:

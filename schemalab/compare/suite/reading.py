@@ -20,6 +20,7 @@ from schemalab.conversation.task import Settings, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import with_helper
+from schemalab.session.drafts import ServerDraft
 from schemalab.text import pointer
 from schemalab.text.document import DocumentError, Source, parse_request
 
@@ -125,18 +126,28 @@ def _tool_choice(entry: Entry, tools: Sequence[Tool]) -> ToolChoice:
 
 
 def _settings(entry: Entry) -> Settings:
-    hints = _NO_SERVER | {"": "Any other field of the body goes under `extra`."}
-    for key, member in entry.members(_SETTINGS, hints).items():
-        try:
-            msgspec.convert({key: member.value}, Settings, strict=False)
-        except msgspec.ValidationError as error:
-            raise member.error(f"`{key}` is wrong: {str(error).partition(' - at ')[0]}.") from None
-    settings = msgspec.convert(entry.value, Settings, strict=False)
-    for key, value in settings.extra.items():
+    given = entry.members(_SETTINGS, _NO_SERVER | {"": "Any other field of the body goes under `extra`."})
+    values: dict[str, Any] = {
+        key: _extra(each) if key == "extra" else _setting(key, each) for key, each in given.items()
+    }
+    return Settings(**values)
+
+
+def _setting(key: str, entry: Entry) -> Any:
+    """Held to the sidebar's bounds, since the app opens a suite into it."""
+    try:
+        return getattr(msgspec.convert({key: entry.value}, ServerDraft, strict=False), key)
+    except msgspec.ValidationError as error:
+        raise entry.error(f"`{key}` is wrong: {str(error).partition(' - at ')[0]}.") from None
+
+
+def _extra(entry: Entry) -> dict[str, Any]:
+    if not isinstance(entry.value, dict):
+        raise entry.must_be("fields of the body, such as `top_p: 0.9`")
+    for key, value in entry.value.items():
         if credentials_in({key: value}):
-            raise entry.error("This is a key, and a suite holds none. Use --key-env.", pointer.child("/extra", key))
-    written = entry.value.get("temperature")  # 0 is sent as 0, not as 0.0
-    return msgspec.structs.replace(settings, temperature=written) if type(written) is int else settings
+            raise entry.error("This is a key, and a suite holds none. Use --key-env.", pointer.child("", key))
+    return entry.value
 
 
 def _model(entry: Entry) -> Model:

@@ -41,8 +41,9 @@ def read_tools_entry(entry: Entry, files: Files) -> Document:
         raise _located(entry, error.cause, "", error.line) from None
     if not tools:
         raise entry.error("The list of tools is empty.")
+    are_evident = any(tool.is_evident for tool in tools)
     for tool in tools:
-        if tool.is_data or not tool.name or (file and not any(each.is_evident for each in tools)):
+        if tool.is_data or not (tool.name or tool.built_in) or (file and not are_evident):
             cause = "This is no tool. A tool has a `name`, a `description` and `parameters`."
             raise _located(entry, cause, tool.pointer, document.line(tool.pointer))
         if tool.parameters is not None and tool.dialect == "json-schema":
