@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from schemalab.compare.cases import Case
@@ -21,17 +22,11 @@ class Fingerprint(NamedTuple):
     question: str
     expectation: str
 
-
-def fingerprints_of(cases: Sequence[Case]) -> list[Fingerprint]:
-    identities = {each: _identity(each) for each in {each for case in cases for each in case.attachments}}
-    return [
-        Fingerprint(
-            case.name and _digest(case.name),
-            _digest([case.prompt, *(identities[each] for each in case.attachments)]),
-            _digest([case.expect, case.calls]) if case.has_expectations else "",
-        )
-        for case in cases
-    ]
+    @staticmethod
+    def of(case: Case) -> "Fingerprint":
+        expectation = _digest([case.expect, case.calls]) if case.has_expectations else ""
+        question = _digest([case.prompt, *map(_identity, case.attachments)])
+        return Fingerprint(case.name and _digest(case.name), question, expectation)
 
 
 class Mark(NamedTuple):
@@ -75,7 +70,7 @@ class Change(NamedTuple):
 def changes_between(earlier: Iterable[Mark], later: Iterable[Mark], cases: Sequence[Case]) -> list[Change]:
     """One for each case and cell that both runs have, the worst first. `cases` are the later run's."""
     before, now = _scores(earlier), _scores(later)
-    by_print = dict(zip(fingerprints_of(cases), cases, strict=True))
+    by_print = {Fingerprint.of(case): case for case in cases}
     cells = _recognise({cell for cell, _ in now}, {cell for cell, _ in before}, _CELL_SIGNS)
     prints = _recognise(by_print, {case for _, case in before}, _CASE_SIGNS)
     changes = [
@@ -125,6 +120,7 @@ def _scores(marks: Iterable[Mark]) -> dict[tuple[Cell, Fingerprint], Score]:
     return {key: Score(sum(each), len(each)) for key, each in results.items()}
 
 
+@lru_cache(maxsize=64)  # every case of a suite may have the same large files
 def _identity(attachment: Attachment) -> str:
     """The same whether or not its content has been folded."""
     mark = folding.read_mark(attachment.data)

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from schemalab.compare.changes import Fingerprint, Mark, fingerprints_of
+from schemalab.compare.changes import Fingerprint, Mark
 from schemalab.compare.plan import Cell, Mode
 from schemalab.compare.results import Outcome, Results
 from schemalab.conversation.endpoint import Endpoint
@@ -13,7 +13,7 @@ from schemalab.text.document import DocumentError
 
 
 class _Record(msgspec.Struct):
-    """A stored format: see docs/formats.md."""
+    """People keep these lines for --since, so a new field needs a default."""
 
     passed: bool
     outcome: Outcome
@@ -25,7 +25,7 @@ class _Record(msgspec.Struct):
 
 
 def records_of(results: Results) -> Iterator[dict[str, Any]]:
-    prints = fingerprints_of(results.grid.cases)
+    prints = list(map(Fingerprint.of, results.grid.cases))
     for trial in results.trials:
         yield {
             "case": trial.case.label,

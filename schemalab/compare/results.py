@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from schemalab.compare.cases import Case
-from schemalab.compare.changes import Change, Mark, changes_between, fingerprints_of
+from schemalab.compare.changes import Change, Fingerprint, Mark, changes_between
 from schemalab.compare.expectations import Mismatch, field_name
 from schemalab.compare.plan import Cell, Plan, Slot
 from schemalab.conversation.task import Output
@@ -156,7 +156,7 @@ class Results:
     @property
     def marks(self) -> list[Mark]:
         """What a later run takes as its `earlier`."""
-        prints = fingerprints_of(self.grid.cases)
+        prints = list(map(Fingerprint.of, self.grid.cases))
         trials = (trial for trial in self.trials if trial.outcome != "transport")
         return [Mark(trial.slot.cell, prints[trial.slot.case], trial.passed) for trial in trials]
 

@@ -241,6 +241,16 @@ def test_python_runs_a_suite_and_shows_it(suite):
     assert JUnitXml.fromstring(now.junit().encode()).failures == 1
 
 
+def test_the_cost_is_summed_where_it_is_known(suite):
+    priced = completion(RIGHT) | {"usage": {"prompt_tokens": 9, "completion_tokens": 5, "cost": 0.02}}
+    with answering({"a": priced, "b": priced}) as server:
+        file = suite(["a", "b", RIGHT])
+        assert "Cost: $0.04" in (report := run(file, server).stdout)
+        rates = schemalab.run_suite(file, schemalab.connect(server.url, model="m")).rates
+    assert "for 2 of 3 requests" in report
+    assert list(rates["dollars"]) == [0.04]
+
+
 def test_a_row_is_named_by_the_mode_that_was_sent():
     table = schemalab.connect().compare("Hi", PERSON, endpoints=["chat", "messages"], modes=["json_object"], repeats=1)
     assert list(schemalab.pass_rates(table)["mode_sent"]) == ["json_object", "prompt"]

@@ -8,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemalab import limits
+from schemalab.client.connection import preset_connection
 from schemalab.client.secrets import Keyring
 from schemalab.compare.cases import Case
 from schemalab.compare.suite import Model, Uploads, read_suite, write_suite
+from schemalab.compare.suite.servers import candidates_for
 from schemalab.conversation.task import Settings, ToolChoice
 from schemalab.errors import SchemaLabError
 from schemalab.notebook.suite_file import open_suite
@@ -129,6 +131,14 @@ def test_a_mistake_names_its_line(text, line, words):
     with pytest.raises(DocumentError) as caught:
         read_suite(text)
     assert (caught.value.line, words in caught.value.cause) == (line, True), caught.value
+
+
+def test_the_estimate_counts_every_request_of_the_plan():
+    suite = read_suite(f"{HEAD}repeats: 3\nmodes: [prompt, tool]\n{CASES}")
+    server = preset_connection("openai", "not-needed")
+    plan = suite.plan(candidates_for([Model(model="gpt-4o"), Model(model="no-such-model")], server, Keyring()))
+    assert (plan.estimate().priced, plan.estimate().requests) == (6, 12)
+    assert plan.announcement().startswith(f"Sending 12 requests to {server.base_url}. Roughly $")
 
 
 def project(tmp_path, files):

@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from enum import Enum
-from os.path import commonprefix
 from typing import Any
 
 
@@ -43,11 +42,13 @@ class Mismatch:
 
     def texts(self, width: int = 200) -> tuple[str, str]:
         """What was expected and what came, each on one line. Long ones are shown from near where they part."""
+        from rapidfuzz.distance import Prefix
+
         expected, got = (
             MISSING.value if value is MISSING else json.dumps(value, ensure_ascii=False)
             for value in (self.expected, self.got)
         )
-        shared = len(commonprefix([expected, got]))
+        shared = Prefix.similarity(expected, got)
         start = shared - width // 4 if shared > width * 3 // 4 else 0
 
         def clip(text: str) -> str:
