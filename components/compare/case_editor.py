@@ -16,6 +16,7 @@ from components.shared.views.basics import clip, count, join, quiet, sentence, s
 from schemalab.compare import case_drafts, drafting
 from schemalab.conversation.task import Task
 from schemalab.session.drafts import CaseDraft
+from schemalab.session.opening import PAGE_TITLES
 from schemalab.session.session import Session
 
 _PAGE_SIZE = 10
@@ -26,14 +27,27 @@ _FAULT = Markup('<div class="notice bad case-fault"><b>{}:</b> {}</div>')
 
 def draw(session: Session) -> None:
     draft = session.workspace.compare
-    ids, task = case_drafts.ids_of(draft), drafting.readable_task(session, draft.page)
+    ids, task = case_drafts.ids_of(draft.table), drafting.readable_task(session, draft.page)
     pages, values = -(-len(ids) // _PAGE_SIZE), state.screen().values
     turn_to(session, values.pop(keep_button.SHOWN_CASE, ""))
     page = values[_PAGE] = min(values.get(_PAGE, 1), pages)
     hints = _hints(session, task, is_alone=len(ids) == 1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        key, name = state.tie_field("compare-page", draft, "page"), PAGE_TITLES.__getitem__
+        st.segmented_control(
+            "Cases for",
+            list(PAGE_TITLES),
+            format_func=name,
+            required=True,
+            key=key,
+            label_visibility="collapsed",
+            size="small",
+        )
+        borrowed = "schema" if draft.page == "output" else "tools"
+        show(quiet(f"These cases are asked with the {borrowed} and the system prompt of that page."), _style())
     with st.container(key="compare-prompts", gap="xxsmall"):
         titles = (Markup('<b class="{}">{}</b>').format(name, _TITLES[name]) for name in hints)
-        show(Markup('<div class="case-titles quiet">{}</div>').format(join(titles)), _style())
+        show(Markup('<div class="case-titles quiet">{}</div>').format(join(titles)))
         for number, case_id in list(enumerate(ids, 1))[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]:
             _row(session, case_id, number, hints, task)
     _footer(session, pages)
@@ -41,13 +55,13 @@ def draw(session: Session) -> None:
 
 def turn_to(session: Session, case_id: str) -> None:
     """Show the page of the table that has this row."""
-    if case_id in session.workspace.compare.cases:
-        number = case_drafts.number_of(session.workspace.compare, case_id)
+    if case_id in session.workspace.compare.table:
+        number = case_drafts.number_of(session.workspace.compare.table, case_id)
         state.screen().values[_PAGE] = (number - 1) // _PAGE_SIZE + 1
 
 
 def is_in_view(session: Session, case_id: str) -> bool:
-    number = case_drafts.number_of(session.workspace.compare, case_id)
+    number = case_drafts.number_of(session.workspace.compare.table, case_id)
     return bool(state.screen().values.get(_PAGE, 1) == (number - 1) // _PAGE_SIZE + 1)
 
 
@@ -61,30 +75,31 @@ def _hints(session: Session, task: Task | None, *, is_alone: bool) -> dict[str, 
         "expect": f"Optional, such as {matching_help.field_example(task)}",
         "calls": f"Optional, such as {matching_help.call_example(task)}",
     }
-    shown = (name for name in _TITLES if wanted.get(name) or any(getattr(row, name) for row in draft.cases.values()))
+    shown = (name for name in _TITLES if wanted.get(name) or any(getattr(row, name) for row in draft.table.values()))
     return {name: hints.get(name, "") for name in shown}
 
 
 def _row(session: Session, case_id: str, number: int, hints: dict[str, str], task: Task | None) -> None:
     draft = session.workspace.compare
-    row, edit = draft.cases.get(case_id, CaseDraft()), partial(case_drafts.edit, draft, case_id)
-    with st.container(horizontal=True, gap="xsmall", key=f"case-row-{case_id}"):
+    row, edit = draft.table.get(case_id, CaseDraft()), partial(case_drafts.edit, draft.table, case_id)
+    place = f"{draft.page}-{case_id}"
+    with st.container(horizontal=True, gap="xsmall", key=f"case-row-{place}"):
         show(quiet(str(number)))
         for name, hint in hints.items():
-            key = state.tie(f"case-{name}-{case_id}", getattr(row, name), partial(edit, name))
+            key = state.tie(f"case-{name}-{place}", getattr(row, name), partial(edit, name))
             title = f"{_TITLES[name]} {number}"
             st.text_area(title, key=key, placeholder=hint, height="content", label_visibility="collapsed")
         st.button(
             f"Remove case {number}",
             icon=":material/delete:",
             type="tertiary",
-            key=f"case-remove-{case_id}",
-            on_click=state.on_click(_remove, session, [case_id]),
-            disabled=not draft.cases,
+            key=f"case-remove-{place}",
+            on_click=state.on_click(_remove, session, draft.table, [case_id]),
+            disabled=not draft.table,
         )
-        attaching.picker(f"case-{case_id}", row.attachments, partial(edit, "attachments"))
+        attaching.picker(f"case-{place}", row.attachments, partial(edit, "attachments"))
         # With its row, so that a flag which comes or goes moves no field to another place in the page's tree.
-        if fault := case_drafts.fault_in(row, task, needs_prompt=len(case_drafts.used_rows(draft)) > 1):
+        if fault := case_drafts.fault_in(row, task, needs_prompt=len(case_drafts.used_rows(draft.table)) > 1):
             show(_FAULT.format(_TITLES[fault.field], sentence(fault.cause)))
 
 
@@ -95,23 +110,23 @@ def _footer(session: Session, pages: int) -> None:
         case_files.import_button(session)
         case_files.download_button(session)
         matching_help.button(draft.page)
-        if len(draft.cases) > 1:
-            remove = state.on_click(_remove, session, list(draft.cases))
-            st.button(f"Remove all {count(len(draft.cases), 'case')}", on_click=remove, size="small", type="tertiary")
+        if len(draft.table) > 1:
+            remove = state.on_click(_remove, session, draft.table, list(draft.table))
+            st.button(f"Remove all {count(len(draft.table), 'case')}", on_click=remove, size="small", type="tertiary")
         if pages > 1:
             st.pagination(pages, key=state.kept(_PAGE, 1), max_visible_pages=5)
 
 
 def _add(session: Session) -> None:
     draft = session.workspace.compare
-    case_drafts.add_blank(draft)
-    turn_to(session, case_drafts.ids_of(draft)[-1])
+    case_drafts.add_blank(draft.table)
+    turn_to(session, case_drafts.ids_of(draft.table)[-1])
 
 
-def _remove(session: Session, ids: list[str]) -> None:
+def _remove(session: Session, table: case_drafts.Table, ids: list[str]) -> None:
     with session.replacing("remove a case" if len(ids) == 1 else "remove all cases"):
         for case_id in ids:
-            session.workspace.compare.cases.pop(case_id, None)
+            table.pop(case_id, None)
 
 
 @cache

@@ -23,6 +23,7 @@ from components.shared.views.basics import (
 )
 from schemalab.compare import tables
 from schemalab.compare.plan import Cell
+from schemalab.compare.rates import wilson
 from schemalab.compare.results import Results, Trial
 from schemalab.compare.run import Comparison
 from schemalab.pricing import describe_dollars
@@ -117,7 +118,7 @@ def _bar(share: float) -> Markup:
 
 def share(good: int, bad: int, *more: Markup) -> Markup:
     """A bar, with its interval as whiskers and in words."""
-    low, high = tables.wilson(good, good + bad)
+    low, high = wilson(good, good + bad)
     whisker = Markup('<b style="left:{:.1%};width:{:.1%}"></b>').format(low, high - low)
     counts = f"{good} of {good + bad} · {100 * low:.0f}–{high:.0%}"
     words = row(Markup("<b>{:.0%}</b>").format(good / (good + bad)), quiet(counts), *more)

@@ -47,7 +47,7 @@ def field_example(task: Task | None) -> str:
 
 
 def call_example(task: Task | None) -> str:
-    return f"{{name: {task.tools[0].name if task and task.tools else 'get_weather'}, arguments: {{…}}}}"
+    return task.tools[0].name if task and task.tools else next(iter(CALLS.values()))
 
 
 def _examples(title: str, examples: dict[str, str]) -> Markup:

@@ -15,7 +15,6 @@ from schemalab.compare import case_drafts, drafting
 from schemalab.compare.case_drafts import CaseError
 from schemalab.compare.plan import MODES, USUAL_MODES, Plan
 from schemalab.errors import SchemaLabError
-from schemalab.session.opening import PAGE_TITLES
 from schemalab.session.session import Session
 from schemalab.text import jsontext
 
@@ -61,9 +60,6 @@ def _grid(session: Session) -> None:
         key = state.tie_field("compare-repeats", draft, "repeats")
         st.number_input("Repeats", 1, limits.BATCH_REQUESTS, key=key, width=130)
     with st.container(horizontal=True):
-        key = state.tie_field("compare-page", draft, "page")
-        title = f"{'Schema' if draft.page == 'output' else 'Tools'} and system prompt from"
-        st.segmented_control(title, list(PAGE_TITLES), format_func=PAGE_TITLES.__getitem__, required=True, key=key)
         _choices("Endpoints", drafting.endpoints_offered(session), drafting.endpoints_of(session), draft, str)
         if draft.page == "output":
             _choices("Modes", list(MODES), draft.modes or USUAL_MODES, draft, MODES.__getitem__)
@@ -100,7 +96,7 @@ def _buttons(session: Session, plan: Plan | None, flagged: str) -> None:
             show(quiet(f"{_arithmetic(plan)}. {_estimate(session, plan)}"))
             _requests(plan)
         elif flagged:
-            number = case_drafts.number_of(session.workspace.compare, flagged)
+            number = case_drafts.number_of(session.workspace.compare.table, flagged)
             if not case_editor.is_in_view(session, flagged):
                 st.button(f"Show case {number}", on_click=state.on_click(case_editor.turn_to, session, flagged))
             show(quiet(f"Mend or empty what is flagged in case {number} first, since no answer could pass it."))
@@ -109,10 +105,14 @@ def _buttons(session: Session, plan: Plan | None, flagged: str) -> None:
 def _estimate(session: Session, plan: Plan) -> str:
     if plan.requests > limits.BATCH_REQUESTS or all(each.client.connection.simulated for each in plan.cells.values()):
         return ""
-    addresses = [(cell, each.client.connection.base_url) for cell, each in plan.cells.items()]
     listings = session.catalogue.listings()
-    inputs = (plan.task, plan.cases, addresses, plan.repeats, listings)
+    inputs = (_bodies_of(plan), plan.repeats, listings)
     return str(state.memo("compare estimate", inputs, lambda: plan.estimate(listings)) or "")
+
+
+def _bodies_of(plan: Plan) -> object:
+    """What its requests depend on, so that they are not all written out again on every click."""
+    return plan.task, plan.cases, [(cell, each.client.connection.base_url) for cell, each in plan.cells.items()]
 
 
 def _start(session: Session, stated: int) -> None:
@@ -147,12 +147,17 @@ def _requests(plan: Plan) -> None:
 
 def _remarks(plan: Plan) -> Markup:
     if plan.requests > limits.BATCH_REQUESTS:
-        return notice(f"That is past the limit of {limits.BATCH_REQUESTS} requests for one comparison.", "bad")
+        limit = f"That is past the limit of {limits.BATCH_REQUESTS} requests for one comparison."
+        return notice(f"{limit} Choose fewer repeats, modes or models.", "bad")
     expected = plan.expected_rejections()
     warning = Markup('<div class="notice warn"><b>Likely to be rejected:</b> {}<div class="quiet">{}</div></div>')
     remarks = [warning.format(str(cell), sentence(reason)) for cell, reason in list(expected.items())[:_MOST_WARNINGS]]
     if len(expected) > _MOST_WARNINGS:
         remarks.append(quiet(f"And {count(len(expected) - _MOST_WARNINGS, 'other row')} of the grid."))
+    lost = state.memo("compare left behind", _bodies_of(plan), plan.left_behind)
+    remarks += (notice(f"Left behind in {cell}: {part}.", "warn") for cell, part in lost[:_MOST_WARNINGS])
+    if len(lost) > _MOST_WARNINGS:
+        remarks.append(quiet(f"And {count(len(lost) - _MOST_WARNINGS, 'other part')}."))
     settings = plan.task.settings
     nearest = dict.fromkeys(wire.reasoning_remark(settings, each.target) for each in plan.cells.values())
     remarks += map(quiet, nearest)

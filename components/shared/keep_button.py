@@ -27,6 +27,7 @@ def button(session: Session, scope: str, run: Run) -> None:
         "Keep as a case",
         key=f"keep-{scope}-{run.exchange.id}",
         icon=":material/playlist_add:",
+        type="secondary" if scope == "history" else "tertiary",
         on_click=state.on_click(_keep, session, run, None),
         help="Add the prompt to Compare, with this answer as what is expected.",
     )
@@ -37,7 +38,7 @@ def outcome(session: Session, run: Run) -> None:
     pressed: _Pressed | None = state.screen().values.get(_PRESSED)
     if pressed is None or pressed.run_id != run.exchange.id:
         return
-    if pressed.case_id in session.workspace.compare.cases:
+    if pressed.case_id in session.workspace.compare.table:
         with st.container(horizontal=True, vertical_alignment="center"):
             show(notice(pressed.said, "good"))
             st.button("Open in Compare", on_click=state.on_click(_open, pressed.case_id))

@@ -11,12 +11,20 @@ from schemalab.compare.changes import Fingerprint
 from schemalab.compare.expectations import ExpectationError
 from schemalab.conversation.task import Task
 from schemalab.errors import SchemaLabError
-from schemalab.session.drafts import CaseDraft, CompareDraft
+from schemalab.session.drafts import CaseDraft
 from schemalab.text import document, pointer
 from schemalab.text.document import DocumentError
 from schemalab.text.yamltext import write_yaml
 
+Table = dict[str, CaseDraft]  # by id
+
 FIRST = "000001"  # the id of the row that an empty table shows
+
+
+class CaseError(SchemaLabError):
+    def __init__(self, message: str, case_id: str) -> None:
+        super().__init__(message)
+        self.case_id = case_id
 
 
 class Fault(NamedTuple):
@@ -30,30 +38,30 @@ class Merged(NamedTuple):
     updated: int
 
 
-def ids_of(draft: CompareDraft) -> list[str]:
+def ids_of(table: Table) -> list[str]:
     """In the table's order."""
-    return sorted(draft.cases) or [FIRST]
+    return sorted(table) or [FIRST]
 
 
-def number_of(draft: CompareDraft, case_id: str) -> int:
-    return ids_of(draft).index(case_id) + 1
+def number_of(table: Table, case_id: str) -> int:
+    return ids_of(table).index(case_id) + 1
 
 
-def edit(draft: CompareDraft, case_id: str, field: str, value: object) -> None:
+def edit(table: Table, case_id: str, field: str, value: object) -> None:
     """A row that has been removed meanwhile comes back, since the edit would otherwise be lost."""
-    setattr(draft.cases.setdefault(case_id, CaseDraft()), field, value)
+    setattr(table.setdefault(case_id, CaseDraft()), field, value)
 
 
-def add_blank(draft: CompareDraft) -> None:
-    if not draft.cases:
-        draft.cases[FIRST] = CaseDraft()
-    _check_room(len(draft.cases) + 1)
-    _append(draft, [CaseDraft()])
+def add_blank(table: Table) -> None:
+    if not table:
+        table[FIRST] = CaseDraft()
+    _check_room(len(table) + 1)
+    _append(table, [CaseDraft()])
 
 
-def merge(draft: CompareDraft, cases: Iterable[Case], *, overwrite: bool) -> Merged:
+def merge(table: Table, cases: Iterable[Case], *, overwrite: bool) -> Merged:
     """A row that asks the same is not added again, and keeps an expectation that it has, unless told to `overwrite`."""
-    rows = {case_id: row for case_id, row in sorted(draft.cases.items()) if row != CaseDraft()}
+    rows = {case_id: row for case_id, row in sorted(table.items()) if row != CaseDraft()}
     asking: dict[str, list[str]] = {}
     for case_id, row in rows.items():
         asking.setdefault(_question(Case(row.prompt, attachments=row.attachments)), []).append(case_id)
@@ -61,8 +69,9 @@ def merge(draft: CompareDraft, cases: Iterable[Case], *, overwrite: bool) -> Mer
     new = [draft_of(case) for case, case_id in paired if not case_id]
     _check_room(len(rows) + len(new))
     updated = sum(_update(rows[case_id], draft_of(case), overwrite) for case, case_id in paired if case_id)
-    draft.cases = rows
-    new_ids = iter(_append(draft, new))
+    for blank in table.keys() - rows.keys():
+        del table[blank]
+    new_ids = iter(_append(table, new))
     return Merged([case_id or next(new_ids) for _, case_id in paired], len(new), updated)
 
 
@@ -77,29 +86,23 @@ def case_of(row: CaseDraft) -> Case:
     return Case(row.prompt, row.name, _read(row.expect, "/expect"), _read(row.calls, "/calls"), row.attachments)
 
 
-def cases_of(draft: CompareDraft, task: Task, fallback: Case) -> list[Case]:
+def cases_of(table: Table, task: Task, fallback: Case) -> list[Case]:
     """Blank rows are passed over. A table of one row may leave its prompt to the `fallback`."""
-    rows = used_rows(draft)
+    rows = used_rows(table)
     if len(rows) <= 1 and not any(map(asks, rows.values())):
         expected = next(iter(rows.values()), CaseDraft())
         row = CaseDraft(fallback.prompt, expected.name, expected.expect, expected.calls, fallback.attachments)
-        rows = {next(iter(rows), ids_of(draft)[0]): row} if asks(row) else {}
+        rows = {next(iter(rows), ids_of(table)[0]): row} if asks(row) else {}
     if not rows:
         raise SchemaLabError("There is no prompt to send. Type one into the table.")
     for case_id, row in rows.items():
         if fault := fault_in(row, task, needs_prompt=True):
-            raise CaseError(f"Case {number_of(draft, case_id)}: {fault.cause}", case_id)
+            raise CaseError(f"Case {number_of(table, case_id)}: {fault.cause}", case_id)
     return list(map(case_of, rows.values()))
 
 
-class CaseError(SchemaLabError):
-    def __init__(self, message: str, case_id: str) -> None:
-        super().__init__(message)
-        self.case_id = case_id
-
-
-def used_rows(draft: CompareDraft) -> dict[str, CaseDraft]:
-    rows = sorted(draft.cases.items())
+def used_rows(table: Table) -> Table:
+    rows = sorted(table.items())
     return {case_id: row for case_id, row in rows if asks(row) or row.expect.strip() or row.calls.strip()}
 
 
@@ -134,12 +137,12 @@ def _update(row: CaseDraft, new: CaseDraft, overwrite: bool) -> bool:
     return before != (row.name, row.expect, row.calls)
 
 
-def _append(draft: CompareDraft, rows: list[CaseDraft]) -> list[str]:
+def _append(table: Table, rows: list[CaseDraft]) -> list[str]:
     """An id starts with its place. The rest keeps apart the rows that two tabs add at once."""
-    last = max((int(place) for case_id in draft.cases if (place := case_id[:6]).isdecimal()), default=0)
+    last = max((int(place) for case_id in table if (place := case_id[:6]).isdecimal()), default=0)
     batch = uuid.uuid4().hex[:6]
     added = {f"{place:06}-{batch}": row for place, row in enumerate(rows, last + 1)}
-    draft.cases.update(added)
+    table.update(added)
     return list(added)
 
 

@@ -102,7 +102,7 @@ def earlier_turns(session: Session, page: Page) -> tuple[Turn, ...]:
 
 def cases_of(session: Session, task: Task) -> list[Case]:
     fallback = Case(prompts_of(task.turns, last=True)[1], attachments=attachments_of(task.turns, last=True))
-    return case_drafts.cases_of(session.workspace.compare, task, fallback)
+    return case_drafts.cases_of(session.workspace.compare.table, task, fallback)
 
 
 def plan_of(session: Session) -> Plan:
@@ -122,7 +122,7 @@ def basis_now(session: Session) -> Basis:
     except SchemaLabError:  # the sidebar's address is no URL
         servers = [workspace.server]
     source = getattr(workspace, workspace.compare.page)
-    rows = case_drafts.used_rows(workspace.compare).values()
+    rows = case_drafts.used_rows(workspace.compare.table).values()
     asked = [row for row in rows if case_drafts.asks(row)] or [source]
     inputs: dict[str, object] = {
         "a prompt": (source.system, [each.prompt for each in asked]),
@@ -145,7 +145,8 @@ class SavedComparison(Comparison):
 
 
 def start(session: Session) -> None:
-    session.left_out.check(session.workspace, (session.workspace.compare.page,), ("compare", "cases"))
+    page = session.workspace.compare.page
+    session.left_out.check(session.workspace, (page,), ("compare", "cases" if page == "output" else "tool_cases"))
     session.start_batch("compare", lambda: SavedComparison(session))
     session.workspace.compare.opened = ""
 

@@ -77,21 +77,14 @@ def _differences(session: Session, kept: Keepable) -> list[str]:
 
 def conflict(session: Session, kept: Keepable) -> str:
     """What the user has to choose between, or "" if the run was asked as the cases are."""
-    parts, title = " and ".join(_differences(session, kept)), PAGE_TITLES[kept.page]
-    found = []
-    if _changes_page(session, kept):
-        found.append(f"This run has {'tools' if kept.page == 'tools' else 'no tools'}, unlike your other cases.")
-    if parts:
-        found.append(
-            f"Compare takes the {parts} from the {title} page, and this run was asked otherwise. "
-            f"Asking every case its way replaces the {parts} there, which can be undone."
-        )
-    return " ".join(found)
-
-
-def _changes_page(session: Session, kept: Keepable) -> bool:
-    draft = session.workspace.compare
-    return kept.page != draft.page and bool(case_drafts.used_rows(draft))
+    *others, last = _differences(session, kept) or [""]
+    parts, title = f"{', '.join(others)} and {last}" if others else last, PAGE_TITLES[kept.page]
+    if not parts:
+        return ""
+    return (
+        f"Compare asks every case with the {parts} of the {title} page, and this run was asked otherwise. "
+        f"Asking every case its way replaces the {parts} there, which can be undone."
+    )
 
 
 def caveats(session: Session, kept: Keepable) -> list[str]:
@@ -111,9 +104,8 @@ def keep(session: Session, kept: Keepable, *, adopt: bool) -> tuple[str, str]:
     """Returns the row's id, and what to say. With `adopt`, every case is from now on asked as this run was."""
     with session.replacing("keep a case"):
         draft, parts = session.workspace.compare, _differences(session, kept) if adopt else []
-        page = kept.page if adopt or not _changes_page(session, kept) else draft.page
-        merged = case_drafts.merge(draft, [kept.case], overwrite=False)
-        draft.page, source = page, getattr(session.workspace, kept.page)
+        draft.page, source = kept.page, getattr(session.workspace, kept.page)
+        merged = case_drafts.merge(draft.table, [kept.case], overwrite=False)
         if "system prompt" in parts:
             source.system = kept.system
         if "schema" in parts:
@@ -121,7 +113,7 @@ def keep(session: Session, kept: Keepable, *, adopt: bool) -> tuple[str, str]:
         if "tools" in parts:
             source.text, source.choice, source.fixes = kept.tools, kept.task.tool_choice, []
             conversing.take_new_tools(source)
-    number = case_drafts.number_of(draft, merged.ids[0])
+    number = case_drafts.number_of(draft.table, merged.ids[0])
     if not (merged.added or merged.updated):
         return merged.ids[0], f"This prompt is already case {number}. What that expects is left as it is."
     done = f"Kept as case {number}." + " Correct what it expects, if the answer was wrong." * kept.case.has_expectations

@@ -3,7 +3,7 @@
 Everything comes as an upload. Nothing here reads the disk or imports code.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from schemalab.compare.suite import Model, Suite, Uploads, read_suite, write_sui
 from schemalab.compare.suite.case_list import CaseReader
 from schemalab.conversation.task import Settings, Task
 from schemalab.errors import SchemaLabError
+from schemalab.session.attaching import check_room
 from schemalab.session.drafts import CompareDraft, OutputDraft, SchemaDraft, ServerDraft, ToolsDraft
 from schemalab.session.opening import PAGE_TITLES, Page
 from schemalab.session.saving import fields
@@ -69,18 +70,18 @@ def import_table(session: Session, text: str, files: Mapping[str, bytes]) -> lis
         reader = CaseReader(drafting.readable_task(session, page) or Task(()), Uploads(files))
         return [case for _, case in reader.rows(text)], reader.notes
 
-    draft = session.workspace.compare
-    cases, notes = read(page := draft.page)
-    if page == "output" and any(case.calls is not None for case in cases) and not case_drafts.used_rows(draft):
+    cases, notes = read(page := session.workspace.compare.page)
+    if page == "output" and any(case.calls is not None for case in cases):
         cases, notes = read(page := "tools")
     return [_add(session, cases, page), *notes]
 
 
 def _add(session: Session, cases: list[Case], page: Page | None = None) -> str:
     draft = session.workspace.compare
+    _check_room(session, cases)
     with session.replacing("import cases"):
-        merged = case_drafts.merge(draft, cases, overwrite=True)
         draft.page = page or draft.page
+        merged = case_drafts.merge(draft.table, cases, overwrite=True)
     same = len(cases) - merged.added - merged.updated
     counts = {"added": merged.added, "updated": merged.updated, "already in the table": same}
     said = ", ".join(f"{number} {what}" for what, number in counts.items() if number)
@@ -93,11 +94,14 @@ def open_suite(session: Session, suite: Suite) -> list[str]:
     schema = SchemaDraft("json_schema", suite.schema_name, suite.strict, suite.schema.text) if suite.schema else None
     borrowed = OutputDraft(suite.system, first.prompt, schema or SchemaDraft(), attachments=first.attachments)
     opened = CompareDraft(page="tools" if suite.tools else "output", modes=list(suite.modes), repeats=suite.repeats)
-    case_drafts.merge(opened, suite.cases, overwrite=True)
+    _check_room(session, suite.cases)
+    case_drafts.merge(opened.table, suite.cases, overwrite=True)
     notes = _choose_models(session, suite, opened)
     with session.replacing("open a suite"):
         workspace = session.workspace
-        fields.overwrite(workspace.compare, replace(opened, threshold=suite.threshold, opened=workspace.compare.opened))
+        untouched = ("cases" if suite.tools else "tool_cases", "pasted", "opened")
+        kept = {name: getattr(workspace.compare, name) for name in untouched}
+        fields.overwrite(workspace.compare, replace(opened, threshold=suite.threshold, **kept))
         _take_settings(workspace.server, suite.settings)
         if suite.tools:
             tools = ToolsDraft(suite.system, first.prompt, borrowed.schema, text=suite.tools.text)
@@ -106,6 +110,10 @@ def open_suite(session: Session, suite: Suite) -> list[str]:
             fields.overwrite(workspace.output, borrowed)
     what = f"{'tools' if suite.tools else 'schema'} and system prompt are on the {PAGE_TITLES[opened.page]} page"
     return [f"Opened the suite. Its {what}, and its settings in the sidebar. Nothing was sent.", *notes, *suite.notes]
+
+
+def _check_room(session: Session, cases: Sequence[Case]) -> None:
+    check_room(session, list({attachment for case in cases for attachment in case.attachments}))
 
 
 def _choose_models(session: Session, suite: Suite, draft: CompareDraft) -> list[str]:

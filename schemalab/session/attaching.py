@@ -22,7 +22,8 @@ class Attached:
         for make in makers:
             try:
                 attachment = make()
-                self._check_room([*added, attachment])
+                check_count(len(self.attachments) + len(added) + 1)
+                check_room(self.session, [*added, attachment])
                 added.append(attachment)
             except SchemaLabError as error:
                 refusals.append(str(error))
@@ -35,9 +36,10 @@ class Attached:
         with self.session.replacing("remove an attachment"):
             self.assign(self.attachments[:index] + self.attachments[index + 1 :])
 
-    def _check_room(self, added: list[Attachment]) -> None:
-        check_count(len(self.attachments) + len(added))
-        store, most = self.session.store, limits.FILE_BYTES_IN_MEMORY
-        if store.is_in_memory and store.files.size_in_drafts() + sum(each.size for each in added) > most:
-            limit = limits.describe_size(most)
-            raise SchemaLabError(f"Your drafts may hold {limit} of files here. Remove one to attach {added[-1].title}.")
+
+def check_room(session: Session, added: list[Attachment]) -> None:
+    """A shared app holds its visitors' files in memory."""
+    store, most = session.store, limits.FILE_BYTES_IN_MEMORY
+    if added and store.is_in_memory and store.files.size_in_drafts() + sum(each.size for each in added) > most:
+        limit = limits.describe_size(most)
+        raise SchemaLabError(f"Your drafts may hold {limit} of files here. Remove one to attach {added[-1].title}.")

@@ -137,7 +137,8 @@ class CompareDraft(Struct):
     """What is empty follows its `page` and the sidebar; no `modes` stands for the usual ones."""
 
     cases: dict[str, CaseDraft] = {}  # by ids that sort into the table's order
-    page: Literal["output", "tools"] = "output"  # whose system prompt, schema and tools the cases are asked with
+    tool_cases: dict[str, CaseDraft] = {}  # asked as on Tools, where `cases` are asked as on Structured output
+    page: Literal["output", "tools"] = "output"  # whose cases are in view
     pasted: str = ""  # cases that are yet to be imported
     threshold: Annotated[float, Meta(ge=0, le=1)] = 1.0  # an opened suite's, kept for its download
     candidates: list[tuple[str, str, str, str]] = []  # a ServerDraft's preset, base_url, rules and model
@@ -145,6 +146,10 @@ class CompareDraft(Struct):
     modes: list[str] = []
     repeats: Annotated[int, Meta(ge=1, le=limits.BATCH_REQUESTS)] = 5
     opened: str = ""  # names the comparison that came with a workspace, which shows until the next is sent
+
+    @property
+    def table(self) -> dict[str, CaseDraft]:
+        return self.cases if self.page == "output" else self.tool_cases
 
 
 class ImportDraft(Struct):

@@ -23,7 +23,7 @@ VALUES = st.recursive(
 
 
 def fill(session, *rows):
-    session.workspace.compare.cases = {f"{place:06}": row for place, row in enumerate(rows, 1)}
+    session.workspace.compare.table.update({f"{place:06}": row for place, row in enumerate(rows, 1)})
     session.save()
 
 
@@ -81,10 +81,10 @@ def test_two_tabs_edit_add_and_remove_rows_and_lose_nothing():
     fill(one := new_session(), CaseDraft("Ada"), CaseDraft("Bo"), CaseDraft("Cy"))
     other = Session(one.visitor, Access())
     del one.workspace.compare.cases["000001"]
-    case_drafts.edit(one.workspace.compare, "000002", "prompt", "Bo is 7.")
-    case_drafts.edit(other.workspace.compare, "000002", "expect", "age: 7")
+    case_drafts.edit(one.workspace.compare.cases, "000002", "prompt", "Bo is 7.")
+    case_drafts.edit(other.workspace.compare.cases, "000002", "expect", "age: 7")
     for session, prompt in ((one, "Di"), (other, "Ed")):
-        case_drafts.merge(session.workspace.compare, [Case(prompt)], overwrite=False)
+        case_drafts.merge(session.workspace.compare.cases, [Case(prompt)], overwrite=False)
         session.save()
     assert sorted(rows(one)) == [("Bo is 7.", "age: 7"), ("Cy", ""), ("Di", ""), ("Ed", "")]
     assert rows(one) == rows(other)
