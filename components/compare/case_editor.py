@@ -45,7 +45,7 @@ def draw(session: Session) -> None:
         )
         borrowed = "schema" if draft.page == "output" else "tools"
         show(quiet(f"These cases are asked with the {borrowed} and the system prompt of that page."), _style())
-    with st.container(key="compare-prompts", gap="xxsmall"):
+    with st.container(gap="xxsmall"):
         titles = (Markup('<b class="{}">{}</b>').format(name, _TITLES[name]) for name in hints)
         show(Markup('<div class="case-titles quiet">{}</div>').format(join(titles)))
         for number, case_id in list(enumerate(ids, 1))[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]:

@@ -64,7 +64,7 @@ def test_a_watched_run_brings_its_task_only_when_asked_and_that_can_be_undone(en
     session, turns = new_session(), (Turn.say("system", "Read codes."), Turn.say("user", "Which?", (PNG,)))
     before = session.workspace.output.schema.text
     run = watched(session, Task(turns, Output("json_schema", SCHEMA)), endpoint)
-    assert "the schema and system prompt from the Structured output page" in conflict(session, run)
+    assert "the schema and system prompt of the Structured output page" in conflict(session, run)
     keep(session, run, adopt=True)
     plan = drafting.plan_of(session)
     (case,) = plan.cases

@@ -8,7 +8,7 @@
   const isShortcut = ({ key, ctrlKey, metaKey, target }) =>
     key === "Enter" && (ctrlKey || metaKey || target.matches('[data-testid="stDialog"] [data-testid="stTextInput"] input'));
   // A request costs money, so a box sends only if it is named here, by the start of its key. The editors send too.
-  const SENDING_BOXES = ["system-", "prompt-", "name-", "message-", "code-result-", "case-prompt-"]
+  const SENDING_BOXES = ["system-", "prompt-", "name-", "message-", "code-result-", "case-row-"]
     .map((start) => `[class*="st-key-${start}"]`).join();
   const BOXES = 'textarea, input:not([type="checkbox"], [type="radio"]), [contenteditable], [data-testid="stDataFrame"]';
   const OVERLAYS = '[data-testid="stDialog"], [data-testid="stPopoverBody"]';
