@@ -10,7 +10,7 @@ from components.compare import case_editor
 from components.shared import state
 from components.shared.views.basics import NOTHING, count, join, notice, quiet, sentence, show
 from components.shared.views.code import code
-from schemalab import limits, wire
+from schemalab import limits
 from schemalab.compare import case_drafts, drafting
 from schemalab.compare.case_drafts import CaseError
 from schemalab.compare.plan import MODES, USUAL_MODES, Plan
@@ -112,7 +112,8 @@ def _estimate(session: Session, plan: Plan) -> str:
 
 def _bodies_of(plan: Plan) -> object:
     """What its requests depend on, so that they are not all written out again on every click."""
-    return plan.task, plan.cases, [(cell, each.client.connection.base_url) for cell, each in plan.cells.items()]
+    targets = [(cell, client.connection.base_url, target) for cell, (client, target) in plan.cells.items()]
+    return plan.task, plan.cases, targets
 
 
 def _start(session: Session, stated: int) -> None:
@@ -154,13 +155,11 @@ def _remarks(plan: Plan) -> Markup:
     remarks = [warning.format(str(cell), sentence(reason)) for cell, reason in list(expected.items())[:_MOST_WARNINGS]]
     if len(expected) > _MOST_WARNINGS:
         remarks.append(quiet(f"And {count(len(expected) - _MOST_WARNINGS, 'other row')} of the grid."))
-    lost = state.memo("compare left behind", _bodies_of(plan), plan.left_behind)
-    remarks += (notice(f"Left behind in {cell}: {part}.", "warn") for cell, part in lost[:_MOST_WARNINGS])
-    if len(lost) > _MOST_WARNINGS:
-        remarks.append(quiet(f"And {count(len(lost) - _MOST_WARNINGS, 'other part')}."))
+    departures = state.memo("compare departures", _bodies_of(plan), plan.departures)
+    remarks += (notice(departure, "warn") for departure in departures[:_MOST_WARNINGS])
+    if len(departures) > _MOST_WARNINGS:
+        remarks.append(quiet(f"And {count(len(departures) - _MOST_WARNINGS, 'other difference')}."))
     settings = plan.task.settings
-    nearest = dict.fromkeys(wire.reasoning_remark(settings, each.target) for each in plan.cells.values())
-    remarks += map(quiet, nearest)
     if plan.repeats > 1 and (settings.temperature == 0 or "seed" in settings.extra):
         remarks.append(quiet("With temperature 0 or a seed, repeats are near copies, so the intervals are too narrow."))
     return join(remarks)
