@@ -16,7 +16,6 @@ REQUEST_DEPTH = SCHEMA_DEPTH + 16  # a schema at its limit, inside any envelope
 ATTACHMENT_BYTES = 20_000_000  # as base64 it still fits a request
 ATTACHMENTS = 20  # on one turn
 ATTACHMENT_URL_CHARACTERS = 8000
-SUITE_ATTACHMENT_BYTES = 200_000_000  # all the files of one suite
 FILE_BYTES_IN_MEMORY = 4_000_000  # all the attachments of one visitor to a shared host
 THUMBNAIL_PIXELS = 50_000_000
 REPLY_BYTES = 64_000_000
