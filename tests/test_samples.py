@@ -119,3 +119,19 @@ def test_version_3_keeps_its_conversations_and_they_can_go_on(tmp_path):
     store = Store.open(Path(shutil.copy(SAMPLES / "history-3.sqlite3", tmp_path)))
     record(store, chat("First", "One", "Second", "Two", "Third"))
     assert listed(store) == [("Third", 3), ("Second", 2), ("First", 1), ("Alone", 1)]
+
+
+@pytest.mark.parametrize("name", ["workspace-3.json", "link-3.txt", "history-4.sqlite3"])
+def test_attachments_open_whole(tmp_path, name):
+    if name.startswith("history"):
+        session = new_session(Store.open(Path(shutil.copy(SAMPLES / name, tmp_path))))
+    else:
+        data = (SAMPLES / name).read_bytes()
+        opened = workspace_file.from_link(data.decode().strip()) if "link" in name else workspace_file.from_file(data)
+        transfer.open_contents(session := new_session(), opened)
+    then = json.loads((SAMPLES / "workspace-3.json").read_bytes())
+    if "link" in name:
+        assert len(then.pop("files")) == 2
+    assert holds(json.loads(transfer.as_file(session)), then)
+    run = session.review(session.workspace.output.last_run)
+    assert [each.title for each in run.composed.task.turns[-1].attachments] == ["dots.png", "note.pdf", "cat.jpg"]

@@ -5,6 +5,7 @@ from markupsafe import Markup
 
 from components.doctor import command_server, scripts, shrinking
 from components.shared import rendered_prompt, state
+from components.shared.downloading import download_whole
 from components.shared.editor import code_editor, marks_for
 from components.shared.views.basics import NOTHING, count, fold, join, notice, quiet, sentence, show
 from components.shared.views.findings import causes_view, findings_list
@@ -18,6 +19,7 @@ from schemalab.providers import Target
 from schemalab.session import actions, pasted_request
 from schemalab.session.drafts import DoctorDraft
 from schemalab.session.session import Session
+from schemalab.text import folding
 from schemalab.text.document import Document
 
 _VIEWS = ["Causes", "Fix", "Shrink", "Prompt"]
@@ -41,6 +43,8 @@ def draw(session: Session, draft: DoctorDraft) -> None:
             placeholder=hint,
             language=_language(examined),
         )
+        if folding.marks_in(draft.request):
+            download_whole("Download with its files unfolded", draft.request.encode(), "request.txt", "unfolded")
         key = state.tie("code-error", draft.error, lambda text: _take("error", text))
         hint = "A raw body, an SDK's exception or a log line"
         st.text_area("The provider's error (optional)", key=key, height=110, placeholder=hint)

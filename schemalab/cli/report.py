@@ -10,7 +10,7 @@ from schemalab.doctor.diagnose import group
 from schemalab.doctor.finding import EFFECTS, Finding, Role
 from schemalab.doctor.helpers import helper_for, route_of
 from schemalab.providers import Target
-from schemalab.text import jsontext, pointer
+from schemalab.text import folding, jsontext, pointer
 from schemalab.text.document import Document, Source
 
 if TYPE_CHECKING:
@@ -166,6 +166,7 @@ def _source(document: Document, finding: Finding) -> list[_Line]:
     if isinstance(document, Source) and finding.file not in ("", document.file):
         return []
     text = document.source_lines[finding.line - 1] if 0 < finding.line <= len(document.source_lines) else ""
+    text = folding.fold_pasted(text)
     if not 0 < len(text) <= 100 * _WIDTH:
         return []
     text = printable(text.strip().replace("\t", " "))

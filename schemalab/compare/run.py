@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from msgspec import structs
+
 from schemalab import limits, sandbox
 from schemalab.client.batch import Background, Batch
 from schemalab.client.job import Client
@@ -12,6 +14,7 @@ from schemalab.compare.results import Grid, Results, Trial
 from schemalab.conversation.composed import Composed
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
+from schemalab.text import folding
 
 
 class Comparison(Background[None]):
@@ -43,7 +46,9 @@ class Comparison(Background[None]):
     def _send(self, slot: Slot) -> None:
         client, _ = self.plan.cells[slot.cell]
         request = self.plan.encode(slot.cell, slot.case).request
-        review = Review.of_exchange(self.batch.send(_varied(client, slot.repeat), request))
+        exchange = self.batch.send(_varied(client, slot.repeat), request)
+        # Each trial stays in memory, and must not hold a copy of its case's files.
+        review = Review.of_exchange(structs.replace(exchange, request=folding.fold_bytes(exchange.request)))
         if slot.cell.mode == WITH_TOOLS:
             review = replace(review, written=Composed(self.plan.task_for(WITH_TOOLS, slot.case)))
         else:
