@@ -7,7 +7,7 @@ from schemalab.cli import main
 from tests.servers import completion, serve
 
 PAGE = (Path(__file__).parents[2] / "docs" / "suites.md").read_text(encoding="utf-8")
-SUITE, OUTPUT, MISTAKE = re.findall(r"```(?:yaml|console)\n(.*?)```", PAGE, re.DOTALL)[:3]
+SUITE, OUTPUT, MISTAKE = re.findall(r"```(?:yaml|text)\n(.*?)```", PAGE, re.DOTALL)[:3]
 ANSWERS = {
     b"Bao": '{"customer": "Bao", "quantity": 4, "size": "large"}',
     b"Okafor": '{"customer": "Dr. Okafor", "quantity": 1, "size": "small"}',
