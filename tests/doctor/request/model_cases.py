@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tests.doctor.request.bodies import QUESTION, calls, closed, output, request, results, tool
+from tests.doctor.request.bodies import QUESTION, STRING, calls, closed, output, request, results, tool
 
 R, NOTE = "rejected", "note"
 ANSWER, SYSTEM = {"role": "assistant", "content": "{"}, {"role": "system", "content": "Be brief."}
@@ -199,6 +199,8 @@ CASES = [
          "openai.call-item-id", R, "/input/1/id", ""),
     Case(GPT_4, chat(QUESTION, *calls("chat", "c"), results("chat", "c")[0] | {"content": [IMAGE]}),
          "openai.image-in-result", NOTE, "/messages/2/content", ANY),
+    Case("vertex", thinking() | {"tools": [{"functionDeclarations": [{"name": "a", "parameters": STRING}]}]},
+         "vertex.root-type", R, "/tools/0/functionDeclarations/0/parameters/type", ""),
     Case("bedrock", converse() | {"toolConfig": {"tools": []}}, "bedrock.empty-tools", R, "/toolConfig/tools", ""),
     Case("bedrock", failed_in_silence(), "bedrock.empty-failure", R, "/messages/2/content/0/toolResult/content", ""),
 ]

@@ -30,6 +30,11 @@ def first(body, error):
 PLACES = {
     "the type that was found": (chat(PARTS), "messages.content is wrong: we got an array", "/messages/5/content"),
     "the empty one": (chat(QUESTION | {"content": ""}), "All of the history must have words", "/messages/5/content"),
+    "the turn with neither": (
+        chat(QUESTION, ANSWER | {"content": None}, QUESTION),
+        "Either content or tool_calls is required of an assistant",
+        "/messages/6/content",
+    ),
     "the odd name": (chat(second=tool("chat", "7up")), "A function name is malformed", f"{SECOND}/name"),
     "a name with a dot": (chat(second=tool("chat", "a.go")), "We cannot take a.go here", f"{SECOND}/name"),
     "the one that lacks it": (chat(second=BARE), "function parameters are blank", SECOND),
@@ -72,6 +77,11 @@ PLACES = {
         "/messages/6/tool_calls/0/function/arguments",
     ),
     "the turn with no role": (chat({"content": "Hi"}), "Each role has to be a known one", "/messages/5"),
+    "the server's own schema": (
+        chat(PARTS),
+        "We got an array at /properties/messages/items/properties/content/type",
+        "/messages/5/content",
+    ),
     "Chinese": (chat(), "当前模型不支持工具", "/tools"),
     "Zod's path": (chat(top_k=1), '{"message": "Invalid value", "path": ["top_k"]}', "/top_k"),
     "curly quotes": (
@@ -120,6 +130,11 @@ def test_nothing_is_removed_on_a_vague_word():
     body, error = chat(), "That sort of grammar is unsupported"
     assert first(body, error).pointer == "/tools"
     assert Case("generic", "chat", body).repair(error).body == body
+
+
+def test_a_picture_is_kept_when_only_its_detail_is_refused():
+    body = chat(PICTURE)
+    assert Case("generic", "chat", body).repair("An image's quality must be either 'a' or 'b'").body == body
 
 
 def test_a_refused_tag_costs_no_text():

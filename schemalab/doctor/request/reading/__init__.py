@@ -25,6 +25,8 @@ _SHORTEST_SENTENCE = 6  # words
 # As in "PLACE: what is wrong", or in "context=('properties', 'total')".
 _REST_OF_A_PLACE = re.compile(r"'?(?:[:/.]| ')|'(?:, '[^']*')*+,?\), ")
 _ENUM_MEMBER = re.compile(r"<\w+\.\w+: '([^']*)'>|\b[A-Z]\w*Enum\.(\w+)")  # as Python prints one
+# Where in its own schema of a request a server found the fault.
+_IN_SERVERS_SCHEMA = re.compile(r"(?<![\w#])/properties/(?:messages|input)/[\w/]+")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]+")  # written with no space before or after a field's name
 
 
@@ -87,6 +89,7 @@ def _words(message: str) -> str:
     """Pydantic has a complaint for each branch of a union, and the one that it got furthest into is the one meant."""
     text = _CHINESE.sub(r" \g<0> ", re.sub("|".join(vocabulary().noise), "", message[:_LONGEST_READ]))
     text = _ENUM_MEMBER.sub(lambda member: f"'{member[1] or member[2]}'", re.sub(r"\s+", " ", text))
+    text = _IN_SERVERS_SCHEMA.sub(lambda path: ".".join(re.findall(r"/properties/(\w+)", path[0])), text)
     entries = re.split(r"; (?=[\w.\[\],-]+: )", text)
     return max(entries, key=lambda entry: entry.partition(": ")[0].count("."))
 

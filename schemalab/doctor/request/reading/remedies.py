@@ -179,6 +179,8 @@ def _choose(case: Case) -> Remedy | None:
     if spot.area == "choice" and choice and choice.kind == "named" and "required" in allowed:
         change = f"Made the choice `required`, so the model may call another tool than `{choice.name}`."
         return Remedy("Use `required`.", change, partial(edits.put, case.layout, case.layout.choice_place, "required"))
+    if spot.area == "turns" and case.subject.feature and not case.subject.is_by_value:
+        return None  # the values are those of some field in the part
     if spot.area in ("choice", "output", "turns", "tools"):
         return _leave_out(case) if spot.key in ("type", "role") or spot.area != "turns" else None
     if isinstance(spot.value, bool) and allowed[0].lower() in ("true", "false"):

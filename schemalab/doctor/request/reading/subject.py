@@ -49,6 +49,8 @@ def subject_of(
     if not ranked or scores[ranked[0]] < (Weight.VAGUE if complaint else Weight.FEATURE):
         return next((Subject(spot) for spot in ranked if mentions[spot][0].start < 0), None)
     top, score = ranked[0], scores[ranked[0]]
+    if complaint and complaint.is_of_absence and top.path == _CALLS and top.value and score < Weight.PATH:
+        top = next((each for each in ranked if each.area == "turns" and is_empty(each.value)), top)  # "text or calls"
     rivals = tuple(each.pointer for each in ranked[1:] if scores[each] == score and each.path == top.path)
     if complaint and score <= Weight.HINT:
         return Subject(_emptiest(top, spots) if complaint.is_of_absence else top, is_vague=True, rivals=rivals)
