@@ -23,6 +23,7 @@ from schemalab.mcp_servers.output import Output
 
 _answers: ContextVar[list[dict[str, Any]] | None] = ContextVar("answers", default=None)
 _LAST_WORDS_SECONDS = 2.5
+_SDK_STAND_INS = ("Not Found", "Server returned an error response")  # where the server gave no error of its own
 
 # These log URLs, headers and unreadable lines whole. What a user needs of that is in our own messages, masked.
 for _logger in [*logging.root.manager.loggerDict, "httpcore2.http11"]:
@@ -138,7 +139,8 @@ class Channel:
             return self.failure("has forgotten this session, as after a restart. Try again.")
         if self.status >= 400:
             hint = " Give its key as a header; signing in by OAuth is not supported." * (self.status in (401, 403))
-            return self.failure(f"answered HTTP {self.status} {responses.get(self.status, '')}.{hint}")
+            said = f" It said: {error}" * (isinstance(error, MCPError) and str(error) not in _SDK_STAND_INS)
+            return self.failure(f"answered HTTP {self.status} {responses.get(self.status, '')}.{hint}{said}")
         if isinstance(error, ConnectionClosedError) and self.entry.command:
             await asyncio.to_thread(self.output.has_ended.wait, _LAST_WORDS_SECONDS)
             return self.failure("ended before it answered.")

@@ -113,7 +113,7 @@ class _File:
         return replace(entry, timeout=self._timeout(f"{at}/timeout"))
 
     def _command(self, at: str) -> tuple[str, ...]:
-        command, args = os.path.expanduser(self._text(f"{at}/command")), self._at(f"{at}/args") or []
+        command, args = os.path.expanduser(self._text(f"{at}/command").strip()), self._at(f"{at}/args") or []
         if not isinstance(args, list):
             raise self._mistake(f"{at}/args", '"args" must be a list, such as ["--port", "80"]')
         if args or os.path.exists(self.project / command):
@@ -136,6 +136,7 @@ class _File:
         """Some editors count seconds, and others milliseconds."""
         if not (given := self._at(at)):
             return None
+        given = int(given) if isinstance(given, str) and given.isdecimal() else given
         with self._placed(at):
             return checked_timeout(given / 1000 if isinstance(given, int | float) and given >= 1000 else given)
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from schemalab import limits, providers
 from schemalab.client.connection import check_headers, http_url
-from schemalab.client.secrets import Keyring, credentials_in, is_secret_header, is_secret_name
+from schemalab.client.secrets import Keyring, credentials_in, is_secret_name
 from schemalab.client.secrets.names import is_secret_field
 from schemalab.client.secrets.values import is_distinctive, looks_random, without_scheme
 from schemalab.errors import SchemaLabError
@@ -23,7 +23,9 @@ _PLAIN_SETTING = re.compile(
     r"/[\w/+-]+|[a-z]{2}_[A-Z]{2}\.[\w-]+|(?:application|text)/[\w.+;=, /-]+|localhost:\d+|[a-z]{2}-[a-z]+-\d"
     r"|(?:~|\.{1,2}|[A-Za-z]:)[/\\].*"
 )
+_NAMES_A_KEY = re.compile(r"(?:key|token|secret|pass(?:word|wd|phrase)?|auth(?:orization)?|cookie)$", re.IGNORECASE)
 _SHORTEST_PASSWORD = 5
+_SHORTEST_GENERATED = 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Entry:
     @cached_property
     def sure_keys(self) -> list[str]:
         """Those to wipe from all of their owner's work, which the name of a project or a database must not be."""
-        return self._keys(lambda name, value: _may_be_a_key(name, value) and is_secret_header(name, value))
+        return self._keys(_is_surely_a_key)
 
     def _keys(self, is_key: Callable[[str, str], bool]) -> list[str]:
         given = [*self.env.items(), *self.headers.items()]
@@ -77,6 +79,11 @@ def _may_be_a_key(name: str, value: str) -> bool:
     if value.startswith(("http://", "https://")):
         return looks_random(value)  # as a webhook's address does
     return is_distinctive(value)
+
+
+def _is_surely_a_key(name: str, value: str) -> bool:
+    is_generated = len(value) >= _SHORTEST_GENERATED and looks_random(value)
+    return _may_be_a_key(name, value) and (is_generated or bool(_NAMES_A_KEY.search(name)))
 
 
 def _is_path(value: str) -> bool:

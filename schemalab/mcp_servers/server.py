@@ -104,9 +104,11 @@ class Server:
             _open[self] = time.monotonic()
             if len(_open) > limits.MCP_CONNECTIONS:
                 await min(_open, key=_open.__getitem__)._close()
-            if self._channel is None or self._channel.has_ended:
-                return await self._open(self.entry)
-            return self._channel
+            if self._channel and not self._channel.has_ended:
+                return self._channel
+            if self._channel:
+                await self._channel.close()
+            return await self._open(self.entry)
 
     async def _open(self, entry: Entry) -> "Channel":
         from schemalab.mcp_servers.channel import Channel

@@ -5,7 +5,6 @@ import functools
 import inspect
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from types import ModuleType
 from typing import Any
 
 from schemalab.errors import SchemaLabError
@@ -14,7 +13,9 @@ from schemalab.importers.docstrings import read_docstring
 
 def describe(function: Callable[..., Any]) -> dict[str, Any]:
     """A function, or a class such as a Pydantic model, as a tool."""
-    pydantic, name = _pydantic(), getattr(function, "__name__", "")
+    import pydantic
+
+    name = getattr(function, "__name__", "")
     if not name.isidentifier():
         raise SchemaLabError("A tool takes its function's name, so write it with def.")
     try:
@@ -45,21 +46,17 @@ def rehearse(function: Callable[..., Any], arguments: dict[str, Any]) -> None:
 
 def plain(value: Any) -> Any:
     """A function's result as JSON data."""
+    import pydantic
+
     try:
-        return _pydantic().TypeAdapter(Any).dump_python(value, mode="json")
+        return pydantic.TypeAdapter(Any).dump_python(value, mode="json")
     except ValueError as error:
         raise SchemaLabError(f"A tool's result must be text or JSON data: {error}") from None
 
 
 def _adapter(function: Callable[..., Any]) -> Any:
     """Pydantic takes only plain functions, which a cached one is not."""
+    import pydantic
+
     wrapper = functools.wraps(function)(lambda *unnamed, **named: function(*unnamed, **named))
-    return _pydantic().TypeAdapter(function if inspect.isclass(function) else wrapper)
-
-
-def _pydantic() -> ModuleType:
-    try:
-        import pydantic
-    except ImportError:
-        raise SchemaLabError("Python functions as tools need Pydantic: pip install pydantic") from None
-    return pydantic
+    return pydantic.TypeAdapter(function if inspect.isclass(function) else wrapper)

@@ -57,5 +57,5 @@ def test_run_to_the_end_over_http_once_the_tool_is_allowed(page, app):
         settle(page)
         click(page, "Run to the end")
         expect(main_text(page)).to_contain_text("Ran to the end.")
-        expect(main_text(page)).to_contain_text('"celsius": 21')
+        expect(main_text(page)).to_contain_text('"celsius":21')
         click(page, "Disconnect")

@@ -70,7 +70,7 @@ def test_variables_folders_and_an_env_file(read, tmp_path, monkeypatch):
     (project / ".env").write_text("export FROM_FILE='x y'\nPORT=1\n")
     args = ["${MINE}", "${env:MINE}", "${UNSET_HERE:-else}", "${workspaceFolder}${/}x", "$MINE", 8080]
     fields = {"command": "run", "args": args, "cwd": "src", "envFile": ".env", "env": {"PORT": 80, "ON": True}}
-    entry = read({"servers": {"s": {**fields, "timeout": 90_000}}}, "project/.vscode/mcp.json")["s"]
+    entry = read({"servers": {"s": {**fields, "timeout": "90000"}}}, "project/.vscode/mcp.json")["s"]
     assert entry.command == ("run", "a b", "a b", "else", f"{project}/x", "$MINE", "8080")
     assert (entry.env, entry.cwd, entry.timeout) == (
         {"FROM_FILE": "x y", "PORT": "80", "ON": "true"},
@@ -143,6 +143,7 @@ def test_a_plain_setting_is_no_key(value):
     [
         (Entry("s", env={"API_TOKEN": TOKEN}), TOKEN, True),
         (Entry("s", env={"ANYTHING": TOKEN}), TOKEN, False),
+        (Entry("s", env={"AUTH_MODE": "client_credentials"}), "client_credentials", False),
         (Entry("s", env={"DB_PASSWORD": "tiger"}), "tiger", True),
         (Entry("s", env={"DB": "postgres://me:s3cr3tpassw0rd@db/x"}), "s3cr3tpassw0rd", True),
         (Entry("s", ("run", "--api-key", "k7Qm29fqLx81Zp")), "k7Qm29fqLx81Zp", True),

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+from mcp import ClientSession, MCPError
 
 from schemalab import limits
 from schemalab.errors import SchemaLabError
@@ -145,6 +146,15 @@ def test_over_http_with_a_header(sse, caplog):
     assert (json.loads(forecast.text), forecast.check.kind) == ({"city": "[hidden]", "celsius": 21}, "valid")
     assert (radar.text, [each.content(None) for each in radar.attachments]) == ("Rain to the west.", [PNG])
     assert "otter" not in caplog.text
+
+
+def test_a_server_without_the_older_handshake_is_reached_by_discovery(monkeypatch):
+    async def refuse(_):
+        raise MCPError(-32601, "Method not found")
+
+    monkeypatch.setattr(ClientSession, "initialize", refuse)
+    with serve_weather() as url:
+        assert connect(at_url(url))[1]("get_forecast", city="Oslo").result().check.valid
 
 
 def test_an_address_with_no_server_says_so():

@@ -28,10 +28,8 @@ def is_type(given: Any) -> bool:
 
 
 def adapter_for(hint: Any) -> Any:
-    try:
-        import pydantic
-    except ImportError:
-        raise SchemaLabError("A class as a schema needs Pydantic: pip install pydantic") from None
+    import pydantic
+
     return pydantic.TypeAdapter(_for_pydantic(hint, {}))
 
 
