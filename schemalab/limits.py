@@ -31,6 +31,7 @@ CONNECTION_BYTES = 100_000  # all of one person's remembered connections, which 
 MCP_START_SECONDS = 30.0  # for the handshake, and for each page of tools
 MCP_CALL_SECONDS = 60.0
 MCP_MOST_SECONDS = 86_400  # that a server's own `timeout` may put in place of those two
+MCP_ADDRESS_CHARACTERS = 20_000  # a typed one, with its headers
 MCP_TOOLS = 2000  # of one server
 MCP_RESULT_CHARACTERS = 2_000_000
 MCP_CONNECTIONS = 50  # of all people together; past that, the one that was last used longest ago is closed

@@ -31,8 +31,8 @@ def connect(session: Session, name: str) -> None:
 def connect_to_address(session: Session, url: str, headers: str) -> None:
     if session.access.host:
         raise SchemaLabError("A shared app connects only to the MCP servers that its host lists.")
-    if len(url) + len(headers) > limits.CONNECTION_BYTES:
-        raise SchemaLabError(f"The address and headers pass the limit of {limits.CONNECTION_BYTES:,} characters.")
+    if len(url) + len(headers) > limits.MCP_ADDRESS_CHARACTERS:
+        raise SchemaLabError(f"The address and headers pass the limit of {limits.MCP_ADDRESS_CHARACTERS:,} characters.")
     entry = at_url(url, dict(parse_headers(headers)))
     others = {name for name, each in offered(session).items() if each.url != entry.url or name in configured()}
     names = (entry.name, *(f"{entry.name} ({number})" for number in range(2, len(others) + 2)))
