@@ -62,12 +62,12 @@ class Listed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class HostConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     connections: tuple[Listed, ...] = ()
-    mcp_servers: tuple[str, ...] = ()  # those of the --mcp-config file that visitors may connect to
     visitor_requests: Count = 100
     total_requests: Count = 2000
     period_hours: Annotated[float, msgspec.Meta(gt=0)] = 24
     visitor_header: Annotated[str, msgspec.Meta(pattern=r"^[\w-]*$")] = ""  # without it a cookie tells visitors apart
     budget_file: str = ""  # budgets.sqlite3 in the data folder, if left out
+    mcp_servers: tuple[str, ...] = ()  # those of the --mcp-config file that visitors may connect to
 
 
 def load_config() -> HostConfig:
