@@ -4,9 +4,14 @@ import json
 
 import pytest
 
+from schemalab import wire
 from schemalab.client.models import fetch_models
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.turns import Conversation
+from schemalab.doctor.body import request_findings
 from schemalab.session import examples
+from schemalab.session.drafts import OutputDraft
+from tests.attached import image, pdf
 from tests.sessions import new_session, send
 from tests.wire.native import EXAMPLE_ROUND, QUESTION, WEATHER
 
@@ -60,3 +65,14 @@ def test_a_retry_after_an_answer_that_was_cut_off(session, endpoint):
     assert send(session, draft).verdict.kind == "cut_off"
     server.max_tokens = 64
     assert send(session, draft, retry=True).verdict.kind == "valid"
+
+
+@pytest.mark.parametrize("endpoint", ["ollama", "chat", "responses", "messages"])
+def test_an_image_is_accepted_and_the_loss_of_a_pdf_is_foretold(session, endpoint):
+    server, draft = session.workspace.server, OutputDraft(prompt="Hi", attachments=(Attachment.of(image()),))
+    server.endpoint, server.max_tokens = endpoint, 1
+    assert send(session, draft).exchange.was_accepted
+    prepared = session.prepare(draft := OutputDraft(prompt="Hi", attachments=(Attachment.of(pdf()),)))
+    findings = request_findings(wire.layout_of(prepared.encoded.body, prepared.target))
+    assert prepared.left_behind or findings[0].rule.startswith("ollama.document")
+    assert send(session, draft).exchange.was_accepted == all(each.effect != "rejected" for each in findings)

@@ -12,6 +12,8 @@ THINKS, DOES_NOT_THINK = {"thinking": {"type": "adaptive"}}, {"thinking": {"type
 BUDGET = {"thinking": {"type": "enabled", "budget_tokens": 1024}}
 THOUGHT = ANSWER | {"reasoning_content": "Hm."}
 IMAGE = {"type": "image_url", "image_url": {"url": "https://example.test/a.png"}}
+FILE = {"type": "file", "file": {"filename": "a.pdf", "file_data": "data:application/pdf;base64,JVBERg=="}}
+DOCUMENT = {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": "JVBERg=="}}
 SILENCE, CACHED = ANSWER | {"content": ""}, {"cache_control": {"type": "ephemeral"}}
 SIGNED = {"type": "thinking", "thinking": "Hm.", "signature": "EqQB" * 30}
 PART = "/messages/0/content/0"
@@ -203,5 +205,9 @@ CASES = [
          "vertex.root-type", R, "/tools/0/functionDeclarations/0/parameters/type", ""),
     Case("bedrock", converse() | {"toolConfig": {"tools": []}}, "bedrock.empty-tools", R, "/toolConfig/tools", ""),
     Case("bedrock", failed_in_silence(), "bedrock.empty-failure", R, "/messages/2/content/0/toolResult/content", ""),
+    Case("ollama", chat(saying(IMAGE)), "ollama.image-url", R, f"{PART}/image_url/url", GPT_4),
+    Case("ollama", chat(saying(FILE)), "ollama.document", R, f"{PART}/type", GPT_4),
+    Case("ollama qwen3 messages", messages(saying(DOCUMENT)), "ollama.document-ignored", "ignored", f"{PART}/type", ""),
+    Case("llamacpp", chat(saying(FILE)), "llamacpp.document", R, f"{PART}/type", GPT_4),
 ]
 # fmt: on
