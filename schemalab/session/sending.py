@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import msgspec
 from msgspec.structs import replace
 
 from schemalab import providers, wire
 from schemalab.client.job import Client
 from schemalab.conversation.composed import Composed
-from schemalab.conversation.turns import Conversation, Turn
+from schemalab.conversation.turns import Conversation, Result, Turn
 from schemalab.doctor.helpers import as_sent
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
@@ -116,7 +117,9 @@ class Sending:
         elif run.outcome.mismatch:
             self._remark(f"Paused: the result of {ran.call.name} does not obey its outputSchema.", saved)
         else:
-            self.draft.edits[ran.key] = run.outcome.result(ran.call.id)
+            # Folded as the saved draft's is, or the two conversations would part at this result.
+            folded = self.visitor.store.files.fold(msgspec.json.encode(run.outcome.result(ran.call.id)))
+            self.draft.edits[ran.key] = msgspec.json.decode(folded, type=Result)
             self.start(saved)
 
     def _next_turns(self) -> tuple[Turn, ...]:

@@ -6,15 +6,18 @@ from concurrent import futures
 import pytest
 
 from schemalab import providers
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.task import ToolChoice
-from schemalab.conversation.turns import Call
+from schemalab.conversation.turns import Call, Result
 from schemalab.errors import SchemaLabError
+from schemalab.mcp_servers.results import Outcome
 from schemalab.mcp_servers.server import close_all
 from schemalab.session import actions, fixing, stepper
 from schemalab.session.access import Access
 from schemalab.session.hosting import Host, HostConfig, load_config
 from schemalab.session.mcp import connecting, listing, running
 from schemalab.session.session import Session
+from tests.attached import files_in, image
 from tests.mcp_servers.support import FORCEABLE, TOKEN, WAYWARD, until
 from tests.mcp_servers.wayward import TOOLS
 from tests.servers import completion, serve
@@ -260,3 +263,17 @@ def test_a_host_hears_at_the_start_of_a_server_that_is_not_in_the_file(tmp_path,
     monkeypatch.setenv("SCHEMALAB_CONNECTIONS", str(tmp_path / "class.toml"))
     with pytest.raises(SchemaLabError, match="names 'three'"):
         load_config()
+
+
+def test_running_to_the_end_past_a_picture_stays_on_one_branch(monkeypatch):
+    def respond(handler):
+        call = {"id": f"c{len(model.requests)}", "type": "function", "function": {"name": "echo", "arguments": "{}"}}
+        handler.reply(completion(tool_calls=[call]) if len(model.requests) < 4 else completion("Done."))
+
+    monkeypatch.setattr(Outcome, "result", lambda _, call_id: Result(call_id, "", False, (Attachment.of(image()),)))
+    with serve(respond) as model:
+        connect(session := new_session(url=model.url, model="m", stream=False))
+        session.visitor.mcp.allow("echo", True)
+        assert run_to_the_end(session) == "Ran to the end."
+    assert files_in(model.requests[-1].body) == [image()] * 3
+    assert (len(session.workspace.tools.conversation.branches), session.workspace.tools.edits) == (1, {})
