@@ -55,8 +55,8 @@ def _open(contents: Contents) -> None:
 def _transfer(session: Session) -> None:
     data = partial(transfer.as_file, session)
     st.download_button("Download", data, "workspace.json", "application/json", on_click="ignore", width="stretch")
-    if not transfer.files_fit(session):
-        show(notice("The attached files are too large for a workspace, so the download leaves them out.", "warn"))
+    if left_out := state.memo("download", transfer.file_basis(session), lambda: transfer.left_out_of_file(session)):
+        show(notice(f"To stay within the limits of a workspace, the download leaves out {left_out}.", "warn"))
     upload("Open a workspace", "workspace-file", lambda data, _: _open(workspace_file.from_file(data)))
     inputs = (fields.split(session.workspace), session.visitor.keyring.revision, session.store.revision())
     try:

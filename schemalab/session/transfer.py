@@ -26,22 +26,38 @@ _SHARE_FOR_FILES = 0.7
 
 
 def as_file(session: Session) -> bytes:
-    workspace, files = _carried(session), session.store.files.get if files_fit(session) else folding.no_files
+    return _fullest_file(session)[0]
+
+
+def left_out_of_file(session: Session) -> str:
+    """What a download has to do without, so that it can be opened again. This takes as long as making it."""
+    return _fullest_file(session)[1]
+
+
+def file_basis(session: Session) -> object:
+    """Changes with whatever can make a download too large: runs and files."""
+    store, workspace = session.store, session.workspace
+    return store.revision(), store.files.size_in_drafts(), _runs_on_screen(workspace), workspace.compare.opened
+
+
+def _fullest_file(session: Session) -> tuple[bytes, str]:
+    store, workspace = session.store, _carried(session)
+    files_fit = store.files.size_in_drafts() <= limits.WORKSPACE_BYTES * _SHARE_FOR_FILES
+    lacks = [] if files_fit else ["the attached files"]
 
     def pack(contents: Contents, keyring: Keyring) -> bytes:
+        files = store.files.get if files_fit else folding.no_files
         return workspace_file.to_file(contents._replace(files=files), keyring)
 
-    with contextlib.suppress(StoreError, msgspec.DecodeError, TooLarge):
-        if note := session.store.note(comparison_note.name_for(session.workspace.compare)):
+    try:
+        if note := store.note(comparison_note.name_for(session.workspace.compare)):
             run_ids = _runs_on_screen(workspace) + comparison_note.run_ids(note)
-            contents = Contents(workspace, tuple(_answers(session.store, run_ids)), msgspec.json.decode(note))
-            return pack(contents, session.visitor.keyring)
-    return _fullest(session, workspace, pack)[0]
-
-
-def files_fit(session: Session) -> bool:
-    """Whether a workspace file that held the drafts' attachments, in base64, could be opened again."""
-    return session.store.files.size_in_drafts() <= limits.WORKSPACE_BYTES * _SHARE_FOR_FILES
+            contents = Contents(workspace, tuple(_answers(store, run_ids)), msgspec.json.decode(note))
+            return pack(contents, session.visitor.keyring), "".join(lacks)
+    except (StoreError, msgspec.DecodeError, TooLarge):
+        lacks.append("the comparison")
+    data, left_out = _fullest(session, workspace, pack)
+    return data, " and ".join(filter(None, [*lacks, left_out]))
 
 
 def as_link(session: Session) -> tuple[str, str]:

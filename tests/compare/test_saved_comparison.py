@@ -110,6 +110,16 @@ def test_a_workspace_carries_the_comparison_and_undo_brings_back_ones_own():
     assert compared(third, repeats=1).results is on_screen(third)
 
 
+def test_a_download_that_has_no_room_for_the_comparison_says_so(monkeypatch):
+    session = new_session()
+    before = transfer.file_basis(session)
+    compared(session, repeats=1)
+    assert (transfer.left_out_of_file(session), transfer.file_basis(session) == before) == ("", False)
+    monkeypatch.setattr("schemalab.limits.WORKSPACE_BYTES", len(transfer.as_file(session)) - 1)
+    assert transfer.left_out_of_file(session) == "the comparison"
+    assert workspace_file.from_file(transfer.as_file(session)).comparison is None
+
+
 def test_a_workspace_whose_comparison_was_edited_says_so():
     session = new_session()
     compared(session, repeats=1)

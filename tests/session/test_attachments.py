@@ -107,7 +107,7 @@ def test_a_workspace_file_carries_the_files_and_a_link_says_that_it_does_not(ses
 def test_a_workspace_too_large_to_open_again_leaves_its_files_out(session, monkeypatch):
     monkeypatch.setattr(limits, "WORKSPACE_BYTES", 100_000)
     attach(session, pdf(90_000))
-    assert not transfer.files_fit(session)
+    assert transfer.left_out_of_file(session) == "the attached files"
     assert workspace_file.from_file(transfer.as_file(session)).workspace.output == session.workspace.output
 
 
