@@ -1,4 +1,4 @@
-"""What happens once, when the server starts."""
+"""What happens once, when the server starts or ends."""
 
 import asyncio
 import os
@@ -9,15 +9,19 @@ import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from pathlib import Path
 
 import streamlit as st
 from streamlit import net_util
 
 from schemalab.errors import SchemaLabError
-from schemalab.history.store import data_folder
+from schemalab.history.store import Store, data_folder, history_file
 from schemalab.mcp_servers.config import configured
 from schemalab.mcp_servers.server import close_all
 from schemalab.session import hosting
+from schemalab.session.visitor import Visitor
+
+_owners: dict[Path, Visitor] = {}
 
 
 def host() -> hosting.Host:
@@ -28,6 +32,18 @@ def host() -> hosting.Host:
 @cache
 def _host(*_source: object) -> hosting.Host:
     return hosting.Host(hosting.load_config())
+
+
+def owner() -> Visitor:
+    """The work of whoever started the app, which is kept on disk."""
+    path = history_file()
+    if path not in _owners:
+        try:
+            _owners[path] = Visitor(Store.open(path))
+        except SchemaLabError as error:
+            trouble = f"{error}. The file is left alone, and nothing is saved until it can be opened."
+            _owners[path] = Visitor(Store.in_memory(), trouble)
+    return _owners[path]
 
 
 def check_host() -> None:
@@ -57,4 +73,6 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     yield
+    for visitor in _owners.values():
+        await asyncio.to_thread(visitor.stop_everything)
     await asyncio.to_thread(close_all)  # after SIGTERM, Python runs no exit handler

@@ -4,18 +4,13 @@ import os
 import re
 import sys
 import threading
-from functools import cache
-from pathlib import Path
 
 import streamlit as st
 
 from components.shared import cookie, serving
-from schemalab.errors import SchemaLabError
-from schemalab.history.store import Store, history_file
 from schemalab.session import hosting
 from schemalab.session.access import Access
 from schemalab.session.session import Session
-from schemalab.session.visitor import Visitor
 
 _opening = threading.Lock()
 
@@ -31,7 +26,7 @@ def open_session() -> Session:
             host = serving.host()
             name = _visitor(host.config.visitor_header)
             return Session(host.visitor(name), Access(host, name))
-        return Session(_owner(history_file()), Access())
+        return Session(serving.owner(), Access())
 
 
 def _bound_address() -> str | None:
@@ -44,12 +39,3 @@ def _visitor(header: str) -> str:
     if header and (name := st.context.headers.get(header)):
         return f"user {name}"
     return f"cookie {cookie.browser_name(st.context.cookies)}"
-
-
-@cache
-def _owner(path: Path) -> Visitor:
-    try:
-        return Visitor(Store.open(path))
-    except SchemaLabError as error:
-        trouble = f"{error}. The file is left alone, and nothing is saved until it can be opened."
-        return Visitor(Store.in_memory(), trouble)

@@ -22,6 +22,7 @@ from schemalab.session.saving.saved import SavedDrafts
 from schemalab.session.scrubbing import Scrubber
 
 _RUNS_AT_HAND = 8
+_SECONDS_TO_STOP = 10
 
 
 @dataclass
@@ -87,6 +88,20 @@ class Visitor:
             if flight := self.flights.get(scope):
                 flight.is_stopped = True
                 flight.job.stop()
+
+    def stop_everything(self) -> None:
+        """Before the process ends. Returns once what had arrived is in History and in its draft."""
+        with self.lock:
+            flights, batches = dict(self.flights), list(self.batches.values())
+            for scope in flights:
+                self.stop(scope)
+            for batch in batches:
+                batch.stop()
+        for flight in flights.values():
+            flight.job.result()
+        self.settle()
+        for batch in batches:
+            batch.wait(_SECONDS_TO_STOP)
 
     def start_batch(self, name: str, start: Callable[[], Background[Any]]) -> bool:
         """False while the last one of that name runs, so that a double click or a second tab spends once."""

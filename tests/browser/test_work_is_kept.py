@@ -1,6 +1,7 @@
 """Each way in which work could be lost, tried as a user would."""
 
 import json
+import signal
 import sqlite3
 import sys
 import threading
@@ -8,9 +9,11 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from schemalab.history.store import Store
 from schemalab.session import workspace_file
+from schemalab.session.runs import load_run
 from tests.browser import driver as do
-from tests.browser.app_server import free_port, run_server
+from tests.browser.app_server import free_port, run_app, run_server
 from tests.servers import completion, delta, serve, sse
 
 SCHEMA = '{"type": "object", "title": "Mine"}'
@@ -188,6 +191,27 @@ def test_an_open_tab_goes_on_after_a_restart(page, tmp_path, shared):
         expect(do.editor(page)).to_contain_text("Mine")
         expect(do.main_text(page)).to_contain_text("on responses")
         expect(do.main_text(page)).not_to_contain_text("Out of date")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_quitting_keeps_what_a_running_request_had_received(page, tmp_path, ending):
+    def respond(request):
+        if request.command == "GET":
+            return request.reply({"data": [{"id": "m"}]})
+        request.begin()
+        request.wfile.write(sse(delta(content='{"name": "Grace')))
+        return request.await_hang_up(60)
+
+    with serve(respond) as server, run_app(tmp_path) as app:
+        do.visit(page, app.url)
+        do.connect(page, server.url)
+        do.send(page)
+        expect(page.locator(".live")).to_contain_text("Grace")
+        app.process.send_signal(ending)
+        app.process.wait(30)
+    (entry,) = (store := Store.open(tmp_path / "history.sqlite3")).read("SELECT id FROM runs")
+    run = load_run(store, *entry)
+    assert (run.verdict.kind, run.reply.text) == ("interrupted", '{"name": "Grace')
 
 
 def test_a_double_click_deletes_no_second_run(app, page):
