@@ -6,7 +6,6 @@ import shlex
 import shutil
 import ssl
 import sys
-from pathlib import Path
 
 import httpx
 import trustme
@@ -14,10 +13,10 @@ from playwright.sync_api import expect
 
 from tests.browser import driver as do
 from tests.browser.app_server import free_port, run_server
+from tests.manual.pages import blocks
 from tests.servers import completion, serve
 from tests.shared_data import missing
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text(encoding="utf-8")
 KEY = "sk-Zq81hTw5Lm3xVb7Kd2Rn9Yc4"
 USERS = [f"student{number}" for number in range(40)]
 AROUND = """
@@ -35,7 +34,7 @@ http {{
 
 def printed(language, changes):
     """The manual's first block in that language."""
-    block = re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+    block = blocks("docs/hosting.md", language)[0].text
     assert all(old in block for old in changes)
     return re.sub("|".join(map(re.escape, changes)), lambda old: str(changes[old[0]]), block)
 

@@ -1,10 +1,8 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from schemalab.lessons.library import FOLDER_VARIABLE, load_library
 from tests.lessons.studying import LESSONS, attempt, begin, solve
+from tests.manual.pages import blocks
 
 LESSON = """---
 format: 1
@@ -104,8 +102,7 @@ def test_an_edit_shows_at_the_next_load(folder):
 
 
 def test_the_lesson_in_the_manual_can_be_failed_and_passed(folder):
-    manual = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
-    (folder / "ratings.md").write_text(re.search("```markdown\n(.*?)```", manual, re.DOTALL)[1], encoding="utf-8")
+    (folder / "ratings.md").write_text(blocks("docs/teaching.md", "markdown")[0].text, encoding="utf-8")
     course = begin(lesson := load_library().lessons["ratings"])
     assert attempt(course, lesson)
     solve(course, lesson, len(lesson.plan.steps))
