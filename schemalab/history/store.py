@@ -254,6 +254,11 @@ class Store:
             row = database.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
             database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, change(row and bytes(row[0]))))
 
+    def keep_file(self, digest: str, data: bytes) -> None:
+        """For a file whose users are stored already."""
+        with self.writing():
+            self.files.hold({digest: data})
+
     def close(self) -> None:
         with self._lock:
             self._database.close()

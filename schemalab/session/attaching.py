@@ -24,7 +24,8 @@ class Attached:
                 attachment = make()
                 check_count(len(self.attachments) + len(added) + 1)
                 check_room(self.session, [*added, attachment])
-                added.append(attachment)
+                if not self._fills_a_gap(attachment):
+                    added.append(attachment)
             except SchemaLabError as error:
                 refusals.append(str(error))
         if added:

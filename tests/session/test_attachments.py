@@ -100,8 +100,8 @@ def test_a_workspace_file_carries_the_files_and_a_link_says_that_it_does_not(ses
     send(linked, linked.workspace.output)
     assert "Attach the file again" in linked.remarks["test"]
     assert len(server.requests) == 2
-    attach(linked, image(), pdf())  # which also mends the two that came by the link
-    assert sent_again(linked, server) == [image(), pdf()] * 2
+    attach(linked, image(), pdf())
+    assert sent_again(linked, server) == [image(), pdf()]
 
 
 def test_a_workspace_too_large_to_open_again_leaves_its_files_out(session, monkeypatch):
