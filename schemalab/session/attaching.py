@@ -7,6 +7,7 @@ from schemalab import limits
 from schemalab.conversation.attachments import Attachment, check_count
 from schemalab.errors import SchemaLabError
 from schemalab.session.session import Session
+from schemalab.text import folding
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,16 @@ class Attached:
     def remove(self, index: int) -> None:
         with self.session.replacing("remove an attachment"):
             self.assign(self.attachments[:index] + self.attachments[index + 1 :])
+
+    def _fills_a_gap(self, attachment: Attachment) -> bool:
+        """A file that the turn names but lacks, as after opening a link, is stored and not attached a second time."""
+        store, marks = self.session.store, (folding.read_mark(each.data) for each in self.attachments)
+        missing = {mark.digest for mark in marks if mark and not store.files.has(mark.digest)}
+        data = attachment.content(store.files.get) if missing else None
+        if data is None or (digest := folding.digest_of(data)) not in missing:
+            return False
+        store.keep_file(digest, data)
+        return True
 
 
 def check_room(session: Session, added: list[Attachment]) -> None:
