@@ -93,7 +93,7 @@ def _buttons(session: Session, plan: Plan | None, flagged: str) -> None:
             st.button("Stop", key="stop-compare", on_click=running.stop, icon=":material/stop:")
             state.watch(running, lambda: None)  # it may end before its results are drawn, and Send must come back
         if plan:
-            show(quiet(f"{_arithmetic(plan)}. {_estimate(session, plan)}"))
+            show(quiet(f"{_arithmetic(plan)}. {_estimate(plan)}"))
             _requests(plan)
         elif flagged:
             number = case_drafts.number_of(session.workspace.compare.table, flagged)
@@ -102,12 +102,11 @@ def _buttons(session: Session, plan: Plan | None, flagged: str) -> None:
             show(quiet(f"Mend or empty what is flagged in case {number} first, since no answer could pass it."))
 
 
-def _estimate(session: Session, plan: Plan) -> str:
+def _estimate(plan: Plan) -> str:
     if plan.requests > limits.BATCH_REQUESTS or all(each.client.connection.simulated for each in plan.cells.values()):
         return ""
-    listings = session.catalogue.listings()
-    inputs = (_bodies_of(plan), plan.repeats, listings)
-    return str(state.memo("compare estimate", inputs, lambda: plan.estimate(listings)) or "")
+    inputs = (_bodies_of(plan), plan.repeats, [client.connection.prices for client, _ in plan.cells.values()])
+    return str(state.memo("compare estimate", inputs, plan.estimate) or "")
 
 
 def _bodies_of(plan: Plan) -> object:

@@ -27,7 +27,7 @@ def draw(session: Session, request: RequestFile, provider: str) -> None:
         return
     server = session.workspace.server
     try:
-        connection = session.access.connection(server)
+        connection = session.catalogue.connection(server)
     except SchemaLabError as error:
         show(notice(str(error), "warn"))
         return
@@ -44,9 +44,8 @@ def draw(session: Session, request: RequestFile, provider: str) -> None:
             type="primary",
             on_click=state.on_click(drafting.start, session, request, budget),
         )
-    listing = session.catalogue.listing(server)
-    inputs = (request.document.text, request.endpoint, request.model, connection.origin, budget, listing)
-    if cost := state.memo("shrink cost", inputs, lambda: shrink_estimate(connection, request.request, budget, listing)):
+    inputs = (request.document.text, request.endpoint, request.model, connection.origin, budget, connection.prices)
+    if cost := state.memo("shrink cost", inputs, lambda: shrink_estimate(connection, request.request, budget)):
         show(quiet(cost))
     if latest:
         stale_label(staleness)

@@ -63,7 +63,7 @@ def _controls(session: Session, server: ServerDraft) -> None:
         session.catalogue.origin(server),
         session.catalogue.target(server),
         plan,
-        session.catalogue.listing(server),
+        session.catalogue.prices(server),
     )
     if cost := state.memo("probe cost", inputs, lambda: drafting.estimate(session, plan)):
         show(quiet(cost))

@@ -8,7 +8,6 @@ from components.shared.views.answer import choice_view, figures, live_view, verd
 from components.shared.views.basics import NOTHING, box, join, notice, quiet, show, stack
 from components.shared.views.findings import causes_view
 from components.shared.views.tree import json_tree
-from schemalab.client.models import Listing
 from schemalab.history.precedent import is_refusal
 from schemalab.session import actions, diagnosis
 from schemalab.session.runs import Run
@@ -37,9 +36,8 @@ def live_result(scope: str, flight: Flight) -> None:
 
 def result(session: Session, scope: str, review: Run, *, with_calls: bool = True, with_doctor: bool = True) -> None:
     """The verdict, why it came about, and the answer."""
-    listing = session.catalogue.listing(review.snapshot.server) if review.snapshot else None
-    inputs = (review.exchange.id, with_calls, listing)
-    show(state.memo(f"result {scope}", inputs, lambda: _result_view(session, review, with_calls, listing)))
+    inputs = (review.exchange.id, with_calls)
+    show(state.memo(f"result {scope}", inputs, lambda: _result_view(session, review, with_calls)))
     local_servers.sandbox_note(session, scope, review)
     if scope in ("output", "tools") and review.gave_a_turn:
         keep_button.button(session, scope, review)
@@ -58,11 +56,11 @@ def open_in_doctor(session: Session, review: Run) -> None:
     state.go_to("doctor")
 
 
-def _result_view(session: Session, review: Run, with_calls: bool, listing: Listing | None) -> Markup:
+def _result_view(session: Session, review: Run, with_calls: bool) -> Markup:
     verdict = review.verdict
     measured = session.catalogue.measured(review.snapshot.server) if review.snapshot else ()
     predictions = diagnosis.predictions(review, measured)
-    parts = [verdict_view(verdict, predictions), figures(review, listing)]
+    parts = [verdict_view(verdict, predictions), figures(review)]
     parts += [notice(review.blindness, "warn")] if review.blindness else []
     if review.snapshot and review.snapshot.compared and review.snapshot.compared.mode == "json_schema":
         parts.append(quiet("Judged as in its comparison, by the schema that every mode was held to."))

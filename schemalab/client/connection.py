@@ -10,6 +10,7 @@ from schemalab import limits, providers, wire
 from schemalab.client.secrets import Keyring, credentials_in, is_secret_header, left_out
 from schemalab.client.secrets.values import without_scheme
 from schemalab.conversation.exchange import Headers
+from schemalab.conversation.prices import TokenPrices
 from schemalab.errors import SchemaLabError
 from schemalab.providers.recognise import provider_of_host
 
@@ -35,6 +36,7 @@ class Connection:
     silence_seconds: float = limits.SILENCE_SECONDS
     keyring: Keyring = field(default_factory=Keyring, repr=False, compare=False)  # of the person who uses it
     key_is_lent: bool = False  # by a host, to visitors who must never learn it
+    prices: dict[str, TokenPrices] = field(default_factory=dict, repr=False, compare=False)  # as it lists them
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "key", bare_key(self.key))
@@ -44,6 +46,9 @@ class Connection:
         if left_out([self.base_url]):
             raise SchemaLabError("The base URL was saved without its credential. Paste the whole URL again.")
         self.keyring.add(self.secrets)
+
+    def prices_for(self, request: wire.Request) -> TokenPrices | None:
+        return self.prices.get(wire.model_of(request))
 
     @property
     def origin(self) -> str:

@@ -11,6 +11,7 @@ from schemalab.client.connection import Connection
 from schemalab.client.secrets import left_out
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Exchange
+from schemalab.conversation.prices import TokenPrices
 from schemalab.conversation.reply import Reply
 from schemalab.errors import SchemaLabError
 from schemalab.text import folding
@@ -40,11 +41,12 @@ class Job:
         body: bytes | None,
         on_end: Callable[[Exchange], None] | None = None,
         sent: bytes | None = None,
+        prices: TokenPrices | None = None,
     ) -> None:
         """`body` is what is recorded. Where its files are folded, `sent` has them whole."""
         from schemalab.client.transport import Recording
 
-        self._recording = Recording(connection, endpoint, url, body, sent)
+        self._recording = Recording(connection, endpoint, url, body, sent, prices)
         self.id = self._recording.exchange().id
         self._on_end = on_end
         self._ended = threading.Event()
@@ -163,7 +165,7 @@ class Client:
         sent = folding.unfold_bytes(data, self.files)
         if self.gate:
             self.gate.spend()
-        return Job(self.connection, request.endpoint, url, data, self.record, sent)
+        return Job(self.connection, request.endpoint, url, data, self.record, sent, self.connection.prices_for(request))
 
     def send(self, request: wire.Request) -> Exchange:
         return self.start(request).result()

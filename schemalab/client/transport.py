@@ -24,6 +24,7 @@ from schemalab.client.masking import Masking
 from schemalab.client.secrets import Keyring
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Chunk, Ending, Exchange
+from schemalab.conversation.prices import TokenPrices
 
 _CONNECT_SECONDS = 20.0
 _keyring_in_use: ContextVar[Keyring | None] = ContextVar("keyring", default=None)
@@ -44,7 +45,13 @@ class Recording:
     """One request, and its reply so far. The worker writes it while any thread reads it."""
 
     def __init__(
-        self, connection: Connection, endpoint: Endpoint, url: str, body: bytes | None, sent: bytes | None = None
+        self,
+        connection: Connection,
+        endpoint: Endpoint,
+        url: str,
+        body: bytes | None,
+        sent: bytes | None = None,
+        prices: TokenPrices | None = None,
     ) -> None:
         self.chunks: list[Chunk] = []
         self._connection = connection
@@ -64,6 +71,7 @@ class Recording:
             request=self._masking.request,
             request_headers=self._masking.request_headers(self._headers),
             simulated=connection.simulated,
+            prices=prices,
         )
 
     def exchange(self) -> Exchange:

@@ -6,14 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
-from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from schemalab import pricing, wire
 from schemalab.client.job import Client
-from schemalab.client.models import Listing
 from schemalab.compare.cases import Case
 from schemalab.compare.expectations import ExpectationError
 from schemalab.conversation.endpoint import Endpoint
@@ -154,12 +152,11 @@ class Plan:
         sent = dataclasses.replace(self, task=task).task_for(cell.mode, case)
         return wire.encode(sent, target, client.connection.origin)
 
-    def estimate(self, listings: Mapping[str, Listing] = MappingProxyType({})) -> pricing.Estimate | None:
-        """None where no model has a known price. `listings` are the servers' model lists, by origin."""
-        connections = {cell: client.connection for cell, (client, _) in self.cells.items()}
+    def estimate(self) -> pricing.Estimate | None:
+        """None where no model has a known price."""
         return pricing.estimate(
-            pricing.Planned(to.base_url, self.encode(cell, case).request, self.repeats, listings.get(to.origin))
-            for (cell, to), case in product(connections.items(), range(len(self.cases)))
+            pricing.Planned(client.connection, self.encode(cell, case).request, self.repeats)
+            for (cell, (client, _)), case in product(self.cells.items(), range(len(self.cases)))
         )
 
     def announcement(self) -> str:

@@ -5,6 +5,7 @@ from typing import Literal, Protocol, TypeVar
 from msgspec import Struct
 
 from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.prices import TokenPrices
 
 Ending = Literal["running", "complete", "stopped", "unreachable", "timeout", "dropped", "too_large"]
 Headers = tuple[tuple[str, str], ...]
@@ -51,6 +52,7 @@ class Exchange(Struct, frozen=True):
     failure: str = ""  # a plain sentence, for every ending but "running" and "complete"
     original: Original | None = None  # where a key was masked; in memory only
     verdict: bytes = b""  # what History keeps in place of that: the verdict on the original, as JSON
+    prices: TokenPrices | None = None  # its model's, where the server had listed them
 
     @property
     def response(self) -> bytes:

@@ -10,7 +10,6 @@ import msgspec
 
 from schemalab import wire
 from schemalab.client.job import Job
-from schemalab.client.models import Listing
 from schemalab.client.secrets import Keyring
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.exchange import Exchange, Original
@@ -72,9 +71,9 @@ class Review:
         asked = opt_ins(sent.url, sent.request_headers)
         return Target(sent.provider, wire.model_of(self.request), sent.endpoint, opt_ins=asked)
 
-    def cost(self, listing: Listing | None = None) -> Cost | None:
-        """None where it is not known. `listing` is its server's model list, which may have prices."""
-        return exchange_cost(self.exchange, self.reply, listing)
+    def cost(self) -> Cost | None:
+        """None where it is not known."""
+        return exchange_cost(self.exchange, self.reply)
 
     @cached_property
     def composed(self) -> Composed:

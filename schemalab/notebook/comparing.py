@@ -1,6 +1,7 @@
 """Runs a comparison from a cell, with its pass rates drawn as they grow."""
 
 import contextlib
+import sys
 import warnings
 from collections.abc import Iterable
 
@@ -31,6 +32,8 @@ def run_comparison(plan: Plan, concurrency: int) -> pd.DataFrame:
 def follow_comparison(plan: Plan, concurrency: int, earlier: Iterable[Mark] = ()) -> Results:
     paint = live.cell_output()
     announcement = plan.announcement() if paint else ""
+    if not paint and plan.estimate():  # a script hears of it only where it costs money
+        print(plan.announcement(), file=sys.stderr)
     comparison = Comparison(plan, concurrency, earlier=earlier)
     results = comparison.results
 

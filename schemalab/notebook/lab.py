@@ -35,6 +35,7 @@ from schemalab.notebook.attaching import Attach, as_attachments, check_attachmen
 from schemalab.notebook.conversation import Conversation
 from schemalab.notebook.inputs import as_json, as_text
 from schemalab.notebook.views import KEYRING
+from schemalab.pricing import listed_prices
 from schemalab.providers.recognise import opt_ins, provider_of_host
 from schemalab.session.compose import compose_output, opening_turns, read_settings
 from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot
@@ -109,12 +110,13 @@ class Lab:
         return lab
 
     def models(self) -> "pd.DataFrame":
-        """The server's models, and what each is reported or documented to support."""
+        """The server's models, and what each is reported or documented to support. Its prices count from now on."""
         listing = fetch_models(self._connection, self._target.endpoint)
         if listing.error and not listing.models:
             raise SchemaLabError(listing.error)
         if listing.error:
             warnings.warn(f"The list is incomplete. {listing.error}", stacklevel=2)
+        self._connection.prices.update(listed_prices(listing))
         return models_table(listing, self._connection.provider)
 
     def ask(

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from schemalab import wire
-from schemalab.client.models import Listing
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply
 from schemalab.pricing.money import describe_dollars
@@ -26,8 +25,8 @@ class Cost:
         return f"{describe_dollars(self.dollars)} {_BASES[self.source]}"
 
 
-def exchange_cost(exchange: Exchange, reply: Reply, listing: Listing | None = None) -> Cost | None:
-    """None where it is not known. `listing` is that server's model list, if it has been fetched."""
+def exchange_cost(exchange: Exchange, reply: Reply) -> Cost | None:
+    """None where it is not known."""
     usage = reply.usage
     if usage is None or exchange.simulated:
         return None
@@ -35,7 +34,7 @@ def exchange_cost(exchange: Exchange, reply: Reply, listing: Listing | None = No
         return Cost(usage.charged, "charged")
     if not reply.finished or usage.input_tokens is None or usage.output_tokens is None:
         return None  # a stream that broke off has only its opening counts
-    price = find_price(exchange.url, wire.request_of(exchange), listing, exchange.started)
+    price = find_price(exchange.url, wire.request_of(exchange), exchange.prices, exchange.started)
     return Cost(price.of(usage), price.source) if price else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from schemalab import wire
-from schemalab.client.models import Listing
+from schemalab.client.connection import Connection
 from schemalab.conversation.reply import Usage
 from schemalab.pricing.money import describe_dollars
 from schemalab.pricing.prices import find_price
@@ -19,12 +19,11 @@ _TOKENS_IN_A_FILE = 1500  # about one image, or one page
 
 @dataclass(frozen=True)
 class Planned:
-    """A request that will be sent `times` times. `listing` is the server's model list, if it has been fetched."""
+    """A request that will be sent `times` times."""
 
-    base_url: str
+    connection: Connection
     request: wire.Request
     times: int = 1
-    listing: Listing | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,8 @@ def estimate(batch: Iterable[Planned]) -> Estimate | None:
     now, dollars, at_limit, priced, requests, is_limited = time.time(), 0.0, 0.0, 0, 0, True
     for planned in batch:
         requests += planned.times
-        if not (price := find_price(planned.base_url, planned.request, planned.listing, now)):
+        to = planned.connection
+        if not (price := find_price(to.base_url, planned.request, to.prices_for(planned.request), now)):
             continue
         asked, read = wire.cost_of(planned.request), _input_tokens(planned.request)
         limit = max(filter(None, map(as_count, asked.token_limits.values())), default=None)

@@ -38,10 +38,10 @@ def basis_now(session: Session) -> Basis:
 def estimate(session: Session, plan: Plan) -> str:
     server, catalogue = session.workspace.server, session.catalogue
     try:
-        connection = session.access.connection(server)
+        connection = catalogue.connection(server)
     except SchemaLabError:
         return ""
-    return probe_estimate(connection, catalogue.model(server), plan, catalogue.listing(server))
+    return probe_estimate(connection, catalogue.model(server), plan)
 
 
 def start(session: Session, plan: Plan) -> None:

@@ -116,8 +116,8 @@ class Access:
     def opt_ins(self, server: ServerDraft) -> tuple[tuple[str, str], ...]:
         return opt_ins(server.base_url, parse_headers(self.typed.headers.get(self.slot(server), "")))
 
-    def client(self, server: ServerDraft, *, interactive: bool = False) -> Client:
-        return Client(self.connection(server, interactive=interactive), self.allowance(server))
+    def client(self, server: ServerDraft) -> Client:
+        return Client(self.connection(server), self.allowance(server))
 
     def allowance(self, server: ServerDraft) -> Allowance | None:
         listed = self.listed(server)

@@ -1,17 +1,20 @@
 """What a session has learnt about its servers: their model lists, how each was left, and what probes measured."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import msgspec
 
-from schemalab.client.connection import SANDBOX, origin_of
+from schemalab.client.connection import SANDBOX, Connection, origin_of
 from schemalab.client.models import Listing, fetch_models
 from schemalab.conversation.endpoint import Endpoint
+from schemalab.conversation.prices import TokenPrices
 from schemalab.doctor.finding import Measurement
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import Store
+from schemalab.pricing import listed_prices
 from schemalab.providers import ENDPOINTS, GENERIC, Capabilities, Target
 from schemalab.session import evidence
 from schemalab.session.access import Access
@@ -35,9 +38,26 @@ class Catalogue:
     def listing(self, server: ServerDraft) -> Listing | None:
         return self._listings.get(self.origin(server))
 
-    def listings(self) -> dict[str, Listing]:
-        """By origin."""
-        return dict(self._listings)
+    def connection(self, server: ServerDraft, *, interactive: bool = False) -> Connection:
+        """With the prices that its server listed last, in any tab and before any restart."""
+        return replace(self._access.connection(server, interactive=interactive), prices=self.prices(server))
+
+    def prices(self, server: ServerDraft) -> dict[str, TokenPrices]:
+        try:
+            return msgspec.json.decode(
+                self._store.note(self._prices_note(server)) or b"{}", type=dict[str, TokenPrices]
+            )
+        except (SchemaLabError, msgspec.DecodeError):
+            return {}
+
+    def _keep_prices(self, server: ServerDraft, listing: Listing) -> None:
+        if listing.models and (prices := listed_prices(listing)) != self.prices(server):
+            with suppress(SchemaLabError):  # the page already says when the store cannot be written
+                self._store.keep_note(self._prices_note(server), msgspec.json.encode(prices))
+
+    def _prices_note(self, server: ServerDraft) -> str:
+        """A digest, since a key may stand anywhere in an address."""
+        return f"prices {hashlib.sha256(self.origin(server).encode(errors='replace')).hexdigest()[:16]}"
 
     def ask(self, server: ServerDraft) -> None:
         self._asked = {self.origin(server)} - {""}
@@ -87,6 +107,7 @@ class Catalogue:
         if listed := self._access.listed(server):
             listing = replace(listing, models=tuple(model for model in listing.models if listed.offers(model.id)))
         self._listings[origin] = listing
+        self._keep_prices(server, listing)
         self._asked.discard(origin)
         if listing.models and origin == self.origin(server):
             default = self._access.default_model(server)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -137,8 +136,9 @@ class Session:
     ) -> Client:
         """A client whose every exchange goes into history, under `source`."""
         recorder = recorder_for(self.store, source, snapshot, self.visitor.keyring)
-        client = self.access.client(server or self.workspace.server, interactive=is_watched)
-        return replace(client, record=partial(self.visitor.record, recorder), files=self.store.files.get)
+        server = server or self.workspace.server
+        connection, gate = self.catalogue.connection(server, interactive=is_watched), self.access.allowance(server)
+        return Client(connection, gate, partial(self.visitor.record, recorder), self.store.files.get)
 
     def start_batch(self, name: str, start: Callable[[], Background[Any]]) -> bool:
         return self.visitor.start_batch(name, start)

@@ -6,12 +6,14 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from schemalab import wire
+from schemalab.client.connection import Connection
 from schemalab.client.models import Listing, read_models
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.reply import Reply, Usage
-from schemalab.pricing import Cost, Planned, describe_dollars, estimate, exchange_cost, total_cost
+from schemalab.pricing import Cost, Planned, describe_dollars, estimate, exchange_cost, listed_prices, total_cost
 from schemalab.text import folding
 
 OPENAI, ANTHROPIC = "https://api.openai.com/v1", "https://api.anthropic.com/v1"
@@ -24,7 +26,8 @@ PLAIN = Usage(100_000, 10_000)
 def cost(url, model, usage=PLAIN, listing=None, *, finished=True, simulated=False, **fields):
     body = json.dumps({"model": model, **fields}).encode()
     exchange = Exchange("id", DECEMBER_2026, "", "openai", "chat", f"{url}/chat/completions", body, simulated=simulated)
-    return exchange_cost(exchange, Reply(usage=usage, finished=finished), listing)
+    exchange = replace(exchange, prices=listing and listed_prices(listing).get(model))
+    return exchange_cost(exchange, Reply(usage=usage, finished=finished))
 
 
 def listing(**entry):
@@ -111,7 +114,7 @@ def test_a_price_that_varies_is_none():
 
 def planned(url=OPENAI, times=10, text="word " * 800, **fields):
     body = {"model": "gpt-4o", "messages": [{"role": "user", "content": text}], **fields}
-    return Planned(url, wire.Request("chat", body), times)
+    return Planned(Connection("", "openai", url), wire.Request("chat", body), times)
 
 
 def test_an_estimate_says_what_is_a_guess():
@@ -143,7 +146,8 @@ def test_amounts_and_totals_in_words():
 def test_the_price_table_is_not_loaded_for_a_local_server():
     program = (
         "import sys, schemalab.history.review; from schemalab import pricing, wire\n"
-        f"pricing.estimate([pricing.Planned({LOCAL!r}, wire.Request('chat', {{'model': 'gpt-4o'}}))])\n"
+        f"to = schemalab.client.connection.Connection('', 'openai', {LOCAL!r})\n"
+        "pricing.estimate([pricing.Planned(to, wire.Request('chat', {'model': 'gpt-4o'}))])\n"
         "sys.exit('genai_prices' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

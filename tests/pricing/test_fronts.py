@@ -10,9 +10,13 @@ import schemalab
 from schemalab import probe, wire
 from schemalab.cli.send import command as send
 from schemalab.client.connection import Connection
+from schemalab.compare import drafting
+from schemalab.history.store import Store
 from schemalab.pricing.list_prices import list_price
 from schemalab.shrink import shrink_estimate
 from tests.servers import completion, serve
+from tests.sessions import new_session
+from tests.sessions import send as send_draft
 from tests.shared_data import data_path
 
 BODY = {"model": "gpt-4o", "messages": [{"role": "user", "content": "Hello"}]}
@@ -32,6 +36,39 @@ def test_send_and_python_show_the_servers_charge_and_no_other(tmp_path, charge):
     assert ("cost: $0.0025 as the server reports" in said) == ("$" in answer._repr_html_()) == bool(charge)
     assert json.loads(line).get("cost") == answer.cost == charge.get("cost")
     assert answer.usage["cached_tokens"] == 900
+
+
+def priced(handler):
+    listed = {"data": [{"id": "m", "pricing": {"prompt": "0.000002", "completion": "0.00001"}}]}
+    handler.reply(listed if handler.command == "GET" else completion("{}") | {"usage": USAGE})
+
+
+def test_listed_prices_outlast_the_tab_and_stay_with_each_answer():
+    store = Store.in_memory()
+    with serve(priced) as server:
+        first = new_session(store, server.url, model="m")
+        first.catalogue.fetch(first.workspace.server)
+        session = new_session(store, server.url, model="m")
+        answer = send_draft(session, session.workspace.output)
+        session.workspace.compare.repeats = 1
+        assert drafting.plan_of(session).estimate().priced == 3
+        drafting.start(session)
+        drafting.latest(session).wait()
+    assert [request.command for request in server.requests].count("GET") == 1
+    assert str(new_session(store).review(answer.exchange.id).cost()) == "$0.0021 at the server's prices"
+    assert drafting.latest(session).results.cost == "$0.0062"
+    assert new_session(store).catalogue.prices(new_session(url=LOCAL.base_url).workspace.server) == {}
+
+
+def test_a_script_is_told_of_a_comparison_that_costs_money(capsys):
+    with serve(priced) as server:
+        lab = schemalab.connect(server.url, model="m")
+        lab.compare("Hello", {"type": "object"}, repeats=1)
+        assert capsys.readouterr() == ("", "")
+        lab.models()
+        table = lab.compare("Hello", {"type": "object"}, repeats=1)
+    assert capsys.readouterr().err.startswith(f"Sending 3 requests to {server.url}. Roughly $0.015")
+    assert list(table["dollars"]) == pytest.approx([0.00205] * 3)
 
 
 def test_a_probe_and_a_shrink_have_an_estimate_where_the_price_is_known():

@@ -21,7 +21,6 @@ from components.shared.views.basics import (
     tag,
 )
 from components.shared.views.tree import json_tree, tables_in
-from schemalab.client.models import Listing
 from schemalab.conversation.reply import Reply
 from schemalab.conversation.turns import Call
 from schemalab.doctor.finding import Finding
@@ -118,12 +117,12 @@ def _problem(problem: Problem, cause: Finding | None) -> Markup:
     )
 
 
-def figures(review: Review, listing: Listing | None = None) -> Markup:
+def figures(review: Review) -> Markup:
     usage, exchange = review.reply.usage, review.exchange
     facts = [f"{review.target.model} on {exchange.endpoint}"]
     if usage and (usage.input_tokens is not None or usage.output_tokens is not None):
         facts.append(f"tokens: {usage}")
-    if cost := review.cost(listing):
+    if cost := review.cost():
         facts.append(str(cost))
     if review.first_delta is not None:
         facts.append(f"first delta {duration(review.first_delta)}")
