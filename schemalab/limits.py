@@ -25,6 +25,7 @@ SILENCE_SECONDS = 600.0
 BATCH_REQUESTS = 500
 BATCH_CONCURRENCY = 4
 CASE_TABLE_BYTES = 16_000_000  # a table holds at most BATCH_REQUESTS cases
+CASE_TABLE_COLUMNS = 1000
 LOCAL_PORTS = 32  # that one search for local servers looks at
 CONNECTION_NAME_CHARACTERS = 60
 CONNECTION_BYTES = 100_000  # all of one person's remembered connections, which is some hundreds

@@ -1,5 +1,6 @@
 """Every page draws a message, never a traceback, whatever its editors hold."""
 
+import contextlib
 import json
 from pathlib import Path
 
@@ -7,6 +8,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from components.history.run_table import Choice
+from schemalab.compare import suite_drafts
+from schemalab.errors import SchemaLabError
+from schemalab.session.drafts import CaseDraft
 
 PAGES = Path(__file__).parents[1] / "pages"
 BRANCHING = {"type": "object", "properties": {name: {"$ref": "#/$defs/n"} for name in "abc"}}
@@ -53,7 +57,14 @@ def test_awkward_text_is_drawn_and_kept(text):
     workspace.doctor.subject = "request"
     for view in ("Causes", "Fix", "Shrink"):
         draw(app, "doctor", **{"request-doctor-view": view})
-    draw(app, "compare")
+    for workspace.compare.page in ("output", "tools"):
+        workspace.compare.pasted = 'prompt\ta.b\ttool\texpected\nAda\t1\t\t{"a": {"b": 1}}'
+        with contextlib.suppress(SchemaLabError):
+            suite_drafts.take_pasted(session)
+        workspace.compare.table["new"] = CaseDraft(
+            "Bo", expect="a: {b: x}", calls="{name: get_weather, arguments: {a: 1}}"
+        )
+        draw(app, "compare")
     newest = session.store.run_ids()[:1]
     draw(app, "history", **{"history choice": Choice(*newest)})
     assert session.workspace.output.schema.text == text
@@ -67,3 +78,11 @@ def test_a_notice_stays_on_its_page_and_does_not_follow_to_the_next():
     assert [tone for tone, _ in screen.messages] == ["bad"]
     draw(app, "history")
     assert screen.messages == []
+
+
+def test_compare_states_its_requests_and_their_cost_before_anything_is_sent():
+    app = AppTest.from_string("import app; app.main()", default_timeout=120).run()
+    app.session_state["screen"].session.workspace.compare.candidates = [("openai", "", "", "gpt-4o")]
+    draw(app, "compare")
+    assert app.button("primary-compare").label == "Send 15 requests"
+    assert any("5 repeats. Roughly $" in each.proto.body for each in app.get("html"))

@@ -34,7 +34,10 @@ def button(page: Page) -> None:
         with panel, st.container(width=600):
             calls = [_examples("To expect calls", CALLS)] if page == "tools" else []
             show(
-                quiet("Write YAML or JSON, a field on each line. Fields that you do not name may hold anything."),
+                quiet(
+                    "Write a field on each line, or all of them in {braces} with commas. JSON will do too. "
+                    "Fields that you do not name may hold anything."
+                ),
                 *calls,
                 _examples("To match a field or an argument" if calls else "To match a field", FIELDS),
             )

@@ -1,7 +1,7 @@
 """The rows of the Compare page's table. Their expectations are kept as typed, and read only when they are needed."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from schemalab.compare.changes import Fingerprint
 from schemalab.compare.expectations import ExpectationError
 from schemalab.conversation.task import Task
 from schemalab.errors import SchemaLabError
+from schemalab.schema.worktime import TooCostlyError
 from schemalab.session.drafts import CaseDraft
 from schemalab.text import document, pointer
 from schemalab.text.document import DocumentError
@@ -59,8 +60,9 @@ def add_blank(table: Table) -> None:
     _append(table, [CaseDraft()])
 
 
-def merge(table: Table, cases: Iterable[Case], *, overwrite: bool) -> Merged:
+def merge(table: Table, cases: Sequence[Case], *, overwrite: bool) -> Merged:
     """A row that asks the same is not added again, and keeps an expectation that it has, unless told to `overwrite`."""
+    _check_room(len(cases))
     rows = {case_id: row for case_id, row in sorted(table.items()) if row != CaseDraft()}
     asking: dict[str, list[str]] = {}
     for case_id, row in rows.items():
@@ -118,6 +120,8 @@ def fault_in(row: CaseDraft, task: Task | None, *, needs_prompt: bool) -> Fault 
             case.check_spelling()
     except ExpectationError as error:
         return Fault(pointer.split(error.pointer)[0], str(error))
+    except TooCostlyError as error:
+        return Fault("expect" if row.expect.strip() else "calls", str(error))
     return None
 
 

@@ -98,6 +98,7 @@ def test_the_schema_gives_a_cell_its_type(header, cells, expected):
         ('prompt;age;expected\nAda;36;{"age": 37}', "another column says otherwise of age"),
         ('{"prompt": "Ada"}\n{"prompt": "Bo"\n', "line 2: .* one whole JSON object"),
         ('{"prompt": "Ada"}\n{"who": "Bo"}\n', "line 2: no column holds the prompts"),
+        ("prompt" + ",x" * 1000, "more columns than the limit"),
         ("prompt\n" + "Ada\n" * 501, f"line 502: .* limit of {limits.BATCH_REQUESTS} cases"),
     ],
 )

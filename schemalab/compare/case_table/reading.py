@@ -21,6 +21,7 @@ from schemalab.text.document import DocumentError
 
 _NO_PROMPT = "no column holds the prompts; head one with `prompt`, `input` or `question`"
 _NO_CALL = ("none", "no call", "[]")
+_MOST_NAMED = 30  # of the columns that are not used
 _ANYTHING = {"$absent": False}
 
 
@@ -76,7 +77,7 @@ class _Reader:
         self._cells = CellReader(decimal_mark(self._numbers(records), separator))
 
     def notes(self) -> list[str]:
-        unused = ", ".join(name for name in self._names if name not in self._used)
+        unused = ", ".join([name[:80] for name in self._names if name not in self._used][:_MOST_NAMED])
         notes = [f"Not used, since no field of the schema has that name: {unused}."] if unused else []
         return notes + ["Of a list of messages, only the last from the user is the prompt."] * self._has_other_turns
 

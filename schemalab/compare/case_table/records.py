@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
+from schemalab import limits
 from schemalab.text import document
 from schemalab.text.document import DocumentError
 
@@ -70,7 +71,14 @@ def _json_lines(text: str) -> Iterator[Record]:
 def _json_record(value: Any, line: int) -> Record:
     if not isinstance(value, dict):
         raise DocumentError('a case must be a JSON object, such as {"prompt": "Ada is 36."}', line)
-    return Record(line, value)
+    record = Record(line, value)
+    _check_width(record, len(value))
+    return record
+
+
+def _check_width(place: Record, columns: int) -> None:
+    if columns > limits.CASE_TABLE_COLUMNS:
+        raise place.error(f"there are more columns than the limit of {limits.CASE_TABLE_COLUMNS:,}")
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Any:
@@ -102,6 +110,7 @@ def _csv_records(text: str, separator: str, header_row: int, header: list[str]) 
     for place, cells in islice(_csv_rows(text, separator), header_row - 1, None):
         cells = [cell.strip() for cell in cells]
         if place.row == header_row:
+            _check_width(place, len(header))
             if twice := next((name for name in header if name and header.count(name) > 1), ""):
                 raise place.error(f"two columns are named {twice!r}")
         elif any(cells) and cells != header:
