@@ -10,7 +10,8 @@ from schemalab.doctor.request.kinds import FROM_ERROR, place_rule
 from schemalab.doctor.request.places import Place
 from schemalab.doctor.request.reading.complaint import complaint_in
 from schemalab.doctor.request.reading.mentions import PATH, TOKEN, is_marked
-from schemalab.doctor.request.reading.remedies import Case, Remedy, part_of, remedy_for
+from schemalab.doctor.request.reading.remedies import remedy_for
+from schemalab.doctor.request.reading.remedies.case import Case, Remedy, part_of
 from schemalab.doctor.request.reading.spots import spots_in
 from schemalab.doctor.request.reading.subject import Subject, subject_of
 from schemalab.doctor.request.reading.vocabulary import vocabulary
