@@ -8,7 +8,7 @@ from schemalab import wire
 from schemalab.conversation.task import Output, Task
 from schemalab.doctor.diagnose import diagnose_output, diagnose_tools, worst_first
 from schemalab.doctor.facts import FAULT, Rule, Situation
-from schemalab.doctor.fields import FIELD_KINDS, conditions_hold, field_hits
+from schemalab.doctor.fields import FIELD_KINDS, UNLISTED, conditions_hold, field_hits
 from schemalab.doctor.finding import Finding, Measurement
 from schemalab.doctor.rulebook import common_rules, rules_for
 from schemalab.doctor.scan import Hit
@@ -17,6 +17,7 @@ from schemalab.doctor.subjects import Subject
 from schemalab.doctor.toolset import TOOL_KINDS
 from schemalab.doctor.wording import finding_for
 from schemalab.providers import Target
+from schemalab.text import pointer
 from schemalab.text.document import Document
 from schemalab.wire import Layout
 from schemalab.wire.body.translation import foreign_outputs
@@ -54,7 +55,17 @@ def asked_findings(layout: Layout, measured: Iterable[Measurement] = ()) -> list
 
 def request_hits(layout: Layout) -> Iterator[tuple[Rule, Hit]]:
     """Outermost first, which is the order in which servers check and in which repairs are safe."""
-    yield from _field_hits(layout)
+    hits = [*_field_hits(layout), *_fault_hits(layout)]
+    # That a field is unknown is the least to say of it, so any other finding there stands in its place.
+    known = {hit.pointer for rule, hit in hits if rule.kind != UNLISTED and not rule.quiet}
+    return (
+        (rule, hit)
+        for rule, hit in hits
+        if rule.kind != UNLISTED or known.isdisjoint((hit.pointer, pointer.parent(hit.pointer) or hit.pointer))
+    )
+
+
+def _fault_hits(layout: Layout) -> Iterator[tuple[Rule, Hit]]:
     by_id = {rule.id: rule for rule in request_rules(layout) if rule.kind == FAULT and conditions_hold(layout, rule)}
     for fault in wire.FORMATS[layout.target.endpoint].faults(layout):
         if rule := by_id.get(f"request.{fault.name}"):

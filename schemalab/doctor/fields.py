@@ -18,6 +18,7 @@ from schemalab.text import jsontext, pointer
 from schemalab.wire import Layout
 from schemalab.wire.body import edits
 from schemalab.wire.body.fields import dotted
+from schemalab.wire.shapes import as_object
 
 _USUAL_TOKEN_LIMIT = 2048
 
@@ -99,11 +100,28 @@ def _out_of_range(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str
                 yield field, {"wanted": wanted, "nearest": nearest}
 
 
+def _unlisted(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
+    """In the objects at `fields`, or with none in the body."""
+    holders = [field for path in rule.fields for field in _find(layout, path)]
+    for holder in holders if rule.fields else [_Field("", layout.body, None)]:
+        for key, value in as_object(holder.value).items():
+            if key not in rule.values and value is not None:
+                yield _Field(pointer.child(holder.pointer, key), value, holder.value), {}
+
+
+def _surplus(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
+    found = [field for path in rule.fields for field in _find(layout, path) if field.fits(rule.pattern)]
+    return ((field, {"count": len(found)}) for field in found[rule.limit :])
+
+
+UNLISTED = f"{FIELD}unlisted"
 FIELD_KINDS: dict[str, _Kind] = {
     f"{FIELD}present": _where(lambda field, rule: field.fits(rule.pattern)),
     f"{FIELD}mismatch": _where(lambda field, rule: field.value is not None and not field.matches(rule.pattern)),
     f"{FIELD}missing": _where(lambda field, rule: not field.is_set),
     f"{FIELD}range": _out_of_range,
+    f"{FIELD}surplus": _surplus,
+    UNLISTED: _unlisted,
 }
 
 

@@ -72,6 +72,12 @@ def _missing_endpoint(ask: Ask, rule: Rule) -> Hit | None:
 
 
 @_kind
+def _model(ask: Ask, rule: Rule) -> Hit | None:
+    """The rule's conditions say which."""
+    return Hit(ask.places.model, model=ask.target.model)
+
+
+@_kind
 def _unlisted_model(ask: Ask, rule: Rule) -> Hit | None:
     family, model = ask.target.family, ask.target.model
     return Hit(ask.places.model, model=model) if family and model not in family.models else None

@@ -126,13 +126,15 @@ def _candidates(
     quiet = located(suspects(layout), document) if message else []
     if upstream := upstream_of(target, message):
         known = {(finding.rule, finding.pointer) for finding in (*findings, *quiet)}
+        passed_on = []
         for finding in diagnose_body(document, upstream):
             if (finding.rule, finding.pointer) not in known and finding.pointer:
                 is_passed_on = target.facts.signs.upstreams and not finding.rule.startswith("request.")
                 if is_passed_on and finding.effect == "rejected":
-                    findings.append(_behind_gateway(finding, upstream))
+                    passed_on.append(_behind_gateway(finding, upstream))
                 else:
                     quiet.append(finding)
+        findings = passed_on + findings  # ahead of the gateway's own notes, which foresee no refusal
     return findings, quiet
 
 

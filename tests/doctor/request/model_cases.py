@@ -16,6 +16,15 @@ FILE = {"type": "file", "file": {"filename": "a.pdf", "file_data": "data:applica
 DOCUMENT = {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": "JVBERg=="}}
 SILENCE, CACHED = ANSWER | {"content": ""}, {"cache_control": {"type": "ephemeral"}}
 SIGNED = {"type": "thinking", "thinking": "Hm.", "signature": "EqQB" * 30}
+TEXT, DEVELOPER = {"type": "text", "text": "Hi"}, SYSTEM | {"role": "developer"}
+FAILURE = {"type": "tool_result", "tool_use_id": "c", "is_error": True, "content": ""}
+ANY_TOOL = {
+    "tools": [{"toolSpec": {"name": "a", "inputSchema": {"json": closed(a=STRING)}}}],
+    "toolChoice": {"any": {}},
+}
+DESCRIBED_TWICE = closed(a={"$ref": "#/$defs/A", "description": "One"}) | {
+    "$defs": {"A": STRING | {"description": "Two"}}
+}
 PART = "/messages/0/content/0"
 
 
@@ -52,6 +61,13 @@ def thinking(**config):
 
 def converse(**config):
     return {"messages": [{"role": "user", "content": [{"text": "Hi"}]}], "inferenceConfig": config}
+
+
+def answered_by(name):
+    call, result = {"functionCall": {"name": "a", "args": {}}}, {"functionResponse": {"name": name, "response": {}}}
+    return {
+        "contents": [*thinking()["contents"], {"role": "model", "parts": [call]}, {"role": "user", "parts": [result]}]
+    }
 
 
 def failed_in_silence():
@@ -209,5 +225,39 @@ CASES = [
     Case("ollama", chat(saying(FILE)), "ollama.document", R, f"{PART}/type", GPT_4),
     Case("ollama qwen3 messages", messages(saying(DOCUMENT)), "ollama.document-ignored", "ignored", f"{PART}/type", ""),
     Case("llamacpp", chat(saying(FILE)), "llamacpp.document", R, f"{PART}/type", GPT_4),
+
+    at_field("groq llama-3.1-8b-instant", "groq.unlisted-field", NOTE, ANY, top_k=4),
+    Case("groq llama-3.1-8b-instant", chat(QUESTION | {"id": "m"}), "groq.unlisted-field", NOTE, "/messages/0/id", ANY),
+    at_field("groq", "groq.one-answer", R, ANY, n=2),
+    at_field("groq", "groq.logprobs", NOTE, ANY, logprobs=True),
+    Case("mistral", chat(QUESTION | {"name": "Ann"}), "mistral.other-field", NOTE, "/messages/0/name", ANY),
+    Case("mistral", chat(DEVELOPER, QUESTION), "mistral.developer-role", NOTE, "/messages/0/role", ANY),
+    at_field("cerebras", "cerebras.unlisted-field", NOTE, ANY, top_k=4),
+    Case("deepseek - chat", chat(DEVELOPER, QUESTION), "deepseek.developer-role", R, "/messages/0/role", ANY),
+    Case("deepseek - chat", chat(saying(IMAGE)), "deepseek.part", NOTE, f"{PART}/type", ANY),
+    at_field("xai grok-4-fast", "xai.older-effort", NOTE, "xai", reasoning_effort="low"),
+    at_field("xai grok-3-mini", "xai.older-penalty", NOTE, "xai grok-3", presence_penalty=1),
+    at_field("xai", "xai.choice-without-tools", NOTE, ANY, tool_choice="auto"),
+    Case("xai - responses", request("responses", instructions="Be brief.", previous_response_id="r"),
+         "xai.instructions-again", R, "/instructions", "openai - responses"),
+    Case("anthropic", messages(saying(TEXT | {"id": "t1"})), "anthropic.unlisted-field", NOTE, f"{PART}/id", ""),
+    Case("anthropic", messages(saying({"type": "image", "source": {"type": "base64", "media_type": "image/jpg"}})),
+         "anthropic.image-type", R, f"{PART}/source/media_type", ""),
+    Case("anthropic", messages(system=[TEXT | CACHED] * 5), "anthropic.cache-marks", R, "/system/4/cache_control", ""),
+    Case("anthropic", messages(system=[TEXT | CACHED | {"text": ""}]), "anthropic.cached-empty-text", R,
+         "/system/0/cache_control", ""),
+    Case("anthropic", messages(QUESTION, *calls("messages", "c"), saying(FAILURE)), "anthropic.empty-failure", R,
+         "/messages/2/content/0/content", ""),
+    Case(SONNET, messages(QUESTION, ANSWER | {"content": "It is "}), "anthropic.prefill-space", R,
+         "/messages/1/content", ""),
+    Case("bedrock", {"messages": [saying({"document": {"name": "a.pdf"}})]}, "bedrock.document-name", R,
+         f"{PART}/document/name", ""),
+    Case("bedrock anthropic.claude-sonnet-4-6", converse(), "bedrock.no-profile", NOTE, "", "bedrock"),
+    Case("bedrock us.meta.llama3-3-70b-instruct-v1:0", converse() | {"toolConfig": ANY_TOOL}, "bedrock.forced-choice",
+         NOTE, "/toolConfig/toolChoice", "bedrock"),
+    Case("gemini gemini-2.5-flash gemini", answered_by(""), "gemini.unnamed-result", R,
+         "/contents/2/parts/0/functionResponse/name", ""),
+    Case("moonshot", chat(tools=[tool("chat", schema=DESCRIBED_TWICE)]), "moonshot.beside-ref", NOTE,
+         "/tools/0/function/parameters/properties/a/$ref", ANY),
 ]
 # fmt: on

@@ -58,6 +58,17 @@ PLACES = {
     "another format's path": (chat(), "contents[9].parts[0].function_response.name: blank", "/messages/3"),
     "an address that is none": (chat(PICTURE), "That URL is malformed", "/messages/5/content/1"),
     "an everyday word as a name": (chat(n=2), "Unknown fields sent: n", "/n"),
+    "a name after a long lead-in": (chat(user="u"), "Parameter is not known here: user", "/user"),
+    "the role where it may not stand": (
+        chat(PICTURE, PICTURE | {"role": "assistant"}, QUESTION),
+        "Images are only taken in user turns",
+        "/messages/6/content/1",
+    ),
+    "sealed reasoning": (
+        chat(QUESTION, ANSWER | {"content": [{"type": "reasoning"}]}, QUESTION),
+        "That encrypted content has expired",
+        "/messages/6/content/0",
+    ),
     "a name with one word more": (chat(min_tokens=5), "min_fresh_tokens is invalid", "/min_tokens"),
     "a number": (chat(seed=123456), "123456 is too big", "/seed"),
     "the values alone": (chat(reasoning_effort="top"), "Pick one of 'low', 'medium' or 'high'", "/reasoning_effort"),
@@ -112,6 +123,9 @@ def test_the_place_is_told_by(body, error, place):
     ("body", "error", "rule"),
     [
         (chat(), "This one has no chat set-up, so use the /completions route", "error.other-endpoint"),
+        (chat(), "The x-tenant header is missing", "error.wrong-address"),
+        (chat(), "Permission denied, or we did not find the model", "error.unknown-model"),
+        (chat(), "New tokens must be at least 1, got -70", "error.context-length"),
         (chat(), "404: route not found", "error.wrong-address"),
         (chat(*calls("chat", "c2"), QUESTION), "Pair every tool call with a result", "request.call-without-result"),
         (chat(*results("chat", "c9")), "A tool result needs a prior tool call", "request.result-without-call"),
@@ -152,3 +166,7 @@ def test_an_envelope_s_own_words_name_nothing(error):
 def test_an_error_alone_lists_no_guess_about_something_else():
     findings = explain_error("Failed to deserialize messages: `warp_factor` is unknown").findings
     assert [each.rule for each in findings] == ["error.unsupported"]
+
+
+def test_a_crash_of_the_server_s_own_code_names_nothing():
+    assert first(chat(), "name 'tools' is not defined") is None

@@ -180,3 +180,12 @@ def test_accepted_requests_are_not_called_rejected():
 def test_refusals_and_reports_are_found_with_no_error_given():
     assert real_traffic.refusals_foreseen().right >= 56
     assert real_traffic.reports_without_error().right >= 21
+
+
+def test_a_field_that_another_rule_explains_is_not_called_unknown_too():
+    assert [rule for rule, _, _ in said(chat(max_completion_tokens=9), "mistral")] == ["request.new-token-limit"]
+
+
+def test_what_a_gateway_s_upstream_refuses_comes_before_the_gateway_s_own_notes():
+    body = chat(**OPEN_OBJECT) | {"model": "openai/gpt-4o"}
+    assert curl("https://openrouter.ai/api/v1/chat/completions", body).findings[0].rule.startswith("openai.")

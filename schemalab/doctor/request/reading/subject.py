@@ -20,6 +20,7 @@ _KINDS = ("type", "role", "format")
 _MEMBER = re.compile(r"(?:/tools/\d+(?=/function_?[dD]ecl))?\D*\d*")  # the turn or tool around a place
 _OF_A_CALL = re.compile(r"(?i)call|tool_?use|result|response|message")
 _OF_A_SCHEMA = re.compile(r"(?i)\bschema\b")
+_ONLY_IN_A_ROLE = re.compile(r"(?i)\bonly (?:\w+ ){0,2}(?:in|for|on) (?:\w+ ){0,3}\W?(user|assistant|system)\b")
 
 Mentions = dict[Spot, list[Mention]]
 
@@ -89,6 +90,9 @@ def _scores(words: str, complaint: Complaint | None, mentions: Mentions, spots: 
     scores = {spot: _score(found, complaint, asides, spot.path in kinds) for spot, found in mentions.items()}
     if _OF_A_SCHEMA.search(words):
         scores |= {spot: score / 2 for spot, score in scores.items() if spot.area == "turns" and score < Weight.PATH}
+    if home := _ONLY_IN_A_ROLE.search(words):  # so it is sound in that role's turns
+        sound = {spot.pointer for spot in spots if spot.address.startswith(f"turn role={home[1].lower()} ")}
+        scores |= {spot: score - 1 for spot, score in scores.items() if _member_of(spot) in sound}
     if complaint and complaint.is_of_absence:
         named = {spot: [each for each in found if _is_by_name(each, asides)] for spot, found in mentions.items()}
         for holder, field in lacking([spot for spot, found in named.items() if found and spot.path != _CALLS], spots):
