@@ -20,7 +20,7 @@ from schemalab.history.review import Review
 from schemalab.history.store import Store, StoreError, history_file
 from schemalab.session import diagnosis, hosting
 from schemalab.session.access import Access
-from schemalab.watch.environment import bypassing_proxies, redirections, sdk_variables
+from schemalab.watch.environment import bypassing_proxies, makers, redirections, sdk_variables
 from schemalab.watch.exchanges import WatchedServer
 from schemalab.watch.watcher import Remark, Watcher
 
@@ -32,15 +32,28 @@ _WIDEST = 600
 @click.option("--base-url", required=True, help="The server, such as http://localhost:8080/v1.")
 @provider_option
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Where to listen. [default: any free port]")
+@click.option(
+    "--sdk",
+    "sdks",
+    type=click.Choice(makers()),
+    multiple=True,
+    help="Send this SDK, with its key, to the server. May be repeated.",
+)
 @json_option
 @click.argument("program", metavar="[-- COMMAND...]", nargs=-1, type=click.UNPROCESSED)
 @click.pass_context
 def command(
-    context: click.Context, base_url: str, provider: str | None, port: int, as_json: bool, program: tuple[str, ...]
+    context: click.Context,
+    base_url: str,
+    provider: str | None,
+    port: int,
+    sdks: tuple[str, ...],
+    as_json: bool,
+    program: tuple[str, ...],
 ) -> None:
     """Relay an application's requests unchanged, judge each, and keep it in History.
 
-    With COMMAND, run it with the SDKs' base-URL variables set, and exit with its status.
+    With COMMAND, run it with the base-URL variables of this server's SDKs set, and exit with its status.
     """
     if context.find_root().params.get("shared") or hosting.is_shared("127.0.0.1", {}):
         raise SchemaLabError("Watching is not offered in shared mode.")
@@ -52,7 +65,7 @@ def command(
     try:
         with contextlib.suppress(KeyboardInterrupt):
             log.line(f"Watching at {watcher.base_url}, which relays to {server.origin}{server.path}.", bold=True)
-            sys.exit(_run(program, watcher, log) if program else _serve(watcher, log))
+            sys.exit(_run(program, sdks, watcher, log) if program else _serve(sdks, watcher, log))
     finally:
         watcher.stop()
 
@@ -125,19 +138,21 @@ def _causes(review: Review, findings: list[Finding]) -> list[str]:
     return list(filter(None, [*lines, advice and f"Next: {advice}"]))
 
 
-def _serve(watcher: Watcher, log: _Log) -> int:
+def _serve(sdks: tuple[str, ...], watcher: Watcher, log: _Log) -> int:
     log.line("Use that as the SDK's base URL, or set its variable. Ctrl+C stops.")
-    for name, value in sdk_variables(watcher.server, watcher.origin).items():
+    for name, value in sdk_variables(watcher.server, watcher.origin, sdks).items():
         log.line(f"  {name}={value}", dim=True)
     while watcher.is_running:
         time.sleep(0.2)
     raise SchemaLabError("The relay has ended unexpectedly.")
 
 
-def _run(program: tuple[str, ...], watcher: Watcher, log: _Log) -> int:
+def _run(program: tuple[str, ...], sdks: tuple[str, ...], watcher: Watcher, log: _Log) -> int:
     """The program's exit status, as a shell gives it."""
-    variables = redirections(watcher.server, watcher.origin, os.environ)
-    log.line(f"Set for the program: {', '.join(variables)}.", dim=True)
+    variables = redirections(watcher.server, watcher.origin, os.environ, sdks)
+    if not variables:
+        raise SchemaLabError("The SDK's variable names another server. To send it here, key and all, give --sdk.")
+    log.line(f"Set for the program: {', '.join(variables)}. To watch another SDK, give --sdk.", dim=True)
     environment = {**os.environ, **variables, **bypassing_proxies(os.environ)}
     arguments = [shutil.which(program[0]) or program[0], *program[1:]]  # on Windows, npm is npm.cmd
     try:

@@ -110,18 +110,45 @@ def test_shared_mode_does_not_offer_it(monkeypatch):
         ("api.anthropic.com", {"ANTHROPIC_BASE_URL": ""}),
         ("https://generativelanguage.googleapis.com/v1beta", {"GOOGLE_GEMINI_BASE_URL": ""}),
         ("https://api.groq.com/openai/v1", {"OPENAI_BASE_URL": "/openai/v1"}),
-        ("https://openrouter.ai/api/v1", {"OPENAI_BASE_URL": "/api/v1", "ANTHROPIC_BASE_URL": "/api"}),
+        ("https://openrouter.ai/api/v1", {"OPENAI_BASE_URL": "/api/v1"}),
+        ("https://gate.example/v1", {"OPENAI_BASE_URL": "/v1"}),
+        ("https://gate.example/anthropic", {"ANTHROPIC_BASE_URL": "/anthropic"}),
     ],
 )
 def test_no_providers_sdk_is_led_to_a_server_that_is_not_for_it(base_url, paths):
     assert redirections(WatchedServer.at(base_url), LOCAL, {}) == {name: LOCAL + path for name, path in paths.items()}
 
 
-def test_a_gateway_gets_every_sdk_and_the_variables_that_named_it():
+def test_where_variables_name_the_server_only_they_are_moved():
     environment = {"MY_LLM_URL": "https://gate.example/a?b=c", "OTHER_URL": "https://gate.example.org"}
     moved = redirections(WatchedServer.at("https://gate.example/v2/team/v1"), LOCAL, environment)
-    assert (moved["MY_LLM_URL"], "OTHER_URL" in moved) == (f"{LOCAL}/a?b=c", False)
-    assert (moved["OPENAI_BASE_URL"], moved["OLLAMA_HOST"]) == (f"{LOCAL}/v2/team/v1", f"{LOCAL}/v2/team")
+    assert moved == {"MY_LLM_URL": f"{LOCAL}/a?b=c"}
+
+
+def test_the_user_can_say_which_sdks_a_gateway_is_for():
+    url, elsewhere = "https://gate.example/v2/team/v1", {"OPENAI_BASE_URL": "https://other.example/v1"}
+    assert list(redirections(WatchedServer.at(url, "anthropic"), LOCAL, {})) == ["ANTHROPIC_BASE_URL"]
+    chosen = redirections(WatchedServer.at(url), LOCAL, elsewhere, ["openai", "gemini"])
+    assert chosen == {"OPENAI_BASE_URL": f"{LOCAL}/v2/team/v1", "GOOGLE_GEMINI_BASE_URL": f"{LOCAL}/v2/team"}
+
+
+@pytest.mark.parametrize(
+    ("address", "is_set"),
+    [("", True), ("0.0.0.0", True), ("127.0.0.1:9", True), (":9", True), ("localhost:7", False), ("gpu:9", False)],
+)
+def test_on_this_machine_every_sdk_is_led_here_but_one_that_has_another_server(address, is_set):
+    variables = redirections(WatchedServer.at("http://localhost:9"), LOCAL, {"OLLAMA_HOST": address})
+    assert ("OLLAMA_HOST" in variables, "ANTHROPIC_BASE_URL" in variables) == (is_set, True)
+
+
+@pytest.mark.slow
+def test_a_programs_other_provider_keeps_its_requests_and_its_key(monkeypatch):
+    with serve(strict_server) as server, serve(strict_server) as other:
+        monkeypatch.setenv("OPENAI_BASE_URL", other.url)
+        watched(server.url, "--", sys.executable, "-c", PROGRAM)
+        assert (len(server.requests), len(other.requests)) == (0, 2)
+        watched(server.url, "--sdk", "openai", "--", sys.executable, "-c", PROGRAM)
+        assert (len(server.requests), len(other.requests)) == (2, 2)
 
 
 def test_the_program_does_not_ask_a_proxy_for_our_loopback():
