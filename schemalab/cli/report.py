@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from schemalab.cli.console import FAULT_FOUND, FINE, printable, say
-from schemalab.doctor.diagnose import group
+from schemalab.doctor.diagnose import attributed, group, target_name
 from schemalab.doctor.finding import EFFECTS, Finding, Role
 from schemalab.doctor.helpers import helper_for, route_of
 from schemalab.providers import Target
@@ -63,13 +63,13 @@ def print_findings(
 def findings_as_json(
     found: Mapping[Target, list[Finding]], witnesses: "Mapping[Target, Mapping[Finding, Witness]] | None" = None
 ) -> list[dict[str, Any]]:
-    """Worst first. Of several targets, each finding names its own."""
+    """Worst first."""
     listed = []
     for target, findings in found.items():
-        named = {"target": target_name(target, found)} if len(found) > 1 else {}
         proofs = witnesses[target] if witnesses else {}
         listed += [
-            finding.as_json() | named | ({"witness": proofs[finding].value} if finding in proofs else {})
+            attributed(finding, target, found).as_json()
+            | ({"witness": proofs[finding].value} if finding in proofs else {})
             for finding in findings
         ]
     return sorted(listed, key=lambda fields: EFFECTS.index(fields["effect"]))
@@ -101,12 +101,6 @@ def print_route(
 ) -> None:
     if route := route_of(document, target, role or "output", strict):
         say(one_line(f"{file}: {route}"), err=err, dim=True)
-
-
-def target_name(target: Target, among: Iterable[Target]) -> str:
-    """The provider as it was typed, with the model and endpoint where it stands for more than one target."""
-    is_shared = any(other.provider == target.provider and other != target for other in among)
-    return f"{target.provider} {target.model} {target.endpoint}" if is_shared else target.provider
 
 
 def status_of(found: Mapping[Target, list[Finding]]) -> int:

@@ -1,7 +1,7 @@
 """A schema or a tool list, and a target -> findings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
@@ -124,6 +124,17 @@ def group(findings: Iterable[Finding]) -> list[Group]:
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: EFFECTS.index(finding.effect))
+
+
+def target_name(target: Target, among: Iterable[Target]) -> str:
+    """The provider as it was typed, with the model and endpoint where it stands for more than one target."""
+    is_shared = any(other.provider == target.provider and other != target for other in among)
+    return f"{target.provider} {target.model} {target.endpoint}" if is_shared else target.provider
+
+
+def attributed(finding: Finding, target: Target, among: Collection[Target]) -> Finding:
+    """Of several targets, each finding names its own."""
+    return replace(finding, target=target_name(target, among)) if len(among) > 1 else finding
 
 
 @lru_cache(maxsize=256)

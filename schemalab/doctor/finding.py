@@ -24,6 +24,7 @@ class Finding(Struct, frozen=True, gc=False):
     field: str = ""  # in source code, such as `Invoice.taxes`
     file: str = ""  # of source code, which holds `line`
     lines: str = ""  # to write in the source, where the schema is code
+    target: str = ""  # whose it is, in a list that holds those of several
 
     def __repr__(self) -> str:
         return f"Finding({', '.join(f'{name}={value!r}' for name, value in self.as_json().items())})"
@@ -37,9 +38,7 @@ class Finding(Struct, frozen=True, gc=False):
             "message": self.message,
             "evidence": self.evidence,
             "fix": self.fix,
-        } | {
-            name: value for name, value in (("field", self.field), ("file", self.file), ("lines", self.lines)) if value
-        }
+        } | {name: value for name in ("field", "file", "lines", "target") if (value := getattr(self, name))}
 
 
 class Measurement(Struct, frozen=True):

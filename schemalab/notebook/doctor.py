@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from schemalab import providers
-from schemalab.doctor.diagnose import diagnose, worst_first
+from schemalab.doctor.diagnose import attributed, diagnose, worst_first
 from schemalab.doctor.finding import Finding, Role
 from schemalab.doctor.helpers import helper_for, native_target, route_of, sent_for
 from schemalab.doctor.reception import reception
@@ -161,7 +161,9 @@ def fix(
     native = [case.aimed(each, endpoint).target for each in targets]
     followed = follow(case.document, native, role=role, strict=strict) if is_advisable(case.document) else None
     fixed = fix_for_all(case.document, targets, role=role, strict=strict)
-    findings = worst_first(finding for findings in fixed.findings.values() for finding in findings)
+    findings = worst_first(
+        attributed(each, target, fixed.findings) for target, left in fixed.findings.items() for each in left
+    )
     colliding = collisions(case.document, fixed.findings, role=role, strict=strict)
     advice, source = (followed.fixes, followed.text) if followed and followed.fixes else ([], None)
     case = case.aimed(targets[0], endpoint)

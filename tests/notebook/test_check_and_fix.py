@@ -82,3 +82,11 @@ def test_a_schema_that_unrolls_to_millions_of_nodes_is_folded():
 def test_a_wrong_argument_is_named(function, wrong):
     with pytest.raises(schemalab.SchemaLabError, match=next(iter(wrong.values()))):
         function(EVEN, **wrong)
+
+
+def test_what_remains_for_several_providers_says_whose_it_is():
+    dangling = {"type": "object", "properties": {"a": {"$ref": "#/$defs/nothing"}}}
+    repair = schemalab.fix(dangling, ["openai", "anthropic"])
+    assert {finding.target for finding in repair.findings} == {"openai", "anthropic"}
+    assert "· anthropic" in repair._repr_html_()
+    assert {finding.target for finding in schemalab.fix(dangling, "openai").findings} == {""}
