@@ -2,7 +2,7 @@
 
 from schemalab.doctor.helpers import as_sent
 from schemalab.export.formats import export
-from schemalab.session import fixing
+from schemalab.session import fixing, stepper
 from schemalab.session.drafts import SchemaDraft, ToolsDraft
 from schemalab.session.sending import Draft, Prepared
 from schemalab.session.session import Session
@@ -13,12 +13,14 @@ def export_draft(session: Session, format_key: str, draft: Draft, *, loop: bool)
     task, target = prepared.composed.task, prepared.target
     as_tool = task.output.mode == "json_schema" and target.endpoint in target.facts.wire.schema_as_tool
     tools = draft if isinstance(draft, ToolsDraft) else ToolsDraft()
+    saved = {name: stepper.saved_result(tools, name) for name in {*tools.saved_results, *tools.saved_failed}}
     return export(
         format_key,
         connection=session.access.connection(session.workspace.server),
         request=prepared.encoded.request,
         loop=loop,
-        results=tools.saved_results,
+        results={name: result.content for name, result in saved.items() if result},
+        failing={name for name, result in saved.items() if result and result.failed},
         max_rounds=tools.round_limit,
         answer_tool=task.output.name if as_tool else "",
         originals=_originals(prepared, draft.schema, tools),

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cache, partial
 from pathlib import Path
 from types import MappingProxyType
@@ -58,12 +58,14 @@ def export(
     request: wire.Request,
     loop: bool = False,
     results: Mapping[str, str] = MappingProxyType({}),
+    failing: Container[str] = (),
     max_rounds: int = 8,
     answer_tool: str = "",
     originals: Mapping[str, Original] = MappingProxyType({}),
 ) -> str:
-    """`results` maps a tool's name to its stub's result. `answer_tool` names a tool whose input is the answer.
+    """`results` maps a tool's name to its stub's result, which is a failure for those in `failing`.
 
+    `answer_tool` names a tool whose input is the answer.
     `originals` are the schemas that were rewritten to be sent, by the name of their tool, or "" for the answer's.
     """
     if format_key not in FORMATS:
@@ -75,7 +77,7 @@ def export(
         raise SchemaLabError(f"There is no {label} export for {request.endpoint}. Choose from {others}.")
     request = request.with_body(connection.keyring.hide(request.body))
     results, originals = connection.keyring.hide(dict(results), ("content",)), connection.keyring.hide(dict(originals))
-    program = program_for(request, loop, results, answer_tool, originals)
+    program = program_for(request, loop, results, failing, answer_tool, originals)
     access, exporting = access_to(connection, request), wire.FORMATS[request.endpoint].exporting
     client = exporting.sdk if format_key == "sdk" else None
     template = _environment().get_template(f"{_TEMPLATES.get(format_key, 'main.py')}.jinja")

@@ -1,7 +1,7 @@
 """What exported code has to do for a request, in no language."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -30,6 +30,7 @@ class Stub(NamedTuple):
     identifier: str
     schema: Schema
     result: str | None
+    fails: bool  # the result is a failure
 
 
 _ANY_OBJECT = Schema([], {"type": "object"})
@@ -55,7 +56,12 @@ class Program:
 
 
 def program_for(
-    request: wire.Request, loop: bool, results: Mapping[str, str], answer_tool: str, originals: Mapping[str, Original]
+    request: wire.Request,
+    loop: bool,
+    results: Mapping[str, str],
+    failing: Container[str],
+    answer_tool: str,
+    originals: Mapping[str, Original],
 ) -> Program:
     task, body = wire.read_request(request), request.body
     layout = wire.layout_of(body, providers.target(providers.GENERIC, "", request.endpoint))
@@ -66,7 +72,13 @@ def program_for(
         answer = _schema(body, task.output.schema_pointer, task.output.schema)
     names = Names()
     stubs = [
-        Stub(name, names.take(f"run_{re.sub(r'[^A-Za-z0-9]', '_', name)}"), _tool_schema(body, tool), results.get(name))
+        Stub(
+            name,
+            names.take(f"run_{re.sub(r'[^A-Za-z0-9]', '_', name)}"),
+            _tool_schema(body, tool),
+            results.get(name),
+            name in failing,
+        )
         for name, tool in tools.items()
     ]
     schemas = [schema for schema in (answer, *(stub.schema for stub in stubs)) if schema and schema is not _ANY_OBJECT]

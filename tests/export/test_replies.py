@@ -7,6 +7,7 @@ import pytest
 
 from schemalab import providers, wire
 from schemalab.client.connection import Connection
+from schemalab.client.job import Client
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Native, Result, Turn
@@ -16,6 +17,7 @@ from schemalab.export.formats import formats_for
 from tests.export.runners import run
 from tests.servers import completion, delta, serve, sse
 from tests.shared_data import data_files, data_path
+from tests.wire.native import signed_call
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +37,7 @@ def request_for(endpoint, task):
     return wire.encode(task, providers.Target("generic", "m", endpoint)).request
 
 
-def play(format_key, endpoint, task, replies, folder):
+def play(format_key, endpoint, task, replies, folder, result="Done.", failing=()):
     """Runs the tool loop on a server that gives these replies, and then fails."""
     replies = iter(replies)
 
@@ -47,9 +49,14 @@ def play(format_key, endpoint, task, replies, folder):
         return handler.wfile.write(reply)
 
     with serve(respond) as server:
-        connection, results = Connection("mock", "generic", server.url), {tool.name: "Done." for tool in task.tools}
+        connection, results = Connection("mock", "generic", server.url), {tool.name: result for tool in task.tools}
         code = export(
-            format_key, connection=connection, request=request_for(endpoint, task), loop=True, results=results
+            format_key,
+            connection=connection,
+            request=request_for(endpoint, task),
+            loop=True,
+            results=results,
+            failing=failing,
         )
         return run(format_key, code, folder), server.requests
 
@@ -184,7 +191,7 @@ def test_every_keyword_counts_under_every_draft(format_key, schema, good, bad, t
 
 @pytest.mark.parametrize(("endpoint", "stop"), [("gemini", "STOP"), ("converse", "tool_use")])
 def test_a_forced_choice_holds_for_one_round(endpoint, stop, tmp_path):
-    task = Task(QUESTION, tools=PING, tool_choice=ToolChoice("required"))
+    task = Task(QUESTION, tools=PING, tool_choice=ToolChoice("named", "get_weather"))
     _, requests = play("httpx", endpoint, task, [calling(endpoint, stop)], tmp_path)
     target = providers.Target("generic", "m", endpoint)
     assert [wire.layout_of(json.loads(each.body), target).choice for each in requests] == [task.tool_choice, None]
@@ -208,3 +215,24 @@ def test_a_forced_call_that_was_not_made_fails(format_key, choice, reply, tmp_pa
 def test_a_damaged_event_stream_is_no_answer(damage, fault, tmp_path):
     data = damage(data_path("recorded/replies/converse--bedrock--text.eventstream").read_bytes())
     assert fault in play("httpx", "converse", Task(QUESTION, settings=Settings(True)), [data], tmp_path)[0].error
+
+
+@pytest.mark.parametrize("result", ["The city is gone.", '{"error": 1}'])
+@pytest.mark.parametrize(
+    ("endpoint", "format_key"),
+    [(endpoint, key) for endpoint in wire.FORMATS for key in LANGUAGES if key in formats_for(endpoint)],
+)
+def test_a_failure_is_marked_as_the_app_marks_it(endpoint, format_key, result, sandbox_url, tmp_path):
+    task = Task(QUESTION, tools=(Tool("get_weather", None, {"type": "object"}),), settings=Settings(stream=True))
+    if endpoint in providers.load("shannon").endpoints:
+        forced = msgspec.structs.replace(task, tool_choice=ToolChoice("required"))
+        request = wire.encode(forced, providers.Target("shannon", "Kimi-K3-3BIT-REAP", endpoint)).request
+        data = Client(Connection("sandbox", "shannon", sandbox_url)).send(request).response
+    else:
+        data = signed_call(endpoint)
+    _, requests = play(format_key, endpoint, task, [data], tmp_path, result, failing=["get_weather"])
+    reply = wire.decode_body(data).reply()
+    failures = Turn("tool", tuple(Result(call.id, result, failed=True) for call in reply.calls))
+    turns = (*QUESTION, Turn("assistant", reply.calls, Native(endpoint, reply.items)), failures)
+    expected = request_for(endpoint, msgspec.structs.replace(task, turns=turns)).body
+    assert comparable(json.loads(requests[1].body), made_up=True) == comparable(expected, made_up=True)
