@@ -44,6 +44,13 @@ def test_the_variable_makes_everyone_a_visitor(monkeypatch):
     [
         ("visitor_request = 5", "unknown field `visitor_request`"),
         ("[[connections]\n", "line 1"),
+        (
+            '[[connections]]\r\nname = "A"\r\n\r\n[[connections]]\r\n# B\r\nname = 5',
+            "line 6, at `name`: Expected `str`",
+        ),
+        ('# Class\n[[connections]]\nname = "A"\nmodels = [\n  "m",\n  5,\n]\n', "line 4, at `models`"),
+        ('[[connections]]\nname = "A"\n\n[[connections]]\nmodel = "m"', "line 4, .* missing required field `name`"),
+        ('\n[connections]\nname = "A"', "line 2, at `connections`"),
         ('[[connections]]\nname = "Sandbox"', "taken twice"),
         ('[[connections]]\nname = "A"\nprovider = "llama.cpp"', "'llama.cpp'. Did you mean 'llamacpp'"),
         ('[[connections]]\nname = "A"\nprovider = "llama.cpp"\nbase_url = "http://a.test"', "Did you mean"),

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -16,6 +17,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.history.store import data_folder
 from schemalab.mcp_servers.config import configured
 from schemalab.session.drafts import CUSTOM
+from schemalab.text import pointer
 from schemalab.text.document import decode_text
 
 ANY_MODEL = "*"
@@ -79,7 +81,7 @@ def load_config() -> HostConfig:
     try:
         config = _read(decode_text(path.read_bytes()))
         _check(config)
-    except (OSError, ValueError, msgspec.ValidationError, SchemaLabError) as error:
+    except (OSError, ValueError, SchemaLabError) as error:
         raise SchemaLabError(f"{path.name} cannot be used: {error}") from None
     if config.budget_file:
         return replace(config, budget_file=str(path.parent / Path(config.budget_file).expanduser()))
@@ -90,9 +92,27 @@ def _read(text: str) -> HostConfig:
     try:
         return msgspec.convert(tomllib.loads(text), HostConfig)
     except msgspec.ValidationError as error:
-        if any(f"unknown field `{name}`" in str(error) for name in HostConfig.__struct_fields__):
-            raise SchemaLabError(f"{error}. It must stand above the first [[connections]].") from None
-        raise
+        problem, _, place = str(error).partition(" - at `$")
+        unknown = re.findall(r"unknown field `(.*)`", problem)
+        path = [*re.findall(r"\w+", place), *unknown]
+        is_misplaced = unknown and unknown[0] in HostConfig.__struct_fields__
+        hint = " It must stand above the first [[connections]]." if is_misplaced else ""
+        name = next(step for step in reversed(path) if not step.isdigit())
+        raise SchemaLabError(f"line {_line_of(path, text)}, at `{name}`: {problem}.{hint}") from None
+
+
+def _line_of(path: list[str], text: str) -> int:
+    """tomllib keeps no lines, so this is the one after the longest start of the file that lacks the path."""
+    lines, without = text.split("\n"), 0
+    for end in range(1, len(lines) + 1):
+        try:
+            pointer.lookup(tomllib.loads("\n".join([*lines[:end], ""])), pointer.join(path))
+            break
+        except tomllib.TOMLDecodeError:  # cut inside a value of several lines
+            continue
+        except LookupError:
+            without = end
+    return without + 1
 
 
 def _check(config: HostConfig) -> None:
