@@ -76,3 +76,13 @@ def test_an_image_is_accepted_and_the_loss_of_a_pdf_is_foretold(session, endpoin
     findings = request_findings(wire.layout_of(prepared.encoded.body, prepared.target))
     assert prepared.left_behind or findings[0].rule.startswith("ollama.document")
     assert send(session, draft).exchange.was_accepted == all(each.effect != "rejected" for each in findings)
+
+
+@both_endpoints
+def test_reasoning_is_not_asked_of_a_model_that_is_listed_without_it(session, endpoint):
+    server, draft = session.workspace.server, OutputDraft(prompt="Say hello.")
+    server.endpoint, server.reasoning, server.max_tokens = endpoint, "high", 4
+    assert send(session, draft).verdict.kind == "rejected"
+    session.catalogue.fetch(server)
+    assert any("cannot reason" in note for note in session.prepare(draft).encoded.notes)
+    assert send(session, draft).exchange.status == 200

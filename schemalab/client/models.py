@@ -66,7 +66,9 @@ class Listing:
     error: str = ""
 
     def find(self, model_id: str) -> Model | None:
-        return next((model for model in self.models if model.id == model_id), None)
+        """Ollama lists as NAME:latest what everybody calls NAME."""
+        spellings = (model_id, f"{model_id}:latest")
+        return next((model for spelt in spellings for model in self.models if model.id == spelt), None)
 
     def first_choice(self) -> Model:
         """One that chats, runs on the server itself and takes tools, as far as the list has such a one."""

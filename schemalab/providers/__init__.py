@@ -29,6 +29,7 @@ class Capabilities(msgspec.Struct, frozen=True, omit_defaults=True):
     json_object: bool | None = None
     json_schema: bool | None = None
     forced_choice: bool | None = None
+    reasoning: bool | None = None
 
 
 class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -102,6 +103,7 @@ class Local(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ports: tuple[int, ...]  # the usual ones
     answers: dict[str, str]  # a path -> a regular expression that only its headers or body match, asked with no key
     command: str = ""  # fetches a small model and serves it
+    hint: str = ""  # what that command needs first
 
 
 class ReasoningSpelling(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

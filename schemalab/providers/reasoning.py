@@ -14,6 +14,8 @@ from schemalab.providers.recognise import provider_of_model
 def reasoning_spelling(target: Target) -> ReasoningSpelling:
     """Each table that fits is laid over those before it."""
     spelling = ReasoningSpelling()
+    if target.reported.reasoning is False:
+        return spelling
     for table, traits in _tables(target):
         is_here = not table.endpoints or target.endpoint in table.endpoints
         if is_here and table.trait in (None, *traits) and re.search(table.match or "", target.model):

@@ -32,4 +32,4 @@ class OllamaModelList(ModelList):
     def capabilities_of(self, entry: dict[str, Any]) -> dict[str, bool]:
         """The list is whole, so it says no by omission."""
         listed = entry.get("capabilities")
-        return {"tools": "tools" in listed} if isinstance(listed, list) else {}
+        return {"tools": "tools" in listed, "reasoning": "thinking" in listed} if isinstance(listed, list) else {}

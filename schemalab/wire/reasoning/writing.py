@@ -43,6 +43,8 @@ def reasoning_remark(settings: Settings, target: Target) -> str:
     if (sent := nearest(asked, spelling, _token_limit(settings, target))) == asked:
         return ""
     model = f"{target.model} on {target.endpoint}"
+    if target.reported.reasoning is False:
+        return "" if asked == "off" else f"Its server says that {target.model} cannot reason, so no setting is sent."
     if sent is None and spelling.budget:
         return f"The token limit is too low for {model} to reason, so the reasoning setting is not sent."
     if sent is None:
