@@ -10,11 +10,14 @@ from components.shared.staleness import stale_label
 from components.shared.views.answer import reasoning_view
 from components.shared.views.basics import NOTHING, box, clip, count, heading, notice, paragraph, quiet, show
 from schemalab.session import actions, freshness, retrying, stepper
+from schemalab.session.drafts import ToolsDraft
 from schemalab.session.runs import Run
 from schemalab.session.sending import Draft
 from schemalab.session.session import Session
 from schemalab.stepper import retry, rounds
 from schemalab.stepper.rounds import Round
+
+_MOST_FAULTS_SHOWN = 5
 
 
 def review_of(session: Session, round_: Round) -> Run | None:
@@ -74,8 +77,8 @@ def reply(session: Session, scope: str, draft: Draft, round_: Round, *, with_cal
         show(heading(f"Round {round_.number}"), quiet(why), reasoning_view(round_.reply.reasoning), *said)
         return
     stale_label(freshness.answer_staleness(session, review, draft))
-    if retries := retry.retry_count(round_):
-        show(_outcome(session, round_, review, retries))
+    if retry.retry_count(round_):
+        show(_outcome(session, round_, review))
     result.result(session, scope, review, with_calls=with_calls)
     if review.verdict.choices:
         show(heading("The conversation goes on from choice 1"))
@@ -83,26 +86,32 @@ def reply(session: Session, scope: str, draft: Draft, round_: Round, *, with_cal
         _retry(session, scope, draft, round_, review)
 
 
-def _outcome(session: Session, round_: Round, review: Run, retries: int) -> Markup:
+def _outcome(session: Session, round_: Round, review: Run) -> Markup:
     def view() -> Markup:
         earlier = rounds.round_of(round_.before)
-        worked = retrying.deciding_verdict(review).kind == "valid"
-        said = retrying.outcome(retries, review_of(session, earlier) if earlier else None, review)
+        worked = retrying.has_worked(round_, review)
+        said = retrying.outcome(round_, review_of(session, earlier) if earlier else None, review)
         caveat = "The sandbox mends whatever it can when told to. A real model may not."
         return notice(said, "good" if worked else "warn") + quiet(caveat * review.exchange.simulated)
 
-    return state.memo("retry outcome", (review.exchange.id, retries), view)
+    return state.memo("retry outcome", review.exchange.id, view)
 
 
 def _retry(session: Session, scope: str, draft: Draft, round_: Round, review: Run) -> None:
     message = state.memo(f"retry {scope}", review.exchange.id, lambda: retrying.message_for(review))
-    if not message:
+    faults = retrying.call_faults(review).values() if isinstance(draft, ToolsDraft) else ()
+    if message:
+        carrier = "the failed result of its call" if round_.reply.calls else "your next message"
+        about = f"One more request sends the answer back, with this as {carrier}:"
+    elif faults:
+        about = "One more request gives each invalid call its fault as a failed result, in place of its card's:"
+        message = "\n\n".join(list(dict.fromkeys(faults))[:_MOST_FAULTS_SHOWN])
+    else:
         return
     with st.container(border=True, gap="xsmall"):
         send = state.on_send(session.send, scope, draft, retry=True)
         st.button("Retry with the errors", key=f"retry-{scope}", on_click=send, icon=":material/replay:")
-        carrier = "the failed result of its call" if round_.reply.calls else "your next message"
-        show(quiet(f"One more request sends the answer back, with this as {carrier}:"), box(paragraph(message)))
+        show(quiet(about), box(paragraph(message)))
 
 
 def follow_up(scope: str, draft: Draft, round_: Round, title: str) -> None:

@@ -23,8 +23,7 @@ _MOST_READY_OFFERED = 3
 def sandbox_note(session: Session, scope: str, run: Run) -> None:
     """Beside a page's simulated answer to a prompt of the user's own. A lesson's prompts are made for the sandbox."""
     is_simulated = run.exchange.simulated and run.exchange.was_accepted
-    sent = run.snapshot and (run.snapshot.output or run.snapshot.tools)
-    if not (is_simulated and scope in ("output", "tools") and sent) or examples.is_example_prompt(sent.prompt):
+    if not (is_simulated and scope in ("output", "tools") and examples.has_own_words(run.composed.task.turns)):
         return
     caveat = "The sandbox is no language model. It makes up values from the words of your prompt, so do not trust them."
     if session.workspace.server.preset != SANDBOX:
@@ -88,7 +87,7 @@ def _results(session: Session, found: list[LocalServer], moment: float) -> None:
 
 def _how_to_start(is_empty: bool) -> list[Markup]:
     commands = [
-        stack([quiet(f"With {providers.load(name).label}:"), code(program.command, "text")])
+        stack([quiet(f"With {providers.load(name).label}:"), code(program.command, "text"), quiet(program.hint)])
         for name, program in programs().items()
         if program.command
     ]

@@ -10,7 +10,7 @@ from schemalab.schema.sample import Sampler
 from schemalab.text import jsontext
 
 # As this app, Instructor and Pydantic AI begin theirs.
-_COMPLAINT = re.compile(r"answer was not accepted|validation errors?\b", re.I)
+_COMPLAINT = re.compile(r"(?:answer|call) was not accepted|validation errors?\b", re.I)
 _OPENING = 100  # characters
 
 

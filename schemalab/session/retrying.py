@@ -5,6 +5,7 @@ from schemalab.history.review import Review
 from schemalab.session import diagnosis
 from schemalab.session.runs import Run
 from schemalab.stepper import retry
+from schemalab.stepper.rounds import Round, round_of
 from schemalab.verdict import Verdict
 
 
@@ -28,9 +29,22 @@ def message_for(review: Review) -> str:
     return retry.retry_message(verdict, task.output.name if went_as_tool else "")
 
 
-def outcome(count: int, before: Review | None, after: Review) -> str:
-    """Of the `count`th retry in a row. `before` is the answer that was sent back, if it is still in History."""
+def call_faults(review: Review) -> dict[str, str]:
+    """By the id of each invalid call, the failed result that a retry gives it."""
+    checks = review.verdict.by_choice[0].calls
+    return {check.call.id: words for check in checks if (words := retry.call_retry_message(check.verdict))}
+
+
+def has_worked(round_: Round, review: Review) -> bool:
+    """Of the retry that led to this round. Invalid calls are mended by valid ones, not by giving them up."""
+    earlier = round_of(round_.before)
+    return deciding_verdict(review).kind == ("calls" if earlier and earlier.waiting else "valid")
+
+
+def outcome(round_: Round, before: Review | None, after: Review) -> str:
+    """Of the retry that led to this round. `before` is the answer that was sent back, if it is still in History."""
+    count = retry.retry_count(round_)
     name, now = "The retry" if count == 1 else f"Retry {count}", deciding_verdict(after)
     then = deciding_verdict(before).title if before else now.title
     change = f"{then} → {now.title}" if then != now.title else f"still {then}" if before else then
-    return f"{name} {'worked' if now.kind == 'valid' else 'did not work'}: {change}."
+    return f"{name} {'worked' if has_worked(round_, after) else 'did not work'}: {change}."

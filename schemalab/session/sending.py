@@ -128,13 +128,18 @@ class Sending:
         return stepper.next_turns(self.draft)
 
     def _retry_turns(self) -> tuple[Turn, ...]:
-        round_ = stepper.round_in_view(self.draft)
+        draft, round_ = self.draft, stepper.round_in_view(self.draft)
         review = round_ and self.visitor.review(round_.reply.exchange_id)
-        if not (round_ and review and (message := retrying.message_for(review))):
-            raise SchemaLabError("The answer in view has no fault to send back.")
-        if stepper.has_new_prompt(self.draft):
+        if stepper.has_new_prompt(draft):
             raise SchemaLabError("The prompt has changed since that answer, so there is nothing to retry.")
-        return prompted(self.draft, turns_after_retry(round_, message))
+        if round_ and review and (message := retrying.message_for(review)):
+            return prompted(draft, turns_after_retry(round_, message))
+        if not (round_ and review and isinstance(draft, ToolsDraft) and (faults := retrying.call_faults(review))):
+            raise SchemaLabError("The answer in view has no fault to send back.")
+        for call in round_.waiting:
+            if call.id in faults:  # on our own copy, so what the user typed on its card stays
+                stepper.edit_result(draft, round_, call, content=faults[call.id], failed=True, attachments=())
+        return self._next_turns()
 
     def _remark(self, text: str, draft: Draft | None, sidebar: str | None = None) -> None:
         self.visitor.remarks[self.scope] = Remark.on(text, self.path, draft, sidebar)

@@ -1,10 +1,12 @@
 """Sending an answer's faults back to the model, as retry libraries do."""
 
 from schemalab.conversation.turns import Result, Turn
+from schemalab.schema.validation import Problem
 from schemalab.stepper.rounds import Round
 from schemalab.verdict import Kind, Verdict
 
 _OPENING = "Your last answer was not accepted."
+_CALL_OPENING = "This call was not accepted, and did not run."
 _MOST_PROBLEMS = 20
 _REASONS: dict[Kind, str] = {
     "invalid": "It breaks these rules:",
@@ -26,14 +28,25 @@ def retry_message(verdict: Verdict, tool: str = "") -> str:
     problems = verdict.problems if verdict.parsed else ()
     if verdict.kind == "fenced" and problems:
         reason += " It also breaks these rules:"
-    listed = [f"- {problem.pointer or 'root'}: {problem.message}" for problem in problems[:_MOST_PROBLEMS]]
-    more = [f"- and {len(problems) - len(listed)} more"] if len(problems) > len(listed) else []
     request = (
         f"Call {tool} with the whole corrected answer."
         if tool
         else "Answer again with the whole corrected JSON, and nothing else."
     )
-    return "\n".join([f"{_OPENING} {reason}", *listed, *more, request])
+    return "\n".join([f"{_OPENING} {reason}", *_listed(problems), request])
+
+
+def call_retry_message(verdict: Verdict) -> str:
+    """The failed result of a call with this verdict, or "" if the model is not at fault."""
+    if verdict.kind not in ("invalid", "bad_calls"):
+        return ""
+    reason = "Its arguments break these rules:" if verdict.problems else verdict.detail
+    return "\n".join([f"{_CALL_OPENING} {reason}", *_listed(verdict.problems), "Correct it, and call again."])
+
+
+def _listed(problems: tuple[Problem, ...]) -> list[str]:
+    listed = [f"- {problem.pointer or 'root'}: {problem.message}" for problem in problems[:_MOST_PROBLEMS]]
+    return listed + ([f"- and {len(problems) - len(listed)} more"] if len(problems) > len(listed) else [])
 
 
 def turns_after_retry(round_: Round, message: str) -> tuple[Turn, ...]:
@@ -43,7 +56,8 @@ def turns_after_retry(round_: Round, message: str) -> tuple[Turn, ...]:
 
 
 def is_retry(turn: Turn) -> bool:
-    return any(text.startswith(_OPENING) for text in (turn.text, *(result.content for result in turn.results)))
+    texts = (turn.text, *(result.content for result in turn.results))
+    return any(text.startswith((_OPENING, _CALL_OPENING)) for text in texts)
 
 
 def retry_count(round_: Round) -> int:

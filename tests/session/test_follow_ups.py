@@ -62,7 +62,10 @@ def test_the_sandbox_mends_what_a_retry_tells_it(sandbox_url, kind, endpoint, fa
     else:
         assert (last.role, last.text) == ("user", words)
     assert not rejections(second)
-    assert retrying.outcome(1, first, second) == f"The retry worked: {first.verdict.title} → Valid."
+    assert (
+        retrying.outcome(stepper.round_in_view(draft), first, second)
+        == f"The retry worked: {first.verdict.title} → Valid."
+    )
 
 
 def test_a_rule_that_never_reached_the_model_is_kept_after_a_retry():
@@ -96,9 +99,9 @@ def test_a_retry_in_the_native_formats(endpoint, wrong, reason):
 
 def test_a_retry_that_fails_says_so_and_can_be_tried_again():
     session, draft = new_session(stream=False, max_tokens=1), asking()
-    first = send(session, draft)
+    send(session, draft)
     second, third = send(session, draft, retry=True), send(session, draft, retry=True)
-    assert retrying.outcome(1, first, second) == "The retry did not work: still Cut off."
+    assert retrying.outcome(stepper.round_in_view(draft), second, third) == "Retry 2 did not work: still Cut off."
     assert (retry_count(stepper.round_in_view(draft)), len(said(third))) == (2, 5)
 
 
@@ -164,3 +167,43 @@ def test_a_reopened_follow_up_has_its_prompt_and_goes_on():
     actions.load_example(session, "output", "Ticket")
     actions.reopen(session, run)
     assert (draft.prompt, draft.conversation.turns) == ("Ada is 36.", turns)
+
+
+@pytest.mark.parametrize("endpoint", ["chat", "responses", "messages"])
+def test_a_retry_mends_an_invalid_call(sandbox_url, endpoint):
+    session, draft = new_session(url=sandbox_url, rules="shannon", endpoint=endpoint), examples.tools("One call")
+    session.access.typed.headers[session.access.slot(session.workspace.server)] = "x-sandbox-fault: bad_arguments"
+    first, second = send(session, draft), send(session, draft, retry=True)
+    [result] = wire.read_request(second.request).turns[-1].results
+    assert result.content.endswith(*retrying.call_faults(first).values())
+    said = retrying.outcome(stepper.round_in_view(draft), first, second)
+    assert said == "The retry worked: Invalid call → Tool calls."
+
+
+def test_a_retry_fails_only_the_invalid_calls_and_keeps_what_was_typed():
+    made = [("get_weather", '{"city": 3}'), ("nope", "{}"), ("get_weather", '{"city": "Rome"}')]
+    calls = [{"id": f"c{n}", "function": {"name": name, "arguments": given}} for n, (name, given) in enumerate(made)]
+    replies = iter([completion(None, "tool_calls", tool_calls=calls), completion("I give up.")])
+    with serve(lambda handler: handler.reply(next(replies))) as server:
+        session, draft = new_session(url=server.url, model="m"), examples.tools("One call")
+        draft.saved_results = {}
+        first, round_ = send(session, draft), stepper.round_in_view(draft)
+        stepper.edit_result(draft, round_, round_.waiting[0], content="Mine")
+        send(session, draft, retry=True)
+        assert session.remarks["test"].endswith("Still empty: get_weather.")
+        stepper.edit_result(draft, round_, round_.waiting[2], content="Sunny")
+        second = send(session, draft, retry=True)
+    wrong, unknown, right = stepper.round_in_view(draft).before[-1].results
+    assert '- /city: 3 is not of type "string"' in wrong.content
+    assert 'Unknown tool "nope"' in unknown.content
+    assert (wrong.failed, unknown.failed, right.failed, right.content) == (True, True, False, "Sunny")
+    assert [each.content for each in draft.edits.values()] == ["Mine"]
+    assert retrying.outcome(stepper.round_in_view(draft), first, second).startswith("The retry did not work")
+
+
+def test_a_follow_up_counts_as_the_users_own_words_and_a_retry_does_not():
+    session, draft = new_session(), examples.output("Lost rules")
+    reviews = [send(session, draft), send(session, draft, retry=True)]
+    type_message(draft, "Best regards, Priya")
+    reviews.append(send(session, draft))
+    assert [examples.has_own_words(each.composed.task.turns) for each in reviews] == [False, False, True]

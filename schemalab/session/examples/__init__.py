@@ -6,8 +6,10 @@ from pathlib import Path
 
 import msgspec
 
+from schemalab.conversation.turns import Turn
 from schemalab.session.drafts import OutputDraft, ToolsDraft, Workspace
 from schemalab.session.workspace_file import copy_of
+from schemalab.stepper.retry import is_retry
 
 
 @cache
@@ -48,8 +50,10 @@ def name_of(draft: OutputDraft | ToolsDraft) -> str | None:
     return None
 
 
-def is_example_prompt(prompt: str) -> bool:
-    return any(example.prompt == prompt for example in (*_outputs().values(), *_tools().values()))
+def has_own_words(turns: tuple[Turn, ...]) -> bool:
+    """Whether the user has said anything but an example's prompt, or the words of a retry."""
+    known = {example.prompt for example in (*_outputs().values(), *_tools().values())}
+    return any(turn.role == "user" and turn.text not in known and not is_retry(turn) for turn in turns)
 
 
 def _content(draft: OutputDraft | ToolsDraft) -> tuple[str, str]:
