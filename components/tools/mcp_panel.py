@@ -73,34 +73,34 @@ def draw(session: Session, draft: ToolsDraft) -> None:
 
 
 def _server(session: Session, draft: ToolsDraft, entry: Entry) -> None:
-    link, name = session.visitor.mcp.by_name.get(entry.name), entry.name
-    is_connecting, is_connected = bool(link and link.listing), bool(link and not link.fault)
-    status = "connecting…" if is_connecting else count(len(link.tools), "tool") if link and is_connected else ""
+    link = session.visitor.mcp.by_name.get(entry.name)
     with st.container(horizontal=True, vertical_alignment="center"):
-        show(
-            row(
-                Markup("<b>{}</b>").format(name), quiet("" if entry.fault else "HTTP" if entry.url else "stdio"), status
-            )
-        )
-        if not is_connecting and not entry.fault:
-            connect = state.on_click(connecting.connect, session, name)
-            st.button(
-                "Reconnect" if is_connected else "Connect", key=f"mcp-connect-{name}", on_click=connect, size="small"
-            )
-        if link and (is_connected or link.tools or entry.url):
-            disconnect = state.on_click(connecting.disconnect, session, name)
-            st.button(
-                "Stop" if is_connecting else "Disconnect", key=f"mcp-end-{name}", on_click=disconnect, size="small"
-            )
-    if entry.fault or (link and link.fault):
-        show(notice(link.fault if link else entry.fault, "bad"))
-    elif link and not is_connecting:
+        _heading(session, entry, link)
+    if fault := link.fault if link else entry.fault:
+        show(notice(fault, "bad"))
+    elif link and not link.listing:
         trouble, stderr = link.server.trouble, link.server.stderr
         show(
             notice(trouble, "warn") if trouble else NOTHING,
             fold("Its stderr", preformatted(stderr)) if stderr and stderr not in trouble else NOTHING,
         )
         _tools(session, draft, link)
+
+
+def _heading(session: Session, entry: Entry, link: Link | None) -> None:
+    status, buttons = "", {} if entry.fault else {"Connect": connecting.connect}
+    if link and link.listing:
+        status, buttons = "connecting…", {"Stop": connecting.disconnect}
+    elif link:
+        status = "" if link.fault else count(len(link.tools), "tool")
+        buttons = {"Reconnect": connecting.connect, "Disconnect": connecting.disconnect}
+    transport = "" if entry.fault else "HTTP" if entry.url else "stdio"
+    show(row(Markup("<b>{}</b>").format(entry.name), quiet(transport), status))
+    for text, action in buttons.items():
+        click = state.on_click(action, session, entry.name)
+        st.button(text, key=f"mcp-{text}-{entry.name}", on_click=click, size="small")
+    if link and link.listing:  # or the second half of a double click on Connect would come down on Stop
+        st.button("Connect", key=f"mcp-busy-{entry.name}", disabled=True, size="small")
 
 
 def _tools(session: Session, draft: ToolsDraft, link: Link) -> None:

@@ -12,68 +12,75 @@ from schemalab.session.mcp import running
 from schemalab.session.mcp.running import ServerCall
 from schemalab.session.session import Session
 
-
-def is_running(session: Session, served: ServerCall | None) -> bool:
-    return bool(served and served.last_run in session.server_calls)
+_RUN = ":material/play_arrow:"
 
 
-def controls(session: Session, name: str, draft: ToolsDraft, served: ServerCall, current: Result) -> None:
+def is_running(session: Session, call: ServerCall | None) -> bool:
+    return bool(call and call.last_run in session.server_calls)
+
+
+def controls(session: Session, card: str, draft: ToolsDraft, call: ServerCall, current: Result) -> None:
     """`current` is what the card holds."""
-    values, run, server = state.screen().values, served.last_run, served.served.server.entry.name
-    attempt = f"{name}-{served.attempts}"  # a click that was meant for an earlier attempt finds no button
-
-    def ask(is_asking: bool) -> None:
-        values[f"asking {name}"] = attempt if is_asking else ""
-
-    def start(*, allow: bool = False) -> None:
-        if allow:
-            session.visitor.mcp.allow(served.name, True)
-        running.start(session.visitor, served)
-
-    def put_back(outcome: Outcome) -> None:
-        with session.replacing("put the server's result back"):
-            draft.edits[served.key] = outcome.result(served.call.id)
-
-    doubt = served.doubt
-    is_asking = bool(doubt) and values.get(f"asking {name}") == attempt
+    key = f"{card}-{call.attempts}"  # a click that was meant for an earlier attempt finds no button
+    is_asking = bool(state.screen().values.get(f"asking {key}") and call.doubt)
     box = st.container(gap="xsmall")  # one place in the card, so that the question moves no box that is being typed in
     if is_asking:
-        show(notice(f"{doubt} Run it on {server}?", "warn"), into=box)
+        show(notice(f"{call.doubt} Run it on {call.server_name}?", "warn"), into=box)
     with box.container(horizontal=True, vertical_alignment="center"):
-        if run and is_running(session, served):
+        if call.last_run and is_running(session, call):
             # Stop must not stand where the second half of a double click comes down.
-            st.button("Run on server", key=f"server-busy-{attempt}", disabled=True, icon=":material/play_arrow:")
-            show(quiet(f"Running on {server}…"))
-            st.button("Stop", key=f"server-stop-{attempt}", on_click=run.stop, icon=":material/stop:")
+            st.button("Run on server", key=f"server-busy-{key}", disabled=True, icon=_RUN)
+            show(quiet(f"Running on {call.server_name}…"))
+            st.button("Stop", key=f"server-stop-{key}", on_click=call.last_run.stop, icon=":material/stop:")
         elif is_asking:
-            st.button("Cancel", key=f"server-cancel-{attempt}", on_click=state.on_click(ask, False))
-            st.button("Run it", key=f"server-confirm-{attempt}", on_click=state.on_click(start), type="primary")
-            if not (served.served.tool.is_read_only or served.served.is_allowed):
-                hint = "Until you disconnect, its calls run at one click, and Run to the end runs them."
-                always = state.on_click(start, allow=True)
-                st.button("Run it, and allow this tool", key=f"server-allow-{attempt}", on_click=always, help=hint)
+            _answers(session, key, call)
         else:
-            st.button(
-                "Run on server",
-                key=f"server-start-{attempt}",
-                on_click=state.on_click(ask, True) if doubt else state.on_click(start),
-                disabled=served.arguments is None,
-                icon=":material/play_arrow:",
-            )
-            show(
-                quiet(
-                    served.fault if served.arguments is None else f"Ran on {server}." if run and run.outcome else server
-                )
-            )
-            if run and run.outcome and run.outcome.text != current.content:
-                restore = state.on_click(put_back, run.outcome)
-                st.button("Put its result back", key=f"server-back-{attempt}", on_click=restore, type="tertiary")
+            _offer(session, key, call)
+            if call.outcome and call.outcome.text != current.content:
+                restore = state.on_click(_put_back, session, draft, call, call.outcome)
+                st.button("Put its result back", key=f"server-back-{key}", on_click=restore, type="tertiary")
 
 
-def remarks(session: Session, served: ServerCall) -> Markup:
+def _offer(session: Session, key: str, call: ServerCall) -> None:
+    click = state.on_click(_ask, key, True) if call.doubt else state.on_click(running.start, session.visitor, call)
+    st.button("Run on server", key=f"server-start-{key}", on_click=click, disabled=call.arguments is None, icon=_RUN)
+    if call.arguments is None:
+        show(quiet(call.fault))
+    else:
+        show(quiet(f"Ran on {call.server_name}." if call.outcome else call.server_name))
+
+
+def _answers(session: Session, key: str, call: ServerCall) -> None:
+    def allow_and_start() -> None:
+        session.visitor.mcp.allow(call.name, True)
+        running.start(session.visitor, call)
+
+    start = state.on_click(running.start, session.visitor, call)
+    st.button("Cancel", key=f"server-cancel-{key}", on_click=state.on_click(_ask, key, False))
+    st.button("Run it", key=f"server-confirm-{key}", on_click=start, type="primary")
+    if call.needs_consent:
+        hint = "Until you disconnect, its calls run at one click, and Run to the end runs them."
+        st.button(
+            "Run it, and allow this tool",
+            key=f"server-allow-{key}",
+            on_click=state.on_click(allow_and_start),
+            help=hint,
+        )
+
+
+def _ask(key: str, is_asking: bool) -> None:
+    state.screen().values[f"asking {key}"] = is_asking
+
+
+def _put_back(session: Session, draft: ToolsDraft, call: ServerCall, outcome: Outcome) -> None:
+    with session.replacing("put the server's result back"):
+        draft.edits[call.key] = outcome.result(call.call.id)
+
+
+def remarks(session: Session, call: ServerCall) -> Markup:
     """About what the server gave, whatever has been made of it since."""
-    run = served.last_run
-    if run is None or is_running(session, served):
+    run = call.last_run
+    if run is None or is_running(session, call):
         return NOTHING
     if not (outcome := run.outcome):
         return notice(run.fault, "bad")

@@ -45,7 +45,7 @@ def take(session: Session, draft: ToolsDraft, link: Link, listed: Sequence[Serve
     link.tools, link.allowed = new, link.allowed & same
     renamed = [name for name, tool in new.items() if name != tool.name]
     clash = f" Where a name was taken, the tool has its server's in front, as in {renamed[0]}." if renamed else ""
-    return f"Connected to {link.name}. Its tools are in the editor, and Undo takes them out again.{clash}"
+    return f"Connected to {link.name}. Its tools are in the editor.{clash}"
 
 
 def tick(session: Session, draft: ToolsDraft, link: Link, names: Collection[str], is_on: bool) -> None:

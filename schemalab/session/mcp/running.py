@@ -8,6 +8,7 @@ from typing import Any
 
 from schemalab.conversation.turns import Call, Turn
 from schemalab.errors import SchemaLabError
+from schemalab.mcp_servers.results import Outcome
 from schemalab.session import fixing, stepper
 from schemalab.session.drafts import ToolsDraft
 from schemalab.session.mcp.links import CallRun
@@ -37,6 +38,18 @@ class ServerCall:
     has_saved_result: bool
 
     @property
+    def server_name(self) -> str:
+        return self.served.server.entry.name
+
+    @property
+    def needs_consent(self) -> bool:
+        return not (self.served.tool.is_read_only or self.served.is_allowed)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.last_run.outcome if self.last_run else None
+
+    @property
     def attempts(self) -> int:
         return self.last_run.attempt if self.last_run else 0
 
@@ -51,15 +64,12 @@ class ServerCall:
     @property
     def doubt(self) -> str:
         """Why to ask before it runs, or ""."""
-        served, last = self.served, self.last_run
-        may_write = not served.tool.is_read_only
-        reasons = [
-            f"{self.call.name} is not marked read-only, so it may change something."
-            * (may_write and not served.is_allowed),
-            "This call has been sent once already." * bool(last and (last.outcome or may_write)),
-            self.fault,
-        ]
-        return " ".join(filter(None, reasons))
+        reasons = []
+        if self.needs_consent:
+            reasons.append(f"{self.call.name} is not marked read-only, so it may change something.")
+        if self.outcome or (self.last_run and not self.served.tool.is_read_only):  # one that timed out may have acted
+            reasons.append("This call has been sent once already.")
+        return " ".join([*reasons, self.fault]).strip()
 
 
 def server_call(visitor: Visitor, draft: ToolsDraft, round_: Round, call: Call) -> ServerCall | None:
