@@ -59,4 +59,5 @@ def _adapter(function: Callable[..., Any]) -> Any:
     import pydantic
 
     wrapper = functools.wraps(function)(lambda *unnamed, **named: function(*unnamed, **named))
-    return pydantic.TypeAdapter(function if inspect.isclass(function) else wrapper)
+    adapted: Any = function if inspect.isclass(function) else wrapper
+    return pydantic.TypeAdapter(adapted)
