@@ -12,12 +12,13 @@ from markupsafe import Markup
 
 from components.compare import case_files, matching_help
 from components.shared import attaching, keep_button, state
-from components.shared.views.basics import clip, count, join, quiet, sentence, show
+from components.shared.views.basics import clip, join, quiet, sentence, show
 from schemalab.compare import case_drafts, drafting
 from schemalab.conversation.task import Task
 from schemalab.session.drafts import CaseDraft
 from schemalab.session.opening import PAGE_TITLES
 from schemalab.session.session import Session
+from schemalab.text.plural import count
 
 _PAGE_SIZE = 10
 _PAGE = "compare-case-page"

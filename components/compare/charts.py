@@ -10,7 +10,6 @@ from components.shared.views.basics import (
     NOTHING,
     box,
     clip,
-    count,
     duration,
     heading,
     join,
@@ -28,6 +27,7 @@ from schemalab.compare.results import Results, Trial
 from schemalab.compare.run import Comparison
 from schemalab.pricing import describe_dollars
 from schemalab.text import jsontext
+from schemalab.text.plural import count
 
 _LEGEND = (
     "Whiskers are 95% Wilson intervals. The stronger part of a time is the wait for the first delta. "

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from components.compare.charts import cell_name, share
-from components.shared.views.basics import NOTHING, clip, count, join, notice, quiet, row, stack, table, tag
+from components.shared.views.basics import NOTHING, clip, join, notice, quiet, row, stack, table, tag
 from schemalab.compare import tables
 from schemalab.compare.changes import Change
 from schemalab.compare.plan import Cell
 from schemalab.compare.results import Results, Trial
+from schemalab.text.plural import count
 
 _MOST_ROWS = 100
 _MOST_MISMATCHES = 20  # of one answer

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from components.compare import case_editor
 from components.shared import state
-from components.shared.views.basics import NOTHING, count, join, notice, quiet, sentence, show
+from components.shared.views.basics import NOTHING, join, notice, quiet, sentence, show
 from components.shared.views.code import code
 from schemalab import limits
 from schemalab.compare import case_drafts, drafting
@@ -17,6 +17,7 @@ from schemalab.compare.plan import MODES, USUAL_MODES, Plan
 from schemalab.errors import SchemaLabError
 from schemalab.session.session import Session
 from schemalab.text import jsontext
+from schemalab.text.plural import count
 
 _MOST_WARNINGS = 3
 

@@ -77,7 +77,7 @@ def draw(session: Session, draft: fixing.Fixable) -> None:
 def _strict_tools(session: Session, draft: ToolsDraft, parsed: Document | None) -> None:
     flags = [bool(tool.strict) for tool in (read_tools(parsed) if parsed else ()) if not tool.built_in]
     key = state.tie("strict-tools", bool(flags) and all(flags), partial(strictness.set_strict, session, draft))
-    some = f" ({sum(flags)} of {len(flags)} are)" if any(flags) and not all(flags) else ""
+    some = f" ({sum(flags)} of {len(flags)} tools)" if any(flags) and not all(flags) else ""
     st.checkbox(f"Strict{some}", key=key, disabled=not flags, help="Writes `strict` into every tool.")
 
 

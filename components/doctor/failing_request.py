@@ -7,7 +7,7 @@ from components.doctor import command_server, scripts, shrinking
 from components.shared import rendered_prompt, state
 from components.shared.downloading import download_whole
 from components.shared.editor import code_editor, marks_for
-from components.shared.views.basics import NOTHING, count, fold, join, notice, quiet, sentence, show
+from components.shared.views.basics import NOTHING, fold, join, notice, quiet, sentence, show
 from components.shared.views.findings import causes_view, findings_list
 from components.shared.views.source import diff, json_diff
 from schemalab import providers
@@ -21,6 +21,7 @@ from schemalab.session.drafts import DoctorDraft
 from schemalab.session.session import Session
 from schemalab.text import folding
 from schemalab.text.document import Document
+from schemalab.text.plural import count
 
 _VIEWS = ["Causes", "Fix", "Shrink", "Prompt"]
 

@@ -6,7 +6,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.shared import state
-from components.shared.views.basics import count, fold, join, notice, quiet, sentence, show, stack, tag
+from components.shared.views.basics import fold, join, notice, quiet, sentence, show, stack, tag
 from components.shared.views.findings import findings_list
 from components.shared.views.source import diff
 from schemalab import providers
@@ -22,6 +22,7 @@ from schemalab.session.session import Session
 from schemalab.text.document import Document, Source
 from schemalab.text.jsondiff import json_stretches
 from schemalab.text.linediff import stretches
+from schemalab.text.plural import count
 
 _MEANING_TONES = {"keeps": "good", "widens": "warn", "narrows": "warn", "reshapes": "info"}
 _FIXES_IN_VIEW = 6

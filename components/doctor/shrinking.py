@@ -7,7 +7,7 @@ from components.doctor import command_server
 from components.shared import state
 from components.shared.progress import batch_progress
 from components.shared.staleness import stale_label
-from components.shared.views.basics import NOTHING, count, heading, label, notice, quiet, show
+from components.shared.views.basics import NOTHING, heading, label, notice, quiet, show
 from components.shared.views.code import code
 from components.shared.views.source import marked_lines
 from schemalab import limits
@@ -16,6 +16,7 @@ from schemalab.importers.request_file import RequestFile
 from schemalab.session.session import Session
 from schemalab.shrink import Shrunk, drafting, shrink_budget, shrink_estimate
 from schemalab.text import jsontext
+from schemalab.text.plural import count
 
 
 def draw(session: Session, request: RequestFile, provider: str) -> None:

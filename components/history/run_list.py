@@ -7,11 +7,12 @@ import streamlit as st
 from components.history import run_table, run_view, watch_panel
 from components.history.run_table import VERDICTS, Choice
 from components.shared import state
-from components.shared.views.basics import count, notice, quiet, show
+from components.shared.views.basics import notice, quiet, show
 from schemalab import providers
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import Entry, Filter
 from schemalab.session.session import Session
+from schemalab.text.plural import count
 from schemalab.watch import in_app
 
 _PAGE_SIZE = 50

@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from components.history.run_table import when
 from components.shared import inspector, keep_button, result, state
-from components.shared.views.basics import NOTHING, count, heading, join, notice, quiet, show
+from components.shared.views.basics import NOTHING, heading, join, notice, quiet, show
 from components.shared.views.findings import findings_list
 from components.shared.views.source import diff, json_diff
 from schemalab.history.precedent import changes, is_refusal, precedent_of
@@ -15,6 +15,7 @@ from schemalab.session.opening import PAGE_TITLES, page_for
 from schemalab.session.runs import Run
 from schemalab.session.session import Session
 from schemalab.text import jsontext
+from schemalab.text.plural import count
 
 _CHANGES_LISTED = 8
 

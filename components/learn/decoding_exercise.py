@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from components.shared import schema_panel, state
 from components.shared.views.answer import verdict_view
-from components.shared.views.basics import NOTHING, box, count, join, label, notice, quiet, show
+from components.shared.views.basics import NOTHING, box, join, label, notice, quiet, show
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import read_schema
 from schemalab.lessons.attempt import enforced_schema
@@ -25,6 +25,7 @@ from schemalab.lessons.decoding import (
 from schemalab.session.drafts import DecodingDraft
 from schemalab.session.session import Session
 from schemalab.text import document
+from schemalab.text.plural import count
 from schemalab.verdict import judge_text
 
 _STYLE = """<style>

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from components.shared import state
-from components.shared.views.basics import count, notice, quiet, show
+from components.shared.views.basics import notice, quiet, show
 from components.shared.views.code import code
 from schemalab.client import models
 from schemalab.session.session import Session
 from schemalab.text import jsontext
+from schemalab.text.plural import count
 from schemalab.text.spreadsheet import to_csv
 
 if TYPE_CHECKING:

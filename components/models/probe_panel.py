@@ -7,7 +7,7 @@ from components.shared.cell_grid import cell_grid
 from components.shared.measurements import clear_button
 from components.shared.progress import batch_progress
 from components.shared.staleness import stale_label
-from components.shared.views.basics import count, heading, label, notice, quiet, show
+from components.shared.views.basics import heading, label, notice, quiet, show
 from schemalab import probe, providers
 from schemalab.client.connection import SANDBOX
 from schemalab.doctor.finding import Measurement
@@ -16,6 +16,7 @@ from schemalab.probe import drafting
 from schemalab.session.drafts import CUSTOM, ServerDraft
 from schemalab.session.runs import Run
 from schemalab.session.session import Session
+from schemalab.text.plural import count
 
 _SIGNS = {"enforced": "✓", "ignored": "!", "rejected": "✕", "inconclusive": "?"}
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from components.shared import attaching, inspector, result, state
 from components.shared.staleness import stale_label
 from components.shared.views.answer import reasoning_view
-from components.shared.views.basics import NOTHING, box, clip, count, heading, notice, paragraph, quiet, show
+from components.shared.views.basics import NOTHING, box, clip, heading, notice, paragraph, quiet, show
 from schemalab.session import actions, freshness, retrying, stepper
 from schemalab.session.drafts import ToolsDraft
 from schemalab.session.runs import Run
@@ -16,6 +16,7 @@ from schemalab.session.sending import Draft
 from schemalab.session.session import Session
 from schemalab.stepper import retry, rounds
 from schemalab.stepper.rounds import Round
+from schemalab.text.plural import count
 
 _MOST_FAULTS_SHOWN = 5
 

@@ -8,12 +8,13 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.shared import dialog, state
-from components.shared.views.basics import count, join, notice, quiet, sentence, show
+from components.shared.views.basics import join, notice, quiet, sentence, show
 from components.shared.workspace_menu import upload
 from schemalab.errors import SchemaLabError
 from schemalab.session.drafts import SchemaDraft, ToolsDraft
 from schemalab.session.session import Session
 from schemalab.text import document
+from schemalab.text.plural import count
 
 if TYPE_CHECKING:
     from schemalab.importers.schemas import Meant

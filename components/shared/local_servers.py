@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.shared import dialog, state
-from components.shared.views.basics import count, label, notice, paragraph, quiet, show, stack
+from components.shared.views.basics import label, notice, paragraph, quiet, show, stack
 from components.shared.views.code import code
 from schemalab import providers
 from schemalab.client.connection import SANDBOX
@@ -16,6 +16,7 @@ from schemalab.client.local_servers import PORTS_VARIABLE, LocalServer, ports_to
 from schemalab.session import actions, connecting, examples
 from schemalab.session.runs import Run
 from schemalab.session.session import Session
+from schemalab.text.plural import count
 
 _MOST_READY_OFFERED = 3
 

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from components.shared import state
-from components.shared.views.basics import count, quiet, show
+from components.shared.views.basics import quiet, show
 from schemalab.probe import drafting
 from schemalab.session.session import Session
+from schemalab.text.plural import count
 
 
 def clear_button(session: Session) -> None:

@@ -8,9 +8,10 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.shared import state
-from components.shared.views.basics import NOTHING, count, label, quiet, show
+from components.shared.views.basics import NOTHING, label, quiet, show
 from schemalab.client.batch import Background
 from schemalab.session.session import Session
+from schemalab.text.plural import count
 
 
 def batch_progress(name: str, running: Background[Any], so_far: Callable[[], Markup] = lambda: NOTHING) -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from components.shared import connections, state, workspace_menu
 from components.shared.reasoning import reasoning_setting
-from components.shared.views.basics import count, notice, quiet, show
+from components.shared.views.basics import notice, quiet, show
 from schemalab import providers, sandbox, wire
 from schemalab.client.connection import SANDBOX
 from schemalab.client.secrets import credentials_in
@@ -15,6 +15,7 @@ from schemalab.session import actions
 from schemalab.session.drafts import CUSTOM
 from schemalab.session.hosting import Allowance
 from schemalab.session.session import Session
+from schemalab.text.plural import count
 
 
 def draw(session: Session) -> None:

@@ -5,13 +5,14 @@ from markupsafe import Markup
 
 from components.shared import state
 from components.shared.editor import Mark
-from components.shared.views.basics import NOTHING, count, fold, quiet, sentence, show, stack
+from components.shared.views.basics import NOTHING, fold, quiet, sentence, show, stack
 from components.shared.views.code import code
 from schemalab.importers.sources import with_root
 from schemalab.session.drafts import SchemaDraft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
 from schemalab.text.document import Source
+from schemalab.text.plural import count
 
 _MOST_LISTED = 50
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from components.shared import attaching, state
-from components.shared.views.basics import count, label, notice, quiet, show
+from components.shared.views.basics import label, notice, quiet, show
 from components.shared.views.transcript import transcript
 from schemalab.conversation.turns import Call, Result
 from schemalab.session import actions, conversing
@@ -14,6 +14,7 @@ from schemalab.session.drafts import TurnEdit
 from schemalab.session.sending import Draft
 from schemalab.session.session import Session
 from schemalab.text import jsontext
+from schemalab.text.plural import count
 
 
 def transcript_panel(session: Session, scope: str, draft: Draft, *, is_open: bool) -> None:

@@ -10,19 +10,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.shared import schema_panel, state
-from components.shared.views.basics import (
-    NOTHING,
-    clip,
-    count,
-    fold,
-    label,
-    notice,
-    preformatted,
-    quiet,
-    row,
-    show,
-    tag,
-)
+from components.shared.views.basics import NOTHING, clip, fold, label, notice, preformatted, quiet, row, show, tag
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.finding import Finding
 from schemalab.errors import SchemaLabError
@@ -32,6 +20,7 @@ from schemalab.session.mcp import connecting, listing
 from schemalab.session.mcp.links import Link
 from schemalab.session.session import Session
 from schemalab.text import pointer
+from schemalab.text.plural import count
 
 _TOOLS_A_PAGE = 20
 

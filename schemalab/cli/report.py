@@ -12,6 +12,7 @@ from schemalab.doctor.helpers import helper_for, route_of
 from schemalab.providers import Target
 from schemalab.text import folding, jsontext, pointer
 from schemalab.text.document import Document, Source
+from schemalab.text.plural import plural
 
 if TYPE_CHECKING:
     from schemalab.doctor.witness import Witness
@@ -121,8 +122,8 @@ def one_line(text: str) -> str:
 
 def tally(findings: Iterable[Finding]) -> str:
     effects = [finding.effect for finding in findings]
-    counts = [(effects.count(effect), effect) for effect in EFFECTS]
-    named = [f"{count} {effect}{'s' * (effect == 'note' and count > 1)}" for count, effect in counts if count]
+    found = [(effects.count(effect), effect) for effect in EFFECTS if effect in effects]
+    named = [f"{number} {plural(number, effect) if effect == 'note' else effect}" for number, effect in found]
     return ", ".join(named) or "no findings"
 
 
@@ -151,7 +152,7 @@ def _notes(file: str, notes: list[Finding]) -> Iterator[_Line]:
         if repeats:
             lines = list(dict.fromkeys([str(repeat.line) for repeat in repeats]))
             more = ", …" if len(lines) > _REPEATS_NAMED else ""
-            named = f"line{'s' * (len(lines) > 1)} {', '.join(lines[:_REPEATS_NAMED])}{more}"
+            named = f"{plural(len(lines), 'line')} {', '.join(lines[:_REPEATS_NAMED])}{more}"
             yield f"      = {len(repeats)} more on {named}", "aside"
 
 

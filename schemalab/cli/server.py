@@ -16,6 +16,7 @@ from schemalab.doctor.request import read_pasted
 from schemalab.errors import SchemaLabError
 from schemalab.importers.request_file import RequestFile
 from schemalab.providers.recognise import provider_of_host
+from schemalab.text.plural import count
 
 Outcome = TypeVar("Outcome")
 
@@ -49,7 +50,8 @@ def client_for(base_url: str | None, key_env: str | None, request: RequestFile |
 
 def watch(client: Client, batch: Batch, work: Callable[[], Outcome]) -> Outcome:
     """Runs a batch, with its budget and progress on standard error. Ctrl+C stops it, and it still has an outcome."""
-    say(f"Sending at most {batch.budget} requests to {origin_of(client.connection.base_url)}.", err=True, dim=True)
+    origin = origin_of(client.connection.base_url)
+    say(f"Sending at most {count(batch.budget, 'request')} to {origin}.", err=True, dim=True)
     running = Background(batch, work)
     while not running.done:
         try:

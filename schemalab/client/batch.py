@@ -12,6 +12,7 @@ from schemalab.client.job import Client, Job
 from schemalab.conversation.exchange import Exchange
 from schemalab.conversation.request import Request
 from schemalab.errors import SchemaLabError
+from schemalab.text.plural import count
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -92,7 +93,7 @@ class Batch:
     def _await_turn(self) -> None:
         while True:
             if not self.halt_reason and self.sent >= self.budget:
-                self.halt_reason = f"The budget of {self.budget} requests is spent."
+                self.halt_reason = f"The budget of {count(self.budget, 'request')} is spent."
             if self.halt_reason:
                 raise Halted(self.halt_reason)
             pause = self._resume_at - time.monotonic()

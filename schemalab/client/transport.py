@@ -25,6 +25,7 @@ from schemalab.client.secrets import Keyring
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.exchange import Chunk, Ending, Exchange
 from schemalab.conversation.prices import TokenPrices
+from schemalab.text.plural import plural
 
 _CONNECT_SECONDS = 20.0
 _keyring_in_use: ContextVar[Keyring | None] = ContextVar("keyring", default=None)
@@ -99,7 +100,7 @@ class Recording:
         except socksio.ProtocolError:
             self.end("unreachable", f"Could not reach {host}: the proxy does not speak SOCKS 5.")
         except httpx.TimeoutException:
-            self.end("timeout", f"{host} was silent for {silence:g} seconds, which is the limit.")
+            self.end("timeout", f"{host} was silent for {silence:g} {plural(silence, 'second')}, which is the limit.")
         except httpx.RemoteProtocolError as error:
             plain = self._head.status and "closed" in str(error) and "it closed before the reply was whole."
             self.end("dropped", f"The connection to {host} broke: {plain or reason_for(error)}")

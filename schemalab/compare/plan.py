@@ -27,6 +27,7 @@ from schemalab.schema.validation import Validator
 from schemalab.session.compose import prompts_of, with_prompts
 from schemalab.text import jsontext
 from schemalab.text.document import Document
+from schemalab.text.plural import count
 from schemalab.verdict import Check
 
 Mode = Literal["prompt", "json_object", "json_schema", "tool", "tools"]
@@ -162,7 +163,7 @@ class Plan:
     def announcement(self) -> str:
         """What is about to be sent, where, and what it may cost."""
         origins = ", ".join(dict.fromkeys(client.connection.origin for client, _ in self.cells.values()))
-        sending = f"Sending {self.requests} request{'s' * (self.requests != 1)} to {origins}."
+        sending = f"Sending {count(self.requests, 'request')} to {origins}."
         return f"{sending} {self.estimate() or ''}".strip()
 
     def departures(self) -> list[str]:

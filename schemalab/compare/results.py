@@ -17,6 +17,7 @@ from schemalab.history.review import Review
 from schemalab.pricing import Cost, total_cost
 from schemalab.providers import Target
 from schemalab.text.document import Document, Source
+from schemalab.text.plural import count
 from schemalab.verdict import Verdict
 
 Outcome = Literal["valid", "invalid", "rejected", "transport"]
@@ -169,4 +170,4 @@ class Results:
     def cut_short(self) -> str:
         if not self.halt or len(self.finished) == self.grid.requests:
             return ""
-        return f"{self.halt} {len(self.finished)} of {self.grid.requests} requests finished, and are kept."
+        return f"{self.halt} {len(self.finished)} of {count(self.grid.requests, 'request')} finished, and are kept."

@@ -25,6 +25,7 @@ from schemalab.session.saving import fields
 from schemalab.session.session import Session
 from schemalab.text import jsontext
 from schemalab.text.document import DocumentError, decode_text
+from schemalab.text.plural import count
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json")
 _SPREADSHEET_ENDINGS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -85,7 +86,7 @@ def _add(session: Session, cases: list[Case], page: Page | None = None) -> str:
     same = len(cases) - merged.added - merged.updated
     counts = {"added": merged.added, "updated": merged.updated, "already in the table": same}
     said = ", ".join(f"{number} {what}" for what, number in counts.items() if number)
-    return f"Read {len(cases)} case{'s' * (len(cases) != 1)}: {said}."
+    return f"Read {count(len(cases), 'case')}: {said}."
 
 
 def open_suite(session: Session, suite: Suite) -> list[str]:

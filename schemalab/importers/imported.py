@@ -10,6 +10,7 @@ from typing import Any
 from schemalab import limits
 from schemalab.text import jsontext
 from schemalab.text.document import DocumentError
+from schemalab.text.plural import count
 
 _LEGAL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every provider takes
 _MOST_NOTES = 50
@@ -60,7 +61,7 @@ def collect(kind: str, found: Iterable[tuple[str, str, Any]], notes: list[str]) 
     if not tools:
         raise DocumentError(" ".join([f"this reads as {kind}, but there is no tool to take from it.", *notes[:3]]))
     if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more notes."]
+        notes[_MOST_NOTES:] = [f"And {count(len(notes) - _MOST_NOTES, 'more note')}."]
     return Imported(tools, kind, tuple(notes))
 
 

@@ -20,6 +20,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.mcp_servers import transports, worker
 from schemalab.mcp_servers.entry import Entry
 from schemalab.mcp_servers.output import Output
+from schemalab.text.plural import plural
 
 _answers: ContextVar[list[dict[str, Any]] | None] = ContextVar("answers", default=None)
 _LAST_WORDS_SECONDS = 2.5
@@ -128,7 +129,7 @@ class Channel:
             raise self.failure("gave an answer that cannot be read.")
         if self._holder.done():
             raise await self._explain(self._holder.result())
-        raise self.failure(f"did not answer within {seconds:g} seconds.")
+        raise self.failure(f"did not answer within {seconds:g} {plural(seconds, 'second')}.")
 
     async def _explain(self, error: BaseException | None) -> SchemaLabError:
         while isinstance(error, BaseExceptionGroup):

@@ -25,6 +25,7 @@ from schemalab.session.drafts import Snapshot, ToolsDraft
 from schemalab.stepper import loop
 from schemalab.stepper.rounds import round_of
 from schemalab.stepper.servers import ServerResults
+from schemalab.text.plural import count
 
 if TYPE_CHECKING:
     from schemalab.notebook.lab import Lab
@@ -99,7 +100,7 @@ class Conversation:
         return Stepper(self).box
 
     def __repr__(self) -> str:
-        return f"<Conversation: {len(self._rounds)} rounds, {len(self._waiting)} calls waiting>"
+        return f"<Conversation: {count(len(self._rounds), 'round')}, {count(len(self._waiting), 'call')} waiting>"
 
     def _repr_html_(self, with_last_calls: bool = True) -> str:
         reviews = {answer._review.exchange.id: answer._review for answer in self._rounds}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from schemalab.client.secrets import Keyring
 from schemalab.text import jsontext
+from schemalab.text.plural import count
 
 if TYPE_CHECKING:
     import jinja2
@@ -36,7 +37,7 @@ def _template() -> "jinja2.Template":
 def _clip(text: str, keep_end: bool = False) -> str:
     if (excess := len(text) - _LONGEST_TEXT) <= 0:
         return text
-    return f"… {text[excess:]}" if keep_end else f"{text[:_LONGEST_TEXT]} … ({excess:,} more characters)"
+    return f"… {text[excess:]}" if keep_end else f"{text[:_LONGEST_TEXT]} … ({count(excess, 'more character')})"
 
 
 def _changes(before: Any, after: Any) -> list[str]:

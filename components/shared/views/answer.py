@@ -8,7 +8,6 @@ from components.shared.views.basics import (
     NOTHING,
     box,
     clip,
-    count,
     duration,
     fold,
     join,
@@ -27,6 +26,7 @@ from schemalab.doctor.finding import Finding
 from schemalab.history.review import Review
 from schemalab.schema.validation import MAX_PROBLEMS, Problem
 from schemalab.text import jsontext
+from schemalab.text.plural import count
 from schemalab.verdict import Verdict
 
 SIMULATED = tag("Simulated answer", "info")

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from components.shared import state
 from schemalab.text import jsontext
+from schemalab.text.plural import count
 
 LONGEST_TEXT = 100_000
 
@@ -34,12 +35,8 @@ def label(text: str) -> str:
 def clip(text: str, most: int = LONGEST_TEXT, *, keep_end: bool = False) -> str:
     if len(text) <= most:
         return text
-    note = f"[{len(text) - most:,} more characters]"
+    note = f"[{count(len(text) - most, 'more character')}]"
     return f"{note} … {text[-most:]}" if keep_end else f"{text[:most]} … {note}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from components.shared.views.basics import (
     NOTHING,
-    count,
     fold,
     heading,
     join,
@@ -22,6 +21,7 @@ from components.shared.views.basics import (
 from components.shared.views.source import marked_lines
 from schemalab.doctor.diagnose import Group, group
 from schemalab.doctor.finding import Finding
+from schemalab.text.plural import count
 
 if TYPE_CHECKING:
     from schemalab.doctor.request import Explanation

@@ -6,10 +6,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from components.shared.views.basics import box, clip, count, join
+from components.shared.views.basics import box, clip, join
 from schemalab.text import folding, jsontext
 from schemalab.text.jsondiff import json_stretches
 from schemalab.text.linediff import Stretch, stretches
+from schemalab.text.plural import count
 
 _CONTEXT = 3
 _MOST_ROWS = 400

@@ -11,6 +11,7 @@ from components.shared.views.basics import NOTHING, join
 from schemalab import limits
 from schemalab.conversation.attachments import PDF, Attachment
 from schemalab.text import folding
+from schemalab.text.plural import count
 
 _PIXELS = 96  # twice what is drawn, for dense screens
 _TILE = Markup('<div class="attachment{}" title="{}">{}<div><b>{}</b><span class="quiet">{}</span></div></div>')
@@ -42,7 +43,7 @@ def _source(attachment: Attachment) -> Markup | str:
     if not attachment.data:
         return "URL" if attachment.url else "uploaded to the provider"
     size = attachment.size
-    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB" if size >= 1e3 else f"{size} bytes"
+    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB" if size >= 1e3 else count(size, "byte")
 
 
 def _picture(attachment: Attachment) -> Markup:

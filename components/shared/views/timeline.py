@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from components.shared.views.basics import clip, duration, join, table
+from schemalab.text.plural import count
 from schemalab.wire.timeline import Timeline, describe_step
 
 _TICKS = 150  # a track is no more positions wide than this, however many events there are
@@ -34,7 +35,7 @@ def timeline_chart(timeline: Timeline, seconds: float) -> Markup:
         longest = duration(max(end - start for start, end in gaps))
         tracks.append(track(f"gaps, longest {longest}", "warn", join(bar(*gap) for gap in gaps)))
     axis = Markup('<span></span><div class="axis quiet"><span>0</span><span>{}</span></div>')
-    end = duration(seconds) if is_timed else f"{len(steps):,} events"
+    end = duration(seconds) if is_timed else count(len(steps), "event")
     return Markup('<div class="timeline">{}{}</div>').format(join(tracks), axis.format(end))
 
 

@@ -9,6 +9,7 @@ from components.shared.views.thumbnails import thumbnails
 from schemalab.conversation.turns import Call, Result, Turn
 from schemalab.session.drafts import OWN_TEXT
 from schemalab.stepper.retry import is_retry
+from schemalab.text.plural import count
 
 _IN_VIEW = 400  # characters of one entry; the rest is folded
 _MOST = 4000  # the editor shows all
@@ -62,5 +63,5 @@ def _text(text: str, style: str) -> Markup:
         return Markup('<span class="quiet">no text</span>')
     span = Markup('<span class="{}">{}</span>')
     rest = text[_IN_VIEW:]
-    more = fold(f"{len(rest):,} more characters", span.format(style, clip(rest, _MOST))) if rest else NOTHING
+    more = fold(count(len(rest), "more character"), span.format(style, clip(rest, _MOST))) if rest else NOTHING
     return span.format(style, text[:_IN_VIEW]) + more

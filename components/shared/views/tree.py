@@ -6,9 +6,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from components.shared.views.basics import NOTHING, box, clip, count, fold, table
+from components.shared.views.basics import NOTHING, box, clip, fold, table
 from schemalab.schema.validation import Problem
 from schemalab.text import jsontext, pointer
+from schemalab.text.plural import count
 
 _MOST_NODES = 300
 _MOST_LIVE_NODES = 60

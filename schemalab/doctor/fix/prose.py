@@ -6,6 +6,7 @@ from schemalab.doctor.fix.draft import Draft, Node
 from schemalab.doctor.keywords import constrains
 from schemalab.schema.walk import map_children
 from schemalab.text import jsontext
+from schemalab.text.plural import plural
 
 _REFERENCES_SPELT_OUT = 6
 _LONGEST_QUOTED = 300
@@ -15,12 +16,12 @@ _SENTENCES = {
     "exclusiveMinimum": "Greater than {}.",
     "exclusiveMaximum": "Less than {}.",
     "multipleOf": "A multiple of {}.",
-    "minLength": "At least {} characters.",
-    "maxLength": "At most {} characters.",
-    "minItems": "At least {} items.",
-    "maxItems": "At most {} items.",
-    "minProperties": "At least {} properties.",
-    "maxProperties": "At most {} properties.",
+    "minLength": "At least {}.",
+    "maxLength": "At most {}.",
+    "minItems": "At least {}.",
+    "maxItems": "At most {}.",
+    "minProperties": "At least {}.",
+    "maxProperties": "At most {}.",
     "uniqueItems": "All items must be unique.",
     "pattern": "Must match the regular expression {}",
     "format": "Format: {}.",
@@ -41,6 +42,7 @@ _SENTENCES = {
     "contentEncoding": "Encoded as {}.",
     "contentMediaType": "Media type: {}.",
 }
+_COUNTED = {"Length": "character", "Items": "item", "Properties": "property"}  # by what follows min or max
 _SILENT = ("$schema", "$anchor")
 
 
@@ -62,7 +64,8 @@ def sentence_for(draft: Draft, constraints: dict[str, Any]) -> str:
         return f"Must satisfy the schema {jsontext.compact(spelt)}."
     value = spelt if keyword == "$ref" else spelt[keyword]
     is_bare = isinstance(value, str) and keyword in ("pattern", "format", "contentEncoding", "contentMediaType")
-    return _SENTENCES[keyword].format(value if is_bare else jsontext.compact(value))
+    noun = f" {plural(value, _COUNTED[keyword[3:]])}" if keyword[3:] in _COUNTED else ""
+    return _SENTENCES[keyword].format(value if is_bare else jsontext.compact(value) + noun)
 
 
 def move_to_description(draft: Draft, node: Node, *keywords: str) -> bool:

@@ -8,6 +8,7 @@ from schemalab.errors import SchemaLabError
 from schemalab.session.hosting.budget import Budget
 from schemalab.session.hosting.config import Listed
 from schemalab.text import folding, jsontext, pointer
+from schemalab.text.plural import count
 from schemalab.wire.inline_files import apart_from_files
 
 
@@ -50,7 +51,7 @@ def _refusal(request: wire.Request, cost: wire.Cost, listed: Listed) -> str:
     if not listed.offers(cost.model):
         return f"The host offers only {', '.join(listed.offered_models)} here, not {jsontext.excerpt(cost.model)}."
     if found := _out_of_range(cost.choice_counts, listed.max_choices):
-        return f"The host allows {listed.max_choices} choice{'s' * (listed.max_choices > 1)} a request, and {found}."
+        return f"The host allows {count(listed.max_choices, 'choice')} a request, and {found}."
     if found := _out_of_range(cost.token_limits, listed.max_tokens):
         return f"The host allows a token limit from 1 to {listed.max_tokens}, and {found}."
     if needed := wire.missing_token_limit(request, listed.provider):
@@ -66,5 +67,5 @@ def _refusal(request: wire.Request, cost: wire.Cost, listed: Listed) -> str:
 
 def _out_of_range(counts: dict[str, Any], most: int) -> str:
     """Some servers read 0 or -1 as no limit, and some take a number as text."""
-    wrong = ((place, count) for place, count in counts.items() if type(count) is not int or not 1 <= count <= most)
-    return next((f"{place[1:]} is {jsontext.excerpt(count)}" for place, count in wrong), "")
+    wrong = ((place, asked) for place, asked in counts.items() if type(asked) is not int or not 1 <= asked <= most)
+    return next((f"{place[1:]} is {jsontext.excerpt(asked)}" for place, asked in wrong), "")

@@ -11,6 +11,7 @@ from pathlib import Path
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import data_folder
 from schemalab.session.hosting.config import HostConfig
+from schemalab.text.plural import count
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS period (started REAL NOT NULL, salt BLOB NOT NULL);
@@ -40,7 +41,7 @@ class Budget:
         """Raises unless that many requests fit. It spends none."""
         if (left := self.remaining(visitor)) < requests:
             raise SchemaLabError(
-                f"That takes up to {requests} requests, and the host's budget leaves you {left}. "
+                f"That takes up to {count(requests, 'request')}, and the host's budget leaves you {left}. "
                 "Make it smaller, or use the sandbox, which is free."
             )
 
@@ -50,9 +51,7 @@ class Budget:
             own, total = self._room(database, visitor)
             if not own:
                 allowed = self._config.visitor_requests
-                raise SchemaLabError(
-                    f"You have used your {allowed} request{'s' * (allowed != 1)}. The sandbox is free."
-                )
+                raise SchemaLabError(f"You have used your {count(allowed, 'request')}. The sandbox is free.")
             if not total:
                 raise SchemaLabError("The host's budget for all visitors is spent. The sandbox is free.")
             salt = self._salt(database) or self._start_period(database)
