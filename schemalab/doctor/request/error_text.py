@@ -10,7 +10,7 @@ from typing import Any
 from schemalab.client.secrets import Keyring
 from schemalab.text import jsontext
 from schemalab.wire.errors import error_message, read_error
-from schemalab.wire.shapes import as_object, as_text
+from schemalab.wire.shapes import as_object, as_objects, as_text
 
 _LONGEST_TEXT = 200_000
 _LONGEST_MESSAGE = 8000
@@ -132,8 +132,15 @@ def _words(value: Any) -> str:
     if isinstance(value.get("error"), str) and "level" in value:
         return str(value["error"])
     message = error_message(value).removeprefix("Provider returned error: ") or as_text(value.get("Message"))
-    param = as_text(as_object(value.get("error", value)).get("param"))  # one server puts its reason here
-    return f"{message}: {param}" if param.count(" ") > 1 and param not in message else message
+    envelope = as_object(value.get("error", value))
+    param = as_text(envelope.get("param"))  # one server puts its reason here
+    return _details(envelope) or (f"{message}: {param}" if param.count(" ") > 1 and param not in message else message)
+
+
+def _details(envelope: dict[str, Any]) -> str:
+    """Some servers list a complaint for each field, under a message that says nothing."""
+    entries = (each for each in as_objects(envelope.get("details")) if as_text(each.get("param")))
+    return "; ".join(f"{each['param'].strip('/').replace('/', '.')}: {error_message(each)}" for each in entries)
 
 
 def _unescaped(text: str) -> str:

@@ -16,7 +16,7 @@ from schemalab.doctor.facts import Rule
 from schemalab.doctor.finding import EFFECTS, Finding, Measurement
 from schemalab.doctor.request.computed import Doubts
 from schemalab.doctor.request.error_text import ProviderError, read_error_text
-from schemalab.doctor.request.kinds import FROM_ERROR, LAST_RESORTS, known_kind, place_rule
+from schemalab.doctor.request.kinds import ABOUT_THE_REPLY, FROM_ERROR, LAST_RESORTS, known_kind, place_rule
 from schemalab.doctor.request.places import Place, places_in
 from schemalab.doctor.request.reading import Reading, read_against
 from schemalab.doctor.request.target import upstream_of
@@ -76,7 +76,9 @@ def _weighed(request: RequestFile, target: Target, error: str, measured: tuple[M
     if best == _Fit.NAMED:
         first = _at_the_mode(_confirmed(findings[0]), said.message, layout, document)
         return Explanation([first, *findings[1:]], target, said.message)
-    kind = None if any(place.pointer.count("/") > 1 for place in places) else _kind_finding(said, layout, document)
+    kind = _kind_finding(said, layout, document)
+    if kind and kind.rule != ABOUT_THE_REPLY and any(place.pointer.count("/") > 1 for place in places):
+        kind = None
     reading = None if kind and kind.rule not in LAST_RESORTS else read_against(said.message, places, layout)
     if kind and (reading is None or reading.is_vague or reading.pointer == "/model"):
         return Explanation([kind, *findings], target, said.message)

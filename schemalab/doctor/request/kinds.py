@@ -9,6 +9,7 @@ from schemalab.providers import Target
 
 FROM_ERROR = "the server's error"
 ABOUT_THE_ACCOUNT = ("error.bad-key", "error.no-credit")
+ABOUT_THE_REPLY = "error.failed-generation"  # so a place that it names is in the reply
 # Servers and gateways say these around a refusal too, so they hold only if the error names nothing in the request.
 LAST_RESORTS = ("error.other-endpoint", "error.wrong-address", "error.server-fault", "error.unreachable")
 

@@ -25,6 +25,8 @@ ANY_TOOL = {
 DESCRIBED_TWICE = closed(a={"$ref": "#/$defs/A", "description": "One"}) | {
     "$defs": {"A": STRING | {"description": "Two"}}
 }
+SEARCH, RESULT = {"googleSearch": {}}, {"toolResult": {"toolUseId": "c", "content": [{"text": "4"}]}}
+TITLED_UNION = {"type": "object", "properties": {"a": {"anyOf": [STRING, {"type": "integer"}], "title": "A"}}}
 PART = "/messages/0/content/0"
 
 
@@ -68,6 +70,12 @@ def answered_by(name):
     return {
         "contents": [*thinking()["contents"], {"role": "model", "parts": [call]}, {"role": "user", "parts": [result]}]
     }
+
+
+def answered_with(*blocks, asker="assistant"):
+    body = failed_in_silence()
+    body["messages"][1]["role"], body["messages"][2]["content"] = asker, list(blocks)
+    return body
 
 
 def failed_in_silence():
@@ -259,5 +267,25 @@ CASES = [
          "/contents/2/parts/0/functionResponse/name", ""),
     Case("moonshot", chat(tools=[tool("chat", schema=DESCRIBED_TWICE)]), "moonshot.beside-ref", NOTE,
          "/tools/0/function/parameters/properties/a/$ref", ANY),
+    Case("openai gpt-4.1 responses",
+         request("responses", QUESTION, calls("responses", "c")[0] | {"name": "a.b"}, *results("responses", "c")),
+         "openai.name-in-history", R, "/input/1/name", ""),
+    at_field(gpt("o3"), "openai.effort-value", NOTE, ANY, reasoning_effort="utmost"),
+    Case("gemini gemini-2.5-flash gemini", thinking() | {"tools": [{"functionDeclarations": [{"name": "a"}]}, SEARCH]},
+         "gemini.mixed-tools", NOTE, "/tools/1/googleSearch", "gemini gemini-3-flash-preview gemini"),
+    Case("vertex", thinking() | {"tools": [{"functionDeclarations": [{"name": "a", "parameters": TITLED_UNION}]}]},
+         "vertex.beside-any-of", NOTE, "/tools/0/functionDeclarations/0/parameters/properties/a/anyOf", ""),
+    Case("bedrock", answered_with(RESULT, asker="user"), "bedrock.call-by-user", R, "/messages/1/content", ""),
+    Case("bedrock us.meta.llama4-maverick", answered_with(RESULT, {"text": "And?"}), "bedrock.text-with-result", R,
+         "/messages/2/content", "bedrock"),
+    Case("bedrock us.deepseek.r1-v1:0", {"messages": [saying({"reasoningContent": {}})]},
+         "bedrock.reasoning-sent-back", NOTE, f"{PART}/reasoningContent", ""),
+    Case("bedrock", answered_with(RESULT, {"document": {"format": "md", "name": "a"}}, {"cachePoint": {}}),
+         "bedrock.cached-document", NOTE, "/messages/2/content/2/cachePoint", "bedrock us.amazon.nova-pro-v1:0"),
+    Case("vllm Qwen/Qwen3.5-9B", chat(SYSTEM, SYSTEM, QUESTION), "vllm.late-system-turn", NOTE, "/messages/1/role",
+         "vllm"),
+    at_field("groq llama-3.3-70b-versatile", "groq.no-schema-mode", R, "groq", **output("chat", closed(a=STRING))),
+    Case("gemini gemini-3.6-flash gemini", {"contents": [{"role": "model", "parts": [{"text": "{"}]}]},
+         "gemini.prefill", NOTE, "/contents/0", "gemini gemini-2.5-flash gemini"),
 ]
 # fmt: on

@@ -189,3 +189,9 @@ def test_a_field_that_another_rule_explains_is_not_called_unknown_too():
 def test_what_a_gateway_s_upstream_refuses_comes_before_the_gateway_s_own_notes():
     body = chat(**OPEN_OBJECT) | {"model": "openai/gpt-4o"}
     assert curl("https://openrouter.ai/api/v1/chat/completions", body).findings[0].rule.startswith("openai.")
+
+
+@pytest.mark.parametrize(("version", "rules"), [("2024-10-21", ["azure.old-version"]), ("2025-04-01-preview", [])])
+def test_responses_needs_a_late_version_of_azure(version, rules):
+    found = curl(f"{AZURE}/responses?api-version={version}", request("responses")).findings
+    assert [each.rule for each in found if each.effect == "rejected"] == rules

@@ -74,10 +74,11 @@ def _by_path(words: str, spots: dict[str, Spot], body: dict[str, Any]) -> Iterat
     for path in PATH.finditer(words):
         steps = TOKEN.findall(re.sub(r"\[[A-Za-z][^.]*\]", "", path[0]))
         reached = [place for place in _followed(body, steps) if place]
-        if not reached and not any(map(str.isdecimal, steps)):  # it may start anywhere, as `function.arguments` does
+        if not any(map(str.isdecimal, steps)):  # it may start anywhere, as `function.arguments` does, or skip levels
             by_ending = by_ending or _by_ending(spots)
-            reached = by_ending.get(tuple(map(plain, steps[-2:])), [])
-        for place in reached:
+            alike = by_ending.get(tuple(map(plain, steps[-2:])), [])
+            reached += [place for place in alike if not reached or place.split("/")[1] == steps[0]]
+        for place in dict.fromkeys(reached):
             if place in spots and (place.count("/") > 1 or plain(steps[-1]) == plain(pointer.last(place))):
                 yield Mention(spots[place], Weight.PATH, path.start(), is_by_value=spots[place].value == steps[-1])
 
