@@ -14,13 +14,17 @@ _COMPLAINT = re.compile(r"(?:answer|call) was not accepted|validation errors?\b"
 _OPENING = 100  # characters
 
 
+def is_complaint(text: str) -> bool:
+    return _COMPLAINT.search(text[:_OPENING]) is not None
+
+
 def before_complaints(request: Request) -> Request | None:
     """The request whose answer the last turns complain of, however many times. None if they do not."""
     turns, end = request.turns, len(request.turns)
     for index in reversed(range(len(turns))):
         if turns[index].role == "assistant" and index + 1 < end:
             end = index
-        elif turns[index].role == "assistant" or not _COMPLAINT.search(turns[index].text[:_OPENING]):
+        elif turns[index].role == "assistant" or not is_complaint(turns[index].text):
             break
     return replace(request, turns=turns[:end]) if 0 < end < len(turns) else None
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from schemalab.sandbox.corrections import is_complaint
 from schemalab.sandbox.request import Turn
 from schemalab.text import jsontext
 
@@ -33,9 +34,10 @@ def recent_results(turns: list[Turn]) -> list[Result]:
     while start and turns[start - 1].role == "result":  # a message sent along with results does not set them aside
         start = max((index for index in range(start) if turns[index].calls), default=0)
     calls, results = {}, []
-    for turn in turns[start:]:
+    last_call = max((index for index, turn in enumerate(turns) if turn.calls), default=0)
+    for index, turn in enumerate(turns[start:], start):
         calls.update({call.id: call for call in turn.calls})
-        if turn.role == "result":
+        if turn.role == "result" and not (index < last_call and is_complaint(turn.text)):  # one since mended
             call, value = calls[turn.call_id], _parsed(turn.text)
             results.append(Result(call.name, _parsed(call.arguments), value, turn.failed or _is_failure(value)))
     return results

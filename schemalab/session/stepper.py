@@ -13,6 +13,7 @@ from schemalab.session.compose import opening_of, opening_turns, prompted, promp
 from schemalab.session.drafts import OutputDraft, PageDraft, ToolsDraft
 from schemalab.stepper import loop, rounds
 from schemalab.stepper.results import TypedResults
+from schemalab.stepper.retry import is_retry
 from schemalab.stepper.rounds import Round
 from schemalab.text import jsontext
 from schemalab.verdict import Verdict
@@ -140,8 +141,13 @@ def take_reply(draft: PageDraft, review: Review, origin: str) -> None:
         return
     if answered := rounds.round_of(sent):
         _forget_sent(draft, answered)
+    old = round_key(draft, answered) if answered and is_retry(sent[-1]) else ""
     draft.conversation = draft.conversation.follow((*sent, review.turn(origin)))
     draft.round = None
+    if old and (latest := round_in_view(draft)):  # a follow-up that was typed before a retry stays in its box
+        for unsent in _unsent_messages(draft):
+            if old in unsent:
+                unsent[round_key(draft, latest)] = unsent.pop(old)
 
 
 def drop_lone_answer(draft: PageDraft) -> None:
@@ -156,10 +162,14 @@ def carrying_unsent(draft: PageDraft, round_: Round | None) -> Iterator[None]:
     yield
     if not (round_ and old):
         return
-    held: list[dict[str, Any]] = [draft.messages, draft.message_files]
+    held = _unsent_messages(draft)
     for unsent in [*held, draft.edits] if isinstance(draft, ToolsDraft) else held:
         for key in [key for key in unsent if f"{key}/".startswith(f"{old}/")]:
             unsent[round_key(draft, round_) + key.removeprefix(old)] = unsent[key]
+
+
+def _unsent_messages(draft: PageDraft) -> list[dict[str, Any]]:
+    return [draft.messages, draft.message_files]
 
 
 def _is_a_lone_answer(draft: PageDraft) -> bool:

@@ -56,8 +56,11 @@ def turns_after_retry(round_: Round, message: str) -> tuple[Turn, ...]:
 
 
 def is_retry(turn: Turn) -> bool:
-    texts = (turn.text, *(result.content for result in turn.results))
-    return any(text.startswith((_OPENING, _CALL_OPENING)) for text in texts)
+    return any(map(is_retry_message, (turn.text, *(result.content for result in turn.results))))
+
+
+def is_retry_message(text: str) -> bool:
+    return text.startswith((_OPENING, _CALL_OPENING))
 
 
 def retry_count(round_: Round) -> int:

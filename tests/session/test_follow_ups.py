@@ -178,6 +178,8 @@ def test_a_retry_mends_an_invalid_call(sandbox_url, endpoint):
     assert result.content.endswith(*retrying.call_faults(first).values())
     said = retrying.outcome(stepper.round_in_view(draft), first, second)
     assert said == "The retry worked: Invalid call → Tool calls."
+    session.access.typed.headers.clear()
+    assert "failed" not in send(session, draft).reply.text
 
 
 def test_a_retry_fails_only_the_invalid_calls_and_keeps_what_was_typed():
@@ -207,3 +209,13 @@ def test_a_follow_up_counts_as_the_users_own_words_and_a_retry_does_not():
     type_message(draft, "Best regards, Priya")
     reviews.append(send(session, draft))
     assert [examples.has_own_words(each.composed.task.turns) for each in reviews] == [False, False, True]
+
+
+def test_a_follow_up_that_is_typed_before_a_retry_stays_in_its_box():
+    session, draft = new_session(), examples.output("Lost rules")
+    send(session, draft)
+    type_message(draft, "Now 20 crates.")
+    retried = send(session, draft, retry=True)
+    assert "20 crates" not in retried.exchange.request.decode()
+    assert stepper.message_for(draft, stepper.round_in_view(draft)) == "Now 20 crates."
+    assert len(draft.messages) == 1
