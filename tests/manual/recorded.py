@@ -7,6 +7,8 @@ import contextlib
 import hashlib
 import json
 import os
+import re
+from pathlib import Path
 
 import httpx
 
@@ -45,4 +47,5 @@ def _ask_real_server(port, handler):
     url = os.environ[REAL_SERVERS[port]].removesuffix("/v1") + handler.path
     headers = {"content-type": "application/json"}
     response = httpx.request(handler.command, url, content=handler.body, headers=headers, timeout=200, trust_env=False)
-    return {"status": response.status_code, "type": response.headers.get("content-type", ""), "body": response.text}
+    body = re.sub(rf"{re.escape(str(Path.home()))}[\w./-]*", "PATH", response.text)  # of the model's file
+    return {"status": response.status_code, "type": response.headers.get("content-type", ""), "body": body}
