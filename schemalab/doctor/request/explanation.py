@@ -221,7 +221,8 @@ class _Clues:
 def _gravity(finding: Finding) -> tuple[int, bool]:
     """Nearly every object is closed or open, so a silent change of that is the least likely to be what went wrong."""
     is_about_closing = finding.remedy == "close_object" or finding.pointer.endswith("/additionalProperties")
-    return EFFECTS.index(finding.effect), is_about_closing and finding.effect != "rejected"
+    is_routine = is_about_closing and finding.effect != "rejected"
+    return EFFECTS.index("note" if is_routine and finding.effect == "changed" else finding.effect), is_routine
 
 
 def _confirmed(finding: Finding) -> Finding:

@@ -287,5 +287,15 @@ CASES = [
     at_field("groq llama-3.3-70b-versatile", "groq.no-schema-mode", R, "groq", **output("chat", closed(a=STRING))),
     Case("gemini gemini-3.6-flash gemini", {"contents": [{"role": "model", "parts": [{"text": "{"}]}]},
          "gemini.prefill", NOTE, "/contents/0", "gemini gemini-2.5-flash gemini"),
+    Case("llamacpp - responses", request("responses", QUESTION, ANSWER, QUESTION), "llamacpp.untyped-answer", R,
+         "/input/1", "openai - responses"),
+    at_field("ollama - chat", "ollama.effort", NOTE, ANY, reasoning_effort="minimal"),
+    Case("gemini - gemini", {"contents": [{"parts": [{}]}]}, "gemini.empty-part", R, "/contents/0/parts/0", ""),
+    Case("anthropic", messages(saying({"type": "image", "source": {"type": "base64", "data": "AA"}})),
+         "anthropic.no-media-type", R, f"{PART}/source", ""),
+    Case(GPT_4, chat(saying(IMAGE | {"image_url": {"url": "http://localhost/a.png"}})), "openai.local-image", R,
+         f"{PART}/image_url/url", ANY),
+    Case(GPT_4, chat(saying({"type": "file", "file": {"data": "AA"}})), "openai.unlisted-field", NOTE,
+         f"{PART}/file/data", ANY),
 ]
 # fmt: on

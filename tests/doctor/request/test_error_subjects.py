@@ -143,6 +143,11 @@ def test_the_place_is_told_by(body, error, place):
         (chat(), "New tokens must be at least 1, got -70", "error.context-length"),
         (chat(), "Your request body is missing", "error.no-body"),
         (chat(), "Failed generation, as tools[0].function.name was left out", "error.failed-generation"),
+        (
+            chat(*calls("chat", "c2"), QUESTION, *results("chat", "c2")),
+            "Put a tool call's output directly behind it",
+            "request.result-comes-late",
+        ),
         (chat(), "404: route not found", "error.wrong-address"),
         (chat(*calls("chat", "c2"), QUESTION), "Pair every tool call with a result", "request.call-without-result"),
         (chat(*results("chat", "c9")), "A tool result needs a prior tool call", "request.result-without-call"),
@@ -185,5 +190,6 @@ def test_an_error_alone_lists_no_guess_about_something_else():
     assert [each.rule for each in findings] == ["error.unsupported"]
 
 
-def test_a_crash_of_the_server_s_own_code_names_nothing():
-    assert first(chat(), "name 'tools' is not defined") is None
+@pytest.mark.parametrize("error", ["name 'tools' is not defined", "Cannot read property 'role' of undefined"])
+def test_a_crash_of_the_server_s_own_code_names_nothing(error):
+    assert first(chat(), error) is None

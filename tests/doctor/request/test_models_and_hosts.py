@@ -195,3 +195,8 @@ def test_what_a_gateway_s_upstream_refuses_comes_before_the_gateway_s_own_notes(
 def test_responses_needs_a_late_version_of_azure(version, rules):
     found = curl(f"{AZURE}/responses?api-version={version}", request("responses")).findings
     assert [each.rule for each in found if each.effect == "rejected"] == rules
+
+
+def test_a_broken_history_comes_before_the_routine_closing_of_objects():
+    body = chat(QUESTION, a_round()[-1], tools=[tool("chat", schema=record(a=STRING))])
+    assert said(body, "llamacpp")[0][0] == "request.result-without-call"
