@@ -36,6 +36,7 @@ MCP_ADDRESS_CHARACTERS = 20_000  # a typed one, with its headers
 MCP_TOOLS = 2000  # of one server
 MCP_RESULT_CHARACTERS = 2_000_000
 MCP_CONNECTIONS = 50  # of all people together; past that, the one that was last used longest ago is closed
+SEARCHED_CHARACTERS = 500_000  # of a run's request, and as many of its prompt, answer, calls and error
 UNDO_STEPS = 50
 VERSIONS = 100  # left by actions, and as many by typing; the bounds in bytes hold for each kind too
 VERSION_BYTES = 25_000_000

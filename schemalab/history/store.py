@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from schemalab import limits
 from schemalab.conversation.exchange import Exchange
 from schemalab.errors import SchemaLabError
 from schemalab.history.conversations import marks_left, marks_sought
@@ -19,7 +20,6 @@ from schemalab.history.migrations import APPLICATION_ID, MIGRATIONS, VERSION
 from schemalab.history.review import Review
 from schemalab.text.jsontext import mend
 
-_SEARCHED_CHARACTERS = 4000
 _CONVERSATION = "coalesce(conversation, number)"
 
 
@@ -77,7 +77,8 @@ class _Texts(NamedTuple):
         searched += [cause.rule for cause in review.verdict.causes]
         searched.append("".join(call.name + call.arguments for call in reply.calls))
         searched.append(exchange.request.decode(errors="replace"))
-        search = mend("\n".join(text[:_SEARCHED_CHARACTERS] for text in searched)).casefold()
+        words = (word for text in searched for word in text[: limits.SEARCHED_CHARACTERS].casefold().split())
+        search = mend(" ".join(dict.fromkeys(words)))  # a search goes word by word, so each is needed once
         packed = zlib.compress(msgspec.msgpack.encode(exchange), 1)  # a stream repeats its envelope in every event
         size = len(packed) + len(snapshot or b"") + len(search)
         return _Texts(mend(prompt[:200]), search, packed, size, exchange.request, snapshot)

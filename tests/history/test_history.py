@@ -9,6 +9,7 @@ from schemalab.client.job import Client
 from schemalab.conversation.request import Request
 from schemalab.history.recorder import Recorder
 from schemalab.history.store import VERSION, Filter, Store, StoreError
+from tests.history.recording import chat, record
 from tests.servers import completion, serve
 from tests.sessions import new_session, send
 
@@ -62,6 +63,14 @@ def test_runs_are_kept_searched_filtered_and_deleted(path):
     assert not is_on_disk("ölçü")
     store.delete(None)
     assert found() == []
+
+
+def test_a_search_finds_the_end_of_a_long_prompt_and_the_schema_after_it():
+    store, prompt = Store.in_memory(), "All work and no play. " * 5000 + "Signed, Ölander"
+    output = {"type": "json_schema", "json_schema": {"name": "invoice", "schema": {}}}
+    record(store, chat(prompt) | {"response_format": output})
+    assert [store.find(Filter(text))[1] for text in ("ölander play", "invoice", "receipt")] == [1, 1, 0]
+    assert len(store.read("SELECT search FROM contents")[0][0]) < 1000
 
 
 def test_a_recorder_takes_an_exchange_that_no_draft_made():
