@@ -1,5 +1,9 @@
-"""The app in Chromium, against the smallest Streamlit app that does the same. `python -m benchmarks.app_speed`."""
+"""The app in Chromium, against the smallest Streamlit app that does the same.
 
+python -m benchmarks.app_speed [stream] [clicks] [launch] [--pages PAGE ...] [--turns N]
+"""
+
+import argparse
 import contextlib
 import io
 import json
@@ -7,7 +11,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -27,7 +31,8 @@ from tests.servers import delta, serve, sse
 from tests.sessions import new_session, send
 
 CONFIG = Path(__file__).parents[1] / ".streamlit"
-PAGES = ["", "tools", "doctor", "models", "compare", "learn", "history"]
+PAGES = {"output": "/"} | {name: f"/{name}" for name in ("tools", "doctor", "models", "compare", "learn", "history")}
+CONTROLS = ("Stream", "responses", "chat")  # in the sidebar: a switch, and a change of endpoint each way
 ONE_BUTTON = """
 if st.button("Go"):
     st.session_state["clicks"] = st.session_state.get("clicks", 0) + 1
@@ -52,12 +57,15 @@ WORD_PAINTED = f"""word => {{ window.painted = new Promise(resolve => new Mutati
 # A click is painted by the frame after its last message and its last change to the page, whichever is later.
 CLICK_CLOCK = f"""
 const note = () => new Promise(resolve => {AFTER_PAINT}).then(time => window.paintedAt = time);
+const heard = () => {{ window.heardAt = Date.now(); note(); }};
 addEventListener("pointerup", () => window.clickedAt = Date.now(), true);
 new MutationObserver(note).observe(document, {{subtree: true, childList: true, characterData: true}});
 window.WebSocket = class extends WebSocket {{
-    constructor(...parts) {{ super(...parts); this.addEventListener("message", note); }}
+    constructor(...parts) {{ super(...parts); this.addEventListener("message", heard); }}
 }};
 """
+CLICK_IS_OVER = """window.heardAt >= clickedAt && Date.now() - Math.max(heardAt, paintedAt) > 200
+    && document.querySelector('[data-test-script-state="notRunning"]')"""
 
 
 @contextlib.contextmanager
@@ -71,6 +79,12 @@ def baseline(script: str, *, tuned: bool = False) -> Iterator[Any]:
         flags = f"--server.port={port} --server.headless=true --server.address=127.0.0.1 --browser.gatherUsageStats=0"
         with run_server([sys.executable, "-m", "streamlit", "run", "app.py", *flags.split()], port, cwd=folder) as app:
             yield app
+
+
+@contextlib.contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @contextlib.contextmanager
@@ -113,7 +127,7 @@ def stream_lag(browser: Browser, home: Path) -> None:
         session = new_session(Store.open(home / "history.sqlite3"), server.url, model="m")
         session.workspace.output.schema.text = '{"type": "object"}'
         session.save()
-        bare = [lag(baseline(WRITE_STREAM % server.url, tuned=tuned)) for tuned in (False, True)]
+        bare = [lag(baseline(WRITE_STREAM % server.url, tuned=tuned)) for tuned in (True, False)]
         report("last delta to paint", lag(run_app(home)), *bare)
 
 
@@ -139,65 +153,84 @@ def fill(home: Path) -> None:
     session.save()
 
 
-def click_time(control: Locator) -> float:
-    page = control.page
-    control.click()
-    do.settle(page)
-    page.wait_for_function("Date.now() - paintedAt > 500", polling=100)
-    return page.evaluate("paintedAt - clickedAt")
-
-
-def clicks(browser: Browser, home: Path) -> None:
-    def opened(launch: Any) -> tuple[Page, str]:
-        url, page = stack.enter_context(launch).url, stack.enter_context(tab(browser))
+@contextlib.contextmanager
+def timed_tab(browser: Browser, launch: Any) -> Iterator[tuple[Page, str]]:
+    """A tab that can time clicks, on the app's first page; and the app's address."""
+    with launch as app, tab(browser) as page:
         page.add_init_script(CLICK_CLOCK)
-        page.goto(url)
-        return page, url
+        page.goto(app.url)
+        yield page, app.url
 
-    def measure(controls: dict[str, Locator]) -> None:
-        """Each control has a median of its own: in a shared one, a quick click would hide a slow one."""
-        measures = [partial(click_time, control) for control in (*bare, *controls.values())]
-        default, tuned, *ours = map(median, in_turns(measures, 15, warm_up=2))
-        for what, taken in zip(controls, ours, strict=True):
-            report(f"  {what}", taken, default, tuned)
 
+def control(page: Page, text: str) -> Locator:
+    return page.get_by_test_id("stSidebar").get_by_text(text, exact=True)
+
+
+def click_time(clicked: Locator) -> float:
+    clicked.click()
+    clicked.page.wait_for_function(CLICK_IS_OVER, polling=50)
+    return clicked.page.evaluate("paintedAt - clickedAt")
+
+
+def click_times(controls: Sequence[Locator], turns: int) -> list[float]:
+    """Each control has a median of its own: in a shared one, a quick click would hide a slow one."""
+    return [median(times) for times in in_turns([partial(click_time, each) for each in controls], turns, warm_up=2)]
+
+
+def clicks(browser: Browser, home: Path, pages: Sequence[str], turns: int) -> None:
     fill(home)
-    with contextlib.ExitStack() as stack:
-        bare = [do.button(opened(baseline(ONE_BUTTON, tuned=tuned))[0], "Go") for tuned in (False, True)]
-        page, url = opened(run_app(home))
-        for name in PAGES:
-            do.visit(page, url, f"/{name}")
-            sidebar = page.get_by_test_id("stSidebar")
-            print(f"click to paint, /{name}", file=sys.__stdout__)
-            measure({text: sidebar.get_by_text(text, exact=True) for text in ("Stream", "responses", "chat")})
+    with (
+        timed_tab(browser, baseline(ONE_BUTTON, tuned=True)) as (tuned, _),
+        timed_tab(browser, baseline(ONE_BUTTON)) as (default, _),
+        timed_tab(browser, run_app(home)) as (page, url),
+    ):
+        bare = [do.button(tuned, "Go"), do.button(default, "Go")]
+        for name in pages:
+            do.visit(page, url, PAGES[name])
+            times = click_times([*bare, *(control(page, text) for text in CONTROLS)], turns)
+            for text, taken in zip(CONTROLS, times[2:], strict=True):
+                report(f"click to paint, {name}: {text}", taken, *times[:2])
+
+
+def launch_time(browser: Browser, launch: Any) -> float:
+    with tab(browser) as page:
+        started = time.monotonic()
+        with launch as app:
+            page.goto(app.url)
+            page.wait_for_function("frames[0]?.document.querySelector('.ace_line')?.textContent")
+            return (time.monotonic() - started) * 1000
 
 
 def launches(browser: Browser, home: Path) -> None:
-    def first_paint(launch: Any) -> float:
-        with tab(browser) as page:
-            started = time.monotonic()
-            with launch as app:
-                page.goto(app.url)
-                page.wait_for_function("frames[0]?.document.querySelector('.ace_line')?.textContent")
-                return (time.monotonic() - started) * 1000
-
     measures = [
-        lambda: first_paint(run_app(home)),
-        lambda: first_paint(baseline(ONE_EDITOR)),
-        lambda: first_paint(baseline(ONE_EDITOR, tuned=True)),
+        lambda: launch_time(browser, run_app(home)),
+        lambda: launch_time(browser, baseline(ONE_EDITOR, tuned=True)),
+        lambda: launch_time(browser, baseline(ONE_EDITOR)),
     ]
-    report("launch to first paint", *map(median, in_turns(measures, 11)))
+    report("launch to first paint", *map(median, in_turns(measures, 7)))
 
 
-def main(*chosen: str) -> None:
-    print(f"{'':<36}{'ours':>9}{'bare Streamlit':>19}{'with our settings':>19}")
-    with sync_playwright() as playwright, contextlib.redirect_stdout(io.StringIO()):  # the servers' logs
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for measure in (stream_lag, clicks, launches):
-            if measure.__name__ in chosen or not chosen:
-                with tempfile.TemporaryDirectory() as home:
-                    measure(browser, Path(home))
+def read_options(parser: argparse.ArgumentParser, parts: Sequence[str]) -> argparse.Namespace:
+    parser.add_argument("parts", nargs="*", default=parts, help=f"any of {', '.join(parts)}; by default, all")
+    parser.add_argument("--pages", nargs="+", choices=PAGES, default=list(PAGES), help="where to click")
+    parser.add_argument("--turns", type=int, default=7, help="how often each click is timed")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no part named {min(unknown)}")
+    return options
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    options = read_options(parser, ("stream", "clicks", "launch"))
+    timed_clicks = partial(clicks, pages=options.pages, turns=options.turns)
+    work = {"stream": stream_lag, "clicks": timed_clicks, "launch": launches}
+    print(f"{'':<36}{'ours':>9}{'bare, our settings':>19}{'bare, defaults':>19}", flush=True)
+    with chromium() as browser, contextlib.redirect_stdout(io.StringIO()):  # the servers' logs
+        for part in options.parts:
+            with tempfile.TemporaryDirectory() as home:
+                work[part](browser, Path(home))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
