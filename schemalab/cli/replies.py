@@ -1,12 +1,16 @@
 """A reply and its verdict, for people."""
 
+from typing import TYPE_CHECKING
+
 from schemalab.cli.console import say
 from schemalab.conversation.reply import Reply
-from schemalab.history.review import Review
-from schemalab.verdict import Verdict
+
+if TYPE_CHECKING:  # `replay` judges nothing, and starts in half the time without them
+    from schemalab.history.review import Review
+    from schemalab.verdict import Verdict
 
 
-def print_review(review: Review, file: str, *, has_shown_text: bool) -> None:
+def print_review(review: "Review", file: str, *, has_shown_text: bool) -> None:
     """Each choice and its verdict. `has_shown_text` says that the first one's text was printed as it came."""
     for number, (reply, verdict) in enumerate(review.choices, 1):
         _print_choice(reply, number, len(review.choices), with_text=number > 1 or not has_shown_text)
@@ -40,7 +44,7 @@ def _print_choice(reply: Reply, number: int, count: int, *, with_text: bool = Tr
         say(f"stop: {reply.stop}{tokens}", err=True, dim=True)
 
 
-def _print_verdict(verdict: Verdict, file: str) -> None:
+def _print_verdict(verdict: "Verdict", file: str) -> None:
     """On standard error, so that standard output is the answer alone."""
     colour = "red" if not verdict.valid else "yellow" if verdict.has_reservation else "green"
     say(f"{verdict.title}. {verdict.detail}".strip(), err=True, fg=colour, bold=True)

@@ -28,6 +28,15 @@ SIGNATURE_FIELDS = ("extra_content", "thought_signature", "provider_specific_fie
 _DETAIL_TEXTS = ("text", "summary")
 
 
+def _only_text(choice: dict[str, Any]) -> str:
+    """Of a delta that adds text to the first choice and does nothing else, as nearly every event of a stream does."""
+    delta = choice.get("delta")
+    if not isinstance(delta, dict) or len(delta) > 1 or "message" in choice:
+        return ""
+    says_more = choice.get("index") or choice.get("finish_reason") or choice.get("error")
+    return "" if says_more else as_text(delta.get("content"))
+
+
 class ChatAssembler(Assembler):
     def __init__(self) -> None:
         super().__init__()
@@ -49,9 +58,13 @@ class ChatAssembler(Assembler):
     def read_event(self, payload: dict[str, Any]) -> None:
         self.reply_id = self.reply_id or as_text(payload.get("id"))
         for position, choice in enumerate(as_objects(payload.get("choices"))):
-            index = as_count(choice.get("index")) or (position if "message" in choice else 0)
-            self.choice(index)._read_choice(choice)
-        self.set_usage(payload.get("usage") or as_object(payload.get("x_groq")).get("usage"))
+            if text := _only_text(choice):
+                self._read_text(text)
+            else:
+                index = as_count(choice.get("index")) or (position if "message" in choice else 0)
+                self.choice(index)._read_choice(choice)
+        if "usage" in payload or "x_groq" in payload:
+            self.set_usage(payload.get("usage") or as_object(payload.get("x_groq")).get("usage"))
 
     def read_whole(self, payload: dict[str, Any]) -> None:
         self.read_event(payload)
@@ -82,10 +95,13 @@ class ChatAssembler(Assembler):
                 self.say("reasoning", thought)
             content = content_text(content)
         if content and isinstance(content, str):
-            self._content.append(content)
-            self._tags.feed(content)
+            self._read_text(content)
         for entry in as_objects(message.get("tool_calls")):
             self._read_call(entry, whole and not self._by_index)
+
+    def _read_text(self, text: str) -> None:
+        self._content.append(text)
+        self._tags.feed(text)
 
     def _read_reasoning(self, message: dict[str, Any]) -> None:
         shown = ""  # servers that send it in two fields send the same text in both
