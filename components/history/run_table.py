@@ -46,8 +46,7 @@ def choice() -> Choice:
 
 
 def draw(entries: Sequence[Entry], chosen: Choice) -> None:
-    head = join(Markup("<th>{}</th>").format(name) for name in _COLUMNS)
-    html = Markup("<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table>").format(head, join(_rows(entries)))
+    html = state.memo("history table", (entries, st.context.timezone_offset), lambda: _table(entries))
     frame = '<div class="sl"><div class="runs"></div></div>'
     table = st.components.v2.component(
         "schemalab_runs", html=frame, css=_asset(".css"), js=_asset(".js"), isolate_styles=False
@@ -58,6 +57,11 @@ def draw(entries: Sequence[Entry], chosen: Choice) -> None:
 
 def when(started: float) -> str:
     return state.local_time(started).strftime("%Y-%m-%d %H:%M:%S")
+
+
+def _table(entries: Sequence[Entry]) -> Markup:
+    head = join(Markup("<th>{}</th>").format(name) for name in _COLUMNS)
+    return Markup("<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table>").format(head, join(_rows(entries)))
 
 
 def _rows(entries: Sequence[Entry]) -> Iterator[Markup]:

@@ -73,13 +73,13 @@ _acting_for: ContextVar[Screen | None] = ContextVar("acting for", default=None)
 def screen() -> Screen:
     if absent := _acting_for.get():
         return absent
-    if "screen" not in st.session_state:
+    current: Screen | None = st.session_state.get("screen")
+    if current is None:
         opened = visitor.open_session()
         if opened.access.host:
             limits.share_the_machine()
         name = "new" * opened.visitor.drafts.is_new + uuid.uuid4().hex
-        st.session_state["screen"] = SCREENS[name] = Screen(opened, name)
-    current: Screen = st.session_state["screen"]
+        current = st.session_state["screen"] = SCREENS[name] = Screen(opened, name)
     return current
 
 

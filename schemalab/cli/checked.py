@@ -22,12 +22,12 @@ from schemalab.cli.report import (
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
-from schemalab.doctor.reception import Reception, reception
 from schemalab.providers import Target
 from schemalab.text.document import Document, Source
 from schemalab.wire.tools import field_among
 
 if TYPE_CHECKING:
+    from schemalab.doctor.reception import Reception
     from schemalab.doctor.witness import Witness
 
 
@@ -50,9 +50,14 @@ class Checked:
         if self.live_tools:
             findings = [replace(each, field=field_among(self.live_tools, each.pointer)) for each in findings]
         self.found[target], self.accepted[target] = gate.sort(self.file, findings)
-        seen = reception(self.document, target, self.role, self.strict) if received or witness else None
+        seen = self._reception(target) if received or witness else None
         self.witnesses[target] = seen.witnesses(self.found[target]) if seen and witness else {}
         self.received[target] = _received(seen) if seen and received else {}
+
+    def _reception(self, target: Target) -> "Reception":
+        from schemalab.doctor.reception import reception
+
+        return reception(self.document, target, self.role, self.strict)
 
     def failing(self, gate: Gate) -> list[Finding]:
         return [finding for findings in self.found.values() for finding in findings if gate.fails(finding)]
@@ -124,5 +129,5 @@ def _print_received(shown: dict[str, Any]) -> None:
         print_json(shown.get("folded", shown["received"]))
 
 
-def _received(seen: Reception) -> dict[str, Any]:
+def _received(seen: "Reception") -> dict[str, Any]:
     return {"received": None, "folded": seen.folded} if seen.whole is None else {"received": seen.whole}

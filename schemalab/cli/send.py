@@ -17,7 +17,6 @@ from schemalab.doctor.request import explain
 from schemalab.errors import SchemaLabError
 from schemalab.history.review import Review
 from schemalab.importers.request_file import RequestFile
-from schemalab.session.diagnosis import error_text
 
 
 @click.command("send")
@@ -65,6 +64,8 @@ def command(
 
 
 def _print_causes(file: str, request: RequestFile, review: Review) -> None:
+    from schemalab.session.diagnosis import error_text
+
     findings = request.keyring.hide_known(explain(request, review.target, error_text(review))).findings
     print_findings(file, request.document, [each for each in findings if each.effect == "rejected"], keep_order=True)
 

@@ -200,6 +200,10 @@ def _sizes(value: Any) -> dict[int, int]:
     """By `id`, the microseconds that it takes to read each part once."""
     sizes: dict[int, int] = {}
     for each in reversed(_values(value)):
-        own = len(each) // 50 if isinstance(each, str) else each.bit_length() // 10 if isinstance(each, int) else 0
-        sizes[id(each)] = 1 + own + sum(sizes[id(part)] for part in _parts(each))
+        if isinstance(each, str):
+            sizes[id(each)] = 1 + len(each) // 50
+        elif isinstance(each, int):
+            sizes[id(each)] = 1 + each.bit_length() // 10
+        else:
+            sizes[id(each)] = 1 + sum(sizes[id(part)] for part in _parts(each))
     return sizes

@@ -7,7 +7,6 @@ draws them never meets the megabytes, which come back only as a request leaves o
 import base64
 import binascii
 import codecs
-import hashlib
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -65,6 +64,8 @@ def media_type_of(data: bytes) -> str:
 
 
 def digest_of(data: bytes) -> str:
+    import hashlib  # it loads OpenSSL, which checking a schema has no use for
+
     return hashlib.sha256(data).hexdigest()[:32]
 
 

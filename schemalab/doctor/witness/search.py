@@ -154,9 +154,10 @@ class _Trial:
         """Without the properties that the proof does not need."""
         if self._relaxed is None:
             return answer
+        shape = Shape(References(self._relaxed.schema)).plus([("", self._relaxed.schema)])
         for place, _, _ in reversed(list(islice(spots(Shape(References({})), answer, limit=60), 1, None))):
             holder = pointer.lookup(answer, above := pointer.parent(place))
-            if isinstance(holder, dict):
+            if isinstance(holder, dict) and pointer.last(place) not in _required_at(answer, above, shape):
                 rest = holder.copy()
                 del rest[pointer.last(place)]
                 smaller = put(answer, above, rest)
@@ -183,6 +184,14 @@ def _holds(answer: Any, where: str) -> bool:
     except LookupError:
         return False
     return True
+
+
+def _required_at(answer: Any, where: str, shape: Shape) -> list[str]:
+    """The names that the object at `where` must have, whichever way the schema's unions go."""
+    for key in pointer.split(where):
+        is_list = isinstance(answer, list)
+        shape, answer = (shape.item(int(key)), answer[int(key)]) if is_list else (shape.member(key), answer[key])
+    return shape.required
 
 
 def _with_dangling_refused(schema: Any) -> Any:
