@@ -23,6 +23,13 @@ class Mark:
     text: str
 
 
+class _Items(tuple[object, ...]):
+    """For a list, Streamlit imports pandas to see if it is a table, which delays the first page by half a second."""
+
+    def __bool__(self) -> bool:
+        return True  # or st_ace would put a list in its place
+
+
 def marks_for(findings: Iterable[Finding], error: SchemaLabError | None = None) -> list[Mark]:
     marks = [Mark(finding.line, _KINDS[finding.effect], finding.message) for finding in findings if finding.line]
     return [Mark(error.line, "error", error.cause)] if isinstance(error, DocumentError) else marks
@@ -60,9 +67,10 @@ def code_editor(
         wrap=True,
         auto_update=True,
         placeholder=placeholder,
-        annotations=[
+        markers=_Items(),
+        annotations=_Items(
             {"row": mark.line - 1, "column": 0, "type": mark.kind, "text": mark.text}
             for mark in list(marks)[:_MOST_MARKS]
-        ],
+        ),
     )
     screen.ties[key] = state.Tie(text, lambda typed: assign(jsontext.mend(typed)), is_editor=True)

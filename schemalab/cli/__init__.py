@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from schemalab.cli.console import Failure, write_utf8
+from schemalab.cli.loading import loading
 from schemalab.errors import SchemaLabError
 
 _COMMANDS = ("sandbox", "send", "replay", "check", "fix", "explain", "shrink", "render", "probe", "watch", "test")
@@ -22,7 +23,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"schemalab.cli.{cmd_name}").command
+        with loading():
+            command: click.Command = importlib.import_module(f"schemalab.cli.{cmd_name}").command
         return command
 
     def invoke(self, ctx: click.Context) -> object:

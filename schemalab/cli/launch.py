@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from schemalab.cli.console import say
+from schemalab.cli.loading import loading
 
 
 def launch(
@@ -35,7 +36,8 @@ def launch(
         app = package.parent / "app.py"
     options = {"server.port": port, "server.address": host, "server.headless": "true" if no_browser else None}
 
-    from streamlit.web import cli
+    with loading():
+        from streamlit.web import cli
 
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
     cli.main(["run", str(app), *flags], prog_name="streamlit")

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct
+
 from schemalab.text import pointer
 from schemalab.text.document.model import Document
 
 _WORDS = {"title", "description", "default", "examples"}
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Struct, frozen=True):
     """Lines count from 1. `text[start:end]` is the piece itself."""
 
     line: int
@@ -20,8 +21,7 @@ class Span:
     end: int
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """The declaration that a part of the schema comes from."""
 
     field: str  # such as `Invoice.taxes`, or `Invoice` for the class itself
@@ -30,8 +30,7 @@ class Origin:
     file: str = ""  # where it is not in the text: imported code may use classes from other files
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(Struct, frozen=True):
     """Something that only running the code would tell. The schema leaves it out."""
 
     line: int
