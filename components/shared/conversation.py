@@ -10,6 +10,7 @@ from components.shared.staleness import stale_label
 from components.shared.views.answer import reasoning_view
 from components.shared.views.basics import NOTHING, box, clip, heading, notice, paragraph, quiet, show
 from schemalab.session import actions, freshness, retrying, stepper
+from schemalab.session.compose import prompts_in
 from schemalab.session.drafts import ToolsDraft
 from schemalab.session.runs import Run
 from schemalab.session.sending import Draft
@@ -60,12 +61,17 @@ def _round_picker(scope: str, draft: Draft) -> None:
 def _branch_picker(session: Session, scope: str, draft: Draft) -> None:
     branches = draft.conversation.branches
     names = [f"Branch {n} ({count(rounds.round_count(turns), 'round')})" for n, turns in enumerate(branches, 1)]
+    prompts = [str(prompts_in(draft, turns)["prompt"]) for turns in branches]
+    if len(set(prompts)) > 1:
+        names = [f"{name}: {clip(state.hide_keys(prompt), 60)}" for name, prompt in zip(names, prompts, strict=True)]
     key = state.tie(
         f"branch-{scope}-{hash(tuple(names))}",
         draft.conversation.current,
         lambda branch: actions.switch_branch(session, draft, branch),
     )
-    st.selectbox("Branch", range(len(names)), format_func=names.__getitem__, key=key, width=190)
+    st.selectbox(
+        "Branch", range(len(names)), format_func=names.__getitem__, key=key, width=300 if len(set(prompts)) > 1 else 190
+    )
 
 
 def reply(session: Session, scope: str, draft: Draft, round_: Round, *, with_calls: bool) -> None:

@@ -42,7 +42,15 @@ def test_an_earlier_call_is_edited_into_a_branch_and_a_new_prompt_starts_another
     do.fill(page, "User prompt", "What is the weather in Tokyo?")
     do.click(page, "Send the new prompt")
     expect(page.locator(".tree").first).to_contain_text("Tokyo")
-    do.choose(page, "Branch", "Branch 1")
+    do.choose(page, "Branch", "Branch 1 (2 rounds): What is the weather in Paris?")
     expect(transcript.locator(".assistant").last).to_contain_text("for Paris")
     do.click(page, "New conversation")
     expect(transcript).to_have_count(0)
+
+
+def test_an_invalid_call_is_sent_back_in_one_click(app, page):
+    do.visit(page, app.url, "/tools")
+    do.choose(page, "Inject a fault", "Bad arguments")
+    do.send(page)
+    do.click(page, "Retry with the errors")
+    expect(do.main_text(page)).to_contain_text("The retry worked: Invalid call → Tool calls.")

@@ -14,11 +14,13 @@ from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Native, Result, Turn
 from schemalab.errors import SchemaLabError
-from schemalab.export import FORMATS, export
+from schemalab.export import FORMATS, export, export_draft
 from schemalab.export.formats import formats_for
 from schemalab.export.literals import literal
+from schemalab.session import examples
 from tests.export.runners import node_modules, proxy, run, run_command
 from tests.servers import completion, serve
+from tests.sessions import new_session
 
 AWKWARD = (
     'It\'s "quoted" """ \\n\n`touch a` $(touch b) ${HOME} {{ 7*7 }} */ </script>\nJSON\n# %%\n!touch c\r'
@@ -240,3 +242,12 @@ def test_a_literal_reads_back_as_its_value(value):
 def test_what_an_sdk_cannot_send_is_refused():
     with pytest.raises(SchemaLabError, match="without max_tokens"):
         code_for("sdk", "http://localhost/v1", "messages", {"model": "m", "messages": []})
+
+
+@pytest.mark.parametrize("failed", [True, False])
+def test_a_drafts_loop_keeps_the_mark_of_its_saved_result(failed, tmp_path):
+    draft = examples.tools("One call")
+    draft.saved_results, draft.saved_failed = {"get_weather": "Closed"}, {"get_weather": failed}
+    outcome = run("httpx", export_draft(new_session(), "httpx", draft, loop=True), tmp_path)
+    assert "Closed" in outcome.printed
+    assert ("failed" in outcome.printed) is failed

@@ -8,7 +8,7 @@ from components.shared.views.basics import NOTHING, clip, fold, join, tag
 from components.shared.views.thumbnails import thumbnails
 from schemalab.conversation.turns import Call, Result, Turn
 from schemalab.session.drafts import OWN_TEXT
-from schemalab.stepper.retry import is_retry
+from schemalab.stepper.retry import is_retry_message
 from schemalab.text.plural import count
 
 _IN_VIEW = 400  # characters of one entry; the rest is folded
@@ -35,11 +35,13 @@ def transcript(turns: Sequence[Turn]) -> Markup:
 
 def _entries(turn: Turn, tools: dict[str, str]) -> Iterator[tuple[int, str, str, Markup]]:
     """The part, who speaks, a name for the entry, and what is said. `tools` has the last calls' names, by id."""
-    marks = tag("edited", "warn") if turn.edited else tag("retry", "info") if is_retry(turn) else NOTHING
+    marks = tag("edited", "warn") if turn.edited else _retry_mark(turn.text)
     for index, part in enumerate(turn.parts):
         if isinstance(part, Result):
             tool = tools.get(part.call_id, part.call_id)
-            said = _titled(tool, join([tag("failed", "bad") if part.failed else "", marks]), part.content)
+            said = _titled(
+                tool, join([tag("failed", "bad") if part.failed else "", _retry_mark(part.content)]), part.content
+            )
             yield index, "Result", f"what {tool} returned", said + thumbnails(part.attachments)
     if turn.text or turn.attachments or not (turn.calls or turn.results):
         name = {"system": "the system message", "assistant": "the model's text"}.get(turn.role, "your message")
@@ -52,6 +54,10 @@ def _entries(turn: Turn, tools: dict[str, str]) -> Iterator[tuple[int, str, str,
     for index, part in enumerate(turn.parts):
         if isinstance(part, Call):
             yield index, "Call", f"the call of {part.name}", _titled(part.name, marks, part.arguments)
+
+
+def _retry_mark(text: str) -> Markup:
+    return tag("retry", "info") if is_retry_message(text) else NOTHING
 
 
 def _titled(tool: str, marks: Markup, text: str) -> Markup:
