@@ -7,6 +7,7 @@ position, and keeps an edit from the server until its cell is left.
 from functools import cache, partial
 from pathlib import Path
 
+import msgspec
 import streamlit as st
 from markupsafe import Markup
 
@@ -14,6 +15,7 @@ from components.compare import case_files, matching_help
 from components.shared import attaching, keep_button, state
 from components.shared.views.basics import clip, join, quiet, sentence, show
 from schemalab.compare import case_drafts, drafting
+from schemalab.compare.case_drafts import Fault
 from schemalab.conversation.task import Task
 from schemalab.session.drafts import CaseDraft
 from schemalab.session.opening import PAGE_TITLES
@@ -22,16 +24,21 @@ from schemalab.text.plural import count
 
 _PAGE_SIZE = 10
 _PAGE = "compare-case-page"
+_NAMES = "compare case names"
 _TITLES = {"name": "Name", "prompt": "Prompt", "expect": "Expected fields", "calls": "Expected calls"}
-_FAULT = Markup('<div class="notice bad case-fault"><b>{}:</b> {}</div>')
+_FAULT = Markup('<div class="notice warn case-fault"><b>{}:</b> {} {}</div>')
 
 
-def draw(session: Session) -> None:
+def draw(session: Session) -> dict[str, Fault]:
+    """Returns what is flagged, on any page of the table."""
     draft = session.workspace.compare
     ids, task = case_drafts.ids_of(draft.table), drafting.readable_task(session, draft.page)
     pages, values = -(-len(ids) // _PAGE_SIZE), state.screen().values
     turn_to(session, values.pop(keep_button.SHOWN_CASE, ""))
     page = values[_PAGE] = min(values.get(_PAGE, 1), pages)
+    rows = msgspec.json.encode(draft.table)
+    faults = state.memo("case faults", (rows, task), lambda: case_drafts.faults_in(draft.table, task))
+    values[_NAMES] = values.get(_NAMES) or any(row.name for row in draft.table.values())
     hints = _hints(session, task, is_alone=len(ids) == 1)
     with st.container(horizontal=True, vertical_alignment="center"):
         key, name = state.tie_field("compare-page", draft, "page"), PAGE_TITLES.__getitem__
@@ -50,8 +57,9 @@ def draw(session: Session) -> None:
         titles = (Markup('<b class="{}">{}</b>').format(name, _TITLES[name]) for name in hints)
         show(Markup('<div class="case-titles quiet">{}</div>').format(join(titles)))
         for number, case_id in list(enumerate(ids, 1))[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]:
-            _row(session, case_id, number, hints, task)
+            _row(session, case_id, number, hints, faults.get(case_id))
     _footer(session, pages)
+    return faults
 
 
 def turn_to(session: Session, case_id: str) -> None:
@@ -70,7 +78,12 @@ def _hints(session: Session, task: Task | None, *, is_alone: bool) -> dict[str, 
     """The columns that are shown, each with its placeholder. One that holds any text is never hidden."""
     draft = session.workspace.compare
     has_schema = draft.page == "output" or session.workspace.tools.schema.mode == "json_schema"
-    wanted = {"prompt": True, "expect": has_schema, "calls": draft.page == "tools"}
+    wanted = {
+        "name": state.screen().values[_NAMES],
+        "prompt": True,
+        "expect": has_schema,
+        "calls": draft.page == "tools",
+    }
     hints = {
         "prompt": clip(getattr(session.workspace, draft.page).prompt, 300) if is_alone else "",
         "expect": f"Optional, such as {matching_help.field_example(task)}",
@@ -80,7 +93,7 @@ def _hints(session: Session, task: Task | None, *, is_alone: bool) -> dict[str, 
     return {name: hints.get(name, "") for name in shown}
 
 
-def _row(session: Session, case_id: str, number: int, hints: dict[str, str], task: Task | None) -> None:
+def _row(session: Session, case_id: str, number: int, hints: dict[str, str], fault: Fault | None) -> None:
     draft = session.workspace.compare
     row, edit = draft.table.get(case_id, CaseDraft()), partial(case_drafts.edit, draft.table, case_id)
     place = f"{draft.page}-{case_id}"
@@ -100,8 +113,8 @@ def _row(session: Session, case_id: str, number: int, hints: dict[str, str], tas
         )
         attaching.picker(f"case-{place}", row.attachments, partial(edit, "attachments"))
         # With its row, so that a flag which comes or goes moves no field to another place in the page's tree.
-        if fault := case_drafts.fault_in(row, task, needs_prompt=len(case_drafts.used_rows(draft.table)) > 1):
-            show(_FAULT.format(_TITLES[fault.field], sentence(fault.cause)))
+        if fault:
+            show(_FAULT.format(_TITLES[fault.field], sentence(fault.cause), fault.consequence))
 
 
 def _footer(session: Session, pages: int) -> None:
@@ -111,6 +124,9 @@ def _footer(session: Session, pages: int) -> None:
         case_files.import_button(session)
         case_files.download_button(session)
         matching_help.button(draft.page)
+        if draft.table and not (values := state.screen().values)[_NAMES]:
+            name = state.on_click(values.update, {_NAMES: True})
+            st.button("Name the cases", on_click=name, size="small", type="tertiary")
         if len(draft.table) > 1:
             remove = state.on_click(_remove, session, draft.table, list(draft.table))
             st.button(f"Remove all {count(len(draft.table), 'case')}", on_click=remove, size="small", type="tertiary")

@@ -12,7 +12,6 @@ from components.shared.views.basics import NOTHING, join, notice, quiet, sentenc
 from components.shared.views.code import code
 from schemalab import limits
 from schemalab.compare import case_drafts, drafting
-from schemalab.compare.case_drafts import CaseError
 from schemalab.compare.plan import MODES, USUAL_MODES, Plan
 from schemalab.errors import SchemaLabError
 from schemalab.session.session import Session
@@ -23,21 +22,22 @@ _MOST_WARNINGS = 3
 
 
 def draw(session: Session) -> None:
-    case_editor.draw(session)
+    flagged = list(case_editor.draw(session))
     with st.container(gap="xsmall"):
         _grid(session)
-    plan, remarks, flagged = None, NOTHING, ""
+    plan, remarks = None, NOTHING
     try:
         plan = drafting.plan_of(session)
         remarks = _remarks(plan)
     except SchemaLabError as error:
-        flagged = error.case_id if isinstance(error, CaseError) else ""
         # While it runs, a comparison spends the very budget that another would need.
         is_running = (latest := session.batches.get("compare")) and not latest.done
-        if not (is_running or flagged):
+        if not is_running:
             remarks = notice(str(error), "bad")
-    _buttons(session, plan, flagged)
+    _buttons(session, plan)
     with st.container():
+        if flagged:
+            _flagged(session, flagged)
         if remarks:
             show(remarks)
 
@@ -78,7 +78,7 @@ def _choices(
     st.pills(title, options, selection_mode="multi", format_func=name, key=key)
 
 
-def _buttons(session: Session, plan: Plan | None, flagged: str) -> None:
+def _buttons(session: Session, plan: Plan | None) -> None:
     batch = session.batches.get("compare")
     running = batch if batch and not batch.done else None
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -96,11 +96,17 @@ def _buttons(session: Session, plan: Plan | None, flagged: str) -> None:
         if plan:
             show(quiet(f"{_arithmetic(plan)}. {_estimate(plan)}"))
             _requests(plan)
-        elif flagged:
-            number = case_drafts.number_of(session.workspace.compare.table, flagged)
-            if not case_editor.is_in_view(session, flagged):
-                st.button(f"Show case {number}", on_click=state.on_click(case_editor.turn_to, session, flagged))
-            show(quiet(f"Mend or empty what is flagged in case {number} first, since no answer could pass it."))
+
+
+def _flagged(session: Session, ids: list[str]) -> None:
+    number = case_drafts.number_of(session.workspace.compare.table, ids[0])
+    others = f", and {count(len(ids) - 1, 'other')} too" * (len(ids) > 1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show(notice(f"Case {number} is flagged{others}. A flag says what becomes of its case if you send now.", "warn"))
+        if not case_editor.is_in_view(session, ids[0]):
+            st.button(
+                f"Show case {number}", on_click=state.on_click(case_editor.turn_to, session, ids[0]), size="small"
+            )
 
 
 def _estimate(plan: Plan) -> str:
@@ -132,7 +138,8 @@ def _arithmetic(plan: Plan) -> str:
         "mode": len({cell.mode for cell in plan.cells}),
         "repeat": plan.repeats,
     }
-    return " × ".join(count(number, noun) for noun, number in factors.items())
+    unsent = f", less {plan.repeats * len(plan.omissions)} not sent" * bool(plan.omissions)
+    return " × ".join(count(number, noun) for noun, number in factors.items()) + unsent
 
 
 def _requests(plan: Plan) -> None:

@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import click
 
@@ -45,8 +45,8 @@ def say(text: str = "", *, err: bool = False, newline: bool = True, **style: Any
     click.echo(click.style(text, **style) if style else text, err=err, nl=newline)
 
 
-def say_json(value: Any) -> None:
-    sys.stdout.write(json.dumps(value, separators=(",", ":")) + "\n")
+def say_json(value: Any, stream: TextIO | None = None) -> None:
+    print(json.dumps(value, separators=(",", ":")), file=stream, flush=True)
 
 
 def read_bytes(file: str, max_bytes: int) -> bytes:

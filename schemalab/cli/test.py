@@ -2,7 +2,8 @@
 
 import contextlib
 import sys
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
@@ -19,8 +20,8 @@ from schemalab.compare.changes import Mark
 from schemalab.compare.gate import Gate
 from schemalab.compare.junit import junit_xml
 from schemalab.compare.plan import Plan
-from schemalab.compare.records import read_marks, records_of
-from schemalab.compare.results import Results
+from schemalab.compare.records import read_marks, record_of
+from schemalab.compare.results import Results, Trial
 from schemalab.compare.run import Comparison
 from schemalab.compare.suite import Model
 from schemalab.compare.suite.reading import read_threshold
@@ -62,7 +63,12 @@ def command(
     """
 
     def test(file: str) -> int:
-        keyring = Keyring()
+        keyring, stdout = Keyring(), sys.stdout
+
+        def report(trial: Trial) -> None:
+            if as_json:
+                say_json(keyring.hide_known(record_of(trial)), stdout)
+
         with contextlib.redirect_stdout(sys.stderr):  # the owner's validators may print
             suite = open_suite(read_text(file, limits.REQUEST_BYTES), Path(file).parent)
             needed = suite.threshold if threshold is None else read_threshold(threshold)
@@ -71,10 +77,8 @@ def command(
             earlier = _earlier(since) if since else []
             _write(junit, b"")  # no request is spent on a report that cannot be kept, and none is left from before
             _announce(plan, suite.notes)
-            gate = Gate(_run(plan, concurrency, earlier), needed)
+            gate = Gate(_run(plan, concurrency, earlier, report), needed)
             status = _STATUS[gate.state]
-        for record in records_of(gate.results) if as_json else ():
-            say_json(keyring.hide_known(record))
         print_results(gate, keyring, in_full=not as_json, has_earlier=bool(since))
         _write(junit, junit_xml(gate.results, Path(file).stem, keyring))
         return status
@@ -124,8 +128,17 @@ def _announce(plan: Plan, notes: Sequence[str]) -> None:
         say(note, err=True, fg="yellow")
 
 
-def _run(plan: Plan, concurrency: int, earlier: list[Mark]) -> Results:
+def _run(plan: Plan, concurrency: int, earlier: list[Mark], report: Callable[[Trial], None]) -> Results:
+    """Trials are reported as it goes, but in the plan's order, so that two runs print alike."""
     comparison, is_terminal, shown = Comparison(plan, concurrency, earlier=earlier), sys.stderr.isatty(), 0
+    unreported = deque(plan.slots())
+
+    def report_ready() -> None:
+        has_ended = comparison.done
+        finished = {trial.slot: trial for trial in comparison.results.finished}
+        while unreported and (has_ended or unreported[0] in finished):
+            if trial := finished.get(unreported.popleft()):
+                report(trial)
 
     def view() -> str:
         return f"{len(comparison.results.finished)} of {plan.requests} finished"
@@ -134,7 +147,10 @@ def _run(plan: Plan, concurrency: int, earlier: list[Mark]) -> Results:
         nonlocal shown
         step = _PROGRESS_LINES * len(comparison.results.finished) // plan.requests
         if is_terminal:
-            click.echo(f"\r\x1b[K{progress}", err=True, nl=False)
+            click.echo("\r\x1b[K", err=True, nl=False)
+        report_ready()
+        if is_terminal:
+            click.echo(progress, err=True, nl=False)
         elif step > shown:
             say(progress, err=True)
         shown = step

@@ -1,9 +1,12 @@
 """The rows of the Compare page's table. Their expectations are kept as typed, and read only when they are needed."""
 
+import contextlib
 import uuid
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from schemalab import limits
 from schemalab.compare.cases import Case
@@ -22,15 +25,10 @@ Table = dict[str, CaseDraft]  # by id
 FIRST = "000001"  # the id of the row that an empty table shows
 
 
-class CaseError(SchemaLabError):
-    def __init__(self, message: str, case_id: str) -> None:
-        super().__init__(message)
-        self.case_id = case_id
-
-
 class Fault(NamedTuple):
     field: str  # of the CaseDraft
     cause: str
+    consequence: str  # of sending the table as it is
 
 
 class Merged(NamedTuple):
@@ -83,24 +81,14 @@ def draft_of(case: Case) -> CaseDraft:
     return CaseDraft(case.prompt, case.name, expect, calls, case.attachments)
 
 
-def case_of(row: CaseDraft) -> Case:
-    """Raises ExpectationError."""
-    return Case(row.prompt, row.name, _read(row.expect, "/expect"), _read(row.calls, "/calls"), row.attachments)
-
-
-def cases_of(table: Table, task: Task, fallback: Case) -> list[Case]:
-    """Blank rows are passed over. A table of one row may leave its prompt to the `fallback`."""
-    rows = used_rows(table)
-    if len(rows) <= 1 and not any(map(asks, rows.values())):
-        expected = next(iter(rows.values()), CaseDraft())
-        row = CaseDraft(fallback.prompt, expected.name, expected.expect, expected.calls, fallback.attachments)
-        rows = {next(iter(rows), ids_of(table)[0]): row} if asks(row) else {}
-    if not rows:
+def cases_of(table: Table, fallback: Case) -> list[Case]:
+    """Rows that ask nothing are passed over. A table of one row may leave its prompt to the `fallback`."""
+    rows = list(used_rows(table).values())
+    if len(rows) <= 1 and not any(map(asks, rows)):
+        rows = [replace(rows[0] if rows else CaseDraft(), prompt=fallback.prompt, attachments=fallback.attachments)]
+    if not (cases := [_as_far_as_readable(row) for row in rows if asks(row)]):
         raise SchemaLabError("There is no prompt to send. Type one into the table.")
-    for case_id, row in rows.items():
-        if fault := fault_in(row, task, needs_prompt=True):
-            raise CaseError(f"Case {number_of(table, case_id)}: {fault.cause}", case_id)
-    return list(map(case_of, rows.values()))
+    return cases
 
 
 def used_rows(table: Table) -> Table:
@@ -108,25 +96,43 @@ def used_rows(table: Table) -> Table:
     return {case_id: row for case_id, row in rows if asks(row) or row.expect.strip() or row.calls.strip()}
 
 
-def fault_in(row: CaseDraft, task: Task | None, *, needs_prompt: bool) -> Fault | None:
-    """Without a `task`, as while the schema is half typed, only the spelling is checked."""
-    try:
-        case = case_of(row)
-        if case.has_expectations and needs_prompt and not asks(row):
-            return Fault("prompt", "This case expects something, but has no prompt.")
-        if task and case.has_expectations:
-            case.check(task)
-        else:
-            case.check_spelling()
-    except ExpectationError as error:
-        return Fault(pointer.split(error.pointer)[0], str(error))
-    except TooCostlyError as error:
-        return Fault("expect" if row.expect.strip() else "calls", str(error))
-    return None
+def faults_in(table: Table, task: Task | None) -> dict[str, Fault]:
+    """By id. Without a `task`, as while the schema is half typed, only the spelling is checked."""
+    rows = used_rows(table)
+    found = {case_id: _fault_in(row, task, needs_prompt=len(rows) > 1) for case_id, row in rows.items()}
+    return {case_id: fault for case_id, fault in found.items() if fault}
 
 
 def asks(row: CaseDraft) -> bool:
     return bool(row.prompt.strip() or row.attachments)
+
+
+def _fault_in(row: CaseDraft, task: Task | None, *, needs_prompt: bool) -> Fault | None:
+    if needs_prompt and not asks(row):
+        return Fault("prompt", "This case expects something, but has no prompt.", "It is not sent.")
+    try:
+        case = case_of(row)
+    except ExpectationError as error:
+        return Fault(pointer.split(error.pointer)[0], str(error), "Sent like this, the case expects nothing.")
+    try:
+        if task and case.has_expectations:
+            case.check(task)
+    except ExpectationError as error:
+        return Fault(pointer.split(error.pointer)[0], str(error), "Sent like this, no answer can be right.")
+    except TooCostlyError as error:
+        return Fault("expect" if row.expect.strip() else "calls", str(error), "")
+    return None
+
+
+def case_of(row: CaseDraft) -> Case:
+    """Raises ExpectationError for what cannot be read or is misspelt."""
+    return Case(row.prompt, row.name, *_expectations(row.expect, row.calls), row.attachments)
+
+
+def _as_far_as_readable(row: CaseDraft) -> Case:
+    with contextlib.suppress(ExpectationError):
+        return case_of(row)
+    return Case(row.prompt, row.name, attachments=row.attachments)
 
 
 def _question(case: Case) -> str:
@@ -167,6 +173,12 @@ def _ends_in_a_block(value: Any) -> bool:
 
 
 @lru_cache(maxsize=2 * limits.BATCH_REQUESTS)
+def _expectations(expect: str, calls: str) -> tuple[Any, Any]:
+    case = Case("", expect=_read(expect, "/expect"), calls=_read(calls, "/calls"))
+    case.check_spelling()
+    return case.expect, case.calls
+
+
 def _read(text: str, place: str) -> Any:
     """YAML as in a suite, of which JSON is a part."""
     if not text.strip():

@@ -102,7 +102,7 @@ def earlier_turns(session: Session, page: Page) -> tuple[Turn, ...]:
 
 def cases_of(session: Session, task: Task) -> list[Case]:
     fallback = Case(prompts_of(task.turns, last=True)[1], attachments=attachments_of(task.turns, last=True))
-    return case_drafts.cases_of(session.workspace.compare.table, task, fallback)
+    return case_drafts.cases_of(session.workspace.compare.table, fallback)
 
 
 def plan_of(session: Session) -> Plan:

@@ -11,8 +11,8 @@ from schemalab.compare.results import Results
 class Gate:
     """Each cell must reach the threshold, so a good model cannot carry a bad one.
 
-    A request that got no answer is neither passed nor failed. It leaves the gate undecided, unless a cell would fall
-    short even if all those had passed.
+    A request that got no answer, or was not sent, is neither passed nor failed. It leaves the gate undecided, unless
+    a cell would fall short even if all those had passed.
     """
 
     results: Results
@@ -25,11 +25,12 @@ class Gate:
         failures = Counter(mark.cell for mark in self.results.marks if not mark.passed)
         if any((planned - failed) / planned < self.threshold for failed in failures.values()):
             return "failed"
-        return "undecided" if len(self.results.marks) < grid.requests else "passed"
+        return "undecided" if grid.unsent or len(self.results.marks) < grid.requests else "passed"
 
     def __str__(self) -> str:
         marks, grid = self.results.marks, self.results.grid
         passed, unanswered = sum(mark.passed for mark in marks), grid.requests - len(marks)
         counts = f"{passed} passed, {len(marks) - passed} failed" + f", {unanswered} got no answer" * bool(unanswered)
+        counts += f", {grid.unsent} not sent" * bool(grid.unsent)
         scope = " for each model and mode" * (len(grid.rows) > 1)
         return f"{self.state.capitalize()}: {counts}. The threshold is {100 * self.threshold:g}%{scope}."

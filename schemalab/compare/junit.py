@@ -24,6 +24,7 @@ def junit_xml(results: Results, name: str, keyring: Keyring) -> bytes:
 
     grid, trials = results.grid, {trial.slot: trial for trial in results.finished}
     names = list(_distinct(clean(" ".join(case.label.split()), _LONGEST_NAME) for case in grid.cases))
+    omitted = {(each.cell, each.case): str(each) for each in grid.omissions}
     root = Element("testsuites", name=clean(name))
     for cell, _, simulated in grid.rows:
         title = clean(f"{name} · {cell}{' · simulated' * simulated}")
@@ -33,6 +34,8 @@ def junit_xml(results: Results, name: str, keyring: Keyring) -> bytes:
             test = SubElement(group, "testcase", name=label, classname=title, time="0")
             if trial := trials.get(Slot(cell, case, repeat)):
                 _report(trial, test, clean)
+            elif reason := omitted.get((cell, case)):
+                SubElement(test, "error", type="unsent", message=clean(reason))
             else:
                 SubElement(test, "error", type="unfinished", message=clean(f"Not finished. {results.halt}"))
     for holder in (root, *root):

@@ -4,7 +4,7 @@ import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from schemalab import pricing, wire
 from schemalab.client.job import Client
 from schemalab.compare.cases import Case
-from schemalab.compare.expectations import ExpectationError
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.task import Output, Task, ToolChoice
 from schemalab.conversation.tools import Tool
@@ -79,6 +78,17 @@ class Slot(NamedTuple):
     repeat: int
 
 
+class Omission(NamedTuple):
+    """A case that is not sent in a cell. Without its attachment it would be another question, and count as wrong."""
+
+    cell: Cell
+    case: int
+    refusal: str  # such as "a.pdf (ollama takes no PDF)"
+
+    def __str__(self) -> str:
+        return f"Case {self.case + 1} is not sent, since it would leave behind {self.refusal}."
+
+
 @dataclass(frozen=True)
 class Plan:
     """`task` holds the schema that every answer is judged by, whatever its mode sends."""
@@ -104,7 +114,7 @@ class Plan:
         modes_sent = [WITH_TOOLS] if task.tools else [mode for mode in MODES if mode in modes]
         if not (cases and candidates and modes_sent and isinstance(repeats, int) and repeats >= 1):
             raise SchemaLabError("A comparison needs at least one prompt, model, endpoint, mode and repeat.")
-        _check_judgeable(task, cases)
+        _check_judgeable(task)
         servers = {(client.connection.name, client.connection.origin) for client, _ in candidates}
         namesakes = Counter(name for name, _ in servers)
         cells = {}
@@ -113,24 +123,48 @@ class Plan:
             name = connection.name if namesakes[connection.name] == 1 else connection.origin
             cells[Cell(name, target.model, target.endpoint, mode)] = candidate
         plan = Plan(task, cases, cells, repeats, written=written)
+        if not plan.requests:
+            raise SchemaLabError(f"There is nothing to send. {plan.omissions[0]}")
         plan._check_bounds()
         return plan
 
     def _check_bounds(self) -> None:
         """A host refuses the whole comparison now, rather than a part of it later."""
         gates = {cell: client.gate for cell, (client, _) in self.cells.items() if client.gate}
-        longest = max(range(len(self.cases)), key=lambda index: self.cases[index].size)
+        sent = [(cell, case) for cell, case in self._sent if cell in gates]
         for cell, gate in gates.items():
-            gate.require(len(gates) * len(self.cases) * self.repeats)
-            gate.check(self.encode(cell, longest).request)
+            gate.require(len(sent) * self.repeats)
+            if own := [case for each, case in sent if each == cell]:
+                gate.check(self.encode(cell, max(own, key=lambda case: self.cases[case].size)).request)
+
+    @cached_property
+    def omissions(self) -> list[Omission]:
+        earlier = with_prompts(self.task.turns, "", "", (), last=True)
+        shared = [attachment for turn in earlier for attachment in turn.attachments]
+        found = []
+        for (index, case), cell in product(enumerate(self.cases), self.cells):
+            refusal = wire.FORMATS[cell.endpoint].attaching.refusal
+            if refused := next(
+                filter(None, (refusal(each, cell.endpoint) for each in (*shared, *case.attachments))), ""
+            ):
+                found.append(Omission(cell, index, refused))
+        return found
+
+    @cached_property
+    def _sent(self) -> list[tuple[Cell, int]]:
+        """One round."""
+        omitted = {(cell, case) for cell, case, _ in self.omissions}
+        return [
+            (cell, case) for case, cell in product(range(len(self.cases)), self.cells) if (cell, case) not in omitted
+        ]
 
     @property
     def requests(self) -> int:
-        return len(self.cells) * len(self.cases) * self.repeats
+        return (len(self.cells) * len(self.cases) - len(self.omissions)) * self.repeats
 
     def slots(self) -> Iterator[Slot]:
         """Round by round, so that a comparison that is stopped has sampled its cells evenly."""
-        for repeat, case, cell in product(range(1, self.repeats + 1), range(len(self.cases)), self.cells):
+        for repeat, (cell, case) in product(range(1, self.repeats + 1), self._sent):
             yield Slot(cell, case, repeat)
 
     def task_for(self, mode: Mode, case: int = 0) -> Task:
@@ -156,8 +190,8 @@ class Plan:
     def estimate(self) -> pricing.Estimate | None:
         """None where no model has a known price."""
         return pricing.estimate(
-            pricing.Planned(client.connection, self.encode(cell, case).request, self.repeats)
-            for (cell, (client, _)), case in product(self.cells.items(), range(len(self.cases)))
+            pricing.Planned(self.cells[cell].client.connection, self.encode(cell, case).request, self.repeats)
+            for cell, case in self._sent
         )
 
     def announcement(self) -> str:
@@ -167,15 +201,15 @@ class Plan:
         return f"{sending} {self.estimate() or ''}".strip()
 
     def departures(self) -> list[str]:
-        """Where a target gets other than what was asked: it cannot take an attachment, or that much reasoning."""
-        encoded = ((cell, self.encode(cell, case)) for cell, case in product(self.cells, range(len(self.cases))))
+        """Where a target gets other than what was asked: a case is omitted, or a field or some reasoning is lost."""
+        encoded = ((cell, self.encode(cell, case)) for cell, case in self._sent)
         lost = (
             f"Left behind for {cell.model} on {cell.endpoint}: {part}."
             for cell, each in encoded
             for part in each.left_behind
         )
         nearest = (wire.reasoning_remark(self.task.settings, target) for _, target in self.cells.values())
-        return list(dict.fromkeys([*lost, *filter(None, nearest)]))
+        return list(dict.fromkeys([*map(str, self.omissions), *lost, *filter(None, nearest)]))
 
     def warnings(self) -> list[str]:
         refused = (f"Likely to be rejected in {cell}: {why}" for cell, why in self.expected_rejections().items())
@@ -198,14 +232,9 @@ def _has_json_mode(endpoint: Endpoint) -> bool:
     return wire.encode(Task(turns, Output("json_object")), target).body != wire.encode(Task(turns), target).body
 
 
-def _check_judgeable(task: Task, cases: Sequence[Case]) -> None:
-    """No request is spent on a schema that can judge no answer, or on a case that no answer can pass."""
+def _check_judgeable(task: Task) -> None:
+    """No request is spent on a schema that can judge no answer."""
     if task.output.mode == "json_schema" or not task.tools:
         if reason := why_no_schema(task.output.schema):
             raise reason
         Validator(task.output.schema)
-    for number, case in enumerate(cases, 1):
-        try:
-            case.check(task)
-        except ExpectationError as error:
-            raise SchemaLabError(f"Case {number}: {error}") from None

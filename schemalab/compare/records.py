@@ -1,13 +1,12 @@
 """Results as a JSON object for each request, and what a later run reads back from those."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 from schemalab.compare.changes import Fingerprint, Mark
 from schemalab.compare.plan import Cell, Mode
-from schemalab.compare.results import Outcome, Results
+from schemalab.compare.results import Outcome, Trial
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.text.document import DocumentError
 
@@ -24,23 +23,21 @@ class _Record(msgspec.Struct):
     fingerprint: Fingerprint
 
 
-def records_of(results: Results) -> Iterator[dict[str, Any]]:
-    prints = list(map(Fingerprint.of, results.grid.cases))
-    for trial in results.trials:
-        yield {
-            "case": trial.case.label,
-            "passed": trial.passed,
-            "verdict": trial.verdict.as_json(),
-            "mismatches": [mismatch.as_json() for mismatch in trial.mismatches],
-            "outcome": trial.outcome,
-            "right": trial.right,
-            "answer": trial.answer,
-            **trial.slot.cell._asdict(),
-            "repeat": trial.slot.repeat,
-            "simulated": trial.review.exchange.simulated,
-            "dollars": trial.cost and trial.cost.dollars,
-            "fingerprint": list(prints[trial.slot.case]),
-        }
+def record_of(trial: Trial) -> dict[str, Any]:
+    return {
+        "case": trial.case.label,
+        "passed": trial.passed,
+        "verdict": trial.verdict.as_json(),
+        "mismatches": [mismatch.as_json() for mismatch in trial.mismatches],
+        "outcome": trial.outcome,
+        "right": trial.right,
+        "answer": trial.answer,
+        **trial.slot.cell._asdict(),
+        "repeat": trial.slot.repeat,
+        "simulated": trial.review.exchange.simulated,
+        "dollars": trial.cost and trial.cost.dollars,
+        "fingerprint": list(Fingerprint.of(trial.case)),
+    }
 
 
 def read_marks(text: str) -> list[Mark]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from schemalab.compare.cases import Case
 from schemalab.compare.changes import Change, Fingerprint, Mark, changes_between
 from schemalab.compare.expectations import Mismatch, field_name
-from schemalab.compare.plan import Cell, Plan, Slot
+from schemalab.compare.plan import Cell, Omission, Plan, Slot
 from schemalab.conversation.task import Output
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import Finding, Role
@@ -37,11 +37,12 @@ class Grid(Struct, frozen=True):
     rows: list[GridRow]
     repeats: int
     written: Document | None = None  # what the schema was read from
+    omissions: list[Omission] = []
 
     @staticmethod
     def of(plan: Plan) -> "Grid":
         rows = [GridRow(cell, target, client.connection.simulated) for cell, (client, target) in plan.cells.items()]
-        return Grid(plan.task.output, list(plan.cases), rows, plan.repeats, plan.written)
+        return Grid(plan.task.output, list(plan.cases), rows, plan.repeats, plan.written, plan.omissions)
 
     @property
     def cells(self) -> list[Cell]:
@@ -49,7 +50,12 @@ class Grid(Struct, frozen=True):
 
     @property
     def requests(self) -> int:
-        return len(self.rows) * len(self.cases) * self.repeats
+        return (len(self.rows) * len(self.cases) - len(self.omissions)) * self.repeats
+
+    @property
+    def unsent(self) -> int:
+        """The requests that the omissions stand for."""
+        return len(self.omissions) * self.repeats
 
     @property
     def has_expectations(self) -> bool:
@@ -168,6 +174,12 @@ class Results:
 
     @property
     def cut_short(self) -> str:
-        if not self.halt or len(self.finished) == self.grid.requests:
-            return ""
-        return f"{self.halt} {len(self.finished)} of {count(self.grid.requests, 'request')} finished, and are kept."
+        """Why some of the grid has no result."""
+        grid, reasons = self.grid, []
+        if self.halt and len(self.finished) < grid.requests:
+            reasons.append(f"{self.halt} {len(self.finished)} of {grid.requests} requests finished, and are kept.")
+        if grid.omissions:
+            reasons.append(
+                f"Not sent, and in no rate: {count(grid.unsent, 'request')} whose attachment the endpoint cannot take."
+            )
+        return " ".join(reasons)

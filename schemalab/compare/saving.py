@@ -10,7 +10,7 @@ from schemalab import limits
 from schemalab.compare.cases import Case
 from schemalab.compare.changes import Mark
 from schemalab.compare.expectations import ExpectationError
-from schemalab.compare.plan import Slot
+from schemalab.compare.plan import Omission, Slot
 from schemalab.compare.results import Grid, GridRow, Results, Trial
 from schemalab.history.store import Store, StoreError
 from schemalab.session import comparison_note
@@ -33,6 +33,7 @@ class _Saved(msgspec.Struct):
     halt: str
     cases: list[Case] = []  # without what they ask
     earlier: Annotated[list[Mark], msgspec.Meta(max_length=limits.BATCH_REQUESTS)] = []
+    omissions: list[Omission] = []
 
     def __post_init__(self) -> None:
         cells = {row.cell for row in self.rows}
@@ -53,18 +54,23 @@ class Saver:
     def __init__(self, visitor: Visitor, basis: Basis) -> None:
         self._visitor, self._basis = visitor, basis
         self._lock = threading.Lock()
+        self._cases: list[Case] = []
 
     def save(self, results: Results) -> None:
         with self._lock:
             if runs := [(trial.slot, trial.review.exchange.id) for trial in results.finished]:
                 grid = results.grid
-                cases = [Case("", case.name, case.expect, case.calls) for case in grid.cases]
-                cases = self._visitor.keyring.hide(cases, ("content",))
+                self._cases = self._cases or self._expectations(grid)
+                sizes = len(grid.cases), grid.repeats
                 saved = _Saved(
-                    self._basis, grid.rows, len(cases), grid.repeats, runs, results.halt, cases, results.earlier
+                    self._basis, grid.rows, *sizes, runs, results.halt, self._cases, results.earlier, grid.omissions
                 )
                 hidden = self._visitor.keyring.hide_known(msgspec.json.encode(saved).decode())
                 self._visitor.keep_note(comparison_note.LATEST, hidden.encode())
+
+    def _expectations(self, grid: Grid) -> list[Case]:
+        cases = [Case("", case.name, case.expect, case.calls) for case in grid.cases]
+        return self._visitor.keyring.hide(cases, ("content",))
 
 
 def load(store: Store, name: str = comparison_note.LATEST) -> tuple[Results, Basis] | None:
@@ -86,6 +92,6 @@ def load(store: Store, name: str = comparison_note.LATEST) -> tuple[Results, Bas
     if len(runs) < len(saved.runs):
         halt = "Some of its runs are no longer in History."
     output, written = read_output(schema)
-    grid = Grid(output, cases, saved.rows, saved.repeats, written)
+    grid = Grid(output, cases, saved.rows, saved.repeats, written, saved.omissions)
     trials = [Trial(slot, run, cases[slot.case]) for slot, run in runs.items()]
     return Results(grid, trials, halt, saved.earlier), saved.basis

@@ -143,6 +143,8 @@ def _take_settings(server: ServerDraft, settings: Settings) -> None:
 def suite_of(session: Session) -> Suite:
     draft, composed = session.workspace.compare, drafting.composed_of(session)
     task = composed.task
+    for case_id, fault in case_drafts.faults_in(draft.table, task).items():  # its file could not be opened again
+        raise SchemaLabError(f"Mend case {case_drafts.number_of(draft.table, case_id)} first. {fault.cause}")
     return Suite(
         drafting.cases_of(session, task),
         composed.schema,

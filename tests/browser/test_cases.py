@@ -62,3 +62,18 @@ def test_from_a_kept_answer_and_a_table_to_a_suite_that_runs(app, page, tmp_path
         [False, True],
     )
     assert sorted(map(sent.count, set(sent))) == [2, 3]  # the page's own requests, the picture included
+
+
+def test_the_last_lesson_ends_in_a_case_that_catches_its_wrong_answer(app, page):
+    visit(page, app.url, "/learn?lesson=valid-is-not-right")
+    send(page)
+    for name in ("Keep as a case", "Keep it, and ask every case its way", "Open in Compare", "Name the cases"):
+        click(page, name)
+    fill(page, "Name 1", "refund")
+    fill(page, "Expected fields 1", "currency: GBP")
+    expect(page.locator(".case-fault")).to_contain_text("no answer can be right")
+    fill(page, "Repeats", "1")
+    click(page, "Send 3 requests")
+    click(page, "Mismatches")
+    expect(main_text(page)).to_contain_text("1. refund")
+    expect(page.locator(".mismatches").last).to_contain_text('"USD"')

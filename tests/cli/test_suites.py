@@ -105,6 +105,39 @@ def test_the_exit_status(suite, replies, threshold, status):
     assert all((line["passed"], line["right"], line["mismatches"]) == (False, None, []) for line in unanswered)
 
 
+def test_a_case_whose_attachment_cannot_be_sent_is_no_wrong_answer(suite, tmp_path):
+    stored = {"prompt": WRONG, "attachments": "s3://bucket/a.png", "expect": {"age": 36}}
+    with answering() as server:
+        result = run(suite([RIGHT, stored]), server, "--junit", tmp_path / "out.xml")
+        alone = run(suite([stored]), server)
+    assert (result.exit_code, alone.exit_code, len(server.requests)) == (2, 2, 1)
+    assert result.stderr.startswith("Sending 1 request")
+    assert all("is not sent, since it would leave behind" in each.stderr for each in (result, alone))
+    assert "Undecided: 1 passed, 0 failed, 1 not sent." in result.stdout
+    [group] = JUnitXml.fromfile(str(tmp_path / "out.xml"))
+    assert [[(type(fault), fault.type) for fault in test.result] for test in group] == [[], [(Error, "unsent")]]
+
+
+@pytest.mark.slow
+def test_lines_come_while_the_run_goes_on_and_in_the_order_of_the_cases(suite):
+    second_came, first_was_read = threading.Event(), threading.Event()
+
+    def respond(handler):
+        prompt = json.loads(handler.body)["messages"][-1]["content"]
+        is_in_time = prompt == "second" or {"first": second_came, "last": first_was_read}[prompt].wait(60)
+        handler.reply(completion(RIGHT if is_in_time else WRONG))
+        if prompt == "second":
+            second_came.set()
+
+    with serve(respond) as server:
+        command = [sys.executable, "-m", "schemalab", "test", suite(["first", "second", "last"]), "--json"]
+        with subprocess.Popen([*command, "--base-url", server.url], stdout=subprocess.PIPE) as process:
+            printed = [process.stdout.readline()]
+            first_was_read.set()
+            printed += process.stdout
+    assert (process.returncode, [json.loads(line)["case"] for line in printed]) == (0, ["first", "second", "last"])
+
+
 def test_a_good_model_does_not_carry_a_bad_one(suite):
     with serve(lambda handler: handler.reply(completion(WRONG if b'"bad"' in handler.body else RIGHT))) as server:
         assert run(suite(), server, "--model", "bad", "--threshold", "0.5").exit_code == 1

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from components.compare import matching_help
-from schemalab.compare import case_drafts, drafting, saving
+from schemalab.compare import case_drafts, drafting, saving, suite_drafts
 from schemalab.compare.cases import Case
 from schemalab.compare.expectations import literally
+from schemalab.conversation.attachments import Attachment
 from schemalab.errors import SchemaLabError
 from schemalab.history.draft_tables import DraftTables
 from schemalab.history.store import Store
@@ -15,6 +16,7 @@ from schemalab.session.session import Session
 from tests.servers import completion, serve
 from tests.sessions import new_session
 
+PDF = Attachment.of_bytes(b"%PDF-1.4\n" + bytes(2000), "a.pdf")
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner, max_size=3),
@@ -49,27 +51,43 @@ def test_any_answer_reads_back_from_its_cell(value):
 def test_every_example_on_the_page_is_well_spelt():
     for field, examples in (("expect", matching_help.FIELDS), ("calls", matching_help.CALLS)):
         for text in examples.values():
-            case = case_drafts.case_of(CaseDraft("Ada", **{field: text}))
-            case.check_spelling()
-            assert case.has_expectations
+            assert case_drafts.case_of(CaseDraft("Ada", **{field: text})).has_expectations
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"),
+    ("row", "cause", "right"),
     [
-        (CaseDraft("Bo", expect='{"age": '), "cannot be read yet"),
-        (CaseDraft("Bo", expect="agee: 7"), "Did you mean `age`"),
-        (CaseDraft("Bo", expect="age: 7\nage: 8"), "given twice"),
-        (CaseDraft("Bo", calls="get_weather"), "no tools"),
-        (CaseDraft("", expect="age: 7"), "no prompt"),
+        (CaseDraft("Bo", expect='{"age": '), "cannot be read yet", [None]),
+        (CaseDraft("Bo", expect="age: 7\nage: 8"), "given twice", [None]),
+        (CaseDraft("Bo", expect="age: {$near: 7}"), "takes a number", [None]),
+        (CaseDraft("Bo", expect="agee: 7"), "Did you mean `age`", [False]),
+        (CaseDraft("Bo", calls="get_weather"), "no tools", [False]),
+        (CaseDraft("", expect="age: 7"), "no prompt", []),
     ],
 )
-def test_a_faulty_row_is_kept_and_named_before_anything_is_sent(tmp_path, row, cause):
+def test_a_faulty_row_is_kept_and_flagged_and_blocks_only_its_suite(tmp_path, row, cause, right):
     fill(new_session(Store.open(tmp_path / "history")), CaseDraft("Ada"), CaseDraft(), row)
     later = new_session(Store.open(tmp_path / "history"))
-    with pytest.raises(SchemaLabError, match=f"Case 3: .*{cause}"):
-        drafting.plan_of(later)
-    assert later.workspace.compare.cases["000003"] == row
+    [(case_id, fault)] = case_drafts.faults_in(later.workspace.compare.table, drafting.composed_of(later).task).items()
+    assert (later.workspace.compare.cases[case_id], cause in fault.cause) == (row, True)
+    assert [trial.right for trial in run(later).trials] == [None, *right]
+    assert [trial.right for trial in saving.load(later.store)[0].trials] == [None, *right]
+    with pytest.raises(SchemaLabError, match=f"case 3 first.*{cause}"):
+        suite_drafts.suite_of(later)
+
+
+def test_a_case_is_not_sent_where_its_attachment_cannot_go():
+    with serve(lambda handler: handler.reply({"error": {"message": "no"}}, 400)) as server:
+        fill(session := new_session(url=server.url), CaseDraft("Ada"), CaseDraft("Read it.", attachments=(PDF,)))
+        session.workspace.compare.endpoints = ["chat", "ollama"]
+        results = run(session)
+    assert sorted(b"Read it." in each.body for each in server.requests if each.command == "POST") == [
+        False,
+        False,
+        True,
+    ]
+    for each in (results, saving.load(session.store)[0]):
+        assert each.cut_short == "Not sent, and in no rate: 1 request whose attachment the endpoint cannot take."
 
 
 def test_a_lone_row_takes_the_prompt_of_its_page():

@@ -79,10 +79,26 @@ def test_any_answer_meets_itself_whatever_its_fields_are_named(value):
 
 @given(st.lists(st.sets(st.integers(0, 4)), max_size=5))
 def test_pairing_finds_as_many_as_trying_every_order(wanted):
-    pairs = pair_in_any_order(wanted, range(5), set.__contains__)
+    loose = [{"$contains": options} for options in wanted]
+    pairs = pair_in_any_order(loose, range(5), lambda item, other: other in item["$contains"])
     assert all(partner in wanted[index] for index, partner in pairs.items())
     most = max(sum(map(set.__contains__, wanted, order)) for order in permutations(range(5)))
     assert len(set(pairs.values())) == len(pairs) == most
+
+
+@given(st.lists(JSON, max_size=5), st.randoms())
+def test_any_list_meets_itself_in_any_order(items, random):
+    assert not list(field_mismatches({"$any_order": literally(items)}, random.sample(items, len(items))))
+
+
+@pytest.mark.parametrize("kinds", [1000, 1])
+@pytest.mark.parametrize("strays", [0, 1])
+def test_a_long_list_in_any_order_takes_a_comparison_for_each_item(kinds, strays):
+    wanted, asked = [{"sku": {"$pattern": "x"}, "tags": [n % kinds]} for n in range(1000)], []
+    got = [{"sku": "x", "tags": [n % kinds if n >= strays else -1]} for n in reversed(range(1000))]
+    pairs = pair_in_any_order(wanted, got, lambda item, other: not asked.append(item))
+    assert len(pairs) == 1000 - strays
+    assert len(asked) <= 2000
 
 
 PARIS, ROME, TIME = ("weather", {"city": "Paris", "days": 1}), ("weather", {"city": "Rome"}), ("time", {})

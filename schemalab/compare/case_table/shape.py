@@ -1,18 +1,18 @@
 """What a schema lets stand at one place of an answer, as far as reading a cell needs to know."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from schemalab.compare.subschemas import Node, field_names, members_named, options_of, parts_of
+from schemalab.doctor.keywords import type_of
 from schemalab.schema.refs import References
 from schemalab.schema.walk import declared_types
 
 Path = tuple[str | int, ...]
 
-_MOST_PARTS = 200
 _MOST_STEPS = 12
-_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 
 
 def plain_name(name: str) -> str:
@@ -23,56 +23,43 @@ def plain_name(name: str) -> str:
 class Shape:
     """All the subschemas that may apply at a place. With none, anything may stand there."""
 
-    def __init__(self, schemas: Sequence[Any], references: References) -> None:
+    def __init__(self, nodes: Iterable[Node], references: References) -> None:
         self._references = references
-        self._parts = list(self._gather(list(schemas)))
+        self._parts = parts_of(nodes, references)
         self._below: dict[str | int, Shape] = {}
 
     @staticmethod
     def of(schema: Any) -> "Shape":
-        return Shape([schema], References(schema))
-
-    def _gather(self, pending: list[Any]) -> Iterator[dict[str, Any]]:
-        seen: set[int] = set()
-        for node in pending:
-            if isinstance(node, dict) and id(node) not in seen and len(seen) < _MOST_PARTS:
-                seen.add(id(node))
-                yield node
-                if target := self._references.resolve(node.get("$ref")):
-                    pending.append(target[1])
-                for keyword in ("allOf", "anyOf", "oneOf"):
-                    pending += node[keyword] if isinstance(node.get(keyword), list) else []
+        return Shape([("", schema)], References(schema))
 
     @cached_property
     def types(self) -> set[str]:
         found = {"object"} if self.fields else set()
-        for node in self._parts:
-            values = [node["const"]] if "const" in node else node.get("enum")
+        for _, node in self._parts:
             found.update(declared_types(node), ["null"] if node.get("nullable") is True else [])
-            found.update(_TYPES.get(type(value), "null") for value in (values if isinstance(values, list) else ()))
+            found.update(map(type_of, options_of(node) or ()))
         return found
 
     @cached_property
     def fields(self) -> list[str]:
-        return list(dict.fromkeys(name for properties in self._holders("properties", dict) for name in properties))
+        return field_names(self._parts)
 
     @property
     def is_date(self) -> bool:
-        return any(node.get("format") == "date" for node in self._parts)
+        return any(node.get("format") == "date" for _, node in self._parts)
 
     def at(self, path: Path) -> "Shape":
         if not path:
             return self
         if path[0] not in self._below:
-            self._below[path[0]] = Shape(self._schemas_at(path[0]), self._references)
+            self._below[path[0]] = Shape(self._nodes_at(path[0]), self._references)
         return self._below[path[0]].at(path[1:])
 
-    def _schemas_at(self, step: str | int) -> list[Any]:
-        if isinstance(step, int):
-            listed = [*self._holders("prefixItems", list), *self._holders("items", list)]
-            return [items[step] for items in listed if step < len(items)] or self._holders("items", dict)
-        named = [properties[step] for properties in self._holders("properties", dict) if step in properties]
-        return named or self._holders("additionalProperties", dict)
+    def _nodes_at(self, step: str | int) -> list[Node]:
+        if isinstance(step, str):
+            return members_named(step, self._parts) or self._held("additionalProperties", dict)
+        listed = [*self._held("prefixItems", list), *self._held("items", list)]
+        return [(f"{at}/{step}", items[step]) for at, items in listed if step < len(items)] or self._held("items", dict)
 
     def find(self, name: str) -> Path | None:
         """The place that a column's name, such as `Address.City` or `lines[0].sku`, stands for."""
@@ -98,7 +85,7 @@ class Shape:
         alike = [field for field in self.fields if plain_name(field) == plain_name(name) != ""]
         if len(alike) == 1:
             return alike[0]
-        return name if self._holders("additionalProperties", dict) and not self.fields and "." not in name else None
+        return name if self._held("additionalProperties", dict) and not self.fields and "." not in name else None
 
-    def _holders(self, keyword: str, kind: type) -> list[Any]:
-        return [node[keyword] for node in self._parts if isinstance(node.get(keyword), kind)]
+    def _held(self, keyword: str, kind: type) -> list[Node]:
+        return [(f"{at}/{keyword}", node[keyword]) for at, node in self._parts if isinstance(node.get(keyword), kind)]

@@ -13,16 +13,23 @@ from schemalab.compare.expectations.spelling import (
     placed_items,
     suggestion,
 )
+from schemalab.compare.subschemas import (
+    COMBINERS,
+    Node,
+    below,
+    field_names,
+    members_named,
+    options_of,
+    parts_of,
+    referred,
+)
 from schemalab.conversation.tools import Tool
+from schemalab.doctor.keywords import type_of
 from schemalab.schema import worktime
 from schemalab.schema.refs import References
 from schemalab.schema.walk import declared_types
 from schemalab.text import jsontext, pointer
 
-_Node = tuple[str, Any]  # a subschema, with its pointer
-
-_COMBINERS = ("allOf", "anyOf", "oneOf", "then", "else")
-_TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 _NEEDS = {"$near": {"number"}, "$pattern": {"string"}, "$contains": {"string", "array"}}
 
 
@@ -49,7 +56,7 @@ class _Walk:
     def __init__(self, schema: Any) -> None:
         self._references = References(schema)
 
-    def check(self, expected: Any, nodes: list[_Node], place: str) -> None:
+    def check(self, expected: Any, nodes: list[Node], place: str) -> None:
         worktime.check()
         matcher = matcher_of(expected)
         if not nodes or matcher == "$absent":
@@ -67,8 +74,8 @@ class _Walk:
                 if member != {"$absent": True}:
                     self.check(member, self._member(field_of(key), nodes, at), at)
 
-    def _check_items(self, operand: Any, nodes: list[_Node], place: str, *, may_be_text: bool) -> None:
-        parts = self._parts(nodes)
+    def _check_items(self, operand: Any, nodes: list[Node], place: str, *, may_be_text: bool) -> None:
+        parts = parts_of(nodes, self._references)
         is_open = any("prefixItems" in part or isinstance(part.get("items"), list) for _, part in parts)
         if is_open or (may_be_text and any("string" in declared_types(part) for _, part in parts)):
             return
@@ -77,52 +84,37 @@ class _Walk:
             for at, item in placed_items(operand, place):
                 self.check(item, items, at)
 
-    def _member(self, name: str, nodes: list[_Node], place: str) -> list[_Node]:
+    def _member(self, name: str, nodes: list[Node], place: str) -> list[Node]:
         """A schema that lists its fields and says nothing of others has no others: no model is asked for them."""
-        parts = self._parts(nodes)
-        fields = [(at, part["properties"]) for at, part in parts if isinstance(part.get("properties"), dict)]
+        parts = parts_of(nodes, self._references)
         if any(_takes_other_fields(part) for _, part in parts):
             return []
-        found = [(pointer.child(f"{at}/properties", name), own[name]) for at, own in fields if name in own]
-        known = [key for _, own in fields for key in own]
+        found, known = members_named(name, parts), field_names(parts)
         if known and not found and not any(name in _required(part) for _, part in parts):
             raise ExpectationError(f"The schema has no field `{name}` here. {suggestion(name, known)}", place)
         return found
 
-    def _parts(self, nodes: list[_Node]) -> list[tuple[str, dict[str, Any]]]:
-        """The nodes, and all that they refer to or combine."""
-        parts, pending = {}, list(nodes)
-        for at, node in pending:
-            if isinstance(node, dict) and at not in parts:
-                parts[at] = node
-                pending += [*self._referred(at, node), *(each for key in _COMBINERS for each in _below(at, node, key))]
-        return list(parts.items())
-
-    def _referred(self, at: str, node: dict[str, Any]) -> list[_Node]:
-        target = self._references.resolve(node.get("$ref"), at)
-        return [target] if target else []
-
-    def _admits(self, placed: _Node, value: Any, matcher: str, above: tuple[str, ...]) -> bool:
+    def _admits(self, placed: Node, value: Any, matcher: str, above: tuple[str, ...]) -> bool:
         """By `type`, `enum` and `const` alone."""
         at, node = placed
         if not isinstance(node, dict) or at in above:
             return True
         worktime.check()
 
-        def admit(nodes: list[_Node]) -> Iterator[bool]:
+        def admit(nodes: list[Node]) -> Iterator[bool]:
             return (self._admits(each, value, matcher, (*above, at)) for each in nodes)
 
-        unions = filter(None, (_below(at, node, "anyOf"), _below(at, node, "oneOf")))
+        unions = filter(None, (below(at, node, "anyOf"), below(at, node, "oneOf")))
         return (
             _admits_alone(node, value, matcher)
-            and all(admit([*self._referred(at, node), *_below(at, node, "allOf")]))
+            and all(admit([*referred(at, node, self._references), *below(at, node, "allOf")]))
             and all(any(admit(branches)) for branches in unions)
         )
 
-    def _why_not(self, value: Any, nodes: list[_Node]) -> str:
-        parts = [part for _, part in self._parts(nodes)]
-        options = [jsontext.excerpt(each, 30) for part in parts for each in _options(part) or ()]
-        types = [name for part in parts if _options(part) is None for name in declared_types(part)]
+    def _why_not(self, value: Any, nodes: list[Node]) -> str:
+        parts = [part for _, part in parts_of(nodes, self._references)]
+        options = [jsontext.excerpt(each, 30) for part in parts for each in options_of(part) or ()]
+        types = [name for part in parts if options_of(part) is None for name in declared_types(part)]
         allowed = list(dict.fromkeys([*options, *types]))
         is_unquoted = "string" in types and isinstance(value, int | float)
         hint = " Put text in quotes." if is_unquoted else ""
@@ -130,17 +122,16 @@ class _Walk:
 
 
 def _admits_alone(node: dict[str, Any], value: Any, matcher: str) -> bool:
-    needed = _NEEDS.get(matcher, {"array"}) if matcher else {_TYPES.get(type(value), "null")}
-    declared = {"number" if name == "integer" else name for name in declared_types(node)}
+    needed = _NEEDS.get(matcher, {"array"}) if matcher else {_kind(type_of(value))}
+    declared = set(map(_kind, declared_types(node)))
     if declared and needed.isdisjoint(declared):
         return False
-    options = _options(node)
+    options = options_of(node)
     return options is None or isinstance(value, dict | list) or any(is_same(value, each) for each in options)
 
 
-def _options(node: dict[str, Any]) -> list[Any] | None:
-    options = [node["const"]] if "const" in node else node.get("enum")
-    return options if isinstance(options, list) else None
+def _kind(type_name: str) -> str:
+    return "number" if type_name == "integer" else type_name
 
 
 def _required(node: dict[str, Any]) -> list[Any]:
@@ -149,11 +140,7 @@ def _required(node: dict[str, Any]) -> list[Any]:
 
 
 def _takes_other_fields(node: dict[str, Any]) -> bool:
-    is_any_object = declared_types(node) == ["object"] and node.keys().isdisjoint(("properties", "$ref", *_COMBINERS))
+    is_any_object = declared_types(node) == ["object"] and node.keys().isdisjoint(("properties", "$ref", *COMBINERS))
     others = (node.get(key, False) for key in ("additionalProperties", "unevaluatedProperties"))
     elsewhere = ("patternProperties", "dependentSchemas", "dependencies", "$dynamicRef", "$recursiveRef")
     return is_any_object or any(each is not False for each in others) or not node.keys().isdisjoint(elsewhere)
-
-
-def _below(at: str, node: dict[str, Any], keyword: str) -> list[_Node]:
-    return list(placed_items(node[keyword], f"{at}/{keyword}")) if keyword in node else []
