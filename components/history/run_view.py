@@ -27,7 +27,7 @@ def draw(session: Session, run: Run) -> None:
         keep_button.outcome(session, run)
     left, right = st.columns(2, gap="medium")
     with left:
-        result.result(session, "history", run, with_doctor=False)
+        result.result(session, "history", run, with_buttons=False)
     with right:
         beside = _beside_precedent if is_refusal(run) else _findings
         show(state.memo("history beside", run_id, lambda: beside(session, run)))

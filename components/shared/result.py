@@ -34,15 +34,15 @@ def live_result(scope: str, flight: Flight) -> None:
     state.watch(job, draw)
 
 
-def result(session: Session, scope: str, review: Run, *, with_calls: bool = True, with_doctor: bool = True) -> None:
+def result(session: Session, scope: str, review: Run, *, with_calls: bool = True, with_buttons: bool = True) -> None:
     """The verdict, why it came about, and the answer."""
     inputs = (review.exchange.id, with_calls)
     show(state.memo(f"result {scope}", inputs, lambda: _result_view(session, review, with_calls)))
     local_servers.sandbox_note(session, scope, review)
-    if scope in ("output", "tools") and review.gave_a_turn:
+    if with_buttons and review.gave_a_turn:
         keep_button.button(session, scope, review)
         keep_button.outcome(session, review)
-    if with_doctor and is_refusal(review):
+    if with_buttons and is_refusal(review):
         st.button(
             "Fix or shrink it in the Doctor",
             key=f"debug-{scope}",

@@ -10,7 +10,7 @@ from schemalab.cli.console import read_text
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import NoSchema, is_source_file, read_schema
 from schemalab.schema.recognise import is_evidently_schema, wrapped_schema
-from schemalab.text.document import Source
+from schemalab.text.document import Document, Source
 from schemalab.wire.tools import find_tools, read_tools
 
 _DATA_SUFFIXES = (".json", ".yaml", ".yml")
@@ -49,11 +49,18 @@ def _is_wanted(file: str) -> bool:
         document = read_schema(text, file)
         if isinstance(document, Source) or is_evidently_schema(document.value) or wrapped_schema(document.value):
             return True
-        return find_tools(document.value) is not None and not all(tool.is_data for tool in read_tools(document))
+        return _holds_tools(document, text)
     except NoSchema:
         return False
     except SchemaLabError:
         return _may_be_schema(file)
+
+
+def _holds_tools(document: Document, text: str) -> bool:
+    try:
+        return find_tools(document.value) is not None and not all(tool.is_data for tool in read_tools(document))
+    except SchemaLabError:  # a list of other things, such as numbers, or of tools with a stray item among them
+        return bool(_SCHEMA_KEY.search(text.encode(errors="replace")))
 
 
 def _may_be_schema(file: str) -> bool:
