@@ -132,6 +132,8 @@ def test_a_hook_passes_over_the_other_files_of_a_repository(tmp_path):
         "chart.yaml": "{{- if .Values.on }}\nkind: Pod\n{{- end }}\n",
         "pods.yaml": "kind: Pod\n---\nkind: Service\n",
         "main.py": "print(1)",
+        "sizes.json": "[1, 2]",
+        "words.yaml": "- ham\n- basil\n",
     }
     for name, text in (others | {"typo.yaml": "type: object\nproperties: {a: [\n"}).items():
         (tmp_path / name).write_text(text)
