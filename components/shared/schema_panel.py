@@ -151,7 +151,7 @@ def editor_tools(
         if doctor:
             subject = "tools" if is_tools else "schema"
             st.button(
-                "Open in Doctor", key=f"doctor-{name}", on_click=state.on_click(_to_doctor, subject), size="small"
+                "Open in the Doctor", key=f"doctor-{name}", on_click=state.on_click(_to_doctor, subject), size="small"
             )
 
 

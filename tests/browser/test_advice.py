@@ -28,7 +28,7 @@ def test_a_class_gets_a_finding_on_its_field_and_its_advice_leads_to_a_valid_ans
         expect(do.editor(page).locator(".ace_gutter-cell.ace_error")).to_have_text("5")
         expect(do.main_text(page)).to_contain_text("Judged as the SDK helper sends it: OpenAI's parse()")
 
-        do.click(page, "Open in Doctor")
+        do.click(page, "Open in the Doctor")
         expect(do.main_text(page)).to_contain_text("taxes: list[Tax]")
         do.click(page, "Fix")
         expect(do.main_text(page)).to_contain_text("After the fix")

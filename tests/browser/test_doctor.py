@@ -29,7 +29,7 @@ def test_a_lost_constraint_is_predicted_witnessed_fixed_and_undone(app, page):
     written = do.editor_text(page)
     do.send(page)
     expect(do.verdict(page)).to_contain_text("Predicted by the doctor")
-    do.click(page, "Open in Doctor")
+    do.click(page, "Open in the Doctor")
     expect(page.locator(".witness").first).to_contain_text("The model may send")
     expect(page.locator(".lines td.bad", has_text="multipleOf")).to_have_count(1)
 

@@ -328,7 +328,7 @@ def test_a_fix_can_be_taken_back_after_an_edit(app, page):
     do.visit(page, app.url)
     do.click(page, "Lost rules")
     original = do.editor_text(page)
-    do.click(page, "Open in Doctor")
+    do.click(page, "Open in the Doctor")
     do.click(page, "Fix")
     do.click(page, "Apply")
     do.paste(page, do.editor_text(page).replace("{", '{"title": "Edited since",', 1))
