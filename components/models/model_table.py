@@ -23,7 +23,11 @@ _NEEDS = {
     "forced_choice": "forced choice",
 }
 # The sign and the word carry the answer; the colour only repeats it.
-_ANSWERS = {"yes": ("✓ yes", "green"), "no": ("✕ no", "red"), "unknown": ("?", "gray")}
+_ANSWERS = {
+    "yes": ("✓ yes", "rgba(26, 158, 85, 0.3)"),
+    "no": ("✕ no", "rgba(229, 72, 77, 0.3)"),
+    "unknown": ("?", "gray"),
+}
 
 
 def draw(session: Session) -> None:
@@ -98,6 +102,7 @@ def _grid(session: Session, key: str, table: "pd.DataFrame") -> None:
 
     in_use = catalogue.model(server)
     ticked = {"selection": {"rows": [ids.index(in_use)] if in_use in ids else [], "columns": [], "cells": []}}
+    others = [name for name in table.columns if name not in ("model", *_NEEDS) and table[name].notna().any()]
     columns = st.column_config
     answers, colours = zip(*_ANSWERS.values(), strict=True)
     st.dataframe(
@@ -109,12 +114,13 @@ def _grid(session: Session, key: str, table: "pd.DataFrame") -> None:
         row_height=28,
         height=min(400, 38 + 28 * max(len(table), 2)),
         placeholder="",
-        column_order=[name for name in table.columns if table[name].notna().any()] or None,
+        column_order=["model", *_NEEDS, *others],
         column_config={
             "model": columns.TextColumn(width=250),
             **{
                 name: columns.MultiselectColumn(title, options=answers, color=colours) for name, title in _NEEDS.items()
             },
+            "context": columns.NumberColumn(format="localized"),
             "input_price": columns.NumberColumn("$ per million in"),
             "output_price": columns.NumberColumn("$ per million out"),
         },
