@@ -11,14 +11,15 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.shared import state
+from components.shared.views.answer import look_of
 from components.shared.views.basics import duration, join, tag
 from schemalab.history.store import Entry
-from schemalab.verdict import Kind, Verdict, title_of
+from schemalab.verdict import Kind, title_of
 
 VERDICTS: dict[str, str] = {kind: title_of(kind) for kind in get_args(Kind)}
 
 _KEY = "history-runs"
-_TONES: dict[str, str] = {kind: "info" if Verdict(kind).valid else "bad" for kind in get_args(Kind)} | {"valid": "good"}
+_TONES: dict[str, str] = {kind: look_of(kind)[0] for kind in get_args(Kind)}
 _COLUMNS = ("Compare", "When", "Verdict", "Round", "Prompt", "Model", "Endpoint", "Connection", "From", "Took")
 _ROW = Markup(
     '<tr data-run="{id}" class="{place}"><td class="tick"><label><input type="checkbox" aria-label="Compare {name}">'
@@ -75,7 +76,7 @@ def _rows(entries: Sequence[Entry]) -> Iterator[Markup]:
                 id=entry.id,
                 place="goes-on" if position < len(rounds) - 1 else "",
                 name=f"the run of {when(entry.started)}, {title}",
-                when=when(entry.started),
+                when=Markup('<span class="day">{}</span> {}').format(*when(entry.started).split()),
                 verdict=tag(title, _TONES.get(entry.verdict, "note")),
                 round=Markup("<span>{}</span>").format(entry.round),
                 prompt=entry.prompt,

@@ -27,7 +27,7 @@ from schemalab.history.review import Review
 from schemalab.schema.validation import MAX_PROBLEMS, Problem
 from schemalab.text import jsontext
 from schemalab.text.plural import count
-from schemalab.verdict import Verdict
+from schemalab.verdict import Kind, Verdict
 
 SIMULATED = tag("Simulated answer", "info")
 
@@ -70,10 +70,15 @@ def _tail(text: str) -> str:
     return clip(text, _LIVE_CHARACTERS, keep_end=True)
 
 
+def look_of(kind: Kind) -> tuple[str, str]:
+    """A verdict's tone and sign, on every page."""
+    if kind == "text":  # nothing was asked of it, so it has passed nothing
+        return "info", ""
+    return ("good", "✓") if Verdict(kind).valid else ("warn", "!") if kind in _WARNINGS else ("bad", "✕")
+
+
 def verdict_view(verdict: Verdict, predictions: Mapping[Problem, Finding] | None = None, title: str = "") -> Markup:
-    tone, sign = ("good", "✓") if verdict.valid else ("warn", "!") if verdict.kind in _WARNINGS else ("bad", "✕")
-    if verdict.kind == "text":  # nothing was asked of it, so it has passed nothing
-        tone, sign = "info", ""
+    tone, sign = look_of(verdict.kind)
     if verdict.valid and verdict.has_reservation:
         tone = "warn"
     return Markup('<div class="notice verdict stack {}"><div class="headline">{} {}</div>{}{}{}{}</div>').format(
