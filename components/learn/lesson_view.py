@@ -29,7 +29,7 @@ _STYLE = """<style>
 .st-key-lesson-steps { background: rgba(128, 132, 149, .06); margin: .4rem 0 .6rem; }
 [class*="st-key-step-"] :is(p, [data-testid="stMarkdownContainer"]) { margin: 0; }
 [class*="st-key-step-other"] { opacity: .66; }
-[class*="st-key-step-open"] { border-left: 3px solid #6d6af0; padding-left: .5rem; margin-left: calc(-.5rem - 3px); }
+[class*="st-key-step-open"] { border-left: 3px solid #625fec; padding-left: .5rem; margin-left: calc(-.5rem - 3px); }
 </style>"""
 # It runs again whenever its text changes, so a new lesson is seen from its first line.
 _TO_TOP = "<script>/* {} */ document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>"
@@ -65,7 +65,7 @@ def markdown(text: str) -> str:
 def _steps(course: Course, lesson: Lesson) -> None:
     done, current = course.done(lesson), course.open_step(lesson)
     for index, step in enumerate(lesson.plan.steps):
-        mark = f":green[**✓ {index + 1}.**]" if index in done else f"**{index + 1}.**"
+        mark = f"**✓ {index + 1}.**" if index in done else f"**{index + 1}.**"
         aside = "" if course.is_due(lesson, index) else " *Optional here. To do it, choose the Sandbox in the sidebar.*"
         with st.container(key=f"step-{'open' if index == current else 'other'}-{index}"):
             st.markdown(f"{mark} {markdown(step.task)}{aside}")

@@ -57,3 +57,36 @@ def test_tab_indents_until_escape_and_passes_through_otherwise(app, page):
         page.keyboard.press(key)
         assert is_in_editor() == is_inside, key
     assert do.editor_text(page) == "{}  "
+
+
+def test_history_is_one_stop_whose_rows_the_arrows_reach(app, page):
+    do.visit(page, app.url)
+    for example, verdict in (("Lost rules", "Invalid"), ("Person", "✓ Valid")):
+        do.click(page, example)
+        do.send(page)
+        expect(do.verdict(page)).to_contain_text(verdict)
+    do.go_to(page, "History")
+    do.runs(page).first.get_by_role("button").press("Tab")
+    expect(do.button(page, "Delete all")).to_be_focused()
+    for key in ("Shift+Tab", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(do.verdict(page)).to_contain_text("Invalid")
+
+
+def test_a_key_makes_no_choice_that_a_reconnecting_app_would_drop(app, page):
+    set_state = "(element, state) => element.dataset.testConnectionState = state"
+    endpoint = page.get_by_role("radio", name="responses")
+    do.visit(page, app.url)
+    page.get_by_test_id("stApp").evaluate(set_state, "CONNECTING")
+    endpoint.press("Space")
+    expect(endpoint).not_to_be_checked()
+    page.get_by_test_id("stApp").evaluate(set_state, "CONNECTED")
+    expect(page.locator(".catching-up")).to_have_count(0)
+    endpoint.press("Space")
+    expect(endpoint).to_be_checked()
+
+
+def test_the_outline_opens_where_it_has_room(app, page):
+    do.visit(page, app.url)
+    do.button(page, "Outline").press("Enter")
+    expect(page.get_by_role("dialog").get_by_role("row").last).to_be_in_viewport(ratio=1)

@@ -106,6 +106,12 @@
     heldClick?.click();
     heldClick = null;
   };
+  document.addEventListener("keydown", (event) => { // what the style sheet keeps from the mouse, a key must not do
+    if (!isAway || ["Tab", "Escape", "F5"].includes(event.key) || event.ctrlKey || event.metaKey) return;
+    if (getComputedStyle(event.target).pointerEvents !== "none") return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, true);
   new MutationObserver(() => {
     if (!isAway && app().testConnectionState !== "CONNECTED") resume();
   }).observe(document.querySelector('[data-testid="stApp"]'), { attributeFilter: ["data-test-connection-state"] });

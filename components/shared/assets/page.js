@@ -91,12 +91,19 @@
     }, true);
   };
 
+  // A frame gets no focus ring from the browser, and Ace's placeholder is faint and does not wrap.
+  const EDITOR_STYLE = `
+    .ace_focus::after { content: ""; position: absolute; inset: 0; z-index: 9; border: 2px solid #7572f0; pointer-events: none; }
+    .ace_editor .ace_scroller .ace_placeholder { white-space: pre-wrap; font: inherit; color: inherit; opacity: .7; transform: none; }`;
+
   const adopt = (frame) => {
     const editor = frame.contentDocument?.querySelector(".ace_editor")?.env?.editor;
     if (!editor || editor.adopted) return;
     editor.adopted = true;
     editor.setOptions({ enableLiveAutocompletion: false }); // it takes Enter for its own suggestions
     letTabOut(editor, frame.contentDocument);
+    frame.ariaLabel = "Code editor";
+    frame.contentDocument.head.append(Object.assign(document.createElement("style"), { textContent: EDITOR_STYLE }));
     // Streamlit listens for messages from the frame, so this one has to be posted from inside it.
     const report = new frame.contentWindow.Function(
       "value",
