@@ -43,7 +43,8 @@ from schemalab.session.drafts import OutputDraft, ServerDraft, Snapshot
 if TYPE_CHECKING:
     import pandas as pd
 
-_SETTINGS = ("model", "endpoint", "stream", "temperature", "max_tokens", "reasoning", "extra")
+_SAMPLING = ("temperature", "max_tokens", "reasoning", "extra")
+_SETTINGS = ("model", "endpoint", "stream", *_SAMPLING)
 
 
 def connect(
@@ -176,6 +177,7 @@ class Lab:
 
         chosen = [self] if models is None else _listed(models)
         labs = [each if isinstance(each, Lab) else self.using(model=each) for each in chosen]
+        _check_sampling(self, labs)
         if endpoints is not None:
             labs = [lab.using(endpoint=endpoint) for lab in labs for endpoint in _listed(endpoints)]
         if schema is None:
@@ -206,6 +208,18 @@ class Lab:
         if connection.simulated and live.in_jupyter():  # at a model's pace, so that there is a stream to watch
             connection = replace(connection, headers=((sandbox.PACE_HEADER, "1"), *connection.headers))
         return Client(connection).start(wire.encode(task, self._target, connection.origin).request)
+
+
+def _check_sampling(caller: Lab, labs: Sequence[Lab]) -> None:
+    """A comparison has one set of sampling settings, the caller's. Labs that differ only in theirs would be one row."""
+    rows: dict[tuple[str, str, str], list[Any]] = {}
+    for lab in labs:
+        own = [getattr(lab._server, name) for name in _SAMPLING]
+        if rows.setdefault((lab._connection.origin, lab._target.model, lab._target.endpoint), own) != own:
+            raise SchemaLabError("Two labs differ only in their sampling settings. Call `compare` on each in turn.")
+        for name, value in zip(_SAMPLING, own, strict=True):
+            if value not in (None, "", getattr(caller._server, name)):
+                warnings.warn(f"The {name} of {lab!r} is not used: set it on the lab that you call.", stacklevel=3)
 
 
 def _listed(given: Any) -> list[Any]:

@@ -137,3 +137,12 @@ def test_every_drawing_escapes_what_users_and_models_wrote():
     for result in results:
         assert "&lt;img" in result._repr_html_()
         assert "<img" not in result._repr_html_()
+
+
+def test_a_comparison_does_not_pretend_to_vary_sampling():
+    lab = schemalab.connect(temperature=0)
+    with pytest.raises(schemalab.SchemaLabError, match="differ only in their sampling"):
+        lab.compare("Ada is 36.", Person, models=[lab, lab.using(temperature=1)])
+    other = lab.using(model="shannon-2-pro", max_tokens=50)
+    with pytest.warns(UserWarning, match="max_tokens of .*shannon-2-pro.* is not used"):
+        assert len(lab.compare("Ada is 36.", Person, models=[lab, other], modes="prompt", repeats=1)) == 2
