@@ -8,14 +8,16 @@
 """
 
 import doctest
+import inspect
 import re
 import shlex
 
 import click
 import pytest
 
+import schemalab
 from schemalab.cli import main
-from tests.manual.pages import PAGES, anchors, blocks, relative_links
+from tests.manual.pages import PAGES, ROOT, anchors, blocks, relative_links
 from tests.manual.python_examples import LENIENCY
 from tests.manual.terminal import terminal_for
 
@@ -72,6 +74,29 @@ def test_commands_that_are_not_run_are_understood(page):
 def test_a_mistaken_command_is_noticed(mistake):
     with pytest.raises((click.UsageError, AssertionError)):
         parse(mistake.split())
+
+
+def test_the_page_on_the_command_line_has_every_command_and_option():
+    page = (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
+    commands = {name: main.get_command(None, name) for name in main.list_commands(None)}
+    options = [option for command in (main, *commands.values()) for option in command.params]
+    names = {f"schemalab {name}" for name in commands} | {
+        name for each in options for name in each.opts if "--" in name
+    }
+    assert [name for name in names if not re.search(rf"{name}(?![\w-])", page)] == []
+
+
+def test_the_page_on_python_has_every_public_name_and_argument():
+    page = (ROOT / "docs" / "notebook.md").read_text(encoding="utf-8")
+    public = {name: getattr(schemalab, name) for name in schemalab.__all__}
+    for owner in filter(inspect.isclass, list(public.values())):
+        members = vars(owner) | inspect.get_annotations(owner)
+        public |= {name: member for name, member in members.items() if not name.startswith("_")}
+    arguments = {
+        name for each in public.values() if inspect.isfunction(each) for name in inspect.signature(each).parameters
+    }
+    in_code = set(re.findall(r"\w+", " ".join(re.findall(r"`+([^`]+)`+", page))))
+    assert (public.keys() | arguments) - in_code == {"self"}
 
 
 @each_of(PAGES)
