@@ -21,6 +21,7 @@ from schemalab.importers.request_file import RequestFile
 from schemalab.text.document import Document
 from tests.doctor.asking import STRING, closed, target_of
 from tests.doctor.request.bodies import QUESTION, request
+from tests.manual.pages import blocks
 
 ROOT = Path(__file__).parents[2]
 ACME = """
@@ -240,3 +241,13 @@ def test_a_check_loads_one_provider_s_rules_and_no_format():
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT)
     assert result.stdout.split() == ["1", "False"]
+
+
+@pytest.mark.slow
+def test_the_manuals_provider_gives_what_the_manual_shows(tmp_path):
+    provider, terminal = blocks("docs/rules.md")[:2]
+    [(command, shown)] = terminal.commands
+    shutil.copytree(ROOT / "schemalab", tmp_path / "schemalab")
+    (tmp_path / provider.file).write_text(provider.text, encoding="utf-8")
+    line = command.replace("schemalab", f"{sys.executable} -m schemalab")
+    assert subprocess.run(line, shell=True, capture_output=True, text=True, cwd=tmp_path, check=False).stdout == shown
