@@ -16,7 +16,6 @@ from schemalab.watch.exchanges import WatchedServer
 _FROM_THE_VERSION_ON = re.compile(r"/v\d\w*(?!.*/v\d)(?:/.*)?$")
 _NAMES_AN_ADDRESS = re.compile(r"(?:URL|BASE|ENDPOINT|HOST)$", re.IGNORECASE)
 _HOST_AND_PORT = re.compile(r"\s*(?:\w+://)?(\[.*?\]|[^/:?\s]*)(?::(\d+))?")
-_USUAL_MAKER = "openai"  # of the SDK with which people call a compatible server
 
 
 class _Sdk(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,6 +25,7 @@ class _Sdk(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     endpoint: Endpoint
     has_version: bool = False
     cue: str = ""
+    is_usual: bool = False
 
 
 @cache
@@ -74,12 +74,13 @@ def _cued(server: WatchedServer) -> set[str]:
 
 def _presumed(server: WatchedServer, *, is_named: bool) -> set[str]:
     """The makers whose SDKs are taken to be this server's. Where a variable names it, there is no need to guess."""
-    own = {server.owner} if server.owner and server.owner in makers() else set()
+    own = {maker for maker in makers() if maker == server.owner}
     if is_named:
         return own
     if is_loopback(urlsplit(server.origin).netloc):  # no key leaves this machine
         return _served(server)
-    return own | _cued(server) or {server.rules if server.rules and server.rules in makers() else _USUAL_MAKER}
+    by_rules = {maker for maker in makers() if maker == server.rules}
+    return own | _cued(server) or by_rules or {sdk.maker for sdk in _sdks().values() if sdk.is_usual}
 
 
 def _is_free(address: str, server: WatchedServer) -> bool:

@@ -53,7 +53,7 @@ assumed = true
 [[doctor.sections]]
 title = "Everything"
 basis = "documented"
-replaces = ["groq.some-models"]
+replaces = ["groq.some-models", "groq.unlisted-field"]
 wordings."error.no-credit" = ["out of anvils"]
 rules = [
     { id = "acme.pattern", kind = "present", keywords = ["pattern"], effect = "rejected", message = "No `{keyword}`." },
