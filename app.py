@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components.shared import frame, leaving, serving
+from components.shared import copying, frame, leaving, serving
 from components.shared.cookie import VisitorMiddleware
 
 
@@ -13,4 +13,6 @@ def main() -> None:
 
 serving.check_host()
 # With a plain script, a first visit to a deep link would skip this file and run pages/ the legacy way.
-app = st.App(main, lifespan=serving.lifespan, routes=[leaving.ROUTE], middleware=[Middleware(VisitorMiddleware)])
+app = st.App(
+    main, lifespan=serving.lifespan, routes=[leaving.ROUTE, copying.ROUTE], middleware=[Middleware(VisitorMiddleware)]
+)

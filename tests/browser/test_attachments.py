@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -7,7 +8,8 @@ from tests.browser import driver as do
 from tests.servers import completion, serve
 
 
-def test_files_are_attached_shown_sent_whole_and_kept(app, page):
+def test_files_are_attached_shown_copied_sent_whole_and_kept(app, new_page):
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
     files = {"scan.png": image(), "report.pdf": pdf()}
     with serve(lambda handler: handler.reply(completion("{}"))) as server:
         do.visit(page, app.url)
@@ -26,6 +28,9 @@ def test_files_are_attached_shown_sent_whole_and_kept(app, page):
         expect(page.locator(".attachment img")).to_have_count(1)
         do.click(page, "Remove cat.png")
         expect(page.locator(".attachment")).to_have_count(2)
+        do.button(page, "Copy").click()
+        expect(do.button(page, "Copied")).to_be_visible()
+        copied = page.evaluate("navigator.clipboard.readText()")
         do.send(page)
         expect(do.verdict(page)).to_be_visible()
         do.unfold(page, "Inspect this exchange")
@@ -35,5 +40,6 @@ def test_files_are_attached_shown_sent_whole_and_kept(app, page):
 
     (sent,) = (request for request in server.requests if request.command == "POST")
     assert files_in(sent.body) == list(files.values())
+    assert json.loads(copied) == json.loads(sent.body)
     assert Path(download.value.path()).read_bytes() == sent.body
     assert not any("cat.png" in request.path for request in server.requests)

@@ -40,18 +40,30 @@
     if (animationName === "reported") target.scrollIntoView({ block: "nearest", behavior: "smooth" });
   });
 
+  // A block that is shown folded or clipped has a ticket for its whole text: see copying.py.
+  const wholeText = async (ticket) => {
+    const answer = await fetch("whole-text", { method: "POST", headers: { "x-schemalab-copy": ticket } }).catch(() => null);
+    return answer?.ok ? answer.text() : null;
+  };
+  const copy = async (text, block) => {
+    try {
+      await navigator.clipboard.writeText(text);
+      return "Copied";
+    } catch {
+      getSelection().selectAllChildren(block); // a page on plain HTTP, as in a classroom, has no clipboard
+      const give = (event) => { event.clipboardData.setData("text/plain", text); event.preventDefault(); };
+      document.addEventListener("copy", give);
+      const isCopied = document.execCommand("copy");
+      document.removeEventListener("copy", give);
+      return isCopied ? "Copied" : text === block.textContent ? "Selected" : "Not copied";
+    }
+  };
   document.addEventListener("click", async (event) => {
     const button = event.target.closest?.(".sl .copy");
     if (!button) return;
     const block = button.nextElementSibling;
-    let copied = true;
-    try {
-      await navigator.clipboard.writeText(block.textContent);
-    } catch {
-      getSelection().selectAllChildren(block); // a page on plain HTTP, as in a classroom, has no clipboard
-      copied = document.execCommand("copy");
-    }
-    button.textContent = copied ? "Copied" : "Selected";
+    const text = button.dataset.ticket ? await wholeText(button.dataset.ticket) : block.textContent;
+    button.textContent = text === null ? "Not copied" : await copy(text, block);
     setTimeout(() => { button.textContent = "Copy"; }, 1500);
   });
 
