@@ -14,9 +14,11 @@ from schemalab.history.store import Filter, Store
 from schemalab.lessons.course import Course
 from schemalab.lessons.library import load_library, read_lesson
 from schemalab.session import actions, fixing, pasted_request, stepper, transfer, workspace_file
+from schemalab.text import folding
+from tests.attached import files_in
 from tests.history.recording import chat, listed, record
 from tests.lessons.studying import begin, solve
-from tests.sessions import file_of, new_session
+from tests.sessions import file_of, new_session, send
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -55,6 +57,31 @@ def test_a_version_1_workspace_opens_whole_as_a_file_a_link_and_saved_drafts(ses
         assert holds(json.loads(file_of(workspace)), then)
         assert (len(workspace.tools.conversation.branches), stepper.round_count(workspace.tools)) == (2, 2)
         assert "const" in fixing.standing(workspace.output.schema)[0].before
+
+
+@pytest.mark.parametrize("way", ["file", "saved drafts"])
+def test_a_version_1_request_keeps_its_images_over_an_edit_and_a_switch(way):
+    stored, store = (SAMPLES / "workspace-1-images.json").read_bytes(), Store.in_memory()
+    then = json.loads(stored)
+    for page in ("output", "tools") if way == "saved drafts" else ():
+        with store.writing() as database:
+            database.execute("INSERT INTO notes VALUES (?, ?)", (f"draft {page}", json.dumps(then[page]).encode()))
+    session = new_session(store)
+    if way == "file":
+        transfer.open_contents(session, workspace_file.from_file(stored))
+    session.workspace.server.model, session.workspace.server.endpoint = "", "responses"
+    for page in ("output", "tools"):
+        draft, images = getattr(session.workspace, page), files_in(json.dumps(then[page]["imported"]).encode())
+        assert not stepper.has_new_prompt(draft)
+        assert files_in(unfolded_body(session, draft)) == images
+        draft.prompt = "Another question"
+        assert files_in(unfolded_body(session, draft)) == images[:1]
+        send(session, draft)
+        assert not stepper.has_new_prompt(draft)
+
+
+def unfolded_body(session, draft):
+    return folding.unfold_bytes(wire.serialise(session.prepare(draft).encoded.body), session.store.files.get)
 
 
 def test_version_1_runs_open_and_give_their_request_again(session):

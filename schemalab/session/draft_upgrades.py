@@ -5,7 +5,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from schemalab.conversation.turns import Conversation, Turn
 from schemalab.errors import SchemaLabError
+from schemalab.session.drafts import OutputDraft, ToolsDraft
 
 Stored = TypeVar("Stored")
 Section = dict[str, Any]
@@ -20,7 +22,9 @@ def upgraded(sections: Any) -> Any:
 
 def upgraded_section(name: str, section: Any) -> Any:
     step = {"output": _output, "tools": _tools, "doctor": _doctor, "compare": _compare}.get(name)
-    return step(section) if step and isinstance(section, dict) else section
+    if not (step and isinstance(section, dict)):
+        return section
+    return _with_attachments(name, step(section)) if section.get("imported") else step(section)
 
 
 def decode(data: bytes, shape: type[Stored]) -> Stored:
@@ -43,6 +47,31 @@ def _tools(section: Section) -> Section:
         for name in ("edits", "messages")
         if isinstance(unsent := section.get(name), dict)
     }
+
+
+def _with_attachments(page: str, section: Section) -> Section:
+    """A pasted request's files stood only in its turns' own spelling, which an edit drops. It is read again."""
+    if "attachments" in section:
+        return section
+    from schemalab import wire
+    from schemalab.session.compose import prompts_in
+
+    try:
+        draft = msgspec.convert(section, OutputDraft if page == "output" else ToolsDraft, str_keys=True)
+        pasted = wire.read_request(draft.imported).turns if draft.imported else ()
+    except (msgspec.ValidationError, SchemaLabError):
+        return section
+    with_files = {_spelling(turn): turn for turn in pasted if turn.all_attachments}
+    branches = [tuple(with_files.get(_spelling(turn), turn) for turn in turns) for turns in draft.conversation.branches]
+    conversation = Conversation(tuple(branches), draft.conversation.current)
+    attachments = prompts_in(draft, conversation.turns)["attachments"]
+    return section | msgspec.json.decode(
+        msgspec.json.encode({"conversation": conversation, "attachments": attachments})
+    )
+
+
+def _spelling(turn: Turn) -> bytes:
+    return msgspec.json.encode(turn.native and turn.native.items)
 
 
 def _doctor(section: Section) -> Section:

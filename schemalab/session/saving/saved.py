@@ -103,7 +103,8 @@ class SavedDrafts:
             except msgspec.DecodeError as error:
                 self._owed_versions.append(Version(time.time(), "It could not be read", False, dict(rows)))
                 self.unreadable = f"The saved {section} draft cannot be read: {error}. It is under Earlier versions."
-        return fields.split(workspace)
+        # An earlier release kept a pasted request's files in place.
+        return {path: self.files.fold(value) for path, value in fields.split(workspace).items()}
 
     def _take_in(self, rows: Fields) -> None:
         theirs, mine = fields.changes(self._rows, rows), fields.changes(self._written, self.fields)
