@@ -57,7 +57,9 @@ def draw(session: Session, draft: ToolsDraft) -> None:
         for entry in entries.values():
             with st.container(border=True, gap="xsmall"):
                 _server(session, draft, entry)
-        if not session.access.host:
+        if session.access.host:
+            show(quiet("Each call on a server counts as one request of your budget."))
+        else:
             _address(session)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from schemalab import limits, providers
@@ -17,15 +18,22 @@ from schemalab.client.secrets.names import is_secret_field
 from schemalab.client.secrets.values import is_distinctive, looks_random, without_scheme
 from schemalab.errors import SchemaLabError
 
-# A number, version or date; a time zone; a locale; a media type; a loopback address; a path.
+# A round number, a version or a date; a time zone; a locale; a media type; a loopback address; a path.
 _PLAIN_SETTING = re.compile(
-    r"v?\d{1,4}(?:[.:-]\d{1,5}){1,4}|(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific|US)"
-    r"/[\w/+-]+|[a-z]{2}_[A-Z]{2}\.[\w-]+|(?:application|text)/[\w.+;=, /-]+|localhost:\d+|[a-z]{2}-[a-z]+-\d"
+    r"\d{1,4}0{4,}|v?\d{1,4}(?:[.:-]\d{1,5}){1,4}"
+    r"|(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific|US)/[\w/+-]+"
+    r"|[a-z]{2}_[A-Z]{2}\.[\w-]+|(?:application|text)/[\w.+;=, /-]+|localhost:\d+|[a-z]{2}-[a-z]+-\d"
     r"|(?:~|\.{1,2}|[A-Za-z]:)[/\\].*"
 )
-_NAMES_A_KEY = re.compile(r"(?:key|token|secret|pass(?:word|wd|phrase)?|auth(?:orization)?|cookie)$", re.IGNORECASE)
+_NAMES_A_PASSWORD = re.compile(r"(?<![a-z])(?:pass|passwd|pwd?|pin)$", re.IGNORECASE)
+_NAMES_A_SETTING = re.compile(
+    r"(?<![a-z])(?:agent|branch|bucket|bytes|collection|database|dir|domain|email|env|file|format|host|level|limit|mode"
+    r"|model|name|namespace|org|owner|path|profile|project|provider|region|repo|schema|size|table|timeout|transport"
+    r"|tool|toolset|type|user|username|version)s?$",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[^\W\d]+|\d+|\w{0,6}")  # the last is for the `llama3` or `70b` of a model's id
 _SHORTEST_PASSWORD = 5
-_SHORTEST_GENERATED = 20
 
 
 @dataclass(frozen=True)
@@ -49,9 +57,13 @@ class Entry:
         return reduce(Keyring.including, self._keys(_may_be_a_key), Keyring())
 
     @cached_property
-    def sure_keys(self) -> list[str]:
-        """Those to wipe from all of their owner's work, which the name of a project or a database must not be."""
-        return self._keys(_is_surely_a_key)
+    def keys_in_use(self) -> list[str]:
+        """Those to wipe from all of their owner's work. `MODEL=gpt-5.5` or `USER_NAME=Ada Lovelace` would mangle it."""
+        return self._keys(_is_key_in_use)
+
+    def hide_in_tools(self, listed: list[Any]) -> list[Any]:
+        """A setting may be a tool's name or a value of its enum, and the server would not know either as a mask."""
+        return reduce(Keyring.including, self.keys_in_use, Keyring()).hide_known(listed)
 
     def _keys(self, is_key: Callable[[str, str], bool]) -> list[str]:
         given = [*self.env.items(), *self.headers.items()]
@@ -72,18 +84,20 @@ def _options(command: tuple[str, ...]) -> Iterator[tuple[str, str]]:
 
 
 def _may_be_a_key(name: str, value: str) -> bool:
+    may_be_a_password = len(value) >= _SHORTEST_PASSWORD and value.lower() != "false"
     if is_secret_field(name, value):
-        return len(value) >= _SHORTEST_PASSWORD and value.lower() != "false"
+        return may_be_a_password
     if _PLAIN_SETTING.fullmatch(value) or _is_path(value):
         return False
     if value.startswith(("http://", "https://")):
         return looks_random(value)  # as a webhook's address does
-    return is_distinctive(value)
+    is_named_so = _NAMES_A_PASSWORD.search(name) or (is_secret_name(name) and not (value.isalpha() or value.isdigit()))
+    return may_be_a_password if is_named_so else is_distinctive(value)
 
 
-def _is_surely_a_key(name: str, value: str) -> bool:
-    is_generated = len(value) >= _SHORTEST_GENERATED and looks_random(value)
-    return _may_be_a_key(name, value) and (is_generated or bool(_NAMES_A_KEY.search(name)))
+def _is_key_in_use(name: str, value: str) -> bool:
+    is_words = all(map(_WORD.fullmatch, re.split(r"[-_./:@, ]", value))) and not looks_random(value)
+    return _may_be_a_key(name, value) and not (is_words and _NAMES_A_SETTING.search(name))
 
 
 def _is_path(value: str) -> bool:

@@ -21,6 +21,7 @@ class Output:
         self.has_ended = threading.Event()  # no process holds its stderr any more
         self._keyring = keyring
         self._stderr = b""
+        self._has_new_junk = False
         self._junk: deque[str] = deque(maxlen=_JUNK_LINES)
 
     @contextmanager
@@ -40,6 +41,12 @@ class Output:
     def note_junk(self, line: str) -> None:
         if line.strip():
             self._junk.append(line[:_BYTES_KEPT])
+            self._has_new_junk = True
+
+    def new_junk(self) -> str:
+        """So that one stray line is not laid at the door of every later call."""
+        is_new, self._has_new_junk = self._has_new_junk, False
+        return self.junk if is_new else ""
 
     @property
     def junk(self) -> str:
@@ -53,7 +60,7 @@ class Output:
 
     def added_to(self, message: str) -> str:
         stderr = self.stderr
-        return "\n".join(filter(None, [self._shown(message), self.junk, stderr and f"Its stderr:\n{stderr}"]))
+        return "\n".join(filter(None, [self._shown(message), self.new_junk(), stderr and f"Its stderr:\n{stderr}"]))
 
     def _shown(self, text: str) -> str:
         return self._keyring.hide(_COLOURS.sub("", text).strip())

@@ -73,7 +73,7 @@ class Server:
                 raise channel.failure("gave something other than a list of tools, each with a name.")
             listed += tools
             if not cursor and len(listed) <= limits.MCP_TOOLS:
-                return tuple(map(ServerTool, self.entry.keyring.hide_known(listed)))
+                return tuple(map(ServerTool, self.entry.hide_in_tools(listed)))
             if cursor and str(cursor) in cursors:
                 raise channel.failure("gave the same cursor twice, so its list of tools has no end.")
             cursors.append(str(cursor))
@@ -89,7 +89,7 @@ class Server:
             return Outcome(str(error), failed=True)
         outcome = await asyncio.to_thread(self._read, answer, tool)
         restart = "The server had ended, and was started again for this call." if before and before != channel else ""
-        return replace(outcome, notes=(*outcome.notes, *filter(None, [restart, channel.output.junk])))
+        return replace(outcome, notes=(*outcome.notes, *filter(None, [restart, channel.output.new_junk()])))
 
     def _read(self, answer: dict[str, Any], tool: ServerTool) -> Outcome:
         """It is judged as it came, and masked afterwards."""

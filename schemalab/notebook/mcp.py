@@ -41,7 +41,7 @@ class McpServer:
     """A connected server. `mcp_server` makes one. It ends with `close`, with its `with` block, or with Python."""
 
     def __init__(self, entry: Entry) -> None:
-        KEYRING.add(entry.sure_keys)
+        KEYRING.add(entry.keys_in_use)
         self._server = Server(entry)
         try:
             self._tools = worker.result_of(self._server.list_tools())

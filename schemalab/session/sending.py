@@ -106,7 +106,10 @@ class Sending:
             self._remark(pause, shown)
             return True
         if due := next((each for each in waiting if each.served.is_allowed), None):
-            running.start(self.visitor, due, partial(self._take_result, due, shown.last_run))
+            try:
+                running.start(self.visitor, due, partial(self._take_result, due, shown.last_run))
+            except SchemaLabError as error:
+                self._remark(f"Paused: {error}", shown)
         return due is not None
 
     def _take_result(self, ran: running.ServerCall, last_run: str, run: CallRun, saved: ToolsDraft) -> None:

@@ -43,7 +43,7 @@ class Session:
         self.flights: dict[str, Flight] = {}  # as of the last `sync`, so that they agree with the drafts
         self.server_calls: list[CallRun] = []  # likewise
         if not access.host:
-            visitor.keyring.add(key for entry in configured().values() for key in entry.sure_keys)
+            visitor.keyring.add(key for entry in configured().values() for key in entry.keys_in_use)
         self.hold_to_offer()
         self.sync()
 

@@ -129,7 +129,7 @@ def test_a_url_a_command_and_a_files_entry_are_told_apart(read, monkeypatch):
 
 @pytest.mark.parametrize(
     "value",
-    ["1", "UTC", "true", "Europe/Paris", "production", "/tmp/data", "application/json", "https://example.com/api"],
+    ["1", "10000000", "UTC", "true", "Europe/Paris", "production", "/tmp/data", "application/json", "https://a.com/b"],
 )
 def test_a_plain_setting_is_no_key(value):
     assert (
@@ -139,10 +139,17 @@ def test_a_plain_setting_is_no_key(value):
 
 
 @pytest.mark.parametrize(
-    ("entry", "key", "is_sure"),
+    ("entry", "key", "is_in_use"),
     [
         (Entry("s", env={"API_TOKEN": TOKEN}), TOKEN, True),
-        (Entry("s", env={"ANYTHING": TOKEN}), TOKEN, False),
+        (Entry("s", env={"ANYTHING": TOKEN}), TOKEN, True),
+        (Entry("s", env={"MODEL": "hunter2hunter2"}), "hunter2hunter2", True),
+        (Entry("s", env={"DB": "correct-horse-battery"}), "correct-horse-battery", True),
+        (at_url("https://example.com/mcp", {"X-Team": "Tr0ub4dor&3"}), "Tr0ub4dor&3", True),
+        (Entry("s", env={"DB_PASS": "tiger"}), "tiger", True),
+        (Entry("s", env={"GITHUB_TOKEN": "abc123"}), "abc123", True),
+        (Entry("s", env={"OLLAMA_MODEL": "llama3.1:70b"}), "llama3.1:70b", False),
+        (Entry("s", env={"GIT_AUTHOR_NAME": "Ada Lovelace"}), "Ada Lovelace", False),
         (Entry("s", env={"AUTH_MODE": "client_credentials"}), "client_credentials", False),
         (Entry("s", env={"DB_PASSWORD": "tiger"}), "tiger", True),
         (Entry("s", env={"DB": "postgres://me:s3cr3tpassw0rd@db/x"}), "s3cr3tpassw0rd", True),
@@ -151,6 +158,12 @@ def test_a_plain_setting_is_no_key(value):
         (at_url("https://example.com/s/k7Qm29fqLx81Zp/mcp"), "k7Qm29fqLx81Zp", True),
     ],
 )
-def test_keys_are_found_wherever_they_stand(entry, key, is_sure):
+def test_keys_are_found_wherever_they_stand(entry, key, is_in_use):
     assert entry.keyring.hide(f"saw {key}.") == "saw [hidden]."
-    assert (key in entry.sure_keys, key in repr(entry)) == (is_sure, False)
+    assert (key in entry.keys_in_use, key in repr(entry)) == (is_in_use, False)
+
+
+def test_a_setting_does_not_mangle_the_tools_that_it_names():
+    entry = Entry("s", env={"ENABLED_TOOLS": "jira_search", "DB": "hunter2hunter2"})
+    listed = [{"name": "jira_search", "description": "As hunter2hunter2."}]
+    assert entry.hide_in_tools(listed) == [{"name": "jira_search", "description": "As [hidden]."}]

@@ -124,7 +124,8 @@ def test_junk_is_reported_and_never_logged(caplog):
     assert call("junk").result().text == '{"calls": 1}'
     assert until(lambda: server.trouble).endswith("logs belong on stderr:\nLoading <b>plugins</b>...")
     assert "gave an answer that cannot be read" in failure(call("garble"))
-    assert call("count").result().text == '{"calls": 3}'
+    later = call("count").result()
+    assert (later.text, later.notes) == ('{"calls": 3}', ())
     assert "plugins" not in caplog.text
 
 

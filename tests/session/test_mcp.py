@@ -10,9 +10,10 @@ from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.task import ToolChoice
 from schemalab.conversation.turns import Call, Result
 from schemalab.errors import SchemaLabError
+from schemalab.history.store import Store
 from schemalab.mcp_servers.results import Outcome
 from schemalab.mcp_servers.server import close_all
-from schemalab.session import actions, fixing, stepper
+from schemalab.session import actions, fixing, stepper, transfer
 from schemalab.session.access import Access
 from schemalab.session.hosting import Host, HostConfig, load_config
 from schemalab.session.mcp import connecting, listing, running
@@ -23,6 +24,7 @@ from tests.mcp_servers.wayward import TOOLS
 from tests.servers import completion, serve
 from tests.sessions import file_of, new_session, send, through_a_file
 
+PASSWORD = "hunter2hunter2"
 NAMES = [tool["name"] for tool in TOOLS]
 OWN = '// mine\n[{"name": "echo", "description": "My own.", "parameters": {"type": "object", "properties": {}}}]'
 
@@ -30,7 +32,8 @@ OWN = '// mine\n[{"name": "echo", "description": "My own.", "parameters": {"type
 @pytest.fixture(autouse=True)
 def gate(tmp_path, monkeypatch):
     """`wait_for_file` answers once this file exists."""
-    entry = {"command": WAYWARD[0], "args": WAYWARD[1:], "env": {"API_TOKEN": TOKEN, "GATE": str(tmp_path / "gate")}}
+    env = {"API_TOKEN": TOKEN, "GATE": str(tmp_path / "gate"), "DB": PASSWORD, "DEBUG": "1", "TZ": "UTC"}
+    entry = {"command": WAYWARD[0], "args": WAYWARD[1:], "env": env}
     servers = {"one": entry, "two": entry, "broken": {**entry, "args": [*WAYWARD[1:], "crash"]}}
     (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
     monkeypatch.setenv("SCHEMALAB_MCP_CONFIG", str(tmp_path / "mcp.json"))
@@ -277,3 +280,27 @@ def test_running_to_the_end_past_a_picture_stays_on_one_branch(monkeypatch):
         assert run_to_the_end(session) == "Ran to the end."
     assert files_in(model.requests[-1].body) == [image()] * 3
     assert (len(session.workspace.tools.conversation.branches), session.workspace.tools.edits) == (1, {})
+
+
+def test_a_visitors_calls_count_against_the_budget(tmp_path):
+    host = Host(HostConfig(mcp_servers=("one",), visitor_requests=1, budget_file=str(tmp_path / "budget")))
+    connect(ada := Session(host.visitor("ada"), Access(host, "ada")))
+    seen = have_called(ada, "echo")
+    for _ in range(2):  # a double click
+        running.start(ada.visitor, seen)
+    settle(ada)
+    assert (results(ada), host.budget.remaining("ada"), host.budget.remaining("bob")) == (([], ["{}"]), 0, 1)
+    with pytest.raises(SchemaLabError, match=r"count was not run\. You have used your 1 request"):
+        running.start(ada.visitor, have_called(ada, "count"))
+    ada.visitor.mcp.allow("count", True)
+    assert run_to_the_end(ada).startswith("Paused: count was not run. You have used")
+    assert len(ada.visitor.mcp.runs) == 1
+
+
+def test_a_password_under_any_name_is_never_stored(tmp_path):
+    session = new_session(Store.open(tmp_path / "history.sqlite3"))
+    session.workspace.output.prompt = f"Log in with {PASSWORD} at 1 UTC."
+    send(session, session.workspace.output)
+    kept = [transfer.as_file(session), *(path.read_bytes() for path in tmp_path.glob("history.sqlite3*"))]
+    assert [PASSWORD.encode() in each for each in kept] == [False] * len(kept)
+    assert b"Log in with [hidden] at 1 UTC." in kept[0]

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable
+from functools import partial
 
 from schemalab.history.store import Store
 from schemalab.session.hosting.budget import Budget
@@ -19,7 +20,7 @@ class Host:
     def __init__(self, config: HostConfig, clock: Callable[[], float] = time.time) -> None:
         self.config = config
         self.budget = Budget(config, clock)
-        if config.connections:
+        if config.connections or config.mcp_servers:
             self.budget.check_file()
         self._lock = threading.Lock()
         self._visitors: OrderedDict[str, Visitor] = OrderedDict()
@@ -28,6 +29,7 @@ class Host:
         with self._lock:
             if name not in self._visitors:
                 self._visitors[name] = Visitor(Store.in_memory())
+                self._visitors[name].mcp.spend = partial(self.budget.spend, name)
             self._visitors.move_to_end(name)
             if len(self._visitors) > _MOST_VISITORS:
                 idle = (each for each, visitor in self._visitors.items() if each != name and not visitor.is_busy)

@@ -36,7 +36,7 @@ def connect_to_address(session: Session, url: str, headers: str) -> None:
     entry = at_url(url, dict(parse_headers(headers)))
     others = {name for name, each in offered(session).items() if each.url != entry.url or name in configured()}
     names = (entry.name, *(f"{entry.name} ({number})" for number in range(2, len(others) + 2)))
-    session.visitor.keyring.add(entry.sure_keys)
+    session.visitor.keyring.add(entry.keys_in_use)
     _connect(session, replace(entry, name=next(name for name in names if name not in others)))
 
 

@@ -3,6 +3,7 @@
 All of it is in memory alone. So no workspace or link can name a command, connect anywhere, or allow a tool.
 """
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
@@ -46,8 +47,9 @@ class CallRun:
 
 @dataclass
 class Links:
-    """The visitor's lock guards it."""
+    """The visitor's lock guards it. `spend` counts one call against a host's budget, or raises."""
 
+    spend: Callable[[], None] = lambda: None
     by_name: dict[str, Link] = field(default_factory=dict)
     runs: dict[tuple[str, Call], CallRun] = field(default_factory=dict)  # by the exchange that made the call
 

@@ -116,8 +116,12 @@ def start(visitor: Visitor, seen: ServerCall, then: Sequel | None = None) -> Non
         key, last = (seen.reply.exchange_id, seen.call), seen.last_run
         if visitor.mcp.runs.get(key) is not last or (last and not last.landed.done()) or seen.arguments is None:
             return
-        if not (served := visitor.mcp.served(seen.name)) or served.server.entry != seen.served.server.entry:
-            raise SchemaLabError(f"{seen.call.name} was not run: its MCP server has been disconnected.")
+        try:
+            if not (served := visitor.mcp.served(seen.name)) or served.server.entry != seen.served.server.entry:
+                raise SchemaLabError("Its MCP server has been disconnected.")
+            visitor.mcp.spend()
+        except SchemaLabError as error:
+            raise SchemaLabError(f"{seen.call.name} was not run. {error}") from None
         run = CallRun(served.server.call(served.tool, seen.arguments), seen.attempts + 1)
         visitor.mcp.keep(key, run)
     threading.Thread(target=_land, args=(visitor, seen, run, then), name="schemalab-landing", daemon=True).start()
