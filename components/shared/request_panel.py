@@ -148,5 +148,8 @@ def _export(session: Session, scope: str, draft: Draft) -> None:
     except SchemaLabError as error:
         show(notice(str(error), "bad"))
         return
+    if is_loop and isinstance(draft, ToolsDraft) and draft.saved_files:
+        tools = ", ".join(draft.saved_files)
+        show(notice(f"An exported tool returns text only, so the files saved for {tools} are left out.", "warn"))
     show(code(text, kind.language))
     download_whole(f"Download {kind.file_name}", text.encode(), kind.file_name, f"download-{scope}")

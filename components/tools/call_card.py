@@ -46,7 +46,7 @@ def call_card(session: Session, name: str, draft: ToolsDraft, round_: Round, cal
             attaching.picker(f"result-{name}", current.attachments, lambda files: edit(attachments=files))
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.checkbox("The tool failed", key=state.tie(f"failed-{name}", current.failed, lambda on: edit(failed=on)))
-            if not current.content:
+            if not (current.content or current.attachments):
                 st.checkbox("It returned nothing", key=state.tie(f"empty-{name}", is_given, mark_empty))
             is_saved = stepper.saved_result(draft, call.name, call.id) == current
             st.button(

@@ -36,9 +36,15 @@ def controls(session: Session, card: str, draft: ToolsDraft, call: ServerCall, c
             _answers(session, key, call)
         else:
             _offer(session, key, call)
-            if call.outcome and call.outcome.text != current.content:
+            if call.outcome and not _is_on_the_card(call.outcome, current):
                 restore = state.on_click(_put_back, session, draft, call, call.outcome)
                 st.button("Put its result back", key=f"server-back-{key}", on_click=restore, type="tertiary")
+
+
+def _is_on_the_card(outcome: Outcome, current: Result) -> bool:
+    """The card's files are folded, so they are told by their sizes."""
+    given, held = ([each.size for each in files] for files in (outcome.attachments, current.attachments))
+    return (outcome.text, outcome.failed, given) == (current.content, current.failed, held)
 
 
 def _offer(session: Session, key: str, call: ServerCall) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from components.output import output_lab
-from components.shared import conversation, inspector, request_panel, result, schema_panel, state
+from components.shared import attaching, conversation, inspector, request_panel, result, schema_panel, state
 from components.shared.transcript import transcript_panel
 from components.shared.views.answer import call_view
 from components.shared.views.basics import box, notice, quiet, show, stack
@@ -62,6 +62,8 @@ def _saved_results(scope: str, draft: ToolsDraft, tools: tuple[Tool, ...]) -> No
                 f"code-saved-{scope}-{name}", saved.content, partial(stepper.type_saved_result, draft, name)
             )
             st.text_area("Saved result", key=key, height=88)
+            attach = partial(stepper.attach_to_saved_result, draft, name)
+            attaching.picker(f"saved-{scope}-{name}", saved.attachments, attach)
             key = state.tie(
                 f"saved-failed-{scope}-{name}", saved.failed, partial(stepper.mark_saved_result, draft, name)
             )

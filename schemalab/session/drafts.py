@@ -102,6 +102,7 @@ class ToolsDraft(PageDraft, kw_only=True):
     saved_results: dict[str, str] = {}
     round_limit: Annotated[int, Meta(ge=1, le=100)] = 8
     saved_failed: dict[str, bool] = {}  # whether a saved result is a failure; without an entry, its text tells
+    saved_files: dict[str, tuple[Attachment, ...]] = {}  # a saved result's images and PDFs
 
 
 class Reading(Struct, frozen=True):

@@ -54,20 +54,28 @@ def edit_result(draft: ToolsDraft, round_: Round, call: Call, **changes: object)
 
 
 def saved_result(draft: ToolsDraft, tool: str, call_id: str = "") -> Result | None:
-    text = draft.saved_results.get(tool, "")
+    text, files = draft.saved_results.get(tool, ""), draft.saved_files.get(tool, ())
     if tool in draft.saved_failed:
-        return Result(call_id, text, draft.saved_failed[tool])
-    return Result(call_id, text, _reads_as_failure(text)) if text else None
+        return Result(call_id, text, draft.saved_failed[tool], files)
+    return Result(call_id, text, _reads_as_failure(text), files) if text or files else None
 
 
 def save_result(draft: ToolsDraft, round_: Round, call: Call) -> None:
     """What the call's card holds becomes its tool's saved result."""
     result = result_for(draft, round_, call)
     draft.saved_results[call.name], draft.saved_failed[call.name] = result.content, result.failed
+    attach_to_saved_result(draft, call.name, result.attachments)
+
+
+def attach_to_saved_result(draft: ToolsDraft, tool: str, files: tuple[Attachment, ...]) -> None:
+    if files:
+        draft.saved_files[tool] = files
+    else:
+        draft.saved_files.pop(tool, None)
 
 
 def type_saved_result(draft: ToolsDraft, tool: str, text: str) -> None:
-    """Erasing the text leaves the tool without a saved result."""
+    """Erasing the text leaves the tool without a saved result, unless that has files."""
     draft.saved_results[tool] = text
     if not text:
         draft.saved_failed.pop(tool, None)

@@ -2,8 +2,6 @@
 
 import json
 import shlex
-import subprocess
-import sys
 from functools import partial
 
 import pytest
@@ -12,10 +10,12 @@ from schemalab import export, limits, wire
 from schemalab.conversation.attachments import Attachment
 from schemalab.history.recorder import Recorder
 from schemalab.history.store import Store
-from schemalab.session import actions, examples, pasted_request, transfer, workspace_file
+from schemalab.session import actions, examples, pasted_request, stepper, transfer, workspace_file
 from schemalab.session.attaching import Attached
+from schemalab.session.drafts import ToolsDraft
 from schemalab.text import folding
 from tests.attached import b64, files_in, image, pdf
+from tests.export import runners
 from tests.servers import completion, serve
 from tests.sessions import new_session, send
 
@@ -134,13 +134,12 @@ def test_an_exchange_that_was_recorded_whole_is_kept_folded(session, server):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["curl", "httpx", "sdk"])
+@pytest.mark.parametrize("kind", list(export.FORMATS))
 def test_a_downloaded_export_runs_and_sends_the_whole_file(session, server, tmp_path, kind):
     attach(session, document := pdf(3_000_000))
     shown = export.export_draft(session, kind, session.workspace.output, loop=False)
     assert len(shown) < 30_000
-    (script := tmp_path / "exported").write_text(folding.unfold(shown, session.store.files.get))
-    subprocess.run(["bash" if kind == "curl" else sys.executable, script], capture_output=True, timeout=100)
+    runners.run(kind, folding.unfold(shown, session.store.files.get), tmp_path)
     assert files_in(server.requests[0].body) == [document]
 
 
@@ -163,3 +162,30 @@ def test_the_sandbox_takes_files_and_says_that_it_cannot_see(endpoint):
     run = send(session, draft)
     assert "cannot see images" in run.reply.text
     assert "cannot see images" in run.blindness
+
+
+def test_a_saved_result_keeps_its_image_over_a_restart(tmp_path):
+    def call_then_answer(handler):
+        call = {"id": "c", "type": "function", "function": {"name": "run_query", "arguments": "{}"}}
+        handler.reply(completion("Done.") if b"tool_call_id" in handler.body else completion(tool_calls=[call]))
+
+    with serve(call_then_answer) as model:
+        session = new_session(Store.open(tmp_path / "history.sqlite3"), model.url, model="m", stream=False)
+        send(session, draft := ToolsDraft(prompt="Look.", text='[{"name": "run_query"}]'))
+        round_ = stepper.round_in_view(draft)
+        stepper.edit_result(draft, round_, round_.waiting[0], attachments=(Attachment.of(image()),))
+        stepper.save_result(draft, round_, round_.waiting[0])
+        session.sync()
+        restarted = new_session(Store.open(tmp_path / "history.sqlite3"))
+        send(restarted, restarted.workspace.tools, from_start=True, rounds_run=1)
+    assert [files_in(request.body) for request in model.requests] == [[], [], [image()]]
+
+
+@pytest.mark.parametrize("endpoint", ["chat", "responses", "messages", "gemini"])
+def test_a_signed_url_is_sent_whole_and_its_token_is_not_kept(session, server, tmp_path, endpoint):
+    session.workspace.server.endpoint = endpoint
+    attached(session).add([partial(Attachment.of_url, url := "https://files.example/a.png?token=k7Qm29fqLx81Zp")])
+    send(session, session.workspace.output)
+    assert url.encode() in server.requests[0].body
+    kept = [transfer.as_file(session), *(path.read_bytes() for path in tmp_path.glob("history.*"))]
+    assert not any(b"k7Qm29fqLx81Zp" in each for each in kept)

@@ -168,4 +168,5 @@ def _credential_spans(path: Path, text: str) -> list[Span]:
         return [(start, start + len(credential))]
     if len(text) < 6:
         return []
-    return [*key_shapes(text), *(() if names.is_data(path) else credential_places(text))]
+    is_prose = names.is_data(path) and not names.is_file_address(path)
+    return [*key_shapes(text), *(() if is_prose else credential_places(text))]

@@ -10,9 +10,11 @@ Path = tuple[str, ...]
 # What stands under one of these is the user's or the model's text, or a schema. Nothing in it is a credential's place.
 DATA_FIELDS = frozenset(
     """arguments const content contents conversation default description edits enum example examples history input
-    instructions messages prompt prompts properties saved_results schema system system_instruction systemInstruction
-    stop stop_sequences stopSequences turns $defs definitions""".split()  # noqa: SIM905 - a list literal would take a line a word
+    instructions messages prompt prompts properties saved_files saved_results schema system system_instruction
+    systemInstruction stop stop_sequences stopSequences turns $defs
+    definitions""".split()  # noqa: SIM905 - a list literal would take a line a word
 )
+_FILE_ADDRESSES = ("image_url", "image_url/url", "file_url", "source/url", "fileUri", "file_uri")
 
 _SECRET_WORD = re.compile(
     r"(?:^|-)(?:auth(?!or$|or-|ority)\w*|bearer|code|cookie|creds?|jwt|licen[cs]e|otp|pass|pin|pw|pwd|session|sig)(?:-|$)"
@@ -59,6 +61,11 @@ def is_secret_field(name: str, value: str) -> bool:
 
 def is_data(path: Path) -> bool:
     return not DATA_FIELDS.isdisjoint(path)
+
+
+def is_file_address(path: Path) -> bool:
+    """An attachment's URL stands among the user's text, but a signed one holds a credential."""
+    return "/".join(path[-2:]).endswith(_FILE_ADDRESSES)
 
 
 def is_secret_place(path: Path, value: str) -> bool:

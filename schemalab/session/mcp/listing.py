@@ -40,7 +40,7 @@ def take(session: Session, draft: ToolsDraft, link: Link, listed: Sequence[Serve
     with session.replacing(f"connect to {link.name}"):
         _write(draft, tools)
         if is_example:
-            draft.saved_results, draft.saved_failed = {}, {}
+            draft.saved_results, draft.saved_failed, draft.saved_files = {}, {}, {}
             conversing.take_new_tools(draft)
     link.tools, link.allowed = new, link.allowed & same
     renamed = [name for name, tool in new.items() if name != tool.name]

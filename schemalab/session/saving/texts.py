@@ -28,6 +28,7 @@ _TITLES = {
     "messages": "unsent message",
     "editing": "edit of a turn",
     "saved_results": "saved result",
+    "saved_files": "saved result",
     "imported": "imported request",
     "for_schema": "paste for a schema",
     "for_tools": "paste for tools",
@@ -77,7 +78,7 @@ def erased(old: str, new: str) -> int:
 def title_of(path: str) -> str:
     name = _locate(path)[1]
     title = _TITLES.get(name, name.replace("_", " "))
-    return f"{title} of {pointer.last(path)}" if name == "saved_results" else title
+    return f"{title} of {pointer.last(path)}" if name in ("saved_results", "saved_files") else title
 
 
 def place_of(path: str) -> str:
