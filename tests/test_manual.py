@@ -28,6 +28,11 @@ def each_of(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
 
 
+def is_shown(printed, shown):
+    """Lines may be rewrapped, and a line of `...` may stand for no line at all."""
+    return doctest.OutputChecker().check_output(re.sub(r"(?m)^\.\.\.\n", "...", shown), printed, LENIENCY)
+
+
 @pytest.mark.slow
 @each_of([page for page in PAGES if any(block.is_run for block in blocks(page))])
 def test_the_examples_print_what_is_shown(page, tmp_path, sandbox_url):
@@ -38,8 +43,7 @@ def test_the_examples_print_what_is_shown(page, tmp_path, sandbox_url):
             elif block.is_run and block.language == "console":
                 for command, shown in block.commands:
                     printed = terminal.run(command)
-                    is_shown = doctest.OutputChecker().check_output(shown, printed, LENIENCY)
-                    assert is_shown, f"{page.name}:{block.line}: `{command}` printed\n{printed}"
+                    assert is_shown(printed, shown), f"{page.name}:{block.line}: `{command}` printed\n{printed}"
         if any(block.is_run and block.language != "console" for block in blocks(page)):
             report = terminal.run(f"python -m tests.manual.python_examples {shlex.quote(str(page))}")
             assert terminal.status == 0, report
