@@ -75,7 +75,7 @@ def _choices(
         setattr(draft, title.lower(), [option for option in options if option in (values or chosen)])
 
     key = state.tie(f"compare-{title}", [option for option in options if option in chosen], choose)
-    st.pills(title, options, selection_mode="multi", format_func=name, key=key)
+    st.pills(title, options, selection_mode="multi", format_func=name, key=key, wrap=True)
 
 
 def _buttons(session: Session, plan: Plan | None) -> None:

@@ -125,8 +125,17 @@ class Plan:
         plan = Plan(task, cases, cells, repeats, written=written)
         if not plan.requests:
             raise SchemaLabError(f"There is nothing to send. {plan.omissions[0]}")
+        plan._check_extra()
         plan._check_bounds()
         return plan
+
+    def _check_extra(self) -> None:
+        """An extra field has the last word, so it could have one model's answers reported under another's name."""
+        if not (extra := self.task.settings.extra):
+            return
+        for cell, case in dict(self._sent).items():
+            if (model := wire.model_of(self.encode(cell, case).request)) != cell.model and model in extra.values():
+                raise SchemaLabError(f"An extra field would send the requests for {cell.model} to {model}. Remove it.")
 
     def _check_bounds(self) -> None:
         """A host refuses the whole comparison now, rather than a part of it later."""

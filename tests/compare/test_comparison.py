@@ -38,6 +38,13 @@ def finished(session, concurrency=4):
     return comparison
 
 
+def test_an_extra_field_cannot_put_one_model_under_the_name_of_another():
+    session = session_with()
+    session.workspace.server.extra = '{"model": "other", "top_p": 0.5}'
+    with pytest.raises(SchemaLabError, match="requests for shannon-3 to other"):
+        drafting.plan_of(session)
+
+
 def in_turn(*replies):
     """A server that gives each reply once: an answer's text, or a status."""
     waiting = list(replies)

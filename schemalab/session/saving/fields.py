@@ -18,7 +18,18 @@ Fields = Mapping[str, bytes]
 
 
 def split(workspace: Workspace) -> Fields:
-    return {path: msgspec.json.encode(value) for path, value in _walk(workspace, "") if not _is_split(value)}
+    """Every rerun does this, so it goes through the parts once, with no generators."""
+    found: dict[str, bytes] = {}
+
+    def add(value: msgspec.Struct | dict[Any, Any], path: str) -> None:
+        for name, part in _parts(value).items():
+            if _is_split(part):
+                add(part, pointer.child(path, name))
+            elif part is not None:
+                found[pointer.child(path, name)] = msgspec.json.encode(part)
+
+    add(workspace, "")
+    return found
 
 
 def join(fields: Fields) -> Workspace:
