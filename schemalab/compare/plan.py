@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from schemalab import pricing, wire
+from schemalab import limits, pricing, wire
 from schemalab.client.job import Client
 from schemalab.compare.cases import Case
 from schemalab.conversation.endpoint import Endpoint
@@ -125,29 +125,30 @@ class Plan:
         plan = Plan(task, cases, cells, repeats, written=written)
         if not plan.requests:
             raise SchemaLabError(f"There is nothing to send. {plan.omissions[0]}")
-        plan._check_extra()
         plan._check_bounds()
+        plan._check_extra()
         return plan
 
     def _check_extra(self) -> None:
         """An extra field has the last word, so it could have one model's answers reported under another's name."""
-        if not (extra := self.task.settings.extra):
-            return
-        for cell, case in dict(self._sent).items():
-            if (model := wire.model_of(self.encode(cell, case).request)) != cell.model and model in extra.values():
+        extra = self.task.settings.extra
+        for cell in self.cells if extra else ():
+            if (model := wire.model_of(self.encode(cell).request)) != cell.model and model in extra.values():
                 raise SchemaLabError(f"An extra field would send the requests for {cell.model} to {model}. Remove it.")
 
     def _check_bounds(self) -> None:
         """A host refuses the whole comparison now, rather than a part of it later."""
         gates = {cell: client.gate for cell, (client, _) in self.cells.items() if client.gate}
-        sent = [(cell, case) for cell, case in self._sent if cell in gates]
+        longest = max(range(len(self.cases)), key=lambda index: self.cases[index].size)
+        omitted = sum(each.cell in gates for each in self.omissions)
         for cell, gate in gates.items():
-            gate.require(len(sent) * self.repeats)
-            if own := [case for each, case in sent if each == cell]:
-                gate.check(self.encode(cell, max(own, key=lambda case: self.cases[case].size)).request)
+            gate.require((len(gates) * len(self.cases) - omitted) * self.repeats)
+            gate.check(self.encode(cell, longest).request)
 
     @cached_property
     def omissions(self) -> list[Omission]:
+        if len(self.cells) * len(self.cases) > limits.BATCH_REQUESTS:
+            return []  # such a grid is refused, and must be refused quickly
         earlier = with_prompts(self.task.turns, "", "", (), last=True)
         shared = [attachment for turn in earlier for attachment in turn.attachments]
         found = []

@@ -33,7 +33,7 @@ class _Saved(msgspec.Struct):
     halt: str
     cases: list[Case] = []  # without what they ask
     earlier: Annotated[list[Mark], msgspec.Meta(max_length=limits.BATCH_REQUESTS)] = []
-    omissions: list[Omission] = []
+    omissions: Annotated[list[Omission], msgspec.Meta(max_length=limits.BATCH_REQUESTS)] = []
 
     def __post_init__(self) -> None:
         cells = {row.cell for row in self.rows}
