@@ -30,6 +30,7 @@ _LOCATED = re.compile(r"""(["'])loc\1: ?[(\[](.{1,300}?)[)\]],\s*\1msg\1: ?(["']
 _PRINTED = re.compile(r"^([\w.\[\],-]+)\n +(.*?) [\[(]type=.*(?:\n +For further .*)?", re.MULTILINE)
 _EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: (?:Error code: \d{3} - |\d{3} )?", re.MULTILINE)
 _PARAM = re.compile(r"""\bparam\\*["']?: ?\\*["']([\w.\[\]]+)|\bpath\\*["']?: ?\[([^\]]{1,300})\]""")
+_CODE = re.compile(r"""\b(?:type|code)\\*["']: ?\\*["'](\w{1,60})""")
 _STATUS = re.compile(r"""(?i:\b(?:code|status(?:_?code)?|HTTP(?:/[\d.]+)?|Error))["']?[:= ]{1,3}([45]\d\d)\b""")
 # The lines of a log that are not its error: chatter, a stack's frames, and a response's headers.
 _CHATTER = re.compile(
@@ -49,6 +50,7 @@ class ProviderError:
     message: str = ""
     param: str = ""  # the field that the envelope blames: OpenAI's `param`, or Zod's `path`
     status: int | None = None
+    codes: str = ""  # the envelope's own names for the error, such as `content_filter`
 
 
 def read_error_text(text: str) -> ProviderError:
@@ -73,7 +75,8 @@ def read_error_text(text: str) -> ProviderError:
     message = _MARKDOWN_ESCAPE.sub("", message)
     param, status = _PARAM.search(text), _STATUS.search(text)
     blamed = ".".join(re.findall(r"\w+", re.sub(r"\\+n", "", param[1] or param[2]))) if param else ""
-    return ProviderError(message[:_LONGEST_MESSAGE].strip(), blamed, status and int(status[1]))
+    codes = " ".join(_CODE.findall(text)[:_MOST_OBJECTS])
+    return ProviderError(message[:_LONGEST_MESSAGE].strip(), blamed, status and int(status[1]), codes)
 
 
 def _unwrapped(text: str) -> str:

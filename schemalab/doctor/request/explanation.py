@@ -80,6 +80,8 @@ def _weighed(request: RequestFile, target: Target, error: str, measured: tuple[M
     if kind and kind.rule != ABOUT_THE_REPLY and any(place.pointer.count("/") > 1 for place in places):
         kind = None
     reading = None if kind and kind.rule not in LAST_RESORTS else read_against(said.message, places, layout)
+    if not (kind or reading):
+        kind = _kind_finding(ProviderError(said.codes), layout, document)
     if kind and (reading is None or reading.is_vague or reading.pointer == "/model"):
         return Explanation([kind, *findings], target, said.message)
     if reading is None:

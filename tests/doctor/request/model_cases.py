@@ -27,6 +27,7 @@ DESCRIBED_TWICE = closed(a={"$ref": "#/$defs/A", "description": "One"}) | {
 }
 SEARCH, RESULT = {"googleSearch": {}}, {"toolResult": {"toolUseId": "c", "content": [{"text": "4"}]}}
 TITLED_UNION = {"type": "object", "properties": {"a": {"anyOf": [STRING, {"type": "integer"}], "title": "A"}}}
+UNTYPED = {"type": "object", "properties": {"a": {"description": "Anything"}}}
 PART = "/messages/0/content/0"
 
 
@@ -297,5 +298,10 @@ CASES = [
          f"{PART}/image_url/url", ANY),
     Case(GPT_4, chat(saying({"type": "file", "file": {"data": "AA"}})), "openai.unlisted-field", NOTE,
          f"{PART}/file/data", ANY),
+    Case("gemini - gemini", thinking() | {"tools": [{"functionDeclarations": [{"name": "a", "parameters": UNTYPED}]}]},
+         "gemini.untyped", NOTE, "/tools/0/functionDeclarations/0/parameters/properties/a", ""),
+    Case("gemini - gemini", thinking() | {"toolConfig": {"functionCallingConfig": {"mode": "AUTO"}}},
+         "gemini.choice-without-functions", NOTE, "/toolConfig/functionCallingConfig", ""),
+    at_field(GPT_4, "openai.two-token-limits", NOTE, ANY, max_tokens=9, max_completion_tokens=9),
 ]
 # fmt: on

@@ -71,7 +71,8 @@ def is_marked(words: str, start: int, end: int) -> bool:
 
 def _by_path(words: str, spots: dict[str, Spot], body: dict[str, Any]) -> Iterator[Mention]:
     by_ending: dict[tuple[str, ...], list[str]] = {}
-    for path in PATH.finditer(words):
+    values = {spot.value for spot in spots.values() if isinstance(spot.value, str)}  # which may have dots too
+    for path in (each for each in PATH.finditer(words) if each[0] not in values):
         steps = TOKEN.findall(re.sub(r"\[[A-Za-z][^.]*\]", "", path[0]))
         reached = [place for place in _followed(body, steps) if place]
         if not any(map(str.isdecimal, steps)):  # it may start anywhere, as `function.arguments` does, or skip levels
@@ -79,8 +80,14 @@ def _by_path(words: str, spots: dict[str, Spot], body: dict[str, Any]) -> Iterat
             alike = by_ending.get(tuple(map(plain, steps[-2:])), [])
             reached += [place for place in alike if not reached or place.split("/")[1] == steps[0]]
         for place in dict.fromkeys(reached):
-            if place in spots and (place.count("/") > 1 or plain(steps[-1]) == plain(pointer.last(place))):
+            if place in spots and _is_reached(spots[place], steps):
                 yield Mention(spots[place], Weight.PATH, path.start(), is_by_value=spots[place].value == steps[-1])
+
+
+def _is_reached(spot: Spot, steps: list[str]) -> bool:
+    """A path that ends at a top-level field counts if it ends there, or at a member that this object lacks."""
+    names = steps[-2:] if isinstance(spot.value, dict) else steps[-1:]
+    return spot.pointer.count("/") > 1 or plain(spot.key) in map(plain, names)
 
 
 def _by_ending(places: Iterable[str]) -> dict[tuple[str, ...], list[str]]:
