@@ -19,7 +19,7 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 from benchmarks.turns import in_turns
 from schemalab import sandbox
@@ -83,6 +83,7 @@ def baseline(script: str, *, tuned: bool = False) -> Iterator[Any]:
 
 @contextlib.contextmanager
 def chromium() -> Iterator[Browser]:
+    expect.set_options(timeout=60_000)  # a first page on a busy machine
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
