@@ -126,7 +126,7 @@ def _footer(session: Session, pages: int) -> None:
         matching_help.button(draft.page)
         if draft.table and not (values := state.screen().values)[_NAMES]:
             name = state.on_click(values.update, {_NAMES: True})
-            st.button("Name the cases", on_click=name, size="small", type="tertiary")
+            st.button("Name the cases", on_click=name, size="small")
         if len(draft.table) > 1:
             remove = state.on_click(_remove, session, draft.table, list(draft.table))
             st.button(f"Remove all {count(len(draft.table), 'case')}", on_click=remove, size="small", type="tertiary")

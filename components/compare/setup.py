@@ -12,6 +12,7 @@ from components.shared.views.basics import NOTHING, join, notice, quiet, sentenc
 from components.shared.views.code import code
 from schemalab import limits
 from schemalab.compare import case_drafts, drafting
+from schemalab.compare.case_drafts import Fault
 from schemalab.compare.plan import MODES, USUAL_MODES, Plan
 from schemalab.errors import SchemaLabError
 from schemalab.session.session import Session
@@ -22,7 +23,7 @@ _MOST_WARNINGS = 3
 
 
 def draw(session: Session) -> None:
-    flagged = list(case_editor.draw(session))
+    flagged = case_editor.draw(session)
     with st.container(gap="xsmall"):
         _grid(session)
     plan, remarks = None, NOTHING
@@ -98,15 +99,14 @@ def _buttons(session: Session, plan: Plan | None) -> None:
             _requests(plan)
 
 
-def _flagged(session: Session, ids: list[str]) -> None:
-    number = case_drafts.number_of(session.workspace.compare.table, ids[0])
-    others = f", and {count(len(ids) - 1, 'other')} too" * (len(ids) > 1)
+def _flagged(session: Session, faults: dict[str, Fault]) -> None:
+    first, *others = faults
+    number = case_drafts.number_of(session.workspace.compare.table, first)
+    more = f" The table flags {count(len(others), 'other case')} too." * bool(others)
     with st.container(horizontal=True, vertical_alignment="center"):
-        show(notice(f"Case {number} is flagged{others}. A flag says what becomes of its case if you send now.", "warn"))
-        if not case_editor.is_in_view(session, ids[0]):
-            st.button(
-                f"Show case {number}", on_click=state.on_click(case_editor.turn_to, session, ids[0]), size="small"
-            )
+        show(notice(f"Case {number} is flagged. {faults[first].consequence}{more}", "warn"))
+        if not case_editor.is_in_view(session, first):
+            st.button(f"Show case {number}", on_click=state.on_click(case_editor.turn_to, session, first), size="small")
 
 
 def _estimate(plan: Plan) -> str:
