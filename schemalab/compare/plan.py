@@ -130,11 +130,14 @@ class Plan:
         return plan
 
     def _check_extra(self) -> None:
-        """An extra field has the last word, so it could have one model's answers reported under another's name."""
-        extra = self.task.settings.extra
+        """An extra field has the last word, so it could have answers reported under the wrong model or case."""
+        extra, marker = self.task.settings.extra, "a prompt that no extra field holds"
+        marked = dataclasses.replace(self, cases=[Case(marker)])
         for cell in self.cells if extra else ():
             if (model := wire.model_of(self.encode(cell).request)) != cell.model and model in extra.values():
                 raise SchemaLabError(f"An extra field would send the requests for {cell.model} to {model}. Remove it.")
+            if marker.encode() not in wire.serialise(marked.encode(cell).request.body):
+                raise SchemaLabError("An extra field would take the place of every case's prompt. Remove it.")
 
     def _check_bounds(self) -> None:
         """A host refuses the whole comparison now, rather than a part of it later."""

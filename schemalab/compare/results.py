@@ -21,6 +21,7 @@ from schemalab.text.plural import count
 from schemalab.verdict import Verdict
 
 Outcome = Literal["valid", "invalid", "rejected", "transport"]
+_NO_MODEL_REACHED = (404, 405, 407)  # a wrong address, model id or proxy
 
 
 class GridRow(NamedTuple):
@@ -84,7 +85,7 @@ class Trial:
     @property
     def outcome(self) -> Outcome:
         """Only "valid" and "invalid" are answers of the model."""
-        if self.verdict.is_transport_failure:
+        if self.verdict.is_transport_failure or self.verdict.status in _NO_MODEL_REACHED:
             return "transport"
         return "rejected" if self.verdict.kind == "rejected" else "valid" if self.verdict.valid else "invalid"
 

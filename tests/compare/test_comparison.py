@@ -45,6 +45,13 @@ def test_an_extra_field_cannot_put_one_model_under_the_name_of_another():
         drafting.plan_of(session)
 
 
+def test_an_extra_field_cannot_replace_the_prompts():
+    session = session_with()
+    session.workspace.server.extra = '{"messages": [{"role": "user", "content": "Hi"}]}'
+    with pytest.raises(SchemaLabError, match="every case's prompt"):
+        drafting.plan_of(session)
+
+
 def in_turn(*replies):
     """A server that gives each reply once: an answer's text, or a status."""
     waiting = list(replies)
@@ -113,7 +120,7 @@ def test_each_mode_asks_in_its_own_way_and_schema_mode_is_the_pages_request():
 
 def test_failures_are_grouped_and_what_is_no_answer_is_counted_apart():
     wrong = ADA.replace("36", '"36"')
-    with in_turn(ADA, wrong, f"```json\n{wrong}\n```", "Sure!", "{}", ADA[:9], 429, 500, 401, 400) as server:
+    with in_turn(ADA, wrong, f"```json\n{wrong}\n```", "Sure!", "{}", ADA[:9], 429, 500, 404, 400) as server:
         comparison = finished(session_with(server.url, modes=["prompt"], repeats=10), concurrency=1)
     [rate] = pass_rates(requests_table(comparison.results)).to_dict("records")
     assert [rate[name] for name in ("valid", "invalid", "rejected", "transport")] == [1, 5, 1, 3]
@@ -125,7 +132,7 @@ def test_failures_are_grouped_and_what_is_no_answer_is_counted_apart():
         ["invalid", "", "Not JSON", 1],
         ["invalid", "/required", "required", 1],
         ["invalid", "", "Cut off", 1],
-        *(["transport", "", f"HTTP {status}", 1] for status in (429, 500, 401)),
+        *(["transport", "", f"HTTP {status}", 1] for status in (429, 500, 404)),
         ["rejected", "", "HTTP 400", 1],
     ]
     assert (len(server.requests), comparison.batch.rate_limits) == (10, 1)
