@@ -8,6 +8,8 @@ from components.shared import inspector, keep_button, result, state
 from components.shared.views.basics import NOTHING, heading, join, notice, quiet, show
 from components.shared.views.findings import findings_list
 from components.shared.views.source import diff, json_diff
+from components.shared.views.thumbnails import thumbnails
+from schemalab import limits
 from schemalab.history.precedent import changes, is_refusal, precedent_of
 from schemalab.history.review import Review
 from schemalab.session import actions, diagnosis
@@ -30,7 +32,7 @@ def draw(session: Session, run: Run) -> None:
         result.result(session, "history", run, with_buttons=False)
     with right:
         beside = _beside_precedent if is_refusal(run) else _findings
-        show(state.memo("history beside", run_id, lambda: beside(session, run)))
+        show(_files(run), state.memo("history beside", run_id, lambda: beside(session, run)))
         inspector.inspector("history", run)
 
 
@@ -49,6 +51,12 @@ def _buttons(session: Session, run: Run) -> None:
             confirm = state.on_click(session.visitor.delete_runs, run_id)
             st.button("Delete this run", type="primary", key=f"confirm-delete-{run_id}", on_click=confirm)
         show(quiet(f"{when(run.exchange.started)}, to {run.exchange.connection}"))
+
+
+def _files(run: Run) -> Markup:
+    """The latest of them: two runs may differ in nothing else."""
+    sent = [each for turn in run.composed.task.turns for each in turn.all_attachments]
+    return join([heading("Files in the request"), thumbnails(sent[-limits.ATTACHMENTS :])]) if sent else NOTHING
 
 
 def _findings(session: Session, run: Run) -> Markup:

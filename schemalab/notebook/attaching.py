@@ -1,5 +1,6 @@
 """The `attach` argument."""
 
+import io
 import warnings
 from collections.abc import Iterable, Sequence
 
@@ -11,10 +12,12 @@ from schemalab.errors import SchemaLabError
 
 Attach = Attachable | Sequence[Attachable]
 
+_LONE = (str, bytes, bytearray, io.IOBase)  # which can be iterated, but are no list of files
+
 
 def as_attachments(given: Attach) -> tuple[Attachment, ...]:
     """Several paths, URLs or bytes, or a lone one."""
-    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, _LONE) else [given]
     check_count(len(listed))
     return tuple(map(Attachment.of, listed))
 

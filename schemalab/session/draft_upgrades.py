@@ -65,9 +65,8 @@ def _with_attachments(page: str, section: Section) -> Section:
     branches = [tuple(with_files.get(_spelling(turn), turn) for turn in turns) for turns in draft.conversation.branches]
     conversation = Conversation(tuple(branches), draft.conversation.current)
     attachments = prompts_in(draft, conversation.turns)["attachments"]
-    return section | msgspec.json.decode(
-        msgspec.json.encode({"conversation": conversation, "attachments": attachments})
-    )
+    mended = msgspec.json.encode({"conversation": conversation, "attachments": attachments})
+    return section | msgspec.json.decode(mended, type=Section)
 
 
 def _spelling(turn: Turn) -> bytes:

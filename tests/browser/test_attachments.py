@@ -37,6 +37,9 @@ def test_files_are_attached_shown_copied_sent_whole_and_kept(app, new_page):
         do.click(page, "Request")
         with page.expect_download() as download:
             do.click(page, "Download the request")
+        do.go_to(page, "History")
+        do.open_run(page)
+        expect(page.locator(".attachment")).to_have_count(2)
 
     (sent,) = (request for request in server.requests if request.command == "POST")
     assert files_in(sent.body) == list(files.values())

@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 import schemalab
@@ -44,3 +46,8 @@ def test_a_url_is_passed_on_and_never_fetched(lab, server):
     lab.ask("What is this?", attach=[f"{server.url}/cat.png"])
     (request,) = server.requests
     assert f'"url":"{server.url}/cat.png"'.encode() in request.body
+
+
+def test_an_open_file_is_not_taken_for_a_list_of_its_lines(lab):
+    with pytest.raises(schemalab.SchemaLabError, match="a path, a URL or bytes, not BytesIO"):
+        lab.ask("What is this?", attach=io.BytesIO(image()))
