@@ -77,6 +77,7 @@ def test_a_key_makes_no_choice_that_a_reconnecting_app_would_drop(app, page):
     set_state = "(element, state) => element.dataset.testConnectionState = state"
     endpoint = page.get_by_role("radio", name="responses")
     do.visit(page, app.url)
+    page.wait_for_function("window.schemalabCatchUp")
     page.get_by_test_id("stApp").evaluate(set_state, "CONNECTING")
     endpoint.press("Space")
     expect(endpoint).not_to_be_checked()
