@@ -21,6 +21,7 @@ from schemalab.doctor.settings import SETTING_KINDS
 from schemalab.doctor.toolset import TOOL_KINDS
 from schemalab.text.document import Document
 from tests.doctor.asking import STRING, closed, findings, fixed, found, loud, record, ref, target_of
+from tests.doctor.request.compatible_cases import COMPATIBLE_CASES
 from tests.doctor.request.model_cases import CASES
 from tests.doctor.request.native_bodies import FAULTS
 
@@ -288,6 +289,7 @@ def test_O4_a_schema_that_travels_as_a_tool_is_noted():
 @pytest.mark.parametrize("name", [name for name in providers.names() if name != "shannon"])
 def test_every_rule_has_a_case(name):
     shown = {*map(rule_id, SCHEMA_CASES + SETTING_CASES), *(each.rule for each in (*FAULTS, *CASES))}
+    shown |= {each.rule for each in COMPATIBLE_CASES}
     shown.add("azure.old-version")  # it needs a URL, and so is shown in test_models_and_hosts.py
     assert {rule.id for rule in rules_of(facts_of(name)) if not rule.is_common} <= shown
 
