@@ -54,7 +54,9 @@ def sentence(rule):
     if rule.ranges:
         text += " " + ", ".join(f"`{path}`: {least:g} to {most:g}" for path, (least, most) in rule.ranges.items()) + "."
     text = text.replace("{feature}", " or ".join(rule.values))
-    return re.sub(r"`?\{([a-z]+)\}`?", lambda blank: blank[1].upper(), text)
+    models = [each.removeprefix("model=") for each in rule.given if each.startswith("model=")]
+    text = re.sub(r"`?\{([a-z]+)\}`?", lambda blank: blank[1].upper(), text)
+    return f"{text} For models that match {code(models)}." if models else text
 
 
 def effect(rule):

@@ -10,6 +10,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import dropwhile, product
 from typing import Any, NamedTuple
 
 from schemalab.doctor.facts import FIELD, Rule
@@ -49,6 +50,10 @@ def _find(layout: Layout, path: str, start: _Field | None = None) -> list[_Field
     return found
 
 
+def _named(layout: Layout, rule: Rule) -> list[_Field]:
+    return [field for path in rule.fields for field in _find(layout, path)]
+
+
 def _step(layout: Layout, field: _Field, step: str) -> list[_Field]:
     place, value = field.pointer, field.value
     if step == "*" or step.lstrip("-").isdecimal():
@@ -84,9 +89,13 @@ _Kind = Callable[[Layout, Rule], Iterator[tuple[_Field, dict[str, Any]]]]
 
 
 def _where(is_at_fault: Callable[[_Field, Rule], bool]) -> _Kind:
-    return lambda layout, rule: (
-        (field, {}) for path in rule.fields for field in _find(layout, path) if is_at_fault(field, rule)
-    )
+    return lambda layout, rule: ((field, {}) for field in _named(layout, rule) if is_at_fault(field, rule))
+
+
+def _range_in_words(least: float, most: float) -> str:
+    if math.isinf(least):
+        return f"at most {most}"
+    return f"at least {least}" if math.isinf(most) else f"from {least} to {most}"
 
 
 def _out_of_range(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
@@ -94,7 +103,7 @@ def _out_of_range(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str
         least, most = (int(bound) if bound.is_integer() else bound for bound in bounds)
         for field in _find(layout, path):
             if type(field.value) in (int, float) and not least <= field.value <= most:
-                wanted = f"at least {least}" if math.isinf(most) else f"from {least} to {most}"
+                wanted = _range_in_words(least, most)
                 is_no_limit = math.isinf(most) and field.value < 1  # the least would give no answer to speak of
                 nearest = max(least, _USUAL_TOKEN_LIMIT) if is_no_limit else min(max(field.value, least), most)
                 yield field, {"wanted": wanted, "nearest": nearest}
@@ -102,16 +111,46 @@ def _out_of_range(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str
 
 def _unlisted(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
     """In the objects at `fields`, or with none in the body."""
-    holders = [field for path in rule.fields for field in _find(layout, path)]
-    for holder in holders if rule.fields else [_Field("", layout.body, None)]:
-        for key, value in as_object(holder.value).items():
-            if key not in rule.values and value is not None:
+    for holder in _named(layout, rule) if rule.fields else [_Field("", layout.body, None)]:
+        members = as_object(holder.value)
+        listed = {layout.key_in(members, name) for name in rule.values}
+        for key, value in members.items():
+            if key not in listed and key not in rule.values and value is not None:
                 yield _Field(pointer.child(holder.pointer, key), value, holder.value), {}
 
 
 def _surplus(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
-    found = [field for path in rule.fields for field in _find(layout, path) if field.fits(rule.pattern)]
+    found = [field for field in _named(layout, rule) if field.fits(rule.pattern)]
     return ((field, {"count": len(found)}) for field in found[rule.limit :])
+
+
+def _repeated(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
+    seen: set[str] = set()
+    for field in _named(layout, rule):
+        if isinstance(field.value, str) and field.value:
+            if field.value in seen:
+                yield field, {}
+            seen.add(field.value)
+
+
+def _late(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
+    """Those that match, after the first that does not."""
+    rest = dropwhile(lambda field: field.matches(rule.pattern), _named(layout, rule))
+    return ((field, {}) for field in rest if field.matches(rule.pattern))
+
+
+def _every(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
+    """The first, where all match."""
+    found = _named(layout, rule)
+    if found and all(field.matches(rule.pattern) for field in found):
+        yield found[0], {}
+
+
+def _not_above(layout: Layout, rule: Rule) -> Iterator[tuple[_Field, dict[str, Any]]]:
+    """Counts that do not exceed the one at the path in `values`."""
+    for field, other in product(_named(layout, rule), _find(layout, rule.values[0])):
+        if type(field.value) is type(other.value) is int and field.value <= other.value:
+            yield field, {"other": other.value}
 
 
 UNLISTED = f"{FIELD}unlisted"
@@ -119,6 +158,11 @@ FIELD_KINDS: dict[str, _Kind] = {
     f"{FIELD}present": _where(lambda field, rule: field.fits(rule.pattern)),
     f"{FIELD}mismatch": _where(lambda field, rule: field.value is not None and not field.matches(rule.pattern)),
     f"{FIELD}missing": _where(lambda field, rule: not field.is_set),
+    f"{FIELD}absent": _where(lambda field, rule: field.value is None),
+    f"{FIELD}repeated": _repeated,
+    f"{FIELD}every": _every,
+    f"{FIELD}late": _late,
+    f"{FIELD}not_above": _not_above,
     f"{FIELD}range": _out_of_range,
     f"{FIELD}surplus": _surplus,
     UNLISTED: _unlisted,
@@ -155,5 +199,5 @@ def field_hits(layout: Layout, rule: Rule) -> Iterator[Hit]:
             name, value = pointer.last(field.pointer), jsontext.excerpt(field.value)
             hit = Hit(place, name=name, path=dotted(field.pointer), value=value, **words)
             if remedy := FIELD_REMEDIES.get(rule.remedy):
-                hit.mend = partial(remedy, layout, field, words.get("nearest", rule.to))
+                hit.mend = partial(remedy, layout, field, words.get("nearest", copy.deepcopy(rule.to)))
             yield hit

@@ -24,6 +24,7 @@ from tests.doctor.asking import STRING, closed, findings, fixed, found, loud, re
 from tests.doctor.request.compatible_cases import COMPATIBLE_CASES
 from tests.doctor.request.model_cases import CASES
 from tests.doctor.request.native_bodies import FAULTS
+from tests.doctor.request.value_cases import PAIRS
 
 A = "/properties/a"
 R, IGNORED, CHANGED, NOTE = "rejected", "ignored", "changed", "note"
@@ -223,7 +224,7 @@ SCHEMA_CASES = [
 ]
 
 SCHEMA, LAX = Output("json_schema", {}), Output("json_schema", {}, strict=False)
-THINKING = Settings(extra={"thinking": {"type": "enabled"}})
+THINKING = Settings(extra={"thinking": {"type": "enabled", "budget_tokens": 1024}})
 
 
 def choosing(kind, name=""):
@@ -289,7 +290,7 @@ def test_O4_a_schema_that_travels_as_a_tool_is_noted():
 @pytest.mark.parametrize("name", [name for name in providers.names() if name != "shannon"])
 def test_every_rule_has_a_case(name):
     shown = {*map(rule_id, SCHEMA_CASES + SETTING_CASES), *(each.rule for each in (*FAULTS, *CASES))}
-    shown |= {each.rule for each in COMPATIBLE_CASES}
+    shown |= {each.rule for each in (*COMPATIBLE_CASES, *PAIRS)}
     shown.add("azure.old-version")  # it needs a URL, and so is shown in test_models_and_hosts.py
     assert {rule.id for rule in rules_of(facts_of(name)) if not rule.is_common} <= shown
 

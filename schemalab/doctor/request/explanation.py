@@ -67,7 +67,7 @@ def _weighed(request: RequestFile, target: Target, error: str, measured: tuple[M
     if request.script:
         findings, quiet = (_without_doubt(each, request.script, layout) for each in (findings, quiet))
     if not said.message:
-        return Explanation(sorted(findings, key=_gravity), target)
+        return Explanation(sorted(findings, key=lambda each: (*_gravity(each), _doubt(each))), target)
     places = places_in(said, layout)
     clues = _Clues(said.message, places, layout)
     findings += [finding for finding in quiet if clues.fit(finding) == _Fit.NAMED]
@@ -225,6 +225,12 @@ def _gravity(finding: Finding) -> tuple[int, bool]:
     is_about_closing = finding.remedy == "close_object" or finding.pointer.endswith("/additionalProperties")
     is_routine = is_about_closing and finding.effect != "rejected"
     return EFFECTS.index("note" if is_routine and finding.effect == "changed" else finding.effect), is_routine
+
+
+def _doubt(finding: Finding) -> tuple[bool, bool]:
+    """Of notes, those that foresee a refusal come first, and of these the undisputed ones."""
+    is_note = finding.effect == "note"
+    return is_note and not finding.errors, is_note and finding.evidence.startswith("sources conflict")
 
 
 def _confirmed(finding: Finding) -> Finding:

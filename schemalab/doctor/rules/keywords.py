@@ -117,6 +117,11 @@ def member_of_type(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | No
     return Hit(site.at(keyword)) if any(type_of(member) in rule.values for member in members) else None
 
 
+@kind("keyword")
+def blank_member(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
+    return Hit(site.at(keyword)) if "" in members_of(site.node, keyword) else None
+
+
 @kind("keyword", "enum")
 def empty_enum(scan: Scan, site: Site, rule: Rule, keyword: str) -> Hit | None:
     return Hit(site.at(keyword)) if site.node[keyword] == [] else None

@@ -52,7 +52,7 @@ USE = {"toolUse": {"toolUseId": "t1", "name": "f", "input": {}}}
 RESULT = {"toolResult": {"toolUseId": "t1", "content": [{"text": "ok"}]}}
 OLLAMA_CALL = {"role": "assistant", "content": "", "tool_calls": [{"function": {"name": "f", "arguments": {}}}]}
 CHAT_FORMAT = {"type": "json_schema", "json_schema": {"name": "a", "schema": SCHEMA}}
-S3 = {"source": {"s3Location": {"uri": "s3://a/b"}}}
+S3 = {"format": "png", "source": {"s3Location": {"uri": "s3://a/b"}}}
 SOUND = {
     "gemini": gemini(
         content("model", CALL | SIGNED, CALL),

@@ -178,7 +178,7 @@ def test_accepted_requests_are_not_called_rejected():
 
 @pytest.mark.slow
 def test_refusals_and_reports_are_found_with_no_error_given():
-    assert real_traffic.refusals_foreseen().right >= 56
+    assert real_traffic.refusals_foreseen().right >= 72
     assert real_traffic.reports_without_error().right >= 21
 
 
