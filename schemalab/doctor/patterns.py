@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-TOKEN = re.compile(r"\\[pPu]\{\w*=?\w*\}|\\.|\[(?:\\.|[^\]\\])*+\]?|\(\?<?[=!]|\{\d+,?\d*\}|.", re.DOTALL)
+TOKEN = re.compile(r"\\[pPu]\{\w*=?\w*\}|\\.|\[(?>\\.|[^\]\\])*+\]?|\(\?<?[=!]|\{\d+,?\d*\}|.", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 
 

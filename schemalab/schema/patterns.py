@@ -11,9 +11,9 @@ from schemalab.schema import worktime
 
 MAX_BACKTRACKS = 200_000
 
-_ATOM = r"\\[pPu]\{[\w=]*\}|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|\\.|\[(?:\\.|[^\]\\])*+\]?"
+_ATOM = r"\\[pPu]\{[\w=]*\}|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|\\.|\[(?>\\.|[^\]\\])*+\]?"
 _TOKEN = re.compile(rf"{_ATOM}|\{{\d+,?\d*\}}|\(\?<?[=!]?|.", re.DOTALL)
-_LOOSE_TOKEN = re.compile(r"\\[pPu]\{[\w=]+\}|\\.|\[\^\]|(?P<set>\[(?:\\.|[^\]\\])*+\]?)|\{\d+,?\d*\}|[{}\]]")
+_LOOSE_TOKEN = re.compile(r"\\[pPu]\{[\w=]+\}|\\.|\[\^\]|(?P<set>\[(?>\\.|[^\]\\])*+\]?)|\{\d+,?\d*\}|[{}\]]")
 _NEEDS_BACKTRACKING = re.compile(r"\(\?<?[=!]|\\[1-9kbB]")
 _PROPERTY = re.compile(r"\\[pP]")
 _BEYOND_ASCII = re.compile(r"\A\.|\A\[\^|\\[sSDWux]|[^\x00-\x7f]")

@@ -18,7 +18,7 @@ from schemalab.wire.errors import error_message, read_error
 from schemalab.wire.framing import BOM, Frame
 from schemalab.wire.registry import FORMATS, STOP_KINDS, splitter
 
-_HTTP_HEAD = re.compile(rb"\A(?:HTTP/[\d.]+ (?:[^\r\n]+\r?\n)*+\r?\n)+")
+_HTTP_HEAD = re.compile(rb"\A(?:HTTP/[\d.]+ (?>[^\r\n]+\r?\n)*+\r?\n)+")
 _DELTA_KINDS = frozenset({"text", "commentary", "reasoning", "refusal", "call", "arguments"})
 
 

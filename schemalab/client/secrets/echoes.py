@@ -19,8 +19,8 @@ _DELTA_FIELDS = (
     *("content", "text", "delta", "refusal", "transcript", "token", "arguments", "partial_json", "input"),
     *("reasoning", "reasoning_content", "thinking", "summary", "signature", "stringValue"),
 )
-_DELTA = re.compile(rf'"({"|".join(_DELTA_FIELDS)})"\s*:\s*"((?:[^"\\\n]++|\\.?)*+)')
-_STRUCTURE = re.compile(r'"(\w*[iI]ndex|thought)"[ \t]*:[ \t]*(\d+|true)|"(?:[^"\\\n]++|\\.)*+"|[{}]')
+_DELTA = re.compile(rf'"({"|".join(_DELTA_FIELDS)})"\s*:\s*"((?>[^"\\\n]++|\\.?)*+)')
+_STRUCTURE = re.compile(r'"(\w*[iI]ndex|thought)"[ \t]*:[ \t]*(\d+|true)|"(?>[^"\\\n]++|\\.)*+"|[{}]')
 
 # Reasoning may well end in "s". So little of a key gives nothing away, and holds the stream for a few deltas only.
 _HARMLESS_CHARACTERS = 7

@@ -11,14 +11,14 @@ from schemalab.text.document import DocumentError, parse_request
 
 # A quote as JSON, a shell or cmd may have escaped it. A value leaves its quotes alone, so what is around still parses.
 _QUOTE = r"""(?:[\\^]{0,7}["'])"""
-_QUOTED = r"""(?:[^\n"'\\^]|[\\^](?![\\^]{0,7}["'\n])|'(?=\w))++"""
+_QUOTED = r"""(?>[^\n"'\\^]|[\\^](?![\\^]{0,7}["'\n])|'(?=\w))++"""
 _BARE = r"""[^\s"'\\^,;&<>()\[\]{}]++"""
 _VALUE = rf"(?P<value>(?(quote){_QUOTED}|{_BARE}))"
 
 _DATA_NAME = "|".join(map(re.escape, ["text", "output", *sorted(names.DATA_FIELDS)]))
 _DATA_STRING = re.compile(
     rf"""(?P<quote>(?:\^?\\){{0,3}}\^?"{{1,2}})(?:{_DATA_NAME})(?P=quote)"""
-    r"""[ \t]*:[ \t]*(?P=quote)(?P<text>(?:(?!(?P=quote))[\\^]*+.)*+)"""
+    r"""[ \t]*:[ \t]*(?P=quote)(?P<text>(?>(?!(?P=quote))[\\^]*+.)*+)"""
 )
 _PAIR = re.compile(
     rf"(?<![\w-])(?P<name>[\w-]{{1,80}}+)(?P<named>{_QUOTE}{{1,2}}\]?)?[ \t]*+[:=](?!//)\s{{0,80}}+"

@@ -7,7 +7,7 @@ from schemalab import limits
 MASK = "[hidden]"
 MASKS = (MASK, "REMOVED")  # the second stands in requests that earlier releases saved
 
-SCHEME = r"(?:(?i:Bearer|Basic|Token|Api-Key|Key)[ \t]++)?+"
+SCHEME = r"(?>(?i:Bearer|Basic|Token|Api-Key|Key)[ \t]++)?+"
 
 _VARIABLE = re.compile(
     r"\$(?:env:\w+|[A-Z_][A-Z0-9_]*|[a-z]+(?:_?[A-Za-z]+)*|[{(].*)|%\w+%|\{\{.*|\{\w+\}"

@@ -41,7 +41,7 @@ def read_records(text: str, is_header: Callable[[list[str]], bool]) -> Records |
         text = re.sub(r"```\w*", "", text, count=1).rstrip().removesuffix("```")
     if re.match(r"\s*+\[\s*+[{\]]", text):
         return Records(_json_array(text))
-    if re.match(r"(?:\s*+(?:#|//).*+)*+\s*+\{", text):
+    if re.match(r"(?>\s*+(?:#|//).*+)*+\s*+\{", text):
         return Records(_json_lines(text))
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     headers = {mark: found for mark in _SEPARATORS if (found := _find_header(text, mark, is_header))}

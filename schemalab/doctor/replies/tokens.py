@@ -8,7 +8,7 @@ from schemalab.doctor.replies.case import Case, Sign
 from schemalab.doctor.scan import Hit
 from schemalab.text import jsontext
 
-_BLANKS = re.compile(r"(?:\s|\\[nrt]){8,}+")  # inside a JSON string they are escaped
+_BLANKS = re.compile(r"(?>\s|\\[nrt]){8,}+")  # inside a JSON string they are escaped
 _LINE_BREAKS = re.compile(r"[\r\n]|\\n")
 _LOOP_ANYWHERE, _LOOP_AT_THE_END, _LOOP_OF_LINES = 400, 64, 8
 _WINDOW_STOPS = ("model_context_window_exceeded", "model_length")

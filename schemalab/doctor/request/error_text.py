@@ -17,7 +17,7 @@ _LONGEST_MESSAGE = 8000
 _MOST_WRAPPERS = 6
 _MOST_OBJECTS = 40
 
-_STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_STRING = r""""(?>[^"\\]|\\.)*+"|'(?>[^'\\]|\\.)*+'"""
 _OPENING = re.compile(r"""\{\s*["']""")
 _BRACE_OR_STRING = re.compile(rf"{_STRING}|[{{}}]", re.DOTALL)
 # It ends at a quote that ends the field, since pastes lose the escapes of those inside.

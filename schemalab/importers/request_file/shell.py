@@ -17,7 +17,7 @@ _NEXT_OPTION = re.compile(r"\n\s*(?=--?[A-Za-z])")
 _OPERATOR = re.compile(r"<<<|\d?>>?&?|[|&;<)]")
 _HEREDOC = re.compile(r"""<<-?[ \t]*(['"\\]?)([\w.-]+)['"]?""")
 _CAT_HEREDOC = re.compile(rf"\$\(\s*cat\s+{_HEREDOC.pattern}[ \t]*\n")
-_BARE = re.compile(r"""(?:[^\s'"\\$|&;<>)`]|&(?=\w+=)|`(?![ \t]*\n))++|\$\([^()\n]*\)|\$""")
+_BARE = re.compile(r"""(?>[^\s'"\\$|&;<>)`]|&(?=\w+=)|`(?![ \t]*\n))++|\$\([^()\n]*\)|\$""")
 _DOUBLE_QUOTED = re.compile(r'[^"\\$]+|\\(?:\n|[$`"\\])|[\\$]')
 _HEREDOC_TEXT = re.compile(r"[^\\]+|\\(?:\n|[$`\\])|\\")
 _ANSI_QUOTED = re.compile(

@@ -14,9 +14,9 @@ __all__ = ["NoSchema", "NoSuchRoot", "is_source_file", "language_of", "read_sche
 Language = Literal["python", "typescript"]
 
 _SIGNS: dict[Language, str] = {
-    "python": r"class \w++(?:[\[(][^{\n]*+|:[^{\n]*+)$|@(?:\w++\.)*+dataclass\b|from (?:pydantic|typing)\b",
+    "python": r"class \w++(?:[\[(][^{\n]*+|:[^{\n]*+)$|@(?>\w++\.)*+dataclass\b|from (?:pydantic|typing)\b",
     "typescript": (
-        r"(?:export |default |declare )*+(?:interface [\w$]++[^:\n]*\{|type [\w$]++ *+[<=]|z\s*+\.\w++\("
+        r"(?>export |default |declare )*+(?:interface [\w$]++[^:\n]*\{|type [\w$]++ *+[<=]|z\s*+\.\w++\("
         r"|(?:const|let|var) [^=\n]++=\s*+z\s*+\.)|import [^\n]*[\"']zod\b"
     ),
 }

@@ -12,7 +12,7 @@ MAX_LENGTH = 2_000
 MAX_OVERRUN = 300  # how far past the length that we aim for a pattern may lead
 
 _QUOTE, _END = ord('"'), 256
-_LOOKAROUND = re.compile(r"\(\?<?[=!](?:\\.|\[(?:\\.|[^\]\\])*+\]|\((?:\\.|[^()\\])*+\)|[^()\\\[])*+\)|\\[bB]")
+_LOOKAROUND = re.compile(r"\(\?<?[=!](?>\\.|\[(?>\\.|[^\]\\])*+\]|\((?>\\.|[^()\\])*+\)|[^()\\\[])*+\)|\\[bB]")
 _PREFERRED = ((string.ascii_letters + string.digits).encode(), b"-_./:@+ ", bytes(range(32, 127)).replace(b"\\", b""))
 
 
@@ -78,7 +78,7 @@ def spell(patterns: list[str], low: int, high: int, model: str, rng: Random) -> 
 
 def _literals(patterns: list[str]) -> list[str]:
     pieces = (
-        re.split(r"\[(?:\\.|[^\]\\])*+\]|\{[\d,]*\}|\\[A-Za-z]|\(\?:|(?<!\\)[()|*+?^$.]", p[:500]) for p in patterns
+        re.split(r"\[(?>\\.|[^\]\\])*+\]|\{[\d,]*\}|\\[A-Za-z]|\(\?:|(?<!\\)[()|*+?^$.]", p[:500]) for p in patterns
     )
     return [piece.replace("\\", "") for found in pieces for piece in found if piece]
 

@@ -17,11 +17,11 @@ _FENCE = re.compile(r"^[ \t]*+(?:```++|~~~++)[ \t]*+([\w+-]*+)[^\n`]*+$", re.MUL
 _INLINE_CODE = re.compile(r"\A(\s*+`++\w*+ *+)([{\[].*[}\]]) *+`++\s*+\Z", re.DOTALL)
 _SOURCE_CODE = re.compile(r"\bz\.(?:object|strictObject)\(|^class \w++\(", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"\A\s*(?:(?:export|const|let|var)\s+){0,2}\w+(?:\s*:[^=\n{]{1,80})?\s*=\s*(?=[\[{])")
-_YAML_START = re.compile(r"\A(?:[ \t]*(?:#[^\n]*)?\n)*+ *(?:---|%YAML|- |(?:[\w$.-]+|'[\w$.-]+'):(?:\s|\Z))")
+_YAML_START = re.compile(r"\A(?>[ \t]*(?:#[^\n]*)?\n)*+ *(?:---|%YAML|- |(?:[\w$.-]+|'[\w$.-]+'):(?:\s|\Z))")
 _PLAINLY_PYTHON = re.compile(r"[:,\[]\s*+(?:True|False|None)\b|^[ \t]*+#", re.MULTILINE)
 _SHORT = 10_000  # characters, too few to pass the limits on values and paths
 _CHEAP_AS_PYTHON = 250_000  # characters; a syntax tree takes up to 800 bytes for each
-_STRING = re.compile(r""""[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?|'[^'\\\n]*+(?:\\.[^'\\\n]*+)*+'?""")
+_STRING = re.compile(r""""[^"\\\n]*+(?>\\.[^"\\\n]*+)*+"?|'[^'\\\n]*+(?>\\.[^'\\\n]*+)*+'?""")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _JSON_FAULTS = {
     "Expecting value": "expected a value here: text in quotes, a number, true, false, null, an object or a list",

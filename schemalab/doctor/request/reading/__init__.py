@@ -24,7 +24,7 @@ _LONGEST_READ = 1500
 _LONGEST_QUOTE = 300
 _SHORTEST_SENTENCE = 6  # words
 # As in "PLACE: what is wrong", or in "context=('properties', 'total')".
-_REST_OF_A_PLACE = re.compile(r"'?(?:[:/.]| ')|'(?:, '[^']*')*+,?\), ")
+_REST_OF_A_PLACE = re.compile(r"'?(?:[:/.]| ')|'(?>, '[^']*')*+,?\), ")
 _ENUM_MEMBER = re.compile(r"<\w+\.\w+: '([^']*)'>|\b[A-Z]\w*Enum\.(\w+)")  # as Python prints one
 # Where in its own schema of a request a server found the fault.
 _IN_SERVERS_SCHEMA = re.compile(r"(?<![\w#])/properties/(?:messages|input)/[\w/]+")

@@ -15,7 +15,7 @@ from schemalab.doctor.request.reading.vocabulary import vocabulary
 from schemalab.text import pointer
 
 TOKEN = re.compile(r"[\w$]+(?:-\w+)*")
-PATH = re.compile(r"(?<![\w./$-])\.?[A-Za-z_]\w*+(?:\.?\[[\w\[\], ]*\]|\.[\w$-]+| -> \w+)++")
+PATH = re.compile(r"(?<![\w./$-])\.?[A-Za-z_]\w*+(?>\.?\[[\w\[\], ]*\]|\.[\w$-]+| -> \w+)++")
 _VALUE = re.compile(r"[\w$][\w$/+.:-]*\w")
 _NUMBER = re.compile(r"(?<![\w.-])(?:\d+\.\d+|\d{4,})(?![\w-])")
 _MOST_WORDS_IN_A_NAME = 4

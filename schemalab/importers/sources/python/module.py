@@ -130,7 +130,7 @@ def subscripts(node: ast.expr) -> list[ast.expr]:
 
 
 def _parse(code: str) -> ast.Module:
-    is_indented = re.match(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]+\S", code)
+    is_indented = re.match(r"(?>[ \t]*(?:#.*)?\n)*+[ \t]+\S", code)
     try:
         with warnings.catch_warnings(action="ignore"):  # "\d" in a plain string
             if not is_indented:

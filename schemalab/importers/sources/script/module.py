@@ -25,7 +25,7 @@ _WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression"
 _WRAPPERS |= {"parenthesized_type", "readonly_type", "type_annotation", "opting_type_annotation", "default_type"}
 _WRAPPERS |= {"omitting_type_annotation", "constraint"}
 # The grammar takes a member such as `in_stock`, after a line with no semicolon, for the operator `in`.
-_MISTAKEN_FOR_IN = re.compile(rb"(?m)^([ \t]*+)i(?=n(?:stanceof)?+(?:[_$\d]|\??:))")
+_MISTAKEN_FOR_IN = re.compile(rb"(?m)^([ \t]*+)i(?=n(?>stanceof)?+(?:[_$\d]|\??:))")
 
 
 class ScriptModule:
