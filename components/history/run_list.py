@@ -31,6 +31,9 @@ def draw(session: Session) -> None:
     entries, total = state.memo(
         "history", (revision, wanted, page), lambda: session.store.find(wanted, _PAGE_SIZE, (page - 1) * _PAGE_SIZE)
     )
+    if page > 1 and not entries:  # its runs have been deleted
+        state.screen().values[_page_key(wanted)] = max(1, -(-total // _PAGE_SIZE))
+        st.rerun()
     choice = run_table.choice()
     listed = _with_chosen(session, entries, choice, (wanted, page))
     run_table.draw(listed, choice)
@@ -94,10 +97,7 @@ def _footer(session: Session, wanted: Filter, total: int, choice: Choice) -> Non
     with st.container(horizontal=True, vertical_alignment="center"):
         show(quiet(f"{count(total, 'run')}. {hint} to compare them."))
         if total > _PAGE_SIZE:
-            pages, key = -(-total // _PAGE_SIZE), _page_key(wanted)
-            values = state.screen().values
-            values[key] = min(values.get(key, 1), pages)
-            st.pagination(pages, key=state.kept(key, 1))
+            st.pagination(-(-total // _PAGE_SIZE), key=state.kept(_page_key(wanted), 1))
         panel = st.popover("Delete all", key="delete-all", on_change="rerun", size="small")
         if panel.open:
             with panel:

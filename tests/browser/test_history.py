@@ -1,8 +1,13 @@
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from schemalab.history.review import Review
+from schemalab.history.store import Store
+from schemalab.session import examples
 from tests.browser import driver as do
 from tests.browser.app_server import run_app
 from tests.servers import delta, sse
+from tests.sessions import new_session, send
 
 
 def test_editors_survive_a_reload_and_a_restart(page, tmp_path):
@@ -102,3 +107,22 @@ def test_picking_a_row_of_the_models_table_uses_that_model(app, page):
     with page.expect_download() as download:
         do.button(page, "Download CSV").click()
     assert "Kimi-K3-3BIT-REAP" in download.value.path().read_text()
+
+
+def test_new_runs_are_listed_after_the_page_in_view_was_deleted(app, page):
+    session = new_session(Store.open(app.home / "history.sqlite3"))
+    run = send(session, examples.output("Person"))
+
+    def add(copies):
+        for number in range(copies):
+            session.store.add(Review.of_exchange(replace(run.exchange, id=f"{copies}-{number}")), "output", None)
+
+    add(50)
+    do.visit(page, app.url, "/history")
+    page.get_by_test_id("stPaginationNext").click()
+    expect(do.runs(page)).to_have_count(1)
+    do.click(page, "Delete all")
+    do.click(page, "Delete every run")
+    expect(do.main_text(page)).to_contain_text("Nothing has been sent yet")
+    add(2)
+    expect(do.runs(page)).to_have_count(2)
