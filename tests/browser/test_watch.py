@@ -89,7 +89,7 @@ def test_a_terminals_exchanges_arrive_unasked_and_move_no_choice(app, page, tmp_
             ask("Same")
             ask("First", "Yes", "Second")
             expect(do.runs(page).locator(".prompt")).to_have_text(["Second", "First", "Same", "Same"])
-            expect(do.runs(page).locator(".round")).to_have_text(["2", "1", "", ""])
+            expect(do.runs(page).locator(".round")).to_have_text(["2", "1", "1", "1"])
             tick(2)
             expect(do.main_text(page)).to_contain_text("The requests are identical.")
             expect(do.runs(page).first.get_by_role("checkbox")).to_be_disabled()
