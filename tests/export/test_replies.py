@@ -191,7 +191,7 @@ def test_every_keyword_counts_under_every_draft(format_key, schema, good, bad, t
 
 @pytest.mark.parametrize(("endpoint", "stop"), [("gemini", "STOP"), ("converse", "tool_use")])
 def test_a_forced_choice_holds_for_one_round(endpoint, stop, tmp_path):
-    task = Task(QUESTION, tools=PING, tool_choice=ToolChoice("named", "get_weather"))
+    task = Task(QUESTION, tools=PING, tool_choice=ToolChoice("required"))
     _, requests = play("httpx", endpoint, task, [calling(endpoint, stop)], tmp_path)
     target = providers.Target("generic", "m", endpoint)
     assert [wire.layout_of(json.loads(each.body), target).choice for each in requests] == [task.tool_choice, None]
