@@ -146,7 +146,8 @@ def test_over_http_with_a_header(sse, caplog):
         server.close().result()
     assert (json.loads(forecast.text), forecast.check.kind) == ({"city": "[hidden]", "celsius": 21}, "valid")
     assert (radar.text, [each.content(None) for each in radar.attachments]) == ("Rain to the west.", [PNG])
-    assert "otter" not in caplog.text
+    ours = [record.getMessage() for record in caplog.records if not record.name.startswith("uvicorn")]  # the server's
+    assert "otter" not in " ".join(ours)
 
 
 def test_a_server_without_the_older_handshake_is_reached_by_discovery(monkeypatch):

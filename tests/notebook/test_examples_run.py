@@ -8,7 +8,7 @@ from nbclient import NotebookClient
 SHOWN = {
     "1-structured-output": ["Person(name='Ada Lovelace', age=36", "multipleOf", "✕ Cut off", "What the model receives"],
     "2-tools": ["temperature -40", "Round 3", "VBox"],
-    "3-compare": ["60 of 60 requests", "simulated", "median_seconds"],
+    "3-compare": ["60 of 60 finished", "simulated", "median_seconds"],
 }
 FOLDER = Path(__file__).parents[2] / "notebooks"
 

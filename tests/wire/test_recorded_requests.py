@@ -1,6 +1,7 @@
 """Real applications' requests, in all six formats."""
 
 import json
+import re
 import shlex
 from urllib.parse import unquote, urlsplit
 
@@ -12,6 +13,7 @@ from schemalab.session.opening import open_request
 from tests.sessions import new_session
 from tests.shared_data import json_lines
 
+CAPTION = re.compile(r"Attached to the result of \S+?:")  # of a file that a result cannot hold in some format
 every_format = pytest.mark.parametrize("endpoint", wire.FORMATS)
 
 
@@ -60,7 +62,7 @@ def test_each_moves_to_every_other_format_with_its_words_calls_and_results(endpo
     def substance(task):
         turns = [turn for turn in task.turns if turn.role != "system"]
         return (
-            "".join("".join(turn.text.split()) for turn in turns),
+            "".join("".join(CAPTION.sub("", turn.text).split()) for turn in turns),
             [(call.name, call.parsed_arguments() or {}) for turn in turns for call in turn.calls],
             sum(len(turn.results) for turn in turns),
             [tool.name for tool in task.tools if not tool.built_in],
