@@ -29,6 +29,7 @@ def test_a_loop_over_stdio_with_an_edited_result_and_no_child_is_left(page, tmp_
         send(page)
         button(page, "Run on server").click()
         expect(main_text(page)).to_contain_text("Ran on time.")
+        expect(page.get_by_label("Result of get_current_time")).not_to_have_value("")
         result = page.get_by_label("Result of get_current_time").input_value()
         assert json.loads(result)["datetime"].endswith("+09:00")
         fill(page, "Result of get_current_time", result.replace("Asia/Tokyo", "Moon/Tycho"))
