@@ -22,6 +22,7 @@ NAMED = {"tool_choice": {"type": "function", "function": {"name": "look_up"}}} |
 SEARCH, THOUGHT = {"tools": [{"type": "web_search"}]}, {"type": "thinking", "thinking": "Hm."}
 CALL, ROOT, URL = "/messages/1/tool_calls/0", "/tools/0/function/parameters", f"{PART}/image_url/url"
 DEEPSEEK, OLLAMA, NATIVE = "deepseek deepseek-v4-pro chat", "ollama - chat", "ollama - ollama"
+PICTURE = IMAGE | {"image_url": {"url": "data:image/png;base64,iVBORw0KGgo="}}
 KIMI_3, QWEN_3_5 = "moonshot kimi-k3", "Qwen/Qwen3.5-9B"
 
 
@@ -50,6 +51,13 @@ def with_image(url):
     return chat(saying(IMAGE | {"image_url": {"url": url}}))
 
 
+def with_strictness(*flags):
+    tools = [tool("chat", f"t{number}") for number in range(len(flags))]
+    for each, flag in zip(tools, flags, strict=True):
+        each["function"]["strict"] = flag
+    return chat(tools=tools)
+
+
 def stops(count):
     return chat(stop=[f"end{number}" for number in range(count)])
 
@@ -70,14 +78,17 @@ COMPATIBLE_CASES = [
     refused("mistral codestral-latest", "image", R, f"{PART}/type", chat(saying(IMAGE))),
     refused("mistral", "audio", R, f"{PART}/type", chat(saying({"type": "input_audio", "input_audio": "AA"}))),
 
-    setting(DEEPSEEK, "request.out-of-range", R, presence_penalty=2.5),
+    setting(DEEPSEEK, "request.out-of-range", R, top_p=1.5),
+    setting(DEEPSEEK, "range", NOTE, presence_penalty=2.5),
+    refused(DEEPSEEK, "request.empty-calls", R, "/messages/1/tool_calls",
+            chat(QUESTION, ANSWER | {"tool_calls": []}, QUESTION)),
     setting(DEEPSEEK, "zero", R, top_p=0),
     setting(DEEPSEEK, "one-answer", R, n=3),
     setting(DEEPSEEK, "lone-top-logprobs", R, top_logprobs=3),
     setting(DEEPSEEK, "token-ceiling", R, max_tokens=393217),
     setting("deepseek deepseek-chat chat", "token-ceiling", NOTE, max_tokens=8193),
     setting(DEEPSEEK, "effort", R, reasoning_effort="auto"),
-    refused(DEEPSEEK, "too-many-stops", R, "/stop/16", stops(17)),
+    refused(DEEPSEEK, "too-many-stops", NOTE, "/stop/16", stops(17)),
     refused("deepseek DeepSeek-R1 chat", "model-name", NOTE, "/model", chat()),
     refused(DEEPSEEK, "tool-type", R, "/tools/0/type", chat(tools=[{"type": "custom", "custom": {"name": "a"}}])),
     refused(DEEPSEEK, "tool-name", R, "/tools/0/function/name", with_tool("files.read")),
@@ -97,6 +108,7 @@ COMPATIBLE_CASES = [
     setting("groq", "token-ceiling", R, max_completion_tokens=65537),
     setting("groq llama-3.3-70b-versatile", "token-ceiling", R, max_tokens=32769),
     refused("groq", "too-many-stops", R, "/stop/4", stops(5)),
+    setting("groq", "request.json-not-mentioned", R, **JSON_MODE),
     refused("groq", "untyped-call", R, CALL, with_call(type=None)),
     setting("groq", "effort-value", R, reasoning_effort="none"),
     setting("groq qwen/qwen3.8-27b", "effort-value", R, reasoning_effort="minimal"),
@@ -113,22 +125,26 @@ COMPATIBLE_CASES = [
 
     refused("cerebras", "too-many-stops", R, "/stop/4", stops(5)),
     setting("cerebras", "effort", NOTE, reasoning_effort="minimal"),
-    setting("cerebras", "schema-with-tools", R, **output("chat", closed(a=STRING)), **TOOLS),
+    setting("cerebras", "schema-with-tools", NOTE, **output("chat", closed(a=STRING)), **TOOLS),
+    setting("cerebras kimi-k3", "model-effort", NOTE, reasoning_effort="medium"),
+    refused("cerebras", "mixed-strict", R, "/tools/1/function/strict", with_strictness(True, False)),
     refused("cerebras", "free-form-object", NOTE, "/response_format/json_schema/schema/properties/a",
             chat(**output("chat", closed(a={"type": "object"})))),
 
     refused("moonshot", "empty-answer", R, "/messages/1/content", chat(QUESTION, SILENCE, QUESTION)),
     refused("moonshot", "developer-role", R, "/messages/0/role", chat(DEVELOPER, QUESTION)),
     refused("moonshot", "empty-text", R, f"{PART}/text", chat(saying({"type": "text", "text": ""}))),
-    refused("moonshot", "root-type", R, f"{ROOT}/type", with_tool(schema=STRING)),
+    refused("moonshot", "root-type", NOTE, f"{ROOT}/type", with_tool(schema=STRING)),
     refused("moonshot", "image-url", NOTE, URL, chat(saying(IMAGE))),
     refused("moonshot", "tool-name", R, "/tools/0/function/name", with_tool("files.read")),
-    setting("moonshot", "lone-top-logprobs", R, top_logprobs=3),
+    setting("moonshot", "lone-top-logprobs", NOTE, top_logprobs=3),
     setting("moonshot", "effort-none", R, reasoning_effort="none"),
     setting("moonshot", "penalty", NOTE, presence_penalty=0.5),
+    setting("moonshot kimi-k2.6", "effort-and-thinking", R, reasoning_effort="high", thinking={"type": "enabled"}),
+    refused("moonshot", "too-many-stops", NOTE, "/stop/5", stops(6)),
     setting(KIMI_3, "penalty", R, frequency_penalty=0.5),
     setting(KIMI_3, "one-answer", R, n=2),
-    setting(KIMI_3, "logprobs", R, logprobs=True),
+    setting(KIMI_3, "logprobs", NOTE, logprobs=True),
     setting(KIMI_3, "named-while-thinking", R, **NAMED),
     setting("moonshot moonshot-v1-8k", "request.out-of-range", NOTE, temperature=1.5),
 
@@ -149,9 +165,18 @@ COMPATIBLE_CASES = [
 
     refused("openrouter google/gemini-3.6-flash", "always-reasons", NOTE, "/reasoning/enabled",
             chat(reasoning={"enabled": False})),
-    refused("openrouter", "effort-and-budget", NOTE, "/reasoning/max_tokens",
+    refused("openrouter", "effort-and-budget", R, "/reasoning/max_tokens",
             chat(reasoning={"effort": "low", "max_tokens": 2000})),
+    refused("openrouter", "too-many-models", R, "/models/3", chat(models=["a/1", "a/2", "a/3", "a/4"])),
+    setting("openrouter meta-llama/llama-guard-4-12b", "no-tools", NOTE, **TOOLS),
+    setting("openrouter anthropic/claude-sonnet-4.5", "forcing-while-thinking", NOTE, **NAMED,
+            reasoning={"effort": "low"}),
 
+    setting("together openai/gpt-oss-120b", "effort", NOTE, reasoning_effort="none"),
+    setting("together deepseek-ai/DeepSeek-V4-Pro", "forcing-while-thinking", NOTE, **NAMED),
+
+    refused("lmstudio", "image-in-result", R, "/messages/2/content",
+            chat(QUESTION, *calls("chat", "c"), results("chat", "c")[0] | {"content": [PICTURE]})),
     refused("lmstudio", "root-type", R, ROOT, with_tool(schema={})),
     refused("lmstudio", "root-properties", NOTE, ROOT, with_tool(schema={"type": "object"})),
     refused("lmstudio", "image-url", NOTE, URL, with_image("data:image/webp;base64,UklGRg==")),
@@ -193,7 +218,7 @@ COMPATIBLE_CASES = [
     setting(OLLAMA, "many-logprobs", R, top_logprobs=21, logprobs=True),
     refused(NATIVE, "bare-image", R, "/messages/0/images/0", chat(QUESTION | {"images": ["data:image/png;base64,AA"]})),
     setting(NATIVE, "duration", R, keep_alive="forever"),
-    setting("ollama llama3.1:8b ollama", "no-thinking", R, think=True),
-    setting("ollama gemma3:4b chat", "no-tools", R, **TOOLS),
+    setting("ollama llama3.1:8b ollama", "no-thinking", NOTE, think=True),
+    setting("ollama gemma3:4b chat", "no-tools", NOTE, tools=[tool("chat", "a", {"type": "object", "properties": {}})]),
 ]
 # fmt: on

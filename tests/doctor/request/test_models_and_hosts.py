@@ -135,7 +135,8 @@ def test_on_azure_only_openai_s_models_get_its_rules():
     ],
 )
 def test_claude_in_a_cloud_has_its_model_in_the_url(url, model):
-    body = {"anthropic_version": "1", "max_tokens": 9, "messages": [QUESTION], "tools": [tool("messages", "1st")]}
+    version = "vertex-2023-10-16" if "googleapis" in url else "bedrock-2023-05-31"
+    body = {"anthropic_version": version, "max_tokens": 9, "messages": [QUESTION], "tools": [tool("messages", "1st")]}
     explanation = curl(url.format("claude-sonnet-4-5"), body)
     assert (explanation.target.model, explanation.findings) == (model.format("claude-sonnet-4-5"), [])
 

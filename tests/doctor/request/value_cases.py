@@ -64,6 +64,7 @@ def document(name="a"):
 
 GPT, GPT_ITEMS, O3 = "openai gpt-4.1 chat", "openai gpt-5 responses", "openai o3 chat"
 CLAUDE, FLASH, NOVA = "anthropic claude-sonnet-4-5", "gemini gemini-2.5-flash gemini", "bedrock us.amazon.nova-pro-v1:0"
+VERTEX_CLAUDE = "vertex claude-sonnet-4-5 messages"
 VERTEX, GEMINI_3 = "vertex gemini-2.5-flash", "gemini gemini-3.1-pro-preview gemini"
 SEEING, URL = chat(saying(IMAGE)), f"{PART}/image_url/url"
 ANSWER = {"type": "message", "role": "assistant", "id": "msg_1", "content": "Yes."}
@@ -136,6 +137,7 @@ PAIRS = [
          "/input/0/content/0/file_data", "JVBERg==", "data:application/pdf;base64,JVBERg=="),
     Pair(GPT, "openai.file-in-result", R, chat(*a_round()), "/messages/2/content", [FILE], [TEXT]),
 
+    Pair("openai gpt-4o chat", "openai.many-answers", NOTE, chat(), "/n", 129, 128),
     Pair("azure gpt-4o chat", "azure.long-description", NOTE, chat(**TOOLS), "/tools/0/function/description",
          "a" * 1025, "a" * 1024, api_version="2024-10-21"),
     Pair("azure gpt-4o chat", "request.unknown-field", NOTE, chat(), "/repetition_penalty", 1.1),
@@ -160,7 +162,7 @@ PAIRS = [
          BUDGET["thinking"], at="/thinking/type"),
     Pair("anthropic claude-opus-5", "anthropic.effort-without-thinking", NOTE,
          messages(thinking={"type": "disabled"}, output_config={}), "/output_config/effort", "max", "high"),
-    Pair("anthropic claude-opus-5-5", "anthropic.old-computer-tool", R, messages(tools=[{"name": "computer"}]),
+    Pair("anthropic claude-opus-5-5", "anthropic.old-computer-tool", NOTE, messages(tools=[{"name": "computer"}]),
          "/tools/0/type", "computer_20251124", "computer_toolset_20260801"),
     Pair(CLAUDE, "anthropic.model-spelling", NOTE, messages(), "/model", "claude-sonnet-4.5", "claude-sonnet-4-5"),
     Pair(CLAUDE, "anthropic.cache-order", R, messages(saying(TEXT | {"cache_control": HOUR}), system=[TEXT | CACHED]),
@@ -177,9 +179,9 @@ PAIRS = [
     Pair(CLAUDE, "anthropic.unlisted-setting", NOTE, messages(metadata={"user_id": "a"}), "/metadata/session", "b"),
     Pair(CLAUDE, "anthropic.beta-field", NOTE, messages(), "/mcp_servers", [{"name": "a"}]),
     Pair(CLAUDE, "anthropic.blank-turn", R, messages(), "/messages/0/content", " \n", " a"),
-    Pair(CLAUDE, "anthropic.block-role", R, messages(), "/messages/0/content", [SIGNED, TEXT], [TEXT]),
+    Pair(CLAUDE, "anthropic.block-role", NOTE, messages(), "/messages/0/content", [SIGNED, TEXT], [TEXT]),
     Pair(CLAUDE, "anthropic.long-call-name", R, CLAUDE_CALLED, "/messages/1/content/0/name", "a" * 201, "a" * 200),
-    Pair(CLAUDE, "anthropic.server-call-id", R,
+    Pair(CLAUDE, "anthropic.server-call-id", NOTE,
          messages(QUESTION, {"role": "assistant", "content": [{"type": "server_tool_use"}]}, QUESTION),
          "/messages/1/content/0/id", "call_1", "srvtoolu_1"),
     Pair(CLAUDE, "anthropic.cached-inside-result", NOTE, CLAUDE_CALLED, "/messages/2/content/0/content",
@@ -227,12 +229,21 @@ PAIRS = [
     Pair(FLASH, "gemini.unlisted-field", NOTE, thinking(include_thoughts=True), f"{THINKING}/budget", 5),
     Pair(FLASH, "gemini.foreign-part", R, parts(), "/contents/0/parts/0/type", "text"),
     Pair(FLASH, "gemini.empty-enum-value", R, parts(tools=[DECLARED]), f"{FIELDS}/a/enum", ["", "b"], ["a", "b"]),
-    Pair(FLASH, "gemini.empty-property-name", R, parts(tools=[DECLARED]), f"{FIELDS}/", STRING),
+    Pair(FLASH, "gemini.empty-property-name", NOTE, parts(tools=[DECLARED]), f"{FIELDS}/", STRING),
     Pair(FLASH, "duplicate-tool", R, parts(tools=[{"functionDeclarations": [{"name": "a"}, {}]}]),
          "/tools/0/functionDeclarations/1/name", "a", "b"),
-    Pair("gemini - chat", "gemini.only-system", R, chat(), "/messages", [SYSTEM], [SYSTEM, QUESTION]),
+    Pair("gemini - chat", "gemini.only-system", NOTE, chat(), "/messages", [SYSTEM], [SYSTEM, QUESTION]),
 
     Pair(VERTEX, "vertex.output-ceiling", R, parts(), f"{CONFIG}/maxOutputTokens", 65537, 65536),
+    Pair(f"{VERTEX}-lite", "vertex.lite-ceiling", R, parts(), f"{CONFIG}/maxOutputTokens", 65536, 65535),
+    Pair(VERTEX_CLAUDE, "vertex.anthropic-version", NOTE, messages(), "/anthropic_version", "2023-06-01",
+         "vertex-2023-10-16"),
+    Pair(VERTEX_CLAUDE, "vertex.prefill-space", R, messages(QUESTION, {"role": "assistant"}), "/messages/1/content",
+         "It is ", "It is"),
+    Pair(VERTEX_CLAUDE, "vertex.forcing-while-thinking", R, messages(**BUDGET, tools=[tool("messages", "a")]),
+         "/tool_choice", {"type": "any"}, {"type": "auto"}),
+    Pair(VERTEX_CLAUDE, "vertex.root-combinator", R, messages(tools=[tool("messages", "a")]),
+         "/tools/0/input_schema/anyOf", [{"required": []}]),
     Pair(VERTEX, "vertex.no-role", NOTE, parts(), "/contents/0/role", None, "user"),
     Pair(VERTEX, "vertex.empty-text", NOTE, parts(), "/contents/0/parts/0/text", "", "Hi"),
     Pair(VERTEX, "vertex.no-file-type", NOTE, parts({"fileData": {"fileUri": "gs://a/b"}}),
