@@ -149,6 +149,7 @@ SCHEMA_CASES = [
     ("gemini", tool(a={"enum": [1]}), "enum-not-strings", R, f"{T}{A}/enum"),
     ("gemini", tool(a={"type": "array"}), "array-items", R, T + A),
     ("gemini", tool(a=record() | STRING), "properties-on-non-object", R, f"{T}{A}/properties"),
+    ("gemini", tool(a=STRING | {"items": STRING}), "items-on-non-array", "note", f"{T}{A}/items"),
     ("gemini", tools("t"), "additional-properties", NOTE, f"{T}/additionalProperties"),
     ("gemini", tool(a={"multipleOf": 2}), "unlisted-keyword", NOTE, f"{T}{A}/multipleOf"),
     ("gemini", tools("1a"), "tool-name", R, "/0/name"),

@@ -67,7 +67,8 @@ def _weighed(request: RequestFile, target: Target, error: str, measured: tuple[M
     if request.script:
         findings, quiet = (_without_doubt(each, request.script, layout) for each in (findings, quiet))
     if not said.message:
-        return Explanation(sorted(findings, key=lambda each: (*_gravity(each), _doubt(each))), target)
+        findings.sort(key=lambda each: (*_gravity(each), _doubt(each)))
+        return Explanation([_at_the_mode(each, "", layout, document) for each in findings], target)
     places = places_in(said, layout)
     clues = _Clues(said.message, places, layout)
     findings += [finding for finding in quiet if clues.fit(finding) == _Fit.NAMED]
@@ -94,9 +95,11 @@ def _weighed(request: RequestFile, target: Target, error: str, measured: tuple[M
 
 
 def _at_the_mode(finding: Finding, message: str, layout: Layout, document: Document) -> Finding:
-    """An error about an output format's `type` refuses that mode, and not the whole field."""
-    modes = {found.pointer for found in layout.outputs if as_object(found.value).get("type") == found.output.mode}
-    if finding.pointer not in modes or not re.search(r"\btype\b", message):
+    """A refusal that speaks of an output format's `type`, or of its value, is of that mode and not the whole field."""
+    found = next((each for each in layout.outputs if each.pointer == finding.pointer), None)
+    if not found or as_object(found.value).get("type") != found.output.mode or finding.effect != "rejected":
+        return finding
+    if not (re.search(r"\btype\b", message) if message else found.output.mode in finding.message):
         return finding
     place = f"{finding.pointer}/type"
     return replace(finding, pointer=place, line=document.line(place))
@@ -105,13 +108,14 @@ def _at_the_mode(finding: Finding, message: str, layout: Layout, document: Docum
 def _says_more(finding: Finding, reading: Reading) -> bool:
     """A rule at the very place knows why, and may know a better repair than the error's words give.
 
-    Where the words leave a choice of places, one in which we see a fault ourselves is the likeliest.
+    Where the words leave a choice of places, one in which we see a fault ourselves is the likeliest. So is a known
+    refusal inside the turn or schema that they name.
     """
     choices = (reading.pointer, *reading.rivals) if reading.pointer and (reading.is_vague or reading.rivals) else ()
     is_fault = finding.effect == "rejected" or finding.rule.startswith("request.")
     if is_fault and not reading.remedy and any(pointer.is_within(finding.pointer, place) for place in choices):
         return True
-    is_there = finding.pointer == reading.pointer != ""
+    is_there = bool(reading.pointer) and pointer.is_within(finding.pointer, reading.pointer)
     return is_there and finding.effect == "rejected" and bool(finding.remedy or not reading.remedy)
 
 

@@ -234,7 +234,7 @@ def _scalar_fault(value: Any) -> str:
     if isinstance(value, int) and value.bit_length() > 13_000:
         return "this number is too large"
     if isinstance(value, str) and not value.isascii() and re.search("[\ud800-\udfff]", value):
-        return "half of a surrogate pair is not text"
+        return "half of a surrogate pair is not text; a string was probably cut in the middle of an emoji"
     return ""
 
 

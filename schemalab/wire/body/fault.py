@@ -49,8 +49,8 @@ def member_type_faults(members: Any, place: str) -> Iterator[Fault]:
 
 
 def retyping(holder: dict[str, Any], key: str, wanted: ValueType) -> Mend | None:
-    """Mends a value that is JSON inside a string, or a lone member of what should be a list."""
-    value = holder[key]
+    """Mends JSON inside a string, a lone member of what should be a list, or PHP's `[]` for an empty object."""
+    value = {} if holder[key] == [] and wanted == OBJECT else holder[key]
     try:
         value = jsontext.parse_strict(value) if isinstance(value, str) else value
     except ValueError:

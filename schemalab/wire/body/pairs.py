@@ -33,7 +33,8 @@ def pair_faults(layout: Layout, id_faults: IdFaults | None) -> Iterator[Fault]:
     for result in () if layout.continues_stored else _without_other_half(layout, pairing.strays):
         if (call := pairing.likely.get(result)) and call.partner is None:
             mend = partial(result.value.update, {result.id_key: call.id})
-            yield Fault("result-id-differs", result.pointer, mend, id=result.id, call=call.id)
+            at = result.id_pointer if result.id_key in result.value else result.pointer
+            yield Fault("result-id-differs", at, mend, id=result.id, call=call.id)
         else:
             yield Fault("result-without-call", result.pointer, partial(_as_user_text, layout, result), id=result.id)
     meant = set() if layout.continues_stored else set(pairing.likely.values())

@@ -43,6 +43,7 @@ def _foreign_turn(layout: Layout, others: list[Layout], turn: dict[str, Any], pl
                 is_whole = half.member is turn or other.results_are_parts
                 mend = partial(translate_turn, layout, turn, other)
                 at = half.pointer if is_whole else pointer.parent(half.pointer)
+                at += "/role" * (half.member is turn and "role" in turn)  # which is all that makes it a result
                 return Fault("foreign-turn", at, mend, spelling=other.target.endpoint)
     return None
 

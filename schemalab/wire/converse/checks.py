@@ -86,6 +86,11 @@ def _turn_faults(layout: Layout, turn: dict[str, Any], place: str) -> Iterator[F
             yield Fault("bad-signature" if thought.get("signature") else "no-signature", at, remove)
     for half in layout.halves(turn, place):
         yield from turns.arguments_object_faults(half, "input") if half.is_call else _result_faults(layout, half)
+    settings = as_object(layout.body.get("additionalModelRequestFields"))
+    kinds = {key for _, block in layout.members(turn, "content") for key in block}
+    is_thinking = as_object(settings.get("thinking")).get("type") == "enabled"
+    if is_thinking and "toolUse" in kinds and "reasoningContent" not in kinds and place in layout.current_turns:
+        yield Fault("thinking-dropped", place, partial(settings.pop, "thinking", None))
 
 
 def _is_blank(text: Any, is_alone: bool) -> bool:

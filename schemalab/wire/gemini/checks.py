@@ -34,8 +34,9 @@ _FIELDS = fields.Fields(
     | dict.fromkeys(("system", "instructions"), fields.SYSTEM_PROMPT),
     fields.typed(("contents tools", _ARRAY_OR_ONE), ("toolConfig generationConfig", fault.OBJECT)),
 )
-# Protobuf reads a number from a string too, so the settings' types are left to the server.
-_CONFIG_FIELDS = fields.Fields(_CONFIG_NAMES, _CONFIG_HOMES, {}, _CONFIG)
+# Protobuf reads a number from a string too, so the types of single values are left to the server.
+_CONFIG_TYPES = fields.typed(("thinkingConfig imageConfig routingConfig", fault.OBJECT))
+_CONFIG_FIELDS = fields.Fields(_CONFIG_NAMES, _CONFIG_HOMES, _CONFIG_TYPES, _CONFIG)
 
 
 def faults(layout: Layout) -> Iterator[Fault]:

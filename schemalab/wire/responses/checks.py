@@ -44,6 +44,21 @@ def faults(layout: Layout) -> Iterator[Fault]:
     )
     yield from tools.choice_faults(layout)
     yield from turns.turn_faults(layout, _item_faults, partial(pairs.long_id_faults, _LONGEST_ID))
+    if not layout.continues_stored:
+        yield from _unreasoned_faults(layout)
+
+
+def _unreasoned_faults(layout: Layout) -> Iterator[Fault]:
+    """The calls and messages that keep the server's id, in a reply that has no reasoning item before them."""
+    has_reasoning = False
+    for place, item in layout.members(layout.body, layout.turns_key):
+        kind, identifier = as_text(item.get("type")), as_text(item.get("id"))
+        if kind == "reasoning" or identifier.startswith("rs_"):
+            has_reasoning = True
+        elif kind.endswith("_output") or item.get("role") not in (None, "assistant"):
+            has_reasoning = False
+        elif identifier.startswith(("fc_", "msg_")) and not has_reasoning:
+            yield Fault("id-without-reasoning", f"{place}/id", partial(item.pop, "id", None), id=identifier)
 
 
 def _item_faults(layout: Layout, item: dict[str, Any], place: str) -> Iterator[Fault]:
@@ -63,7 +78,7 @@ def _item_faults(layout: Layout, item: dict[str, Any], place: str) -> Iterator[F
     if kind == "reasoning":
         yield from _reasoning_faults(layout, item, place)
     elif identifier := as_text(item.get("id")):
-        yield Fault("reasoning-item-dropped", place, partial(item.pop, "id"), id=identifier)
+        yield Fault("reasoning-item-dropped", place, partial(item.pop, "id", None), id=identifier)
 
 
 def _reasoning_faults(layout: Layout, item: dict[str, Any], place: str) -> Iterator[Fault]:

@@ -28,7 +28,7 @@ DESCRIBED_TWICE = closed(a={"$ref": "#/$defs/A", "description": "One"}) | {
 SEARCH, RESULT = {"googleSearch": {}}, {"toolResult": {"toolUseId": "c", "content": [{"text": "4"}]}}
 TITLED_UNION = {"type": "object", "properties": {"a": {"anyOf": [STRING, {"type": "integer"}], "title": "A"}}}
 UNTYPED = {"type": "object", "properties": {"a": {"description": "Anything"}}}
-PART = "/messages/0/content/0"
+PART, MODE = "/messages/0/content/0", "/response_format/type"
 
 
 class Case(NamedTuple):
@@ -104,6 +104,7 @@ def claude(model):
 
 
 GPT_4, SONNET, ANY, DEEPSEEK = gpt("gpt-4.1"), claude("sonnet-4-5"), "generic", "deepseek deepseek-v4-pro chat"
+REASONED = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "gAAA"}
 STORED_CALL = [
     QUESTION,
     calls("responses", "c")[0] | {"id": "fc_1"},
@@ -129,8 +130,10 @@ CASES = [
     Case(gpt("o1-mini"), chat(SYSTEM, QUESTION), "openai.system-role", R, "/messages/0/role", gpt("o3")),
     Case(gpt("o3"), chat(QUESTION, {"role": "function", "name": "f", "content": "4"}), "openai.function-role", NOTE,
          "/messages/1/role", GPT_4),
-    Case("openai gpt-5 responses", request("responses", *STORED_CALL), "openai.call-without-reasoning", NOTE,
+    Case("openai gpt-5 responses", request("responses", *STORED_CALL), "request.id-without-reasoning", NOTE,
          "/input/1/id", "openai gpt-4.1 responses"),
+    Case("openai gpt-5 responses", request("responses", QUESTION, REASONED, *STORED_CALL[1:], QUESTION,
+         ANSWER | {"id": "msg_2"}, QUESTION), "request.id-without-reasoning", NOTE, "/input/5/id", ""),
     Case(GPT_4, chat(saying({"type": "input_image"})), "request.foreign-part", R, f"{PART}/type", ""),
     Case(GPT_4, chat(saying({"text": "Hi"})), "request.untyped-part", R, PART, ""),
     Case(SONNET, messages(saying(IMAGE)), "request.foreign-part", R, f"{PART}/type", ""),
@@ -184,7 +187,7 @@ CASES = [
       for name in (DEEPSEEK, "moonshot")),
     Case(DEEPSEEK, chat(*a_round(), ANSWER, QUESTION), "request.old-reasoning-dropped", NOTE, "/messages/1", ANY),
     Case(DEEPSEEK, chat(**FORCED), "deepseek.forcing-while-thinking", R, "/tool_choice", "deepseek deepseek-chat chat"),
-    at_field(DEEPSEEK, "deepseek.no-schema-mode", R, GPT_4, **output("chat", closed())),
+    Case(DEEPSEEK, chat(**output("chat", closed())), "deepseek.no-schema-mode", R, MODE, GPT_4),
     at_field(DEEPSEEK, "request.new-token-limit", "ignored", GPT_4, max_completion_tokens=99),
     at_field("ollama", "request.new-token-limit", "ignored", GPT_4, max_completion_tokens=99),
 
@@ -209,7 +212,7 @@ CASES = [
     at_field("cerebras", "request.store", R, GPT_4, store=False),
     Case("groq", chat(saying(IMAGE)), "groq.image", R, f"{PART}/type", "groq meta-llama/llama-4-scout"),
     at_field("groq qwen/qwen3-32b", "groq.effort", R, "groq", reasoning_effort="high"),
-    at_field("lmstudio", "lmstudio.json-object", R, "", response_format={"type": "json_object"}),
+    Case("lmstudio", chat(response_format={"type": "json_object"}), "lmstudio.json-object", R, MODE, ""),
     at_field("lmstudio", "lmstudio.named-choice", R, GPT_4,
              tool_choice={"type": "function", "function": {"name": "look_up"}}, **TOOLS),
     at_field("vllm", "vllm.tool-parser", NOTE, GPT_4, tool_choice="auto", **TOOLS),
@@ -285,11 +288,15 @@ CASES = [
          "bedrock.cached-document", NOTE, "/messages/2/content/2/cachePoint", "bedrock us.amazon.nova-pro-v1:0"),
     Case("vllm Qwen/Qwen3.5-9B", chat(SYSTEM, SYSTEM, QUESTION), "vllm.late-system-turn", NOTE, "/messages/1/role",
          "vllm"),
-    at_field("groq llama-3.3-70b-versatile", "groq.no-schema-mode", R, "groq", **output("chat", closed(a=STRING))),
+    Case("groq llama-3.3-70b-versatile", chat(**output("chat", closed(a=STRING))), "groq.no-schema-mode", R, MODE,
+         "groq"),
     Case("gemini gemini-3.6-flash gemini", {"contents": [{"role": "model", "parts": [{"text": "{"}]}]},
          "gemini.prefill", NOTE, "/contents/0", "gemini gemini-2.5-flash gemini"),
     Case("llamacpp - responses", request("responses", QUESTION, ANSWER, QUESTION), "llamacpp.untyped-answer", R,
          "/input/1", "openai - responses"),
+    Case("llamacpp - responses", request("responses", QUESTION, *calls("responses", "c"), STORED_CALL[2] | {
+         "output": [{"type": "input_image", "image_url": "a.png"}]}), "llamacpp.file-in-result", NOTE,
+         "/input/2/output/0/type", "openai - responses"),
     at_field("ollama - chat", "ollama.effort", NOTE, ANY, reasoning_effort="minimal"),
     Case("gemini - gemini", {"contents": [{"parts": [{}]}]}, "gemini.empty-part", R, "/contents/0/parts/0", ""),
     Case("anthropic", messages(saying({"type": "image", "source": {"type": "base64", "data": "AA"}})),

@@ -109,6 +109,16 @@ PLACES = {
         "We got an array at /properties/messages/items/properties/content/type",
         "/messages/5/content",
     ),
+    "a known refusal inside what it names": (
+        chat(QUESTION | {"content": 4}),
+        "There is a problem somewhere within 'messages' today",
+        "/messages/5/content",
+    ),
+    "a signature": (
+        chat(QUESTION, ANSWER | {"reasoning_details": [{"data": "c2ln"}]}, QUESTION),
+        "That thought signature is malformed",
+        "/messages/6/reasoning_details/0",
+    ),
     "Chinese": (chat(), "当前模型不支持工具", "/tools"),
     "Zod's path": (chat(top_k=1), '{"message": "Invalid value", "path": ["top_k"]}', "/top_k"),
     "curly quotes": (
@@ -138,6 +148,7 @@ def test_the_place_is_told_by(body, error, place):
 @pytest.mark.parametrize(
     ("body", "error", "rule"),
     [
+        (chat(PICTURE), "That is an unsupported image. We read these formats: PNG.", "error.unreadable"),
         (chat(), "This one has no chat set-up, so use the /completions route", "error.other-endpoint"),
         (chat(), "The x-tenant header is missing", "error.wrong-address"),
         (chat(), "Permission denied, or we did not find the model", "error.unknown-model"),

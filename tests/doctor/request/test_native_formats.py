@@ -94,6 +94,29 @@ def test_a_model_newer_than_we_know_gets_its_nearest_family_s_rule_as_a_note():
         assert [finding.effect for finding in explain(pasted(body, target), target).findings] == effects
 
 
+def test_a_call_with_no_response_is_rejected_only_where_another_has_one():
+    def effects(*turns):
+        target = target_of("vertex gemini-2.5-pro gemini")
+        return [(each.rule, each.effect) for each in explain(pasted(gemini(*turns), target), target).findings]
+
+    partly = effects(content("model", CALL, CALL), content("user", RESPONSE))
+    assert partly == [("request.call-without-result", "rejected")]
+    assert effects(content("model", CALL), content("user", {"text": "No."})) == [(partly[0][0], "note")]
+
+
+def test_an_empty_list_for_a_group_of_settings_becomes_an_object():
+    assert repaired(gemini(generationConfig={"thinkingConfig": []}), G)["generationConfig"] == {"thinkingConfig": {}}
+
+
+def test_claude_s_dropped_thinking_is_noted_on_converse():
+    thinks = {"thinking": {"type": "enabled", "budget_tokens": 1024}}
+    body = SOUND["converse"] | {"additionalModelRequestFields": thinks, "inferenceConfig": {"maxTokens": 2000}}
+    target = target_of("bedrock us.anthropic.claude-sonnet-4-5-20250929-v1:0 converse")
+    first = explain(pasted(body, target), target).findings[0]
+    assert (first.rule, first.effect, first.pointer) == ("request.thinking-dropped", "note", "/messages/1")
+    assert repair(pasted(body, target), target, "Expected `thinking` here").body["additionalModelRequestFields"] == {}
+
+
 def test_check_and_fix_read_a_schema_or_a_tool_list_in_the_format_s_own_spelling():
     assert loud(capital(max_length="3"), G) == set()
     assert fixed(capital(), G).value == capital()
