@@ -150,6 +150,7 @@ SCHEMA_CASES = [
     ("gemini", tool(a={"type": "array"}), "array-items", R, T + A),
     ("gemini", tool(a=record() | STRING), "properties-on-non-object", R, f"{T}{A}/properties"),
     ("gemini", tool(a=STRING | {"items": STRING}), "items-on-non-array", "note", f"{T}{A}/items"),
+    ("gemini", tool(a=STRING | {"format": "uri"}), "string-format", "note", f"{T}{A}/format"),
     ("gemini", tools("t"), "additional-properties", NOTE, f"{T}/additionalProperties"),
     ("gemini", tool(a={"multipleOf": 2}), "unlisted-keyword", NOTE, f"{T}{A}/multipleOf"),
     ("gemini", tools("1a"), "tool-name", R, "/0/name"),

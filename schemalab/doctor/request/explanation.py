@@ -87,7 +87,7 @@ def _weighed(request: RequestFile, target: Target, error: str, measured: tuple[M
         return Explanation([kind, *findings], target, said.message)
     if reading is None:
         return Explanation(findings, target, said.message, recognised=False)
-    if known := next((finding for finding in findings if _says_more(finding, reading)), None):
+    if known := next((finding for finding in findings if _says_more(finding, reading, layout)), None):
         findings = [_confirmed(known), *(finding for finding in findings if finding is not known)]
     elif best != _Fit.AT_PLACE or reading.remedy:
         findings.insert(0, reading.finding(document.line(reading.pointer) if reading.pointer else 0))
@@ -105,17 +105,21 @@ def _at_the_mode(finding: Finding, message: str, layout: Layout, document: Docum
     return replace(finding, pointer=place, line=document.line(place))
 
 
-def _says_more(finding: Finding, reading: Reading) -> bool:
+def _says_more(finding: Finding, reading: Reading, layout: Layout) -> bool:
     """A rule at the very place knows why, and may know a better repair than the error's words give.
 
-    Where the words leave a choice of places, one in which we see a fault ourselves is the likeliest. So is a known
-    refusal inside the turn or schema that they name.
+    Where the words leave a choice of places, or name only a whole turn or schema, a fault that we see there ourselves
+    is the likeliest.
     """
-    choices = (reading.pointer, *reading.rivals) if reading.pointer and (reading.is_vague or reading.rivals) else ()
-    is_fault = finding.effect == "rejected" or finding.rule.startswith("request.")
-    if is_fault and not reading.remedy and any(pointer.is_within(finding.pointer, place) for place in choices):
+    if not reading.pointer:
+        return False
+    is_in_a_turn = finding.pointer.startswith(f"{layout.turns_place}/")
+    is_foreseen = finding.rule.startswith("request.") or (is_in_a_turn and bool(finding.errors))
+    is_loose = reading.is_vague or reading.rivals or pointer.parent(reading.pointer) == layout.turns_place
+    is_among = any(pointer.is_within(finding.pointer, place) for place in (reading.pointer, *reading.rivals))
+    if is_loose and is_among and not reading.remedy and (finding.effect == "rejected" or is_foreseen):
         return True
-    is_there = bool(reading.pointer) and pointer.is_within(finding.pointer, reading.pointer)
+    is_there = pointer.is_within(finding.pointer, reading.pointer)
     return is_there and finding.effect == "rejected" and bool(finding.remedy or not reading.remedy)
 
 

@@ -79,6 +79,12 @@ def answered_with(*blocks, asker="assistant"):
     return body
 
 
+def calling_with(block):
+    body = answered_with(RESULT)
+    body["messages"][1]["content"].insert(0, block)
+    return body
+
+
 def failed_in_silence():
     call = {"toolUse": {"toolUseId": "c", "name": "look_up", "input": {}}}
     result = {"toolResult": {"toolUseId": "c", "status": "error", "content": []}}
@@ -286,6 +292,11 @@ CASES = [
          "bedrock.reasoning-sent-back", NOTE, f"{PART}/reasoningContent", ""),
     Case("bedrock", answered_with(RESULT, {"document": {"format": "md", "name": "a"}}, {"cachePoint": {}}),
          "bedrock.cached-document", NOTE, "/messages/2/content/2/cachePoint", "bedrock us.amazon.nova-pro-v1:0"),
+    Case("llamacpp Qwen3.5-9B", chat(SYSTEM, SYSTEM, QUESTION), "llamacpp.second-system-turn", NOTE,
+         "/messages/1/role", "llamacpp"),
+    Case("bedrock", converse() | {"toolConfig": {}}, "bedrock.empty-tool-config", R, "/toolConfig", ""),
+    Case("bedrock us.meta.llama3-3-70b", calling_with({"text": "Wait."}), "bedrock.text-with-call", NOTE,
+         "/messages/1/content", "bedrock"),
     Case("vllm Qwen/Qwen3.5-9B", chat(SYSTEM, SYSTEM, QUESTION), "vllm.late-system-turn", NOTE, "/messages/1/role",
          "vllm"),
     Case("groq llama-3.3-70b-versatile", chat(**output("chat", closed(a=STRING))), "groq.no-schema-mode", R, MODE,

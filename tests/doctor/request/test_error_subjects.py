@@ -114,6 +114,16 @@ PLACES = {
         "There is a problem somewhere within 'messages' today",
         "/messages/5/content",
     ),
+    "the member of a turn that has the type": (
+        chat(PARTS, PARTS, PARTS),
+        "messages[6]: we got an array",
+        "/messages/6/content",
+    ),
+    "a suspect inside the turn that it names": (
+        chat({"role": "user", "content": [{"text": "And?"}]}),
+        "messages[5]: it fits no variant of ours",
+        "/messages/5/content/0",
+    ),
     "a signature": (
         chat(QUESTION, ANSWER | {"reasoning_details": [{"data": "c2ln"}]}, QUESTION),
         "That thought signature is malformed",

@@ -180,7 +180,7 @@ def test_accepted_requests_are_not_called_rejected():
 @pytest.mark.slow
 def test_refusals_and_reports_are_found_with_no_error_given():
     assert real_traffic.refusals_foreseen().right >= 72
-    assert real_traffic.reports_without_error().right >= 21
+    assert real_traffic.reports_without_error().right >= 22
 
 
 def test_a_field_that_another_rule_explains_is_not_called_unknown_too():

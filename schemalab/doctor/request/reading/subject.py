@@ -171,6 +171,7 @@ def _narrowed(spot: Spot, others: list[Spot], complaint: Complaint | None, spots
     if spot.area == "schema":
         within = [each for each in within if pointer.parent(each.pointer) == spot.pointer] or within
     if not within and complaint and complaint.found:
-        within = [each for each in odd_spots(spots) if each.pointer.startswith(inside)]
+        members = (each for each in spots if each.area == "turns" and pointer.parent(each.pointer) == spot.pointer)
+        within = [each for each in (*odd_spots(spots), *members) if each.pointer.startswith(inside)]
         return next((each for each in within if complaint.is_true_of(each.value)), spot)
     return _narrowed(within[0], within, complaint, spots) if within else spot
