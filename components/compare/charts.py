@@ -31,14 +31,19 @@ from schemalab.text.plural import count
 
 _LEGEND = (
     "Whiskers are 95% Wilson intervals. The stronger part of a time is the wait for the first delta. "
-    "Rejected requests and transport failures enter no rate and no time."
+    "Rejected requests, transport failures and unchecked answers enter no rate and no time."
 )
 
 _SIMULATED = tag("Simulated", "info")
 _MEASURE = Markup('<span class="measure quiet">{}</span>')  # where the columns' titles are hidden
-_TONES = {"valid": "good", "invalid": "bad", "rejected": "warn", "transport": "warn"}
+_TONES = {"valid": "good", "invalid": "bad", "rejected": "warn", "transport": "warn", "unchecked": "warn"}
 _RIGHTNESS = {True: tag("Right", "good"), False: tag("Wrong", "bad"), None: NOTHING}
-_FAILURE_TITLES = {"invalid": "Invalid answers", "rejected": "Rejected requests", "transport": "Transport failures"}
+_FAILURE_TITLES = {
+    "invalid": "Invalid answers",
+    "rejected": "Rejected requests",
+    "transport": "Transport failures",
+    "unchecked": "Answers that were not checked",
+}
 _FAILURE_COLUMNS = ["Mode and model", "Cause", "Schema path", "Count", "Example"]
 _MOST_FAILURES = 100
 _LONGEST_ANSWER = 4000
@@ -76,7 +81,11 @@ def rows(results: Results) -> dict[Cell, Markup]:
             right = [_right(rate)] * results.grid.has_expectations
             parts += [_valid(rate), *right, _times(rate, slowest), _tokens(rate)]
         else:
-            parts.append(row("No answers", *_set_apart(rate)) if rate else quiet("Nothing has finished."))
+            parts.append(
+                row("No checked answers" if rate["unchecked"] else "No answers", *_set_apart(rate))
+                if rate
+                else quiet("Nothing has finished.")
+            )
         drawn[cell] = _line(results, parts)
     return drawn
 
@@ -142,6 +151,7 @@ def _right(rate: _Record) -> Markup:
 
 def _set_apart(rate: _Record) -> list[Markup]:
     words = {"rejected": f"{rate['rejected']} rejected", "transport": count(rate["transport"], "transport failure")}
+    words["unchecked"] = f"{rate['unchecked']} not checked"
     return [tag(text, "warn") for outcome, text in words.items() if rate[outcome]]
 
 
@@ -165,8 +175,8 @@ def _card(trial: Trial) -> Markup:
     faults = [f"{problem.pointer} {problem.message}" for problem in verdict.problems[:3] if verdict.parsed]
     parts = [
         cell_name(trial.slot.cell, trial.review.exchange.simulated),
-        row(tag(verdict.title, _TONES[trial.outcome]), _RIGHTNESS[trial.right]),
-        *map(quiet, [clip(verdict.detail, 500), *faults, *map(str, trial.mismatches[:3])]),
+        row(tag(trial.reason.title, _TONES[trial.outcome]), _RIGHTNESS[trial.right]),
+        *map(quiet, [clip(trial.reason.detail, 500), *faults, *map(str, trial.mismatches[:3])]),
         Markup("<pre>{}</pre>").format(clip(answer, _LONGEST_ANSWER)),
     ]
     return box(stack(parts))

@@ -126,7 +126,7 @@ def _mismatches(results: Results) -> None:
     if pages > 1:
         st.pagination(pages, key=state.kept("compare-wrong-page", 1))
     if not wrong:
-        show(quiet("No answer was wrong. Requests that got no answer are under Failures."))
+        show(quiet("No answer was wrong. Requests that got no answer, or were not checked, are under Failures."))
 
 
 def _openable(key: str, row: Markup, cell: Cell, exchange: str = "") -> None:
@@ -152,7 +152,7 @@ def _pick(title: str, options: list[str], width: int) -> int:
 
 
 def _name_of(trial: Trial) -> str:
-    title = "Valid but wrong" if trial.verdict.valid and trial.right is False else trial.verdict.title
+    title = "Valid but wrong" if trial.verdict.valid and trial.right is False else trial.reason.title
     return f"{title}: case {trial.slot.case + 1}, repeat {trial.slot.repeat}"
 
 

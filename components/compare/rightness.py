@@ -49,6 +49,8 @@ def wrong_answer(trial: Trial) -> Markup:
 
 
 def against_case(trial: Trial) -> Markup:
+    if trial.reason is not trial.verdict:
+        return notice(trial.reason.detail, "warn")
     return notice("It has all that its case expects.", "good") if trial.right else _mismatches(trial)
 
 

@@ -58,8 +58,8 @@ def command(
 ) -> None:
     """Send a suite's cases, and hold each answer to its schema and to what the case expects.
 
-    Exit status: 0 passed, 1 below the threshold, 2 could not try or some requests got no answer. Ctrl+C stops and
-    keeps what has finished.
+    Exit status: 0 passed, 1 below the threshold, 2 could not try or some requests got no answer that could be
+    checked. Ctrl+C stops and keeps what has finished.
     """
 
     def test(file: str) -> int:

@@ -68,16 +68,13 @@ class Case(Struct, frozen=True, omit_defaults=True):
 
     @worktime.limited()
     def mismatches(self, review: Review) -> list[Mismatch]:
-        """Of every choice of the reply."""
+        """Of every choice of the reply. Raises TooCostlyError."""
         found: list[Mismatch] = []
         is_text = review.composed.task.output.mode == "text" and not review.composed.answer_is_a_call
-        try:
-            for reply, verdict in review.choices:
-                if self.expects_fields:
-                    answer = verdict.value if verdict.parsed else reply.text if is_text and reply.text else MISSING
-                    found += expectations.field_mismatches(self.expect, answer)
-                if self.calls is not None:
-                    found += expectations.call_mismatches(self.calls, [check.call for check in verdict.calls])
-        except worktime.TooCostlyError:
-            found.append(Mismatch((), self.expect or self.calls, "an answer that is too costly to compare"))
+        for reply, verdict in review.choices:
+            if self.expects_fields:
+                answer = verdict.value if verdict.parsed else reply.text if is_text and reply.text else MISSING
+                found += expectations.field_mismatches(self.expect, answer)
+            if self.calls is not None:
+                found += expectations.call_mismatches(self.calls, [check.call for check in verdict.calls])
         return found

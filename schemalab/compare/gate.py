@@ -11,8 +11,8 @@ from schemalab.compare.results import Results
 class Gate:
     """Each cell must reach the threshold, so a good model cannot carry a bad one.
 
-    A request that got no answer, or was not sent, is neither passed nor failed. It leaves the gate undecided, unless
-    a cell would fall short even if all those had passed.
+    A request that got no answer, was not checked or was not sent is neither passed nor failed. It leaves the gate
+    undecided, unless a cell would fall short even if all those had passed.
     """
 
     results: Results
@@ -29,8 +29,9 @@ class Gate:
 
     def __str__(self) -> str:
         marks, grid = self.results.marks, self.results.grid
-        passed, unanswered = sum(mark.passed for mark in marks), grid.requests - len(marks)
+        unchecked = sum(trial.outcome == "unchecked" for trial in self.results.finished)
+        passed, unanswered = sum(mark.passed for mark in marks), grid.requests - len(marks) - unchecked
         counts = f"{passed} passed, {len(marks) - passed} failed" + f", {unanswered} got no answer" * bool(unanswered)
-        counts += f", {grid.unsent} not sent" * bool(grid.unsent)
+        counts += f", {unchecked} not checked" * bool(unchecked) + f", {grid.unsent} not sent" * bool(grid.unsent)
         scope = " for each model and mode" * (len(grid.rows) > 1)
         return f"{self.state.capitalize()}: {counts}. The threshold is {100 * self.threshold:g}%{scope}."

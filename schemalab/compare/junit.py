@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from schemalab.client.secrets import Keyring
 from schemalab.compare.plan import Slot
-from schemalab.compare.results import Results, Trial
+from schemalab.compare.results import UNDECIDED, Results, Trial
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")  # not even as a reference
 _LONGEST_NAME = 120
@@ -16,7 +16,7 @@ _LONGEST_TEXT = 20_000
 
 
 def junit_xml(results: Results, name: str, keyring: Keyring) -> bytes:
-    """A wrong, invalid or rejected request is a failure. One that got no answer is an error."""
+    """A wrong, invalid or rejected request is a failure. One that got no answer, or was not checked, is an error."""
 
     def clean(text: str, width: int = _LONGEST_TEXT) -> str:
         shown = keyring.hide_known(text)[:width]
@@ -48,7 +48,7 @@ def junit_xml(results: Results, name: str, keyring: Keyring) -> bytes:
 def _report(trial: Trial, test: Element, clean: Callable[[str], str]) -> None:
     test.set("time", f"{trial.review.exchange.seconds:.3f}")
     if not trial.passed:
-        tag = "error" if trial.outcome == "transport" else "failure"
+        tag = "error" if trial.outcome in UNDECIDED else "failure"
         kind = "wrong" if trial.outcome == "valid" else trial.outcome
         fault = SubElement(test, tag, type=kind, message=clean(trial.faults[0]))
         answer = ["", "The answer:", trial.answer] if trial.answer else []

@@ -6,7 +6,7 @@ import msgspec
 
 from schemalab.compare.changes import Fingerprint, Mark
 from schemalab.compare.plan import Cell, Mode
-from schemalab.compare.results import Outcome, Trial
+from schemalab.compare.results import UNDECIDED, Outcome, Trial
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.text.document import DocumentError
 
@@ -48,7 +48,7 @@ def read_marks(text: str) -> list[Mark]:
             record = msgspec.json.decode(line, type=_Record)
         except (msgspec.DecodeError, RecursionError):
             raise DocumentError("this is not a result as `schemalab test --json` prints it", number) from None
-        if record.outcome != "transport":
+        if record.outcome not in UNDECIDED:
             cell = Cell(record.connection, record.model, record.endpoint, record.mode)
             marks.append(Mark(cell, record.fingerprint, record.passed))
     return marks

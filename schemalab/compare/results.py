@@ -16,12 +16,15 @@ from schemalab.doctor.finding import Finding, Role
 from schemalab.history.review import Review
 from schemalab.pricing import Cost, total_cost
 from schemalab.providers import Target
+from schemalab.schema.worktime import TooCostlyError
 from schemalab.text.document import Document, Source
 from schemalab.text.plural import count
 from schemalab.verdict import Verdict
 
-Outcome = Literal["valid", "invalid", "rejected", "transport"]
+Outcome = Literal["valid", "invalid", "rejected", "transport", "unchecked"]
+UNDECIDED = ("transport", "unchecked")  # the outcomes that have neither passed nor failed
 _NO_MODEL_REACHED = (404, 405, 407)  # a wrong address, model id or proxy
+_NOT_COMPARED = Verdict("unchecked", "It is valid, but comparing it with what its case expects would take too long.")
 
 
 class GridRow(NamedTuple):
@@ -84,18 +87,35 @@ class Trial:
 
     @property
     def outcome(self) -> Outcome:
-        """Only "valid" and "invalid" are answers of the model."""
+        """Only "valid" and "invalid" enter a rate. "unchecked" is an answer that we could not judge."""
         if self.verdict.is_transport_failure or self.verdict.status in _NO_MODEL_REACHED:
             return "transport"
-        return "rejected" if self.verdict.kind == "rejected" else "valid" if self.verdict.valid else "invalid"
+        if self.verdict.kind == "rejected":
+            return "rejected"
+        if self.verdict.valid:
+            return "unchecked" if self._compared is None else "valid"
+        return "invalid" if self.verdict.has_known_fault else "unchecked"
+
+    @property
+    def reason(self) -> Verdict:
+        """The verdict that accounts for the outcome."""
+        return _NOT_COMPARED if self.verdict.valid and self.outcome == "unchecked" else self.verdict
 
     @property
     def is_answer(self) -> bool:
         return self.outcome in ("valid", "invalid")
 
     @cached_property
+    def _compared(self) -> list[Mismatch] | None:
+        """None where the time ran out."""
+        try:
+            return self.case.mismatches(self.review)
+        except TooCostlyError:
+            return None
+
+    @property
     def mismatches(self) -> list[Mismatch]:
-        return self.case.mismatches(self.review) if self.is_answer else []
+        return (self._compared or []) if self.is_answer else []
 
     @property
     def passed(self) -> bool:
@@ -104,13 +124,13 @@ class Trial:
 
     @property
     def right(self) -> bool | None:
-        """None where nothing was expected, or no answer came. An invalid answer is never right."""
+        """None where nothing was expected, or no answer was judged. An invalid answer is never right."""
         return self.passed if self.is_answer and self.case.has_expectations else None
 
     @property
     def faults(self) -> list[str]:
         """Why it did not pass, a line for each reason. An answer that is no JSON lacks every field, needless to say."""
-        verdict = self.verdict
+        verdict = self.reason
         of_calls = (f"{each.call.name}: {each.verdict.fault}" for each in verdict.calls if not each.verdict.valid)
         invalid = [] if verdict.valid else [f"{verdict.title}. {verdict.fault}".strip(), *of_calls]
         is_readable = verdict.valid or verdict.parsed or verdict.calls
@@ -120,7 +140,7 @@ class Trial:
     def fields(self) -> dict[str, bool]:
         """Whether each expected field was right. One inside a list must be right in every item."""
         fields: dict[str, bool] = {}
-        for path in self.case.fields() if self.is_answer else ():
+        for path in self.case.fields() if self.is_answer and self._compared is not None else ():
             name = field_name(path, indexed=False)
             fields[name] = fields.get(name, True) and not any(each.spoils(path) for each in self.mismatches)
         return fields
@@ -159,13 +179,13 @@ class Results:
     @property
     def cost(self) -> str:
         """Of all its answers, in words; empty where none has a known price."""
-        return total_cost([trial.cost for trial in self.finished if trial.is_answer])
+        return total_cost([trial.cost for trial in self.finished if trial.is_answer or trial.outcome == "unchecked"])
 
     @property
     def marks(self) -> list[Mark]:
         """What a later run takes as its `earlier`."""
         prints = list(map(Fingerprint.of, self.grid.cases))
-        trials = (trial for trial in self.trials if trial.outcome != "transport")
+        trials = (trial for trial in self.trials if trial.outcome not in UNDECIDED)
         return [Mark(trial.slot.cell, prints[trial.slot.case], trial.passed) for trial in trials]
 
     @property

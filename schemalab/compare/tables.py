@@ -39,7 +39,7 @@ def requests_table(results: Results) -> pd.DataFrame:
 def pass_rates(results: pd.DataFrame, by: str | Sequence[str] = Cell._fields) -> pd.DataFrame:
     """Sum up the table of `Lab.compare`: for each group, the shares of valid and right answers, with intervals.
 
-    Rejected requests and transport failures are counted apart. They enter neither the share, the times nor the tokens.
+    Rejected requests, transport failures and unchecked answers are counted apart, and enter no share, time or tokens.
     """
     keys = [by] if isinstance(by, str) else list(by)
     if lacking := [name for name in (*keys, "simulated", "outcome", *_FIGURES) if name not in results]:
@@ -62,6 +62,7 @@ def pass_rates(results: pd.DataFrame, by: str | Sequence[str] = Cell._fields) ->
         table["mode_sent"] = groups["mode_sent"].first()
     if "dollars" in results:
         table["dollars"] = groups["dollars"].sum(min_count=1).astype(float)
+    table["unchecked"] = table.pop("unchecked")  # last, so that the older columns keep their places
     return table.reset_index()
 
 
@@ -125,7 +126,7 @@ def failures_table(results: Results) -> pd.DataFrame:
 
 def _failures(trial: Trial) -> dict[tuple[str, str], Problem]:
     """By schema path and cause. A rule that one answer breaks many times counts once."""
-    verdict, failures = trial.verdict, {}
+    verdict, failures = trial.reason, {}
     if trial.outcome != "valid" and verdict.kind != "invalid":
         failures["", f"HTTP {verdict.status}" if verdict.status else verdict.title] = Problem(
             "", "", "", verdict.detail

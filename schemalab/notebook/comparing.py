@@ -64,4 +64,5 @@ def _rates(results: Results, row: GridRow) -> dict[str, object]:
         "right": right_rate(trials),
         "rejected": outcomes.count("rejected"),
         "transport": outcomes.count("transport"),
+        "unchecked": outcomes.count("unchecked"),
     }

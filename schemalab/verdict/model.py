@@ -72,6 +72,12 @@ class Verdict:
         return self.kind in ("valid", "text", "calls")
 
     @property
+    def has_known_fault(self) -> bool:
+        """An answer or a call that could not be checked is not valid, but nothing is known against it either."""
+        parts = self.choices or ([check.verdict for check in self.calls] if self.kind == "bad_calls" else ())
+        return any(part.has_known_fault for part in parts) if parts else not self.valid and self.kind != "unchecked"
+
+    @property
     def by_choice(self) -> tuple["Verdict", ...]:
         return self.choices or (self,)
 

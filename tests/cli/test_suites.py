@@ -12,6 +12,8 @@ from msgspec.structs import replace
 import schemalab
 from schemalab import providers
 from schemalab.cli import main
+from schemalab.compare.records import read_marks
+from schemalab.schema.worktime import TooCostlyError
 from tests.servers import completion, serve
 
 PERSON = {"type": "object", "properties": {"name": {"type": "string"}, "age": {"type": "integer"}}, "required": ["age"]}
@@ -103,6 +105,44 @@ def test_the_exit_status(suite, replies, threshold, status):
     assert (result.exit_code, len(server.requests)) == (status, len(replies))
     unanswered = [line for line in lines(result) if line["outcome"] in ("transport", "rejected")]
     assert all((line["passed"], line["right"], line["mismatches"]) == (False, None, []) for line in unanswered)
+
+
+def out_of_time(*_):
+    raise TooCostlyError
+
+
+@pytest.mark.parametrize("step", ["compare.expectations.field_mismatches", "verdict.answers.Validator"])
+@pytest.mark.parametrize("threshold", ["0", "1"])
+def test_an_answer_that_could_not_be_judged_is_neither_right_nor_wrong(suite, tmp_path, monkeypatch, step, threshold):
+    monkeypatch.setattr(f"schemalab.{step}", out_of_time)
+    with answering() as server:
+        result = run(suite([RIGHT]), server, "--json", "--threshold", threshold, "--junit", tmp_path / "out.xml")
+        report = run(suite([RIGHT]), server).stdout
+        ran = schemalab.run_suite(suite([RIGHT]), schemalab.connect(server.url, model="m"))
+    [line], [[test]] = lines(result), JUnitXml.fromfile(str(tmp_path / "out.xml"))
+    assert (result.exit_code, line["outcome"], line["right"], line["mismatches"]) == (2, "unchecked", None, [])
+    assert [(type(fault), fault.type) for fault in test.result] == [(Error, "unchecked")]
+    assert read_marks(result.stdout) == []
+    assert "! 1 × Not checked." in report
+    assert "Undecided: 0 passed, 0 failed, 1 not checked." in report
+    assert ran.rates.loc[0, ["valid", "invalid", "right", "wrong", "unchecked"]].tolist() == [0, 0, 0, 0, 1]
+    assert ran.fields.empty
+
+
+def test_an_invalid_answer_is_wrong_even_if_it_could_not_be_compared(suite, monkeypatch):
+    monkeypatch.setattr("schemalab.compare.expectations.field_mismatches", out_of_time)
+    with answering() as server:
+        result = run(suite(['{"age": "old"}']), server)
+    assert (result.exit_code, "right  0 of 1" in result.stdout, "  age  " in result.stdout) == (1, True, False)
+
+
+@pytest.mark.parametrize(("second", "outcome"), [("{}", "unchecked"), ("{", "invalid")])
+def test_calls_that_could_not_be_checked_are_invalid_only_beside_a_bad_one(suite, monkeypatch, second, outcome):
+    monkeypatch.setattr("schemalab.verdict.answers.Validator", out_of_time)
+    calls = [{"id": text, "type": "function", "function": {"name": "f", "arguments": text}} for text in (RIGHT, second)]
+    file = suite([{"prompt": "go", "calls": ["f", "f"]}], schema=None, tools=[{"name": "f", "parameters": PERSON}])
+    with answering({"go": completion(tool_calls=calls)}) as server:
+        assert lines(run(file, server, "--json"))[0]["outcome"] == outcome
 
 
 def test_a_case_whose_attachment_cannot_be_sent_is_no_wrong_answer(suite, tmp_path):

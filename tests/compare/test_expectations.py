@@ -101,6 +101,20 @@ def test_a_long_list_in_any_order_takes_a_comparison_for_each_item(kinds, strays
     assert len(asked) <= 2000
 
 
+@pytest.mark.parametrize("matcher", [lambda n: {"$near": n, "$within": 0.1}, lambda n: {"$equals": n + 0.1}])
+def test_near_and_exact_matchers_in_any_order_take_a_comparison_each(matcher):
+    wanted, got, asked = [{"price": matcher(n)} for n in range(300)], [{"price": n + 0.1} for n in range(300)], []
+    pairs = pair_in_any_order(wanted, got[::-1], lambda item, other: not asked.append(item))
+    assert (pairs, len(asked)) == ({n: 299 - n for n in range(300)}, 300)
+
+
+@given(JSON, st.integers(-20, 20), st.integers(-20, 20), st.sampled_from([0, 0.1, 0.3, "50%"]))
+def test_an_item_in_any_order_matches_as_it_does_alone(value, centre, tenths, within):
+    for item in ({"$near": centre / 10, "$within": within}, {"$equals": value}):
+        for other in (value, tenths / 10, True):
+            assert any(field_mismatches({"$any_order": [item]}, [other])) == any(field_mismatches(item, other))
+
+
 PARIS, ROME, TIME = ("weather", {"city": "Paris", "days": 1}), ("weather", {"city": "Rome"}), ("time", {})
 IN_PARIS, IN_ROME = ({"name": "weather", "arguments": {"city": city}} for city in ("Paris", "Rome"))
 

@@ -1,13 +1,12 @@
 """Holds a JSON value to the fields that a case expects."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from schemalab.compare.expectations.mismatch import MISSING, Mismatch, Path
 from schemalab.compare.expectations.pairing import pair_in_any_order, pair_in_order
-from schemalab.compare.expectations.spelling import field_of, is_number, listed, matcher_of
+from schemalab.compare.expectations.spelling import as_written, field_of, is_number, listed, matcher_of, near_range
 from schemalab.schema.validation import Validator
 
 
@@ -59,7 +58,8 @@ def _meets(matcher: str, expected: dict[str, Any], got: Any) -> bool:
         case "$equals", _:
             return is_same(operand, got)
         case "$near", _:
-            return is_number(got) and _is_near(operand, expected["$within"], got)
+            least, most = near_range(expected)
+            return is_number(got) and least <= as_written(got) <= most
         case "$pattern", str():
             return _pattern(operand).accepts(got)
         case "$contains", str():
@@ -71,13 +71,6 @@ def _meets(matcher: str, expected: dict[str, Any], got: Any) -> bool:
         case "$in_order", list():
             return len(pair_in_order(operand, got, fits)) == len(operand)
     return False
-
-
-def _is_near(centre: float, within: float | str, got: float) -> bool:
-    """In the decimals as written: as floats, 1.1 is more than 0.1 from 1."""
-    middle = Fraction(str(centre))
-    reach = abs(middle) * Fraction(within.rstrip(" %")) / 100 if isinstance(within, str) else Fraction(str(within))
-    return abs(Fraction(str(got)) - middle) <= reach
 
 
 @lru_cache(maxsize=256)

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from typing import Any
 
 from schemalab.errors import SchemaLabError
@@ -53,6 +54,18 @@ def placed_items(operand: Any, place: str) -> Iterator[tuple[str, Any]]:
 
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def as_written(number: float) -> Fraction:
+    """As floats, 1.1 is more than 0.1 from 1."""
+    return Fraction(str(number))
+
+
+def near_range(expected: dict[str, Any]) -> tuple[Fraction, Fraction]:
+    """The least and the most that a `$near` accepts."""
+    middle, within = as_written(expected["$near"]), expected["$within"]
+    reach = abs(middle) * Fraction(within.rstrip(" %")) / 100 if isinstance(within, str) else as_written(within)
+    return middle - reach, middle + reach
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
