@@ -21,6 +21,7 @@ def export_draft(session: Session, format_key: str, draft: Draft, *, loop: bool)
         loop=loop,
         results={name: result.content for name, result in saved.items() if result},
         failing={name for name, result in saved.items() if result and result.failed},
+        files_left_out={name: len(result.attachments) for name, result in saved.items() if result},
         max_rounds=tools.round_limit,
         answer_tool=task.output.name if as_tool else "",
         originals=_originals(prepared, draft.schema, tools),

@@ -19,6 +19,7 @@ from schemalab.export.literals import literal, spelt, subscripts
 from schemalab.export.program import program_for
 from schemalab.export.stops import stop_table
 from schemalab.session.fixing import Original
+from schemalab.text.plural import count
 from schemalab.wire.exporting import TEMPLATES
 
 if TYPE_CHECKING:
@@ -59,12 +60,14 @@ def export(
     loop: bool = False,
     results: Mapping[str, str] = MappingProxyType({}),
     failing: Container[str] = (),
+    files_left_out: Mapping[str, int] = MappingProxyType({}),
     max_rounds: int = 8,
     answer_tool: str = "",
     originals: Mapping[str, Original] = MappingProxyType({}),
 ) -> str:
     """`results` maps a tool's name to its stub's result, which is a failure for those in `failing`.
 
+    `files_left_out` counts the files of those results, since a stub returns text only.
     `answer_tool` names a tool whose input is the answer.
     `originals` are the schemas that were rewritten to be sent, by the name of their tool, or "" for the answer's.
     """
@@ -84,6 +87,7 @@ def export(
     code = template.render(
         vars(program),
         access=access,
+        left_out={name: count(files, "file") for name, files in files_left_out.items() if files},
         max_rounds=int(max_rounds),
         cells=format_key == "notebook",
         exporting=exporting,

@@ -10,6 +10,7 @@ from nbclient import NotebookClient
 
 from schemalab import providers, sandbox, validate, wire
 from schemalab.client.connection import Connection
+from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Native, Result, Turn
@@ -18,6 +19,7 @@ from schemalab.export import FORMATS, export, export_draft
 from schemalab.export.formats import formats_for
 from schemalab.export.literals import literal
 from schemalab.session import examples
+from tests.attached import image
 from tests.export.runners import node_modules, proxy, run, run_command
 from tests.servers import completion, serve
 from tests.sessions import new_session
@@ -251,3 +253,14 @@ def test_a_drafts_loop_keeps_the_mark_of_its_saved_result(failed, tmp_path):
     outcome = run("httpx", export_draft(new_session(), "httpx", draft, loop=True), tmp_path)
     assert "Closed" in outcome.printed
     assert ("failed" in outcome.printed) is failed
+
+
+@pytest.mark.parametrize("format_key", ["httpx", "sdk", "typescript", "notebook"])
+def test_a_loop_says_that_it_leaves_out_the_files_of_a_saved_result(format_key):
+    draft = examples.tools("One call")
+    draft.saved_results = {"get_weather": "Rain"}
+    plain = export_draft(new_session(), format_key, draft, loop=True).splitlines()
+    draft.saved_files = {"get_weather": (Attachment.of(image()),) * 2}
+    lines = export_draft(new_session(), format_key, draft, loop=True).splitlines()
+    [said] = [line for line in lines if line not in plain]
+    assert f"{'//' if format_key == 'typescript' else '#'} Left out: the saved result's 2 files." in said
