@@ -57,7 +57,7 @@ def draw(session: Session) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         show(
             quiet(
-                f"{len(table)} of {count(len(listing.models), 'model')}. Tick a row to use that model. "
+                f"{len(table)} of {count(len(listing.models), 'model')}. Tick a row (Shift+Space) to use that model. "
                 '? is unknown. "Reported" is from this server\'s list, "documented" from the provider\'s manual.'
             )
         )
@@ -96,12 +96,21 @@ def _grid(session: Session, key: str, table: "pd.DataFrame") -> None:
     """The tick is the sidebar's model, whichever of the two was changed."""
     server, catalogue, ids = session.workspace.server, session.catalogue, table["model"].tolist()
 
-    def use(picked: Any) -> None:
-        for row in picked["selection"]["rows"]:
-            catalogue.choose_model(server, ids[row])
+    in_use, values = catalogue.model(server), state.screen().values
+    rows = [ids.index(in_use)] if in_use in ids else []
+    key = f"{key}-{values.setdefault('model-unticks', 0)}"
 
-    in_use = catalogue.model(server)
-    ticked = {"selection": {"rows": [ids.index(in_use)] if in_use in ids else [], "columns": [], "cells": []}}
+    def use(picked: Any) -> None:
+        values["model-cursor"] = {key: picked["selection"]["cells"]}
+        if rows and not picked["selection"]["rows"]:
+            values["model-unticks"] += 1  # a new table, since the browser ignores a selection that it was sent before
+        for row in picked["selection"]["rows"]:
+            if row not in rows:
+                catalogue.choose_model(server, ids[row])
+
+    # The arrow keys move from the selected cell, and a table that has a tick selects none by itself.
+    cells = values.get("model-cursor", {}).get(key) or [(row, "model") for row in rows]
+    ticked = {"selection": {"rows": rows, "columns": [], "cells": cells}}
     others = [name for name in table.columns if name not in ("model", *_NEEDS) and table[name].notna().any()]
     columns = st.column_config
     answers, colours = zip(*_ANSWERS.values(), strict=True)
@@ -110,7 +119,7 @@ def _grid(session: Session, key: str, table: "pd.DataFrame") -> None:
         key=state.tie(key, ticked, use),
         hide_index=True,
         on_select="rerun",
-        selection_mode="single-row",
+        selection_mode=["single-row", "single-cell"],
         row_height=28,
         height=min(400, 38 + 28 * max(len(table), 2)),
         placeholder="",

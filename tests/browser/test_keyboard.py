@@ -91,3 +91,45 @@ def test_the_outline_opens_where_it_has_room(app, page):
     do.visit(page, app.url)
     do.button(page, "Outline").press("Enter")
     expect(page.get_by_role("dialog").get_by_role("row").last).to_be_in_viewport(ratio=1)
+
+
+def test_a_model_is_picked_and_probed_by_keys_alone(app, page):
+    def press(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+            do.settle(page)
+
+    def tab_to(target):
+        for _ in range(30):
+            if target.evaluate("element => element.contains(document.activeElement)"):
+                return do.settle(page)
+            page.keyboard.press("Tab")
+            page.wait_for_timeout(100)
+        raise AssertionError("Tab does not reach it")
+
+    tables, search = page.get_by_test_id("data-grid-canvas"), page.get_by_placeholder("Model or family")
+    do.visit(page, app.url, "/models")
+    search.focus()
+    tab_to(tables.first)
+    for _ in range(2):  # Escape clears the selection, which has to come back each time
+        press("Escape")
+        search.focus()
+        tab_to(tables.first)
+    press("ArrowDown", "ArrowDown")
+    expect(do.main_text(page).get_by_text("Probe shannon-3", exact=True)).to_be_visible()
+    press("Shift+Space")
+    expect(do.main_text(page)).to_contain_text("Probe shannon-3.1")
+    search.fill("kimi")
+    press("Enter")
+    tab_to(tables.first)
+    press("Shift+Space")
+    expect(do.main_text(page)).to_contain_text("Probe Kimi-K3-3BIT-REAP")
+    tab_to(page.get_by_role("combobox", name="Features"))
+    page.keyboard.type("enum")
+    press("ArrowDown", "Enter", "Escape")
+    tab_to(page.locator(".st-key-start-probe"))
+    press("Enter")
+    expect(do.main_text(page)).to_contain_text("Click a cell to open its exchanges")
+    tab_to(tables.nth(1))
+    press("ArrowRight", "ArrowRight")
+    expect(do.main_text(page)).to_contain_text("Inspect request 1")
