@@ -143,3 +143,15 @@ def test_history_and_reopen_keep_the_comparisons_verdict(app, page, tmp_path):
     expect(verdict(page)).to_contain_text("Invalid")
     expect(main_text(page)).not_to_contain_text("changed since")
     page.screenshot(path=tmp_path / "reopened.png")
+
+
+def test_a_models_whole_name_shows_on_a_phone(app, new_page):
+    page = new_page(viewport={"width": 390, "height": 844})
+    page.goto(f"{app.url}/compare")
+    settle(page)
+    add_model(page, "Laguna")
+    names = page.locator(".st-key-compare-models [data-tag] > span[title]")
+    expect(names).to_have_count(2)
+    assert names.evaluate_all("all => all.map(name => name.scrollWidth - name.clientWidth)") == [0, 0]
+    for name in names.all():
+        expect(name).to_be_in_viewport(ratio=1)
