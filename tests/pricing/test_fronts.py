@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import schemalab
 from schemalab import probe, wire
+from schemalab.cli import main
 from schemalab.cli.send import command as send
 from schemalab.client.connection import Connection
 from schemalab.compare import drafting
@@ -69,6 +70,17 @@ def test_a_script_is_told_of_a_comparison_that_costs_money(capsys):
         table = lab.compare("Hello", {"type": "object"}, repeats=1)
     assert capsys.readouterr().err.startswith(f"Sending 3 requests to {server.url}. Roughly $0.015")
     assert list(table["dollars"]) == pytest.approx([0.00205] * 3)
+
+
+def test_a_suite_has_listed_prices_only_from_a_lab_that_has_loaded_them(tmp_path):
+    (suite := tmp_path / "suite.yaml").write_text("version: 1\nschema: {type: object}\ncases:\n  - prompt: Hello\n")
+    with serve(priced) as server:
+        said = CliRunner().invoke(main, ["test", str(suite), "--base-url", server.url, "--model", "m", "--json"]).stdout
+        lab = schemalab.connect(server.url, model="m")
+        assert (json.loads(said)["dollars"], lab.ask("Hello").cost) == (None, None)
+        assert [request.command for request in server.requests] == ["POST", "POST"]
+        lab.models()
+        assert list(schemalab.run_suite(suite, lab).requests["dollars"]) == pytest.approx([0.00205])
 
 
 def test_a_probe_and_a_shrink_have_an_estimate_where_the_price_is_known():
