@@ -15,6 +15,8 @@ from schemalab import limits, providers
 from schemalab.client.connection import check_headers, http_url
 from schemalab.client.secrets import Keyring, credentials_in, is_secret_name
 from schemalab.client.secrets.names import is_secret_field
+from schemalab.client.secrets.search import KeySearch
+from schemalab.client.secrets.strings import map_strings
 from schemalab.client.secrets.values import is_distinctive, looks_random, without_scheme
 from schemalab.errors import SchemaLabError
 
@@ -27,13 +29,21 @@ _PLAIN_SETTING = re.compile(
 )
 _NAMES_A_PASSWORD = re.compile(r"(?<![a-z])(?:pass|passwd|pwd?|pin)$", re.IGNORECASE)
 _NAMES_A_SETTING = re.compile(
-    r"(?<![a-z])(?:agent|branch|bucket|bytes|collection|database|dir|domain|email|env|file|format|host|level|limit|mode"
-    r"|model|name|namespace|org|owner|path|profile|project|provider|region|repo|schema|size|table|timeout|transport"
-    r"|tool|toolset|type|user|username|version)s?$",
+    r"(?<![a-z])(?:agent|branch|bucket|bytes|channel|city|collection|database|dir|directory|domain|email|engine|env"
+    r"|environment|file|folder|format|host|index|language|level|limit|locale|location|mode|model|name|namespace|org"
+    r"|organization|owner|path|profile|project|provider|region|repo|repository|root|schema|scope|size|table|timeout"
+    r"|transport|tool|toolset|type|user|username|version|workspace)s?$",
     re.IGNORECASE,
+)
+# `get_time`, `jira_search` and `read-only` name a tool or an action, under whatever variable they stand.
+_IDENTIFIERS = re.compile(r"[a-z]+(?:(?:[_-]|, ?)[a-z]+)+")
+_ACTIONS = frozenset(
+    """add check convert create delete describe edit execute fetch find get list move query read remove run search send
+    set update wait write""".split()  # noqa: SIM905 - a list literal would take a line a word
 )
 _WORD = re.compile(r"[^\W\d]+|\d+|\w{0,6}")  # the last is for the `llama3` or `70b` of a model's id
 _SHORTEST_PASSWORD = 5
+_HOLD_NAMES = ("name", "required", "enum", "const", "$ref")
 
 
 @dataclass(frozen=True)
@@ -58,12 +68,18 @@ class Entry:
 
     @cached_property
     def keys_in_use(self) -> list[str]:
-        """Those to wipe from all of their owner's work. `MODEL=gpt-5.5` or `USER_NAME=Ada Lovelace` would mangle it."""
+        """Those to wipe from all of their owner's work, which `AUTH_MODE=client_credentials` would mangle."""
         return self._keys(_is_key_in_use)
 
     def hide_in_tools(self, listed: list[Any]) -> list[Any]:
-        """A setting may be a tool's name or a value of its enum, and the server would not know either as a mask."""
-        return reduce(Keyring.including, self.keys_in_use, Keyring()).hide_known(listed)
+        """The server would not know a masked name, so a password such as `postgres` spares `postgres_query`."""
+        in_prose = reduce(Keyring.including, self.keys_in_use, Keyring()).search
+        in_names = KeySearch(filter(is_distinctive, self.keys_in_use))
+
+        def hide(path: tuple[str, ...], text: str) -> str:
+            return (in_prose if path and path[-1] not in _HOLD_NAMES else in_names).mask(text)
+
+        return map_strings(listed, hide)
 
     def _keys(self, is_key: Callable[[str, str], bool]) -> list[str]:
         given = [*self.env.items(), *self.headers.items()]
@@ -87,7 +103,7 @@ def _may_be_a_key(name: str, value: str) -> bool:
     may_be_a_password = len(value) >= _SHORTEST_PASSWORD and value.lower() != "false"
     if is_secret_field(name, value):
         return may_be_a_password
-    if _PLAIN_SETTING.fullmatch(value) or _is_path(value):
+    if _PLAIN_SETTING.fullmatch(value) or _is_path(value) or _is_a_setting(name, value):
         return False
     if value.startswith(("http://", "https://")):
         return looks_random(value)  # as a webhook's address does
@@ -96,8 +112,20 @@ def _may_be_a_key(name: str, value: str) -> bool:
 
 
 def _is_key_in_use(name: str, value: str) -> bool:
-    is_words = all(map(_WORD.fullmatch, re.split(r"[-_./:@, ]", value))) and not looks_random(value)
-    return _may_be_a_key(name, value) and not (is_words and _NAMES_A_SETTING.search(name))
+    return _may_be_a_key(name, value) and not (_is_words(value) and _NAMES_A_SETTING.search(name))
+
+
+def _is_a_setting(name: str, value: str) -> bool:
+    """Words that belong in a result, such as a repository, an author or a tool's name."""
+    may_hold_a_password = ":" in value and not name.lower().endswith("model")
+    if is_secret_name(name) or _NAMES_A_PASSWORD.search(name) or may_hold_a_password or not _is_words(value):
+        return False
+    is_an_action = _IDENTIFIERS.fullmatch(value) and not _ACTIONS.isdisjoint(re.split(r"[-_, ]", value))
+    return bool(_NAMES_A_SETTING.search(name) or is_an_action or value.startswith("/"))
+
+
+def _is_words(value: str) -> bool:
+    return all(map(_WORD.fullmatch, re.split(r"[-_./:@, ]", value))) and not looks_random(value)
 
 
 def _is_path(value: str) -> bool:

@@ -139,6 +139,26 @@ def test_a_plain_setting_is_no_key(value):
 
 
 @pytest.mark.parametrize(
+    "setting",
+    [
+        *("LOG_LEVEL=info", "PORT=8080", "ALLOWED_DIR=/home/me/docs", "DATA=/not/on/this-machine", "MODE=read-only"),
+        *("TOOL=get_time", "DEFAULT=get_time", "ENABLED=get_time,jira_search", "GITHUB_REPO=acme/web-app"),
+        *(
+            "OLLAMA_MODEL=llama3.1:70b",
+            "GIT_AUTHOR_NAME=Ada Lovelace",
+            "JIRA_USERNAME=ada@acme.com",
+            "DB_NAME=sales_24",
+        ),
+    ],
+)
+def test_a_setting_reaches_the_model_as_the_server_wrote_it(setting):
+    name, value = setting.split("=")
+    entry = Entry("s", env={name: value, "API_TOKEN": TOKEN})
+    assert entry.keyring.hide_known(f"{value} by {TOKEN}") == f"{value} by [hidden]"
+    assert entry.keys_in_use == [TOKEN]
+
+
+@pytest.mark.parametrize(
     ("entry", "key", "is_in_use"),
     [
         (Entry("s", env={"API_TOKEN": TOKEN}), TOKEN, True),
@@ -148,8 +168,11 @@ def test_a_plain_setting_is_no_key(value):
         (at_url("https://example.com/mcp", {"X-Team": "Tr0ub4dor&3"}), "Tr0ub4dor&3", True),
         (Entry("s", env={"DB_PASS": "tiger"}), "tiger", True),
         (Entry("s", env={"GITHUB_TOKEN": "abc123"}), "abc123", True),
-        (Entry("s", env={"OLLAMA_MODEL": "llama3.1:70b"}), "llama3.1:70b", False),
-        (Entry("s", env={"GIT_AUTHOR_NAME": "Ada Lovelace"}), "Ada Lovelace", False),
+        (Entry("s", env={"PROXY_USER": "admin:tiger"}), "admin:tiger", False),
+        (Entry("s", env={"DATABASE": "postgres://me:tiger@db/x"}), "postgres://me:tiger@db/x", False),
+        (Entry("s", env={"DB_PASS": "get_lucky_tonight"}), "get_lucky_tonight", True),
+        (Entry("s", env={"DB": "correct_horse_battery"}), "correct_horse_battery", True),
+        (Entry("s", env={"SEED": "/k7Qm29fqLx81Zp/Ab"}), "/k7Qm29fqLx81Zp/Ab", True),
         (Entry("s", env={"AUTH_MODE": "client_credentials"}), "client_credentials", False),
         (Entry("s", env={"DB_PASSWORD": "tiger"}), "tiger", True),
         (Entry("s", env={"DB": "postgres://me:s3cr3tpassw0rd@db/x"}), "s3cr3tpassw0rd", True),
@@ -167,3 +190,11 @@ def test_a_setting_does_not_mangle_the_tools_that_it_names():
     entry = Entry("s", env={"ENABLED_TOOLS": "jira_search", "DB": "hunter2hunter2"})
     listed = [{"name": "jira_search", "description": "As hunter2hunter2."}]
     assert entry.hide_in_tools(listed) == [{"name": "jira_search", "description": "As [hidden]."}]
+
+
+def test_a_password_that_is_a_word_leaves_a_tool_callable():
+    schema = {"properties": {"postgres_role": {"enum": ["postgres"]}}, "required": ["postgres_role"]}
+    tool = {"name": "postgres_query", "inputSchema": schema}
+    entry = Entry("s", env={"DB_PASSWORD": "postgres", "API_TOKEN": TOKEN})
+    listed = [tool | {"description": "As me:postgres."}, {"name": TOKEN}]
+    assert entry.hide_in_tools(listed) == [tool | {"description": "As me:[hidden]."}, {"name": "[hidden]"}]

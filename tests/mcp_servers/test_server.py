@@ -77,6 +77,14 @@ def test_keys_are_masked_and_settings_are_not(monkeypatch):
     assert "OPENAI_API_KEY" not in seen
 
 
+def test_a_setting_that_names_a_tool_masks_neither_the_tool_nor_a_result():
+    env = {"DEFAULT": "wait_for_file", "ALLOWED_DIR": "/not/here/docs", "GITHUB_REPO": "acme/web-app"}
+    server, call = connect(Entry("wayward", WAYWARD, env | ENV))
+    seen = json.loads(call("environment").result().text)
+    assert {name: seen[name] for name in (*env, "API_TOKEN")} == env | {"API_TOKEN": "[hidden]"}
+    assert "wait_for_file" in [tool.name for tool in server.list_tools().result()]
+
+
 def test_death_gives_stderr_and_the_next_call_starts_it_again():
     _, call = connect(wayward())
     assert failure(call("die")).splitlines() == [
