@@ -80,6 +80,26 @@ def test_a_version_1_request_keeps_its_images_over_an_edit_and_a_switch(way):
         assert not stepper.has_new_prompt(draft)
 
 
+def test_a_version_1_request_whose_blocks_ran_into_each_other_is_still_sent_as_it_was_pasted(session):
+    def blocks(*texts):
+        return [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}} for text in texts]
+
+    turn = {"role": "user", "content": blocks("12", "34")}
+    body = {"model": "m", "max_tokens": 9, "system": blocks("A", "B"), "messages": [turn]}
+    history = [
+        {"role": "system", "parts": [{"type": "text", "text": "AB"}]},
+        {"role": "user", "parts": turn["content"], "native": {"endpoint": "messages", "items": [turn]}},
+    ]
+    stored = json.loads((SAMPLES / "workspace-1-images.json").read_bytes())
+    imported = {"endpoint": "messages", "body": body}
+    stored["output"] |= {"system": "AB", "prompt": "1234", "history": history, "imported": imported}
+    transfer.open_contents(session, workspace_file.from_file(json.dumps(stored).encode()))
+    draft, session.workspace.server.endpoint = session.workspace.output, "messages"
+    sent = session.prepare(draft).encoded.body
+    assert (draft.system, draft.prompt) == ("A\nB", "12\n34")
+    assert (sent["system"], sent["messages"]) == (body["system"], [turn])
+
+
 def unfolded_body(session, draft):
     return folding.unfold_bytes(wire.serialise(session.prepare(draft).encoded.body), session.store.files.get)
 

@@ -23,6 +23,8 @@ StopKind = Literal[
 Quirk = Literal[
     "calls_share_a_key",  # a stream gave two calls one index, or none, or one id
     "arguments_as_text",  # in a format that has them as an object
+    "arguments_as_object",  # in a format that has them as text
+    "think_tags",  # the reasoning stood in the text
 ]
 
 

@@ -1,5 +1,7 @@
 """Immutable turns and parts, and a conversation's branches."""
 
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -10,6 +12,12 @@ from schemalab.conversation.endpoint import Endpoint
 from schemalab.text import jsontext
 
 Role = Literal["system", "user", "assistant", "tool"]
+
+
+def joined_blocks(texts: Iterable[str]) -> str:
+    """Two blocks of a prompt are two things, so a line break stands where one would run into the next."""
+    pairs = pairwise([*filter(None, texts), ""])
+    return "".join(f"{text}\n" if text[-1].strip() and following[:1].strip() else text for text, following in pairs)
 
 
 class Text(Struct, frozen=True, tag="text"):
@@ -83,7 +91,8 @@ class Turn(Struct, frozen=True, omit_defaults=True):
 
     @property
     def text(self) -> str:
-        return "".join(part.text for part in self.parts if isinstance(part, Text))
+        texts = (part.text for part in self.parts if isinstance(part, Text))
+        return "".join(texts) if self.role == "assistant" else joined_blocks(texts)  # a citation splits a sentence
 
     @property
     def reasoning(self) -> str:

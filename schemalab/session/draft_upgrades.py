@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from schemalab.conversation.turns import Conversation, Turn
+from schemalab.conversation.turns import Conversation, Text, Turn
 from schemalab.errors import SchemaLabError
 from schemalab.session.drafts import OutputDraft, ToolsDraft
 
@@ -24,7 +24,7 @@ def upgraded_section(name: str, section: Any) -> Any:
     step = {"output": _output, "tools": _tools, "doctor": _doctor, "compare": _compare}.get(name)
     if not (step and isinstance(section, dict)):
         return section
-    return _with_attachments(name, step(section)) if section.get("imported") else step(section)
+    return _read_again(name, step(section)) if section.get("imported") else step(section)
 
 
 def decode(data: bytes, shape: type[Stored]) -> Stored:
@@ -49,12 +49,13 @@ def _tools(section: Section) -> Section:
     }
 
 
-def _with_attachments(page: str, section: Section) -> Section:
-    """A pasted request's files stood only in its turns' own spelling, which an edit drops. It is read again."""
+def _read_again(page: str, section: Section) -> Section:
+    """A pasted request's files stood only in its turns' own spelling, and its blocks of text ran into each other."""
     if "attachments" in section:
         return section
     from schemalab import wire
     from schemalab.session.compose import prompts_in
+    from schemalab.wire.shapes import content_text
 
     try:
         draft = msgspec.convert(section, OutputDraft if page == "output" else ToolsDraft, str_keys=True)
@@ -62,11 +63,22 @@ def _with_attachments(page: str, section: Section) -> Section:
     except (msgspec.ValidationError, SchemaLabError):
         return section
     with_files = {_spelling(turn): turn for turn in pasted if turn.all_attachments}
-    branches = [tuple(with_files.get(_spelling(turn), turn) for turn in turns) for turns in draft.conversation.branches]
-    conversation = Conversation(tuple(branches), draft.conversation.current)
-    attachments = prompts_in(draft, conversation.turns)["attachments"]
-    mended = msgspec.json.encode({"conversation": conversation, "attachments": attachments})
+    glued = draft.imported and content_text(draft.imported.body.get("system"))
+
+    def as_read(turn: Turn) -> Turn:
+        is_glued = glued and turn == Turn.say("system", glued) and pasted[0].role == "system"
+        return pasted[0] if is_glued else with_files.get(_spelling(turn), turn)
+
+    branches = tuple(tuple(map(as_read, turns)) for turns in draft.conversation.branches)
+    conversation = Conversation(branches, draft.conversation.current)
+    then, now = prompts_in(draft, tuple(map(_glued, draft.conversation.turns))), prompts_in(draft, conversation.turns)
+    unedited = {name: now[name] for name in now if getattr(draft, name) == then[name]}
+    mended = msgspec.json.encode({"conversation": conversation, **unedited})
     return section | msgspec.json.decode(mended, type=Section)
+
+
+def _glued(turn: Turn) -> Turn:
+    return Turn.say(turn.role, "".join(part.text for part in turn.parts if isinstance(part, Text)))
 
 
 def _spelling(turn: Turn) -> bytes:

@@ -12,7 +12,7 @@ from schemalab.conversation.attachments import Attachment
 from schemalab.conversation.turns import Part, Result, Text, Turn
 from schemalab.providers import Target
 from schemalab.text import folding
-from schemalab.wire.shapes import as_objects, as_text, content_text
+from schemalab.wire.shapes import as_objects, as_text
 from schemalab.wire.spelling import Writing, read_role
 
 WEB = ("https://", "http://")
@@ -127,8 +127,8 @@ def from_url(url: Any, media_type: str, name: Any = "") -> Attachment | None:
 
 def read_parts(content: Any, read: Callable[[dict[str, Any]], Attachment | None]) -> list[Part]:
     """A message's content, be it a string or a list of parts."""
-    if not read_attached(content, read):
-        return [Text(content_text(content))]
+    if isinstance(content, str):
+        return [Text(content)]
     return [read(part) or Text(as_text(part.get("text"))) for part in as_objects(content)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from schemalab.conversation.turns import joined_blocks
 from schemalab.text import jsontext
 
 
@@ -37,6 +38,13 @@ def content_text(content: Any) -> str:
     if isinstance(content, str):
         return content
     return "".join(as_text(part.get("text")) for part in as_objects(content))
+
+
+def prompt_text(content: Any) -> str:
+    """As `content_text`, for what a user or a tool said. A model's blocks may break off in mid-sentence."""
+    if isinstance(content, str):
+        return content
+    return joined_blocks(as_text(part.get("text")) for part in as_objects(content))
 
 
 def other_part_kinds(content: Any) -> list[str]:

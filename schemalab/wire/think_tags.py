@@ -15,6 +15,7 @@ class ThinkTags:
         self._say = say
         self._state: Literal["before", "inside", "after", "text"] = "before"
         self._held = ""
+        self.were_there = False
 
     def feed(self, piece: str) -> None:
         if self._state == "text":
@@ -24,7 +25,7 @@ class ThinkTags:
         if self._state == "before":
             start = text.lstrip()
             if start.startswith(_OPEN):
-                self._state, text = "inside", start.removeprefix(_OPEN)
+                self._state, text, self.were_there = "inside", start.removeprefix(_OPEN), True
             elif _OPEN.startswith(start) and len(text) < 100:
                 self._held = text
                 return

@@ -130,3 +130,21 @@ def test_an_absent_strict_keeps_its_meaning_in_another_format(provider, given, m
     task = wire.read_request(wire.Request("chat", body))
     assert wire.encode(task, providers.target(provider, "m", "chat")).body == body
     assert wire.encode(task, providers.target(provider, "m", "responses")).body["text"]["format"]["strict"] is moved
+
+
+def blocks(*texts):
+    return [{"type": "text", "text": text} for text in texts]
+
+
+def test_a_prompt_s_blocks_stay_apart_in_another_format_and_an_answer_s_run_on():
+    call = {"type": "tool_use", "id": "c", "name": "f", "input": {}}
+    turns = [
+        {"role": "user", "content": blocks("Total 12", "34 came back. ", "Why?")},
+        {"role": "assistant", "content": [*blocks("It is o", "dd."), call]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c", "content": blocks("1", "2")}]},
+    ]
+    body = {"model": "m", "max_tokens": 9, "system": blocks("Be brief", "Use JSON"), "messages": turns}
+    task = wire.read_request(wire.Request("messages", body))
+    said = [turn["content"] for turn in encode(task).body["messages"]]
+    assert said == ["Be brief\nUse JSON", "Total 12\n34 came back. Why?", "It is odd.", "1\n2"]
+    assert encode(task, "messages").body == body

@@ -18,8 +18,17 @@ _Check = Callable[[Case], Sign | None]
 _CHECKS: tuple[tuple[_Check, ...], ...] = (
     (tokens.whitespace_loop, tokens.window_filled, tokens.reasoning_used_limit, answers.answer_in_reasoning),
     (tokens.prompt_cut,),
-    (calls.call_as_text, calls.joined_arguments, answers.double_encoded, answers.schema_echo, answers.schema_ignored),
+    (
+        calls.call_as_text,
+        calls.joined_arguments,
+        answers.double_encoded,
+        answers.schema_echo,
+        answers.reasoning_unopened,
+        answers.schema_ignored,
+    ),
     (calls.shared_index,),
+    (calls.arguments_as_object,),
+    (answers.reasoning_in_answer,),
 )
 
 

@@ -61,6 +61,23 @@ def answer_in_reasoning(case: Case) -> Sign | None:
     return None if has_more else Sign("answer-in-reasoning/unended", Hit(""))
 
 
+def reasoning_in_answer(case: Case) -> Sign | None:
+    """Prose is still of use with its reasoning in front, but JSON is not."""
+    is_tagged = "think_tags" in case.reply.quirks and _is_meant_as_json(case)
+    return Sign("reasoning-in-answer", Hit("")) if is_tagged else None
+
+
+def reasoning_unopened(case: Case) -> Sign | None:
+    """Some chat templates write the opening tag themselves."""
+    _, closed, answer = case.reply.text.partition("</think>")
+    is_unopened = closed and not case.passed and _is_meant_as_json(case) and decoded(answer) is not None
+    return Sign("reasoning-in-answer/unopened", Hit("")) if is_unopened else None
+
+
+def _is_meant_as_json(case: Case) -> bool:
+    return case.composed.task.output.mode != "text" and not case.reply.calls and not case.is_blank
+
+
 def _is_of_reasoning(extra: str) -> bool:
     return any(word in extra for word in ("reasoning", "thinking", "signature"))
 

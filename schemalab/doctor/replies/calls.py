@@ -69,6 +69,10 @@ def joined_arguments(case: Case) -> Sign | None:
     return None
 
 
+def arguments_as_object(case: Case) -> Sign | None:
+    return Sign("arguments-as-object", Hit("")) if "arguments_as_object" in case.reply.quirks else None
+
+
 def shared_index(case: Case) -> Sign | None:
     reply = case.reply
     is_shared = reply.streamed and "calls_share_a_key" in reply.quirks

@@ -11,7 +11,7 @@ from schemalab.wire.body import edits, fault
 from schemalab.wire.body.fault import Fault, ValueType, type_faults
 from schemalab.wire.body.layout import Layout
 from schemalab.wire.body.translation import foreign_history, foreign_outputs, history_translation
-from schemalab.wire.shapes import as_object, content_text
+from schemalab.wire.shapes import as_object, prompt_text
 
 SYSTEM_PROMPT = "the system prompt"  # in `Fields.homes`, for a format that has no field of text for it
 _MOST_FIELDS_TO_RESPELL = 200
@@ -115,7 +115,7 @@ def _foreign_field(layout: Layout, holder: dict[str, Any], place: str, home: str
 def _move(layout: Layout, holder: dict[str, Any], key: str, home: str) -> None:
     value = holder.get(key)
     if key == "system":
-        value = content_text(value)
+        value = prompt_text(value)
     elif isinstance(value, str) and home == layout.turns_place:
         value = [{"role": "user", "content": value}]
     elif isinstance(value, str) and key == "stop":
@@ -124,4 +124,4 @@ def _move(layout: Layout, holder: dict[str, Any], key: str, home: str) -> None:
 
 
 def _to_system_prompt(layout: Layout, holder: dict[str, Any], key: str) -> None:
-    layout.add_instruction(content_text(holder.pop(key)))
+    layout.add_instruction(prompt_text(holder.pop(key)))

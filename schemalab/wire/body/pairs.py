@@ -10,7 +10,7 @@ from schemalab.wire.body import edits
 from schemalab.wire.body.fault import Fault
 from schemalab.wire.body.layout import Half, Layout
 from schemalab.wire.body.pairing import Pairing
-from schemalab.wire.shapes import as_object, as_text, content_text
+from schemalab.wire.shapes import as_object, as_text, prompt_text
 
 NO_RESULT = "Error: no result was recorded for this call."
 
@@ -113,6 +113,6 @@ def _halves(layout: Layout, turn: Any) -> Iterator[Half]:
 
 def _as_user_text(layout: Layout, result: Half) -> None:
     content = next((result.value[key] for key in ("content", "output", "response") if key in result.value), None)
-    text = f"The result of an earlier tool call: {content_text(content) or jsontext.compact(content)}"
+    text = f"The result of an earlier tool call: {prompt_text(content) or jsontext.compact(content)}"
     result.member.clear()
     result.member.update({"role": "user", "content": text} if result.member is result.turn else layout.text_part(text))

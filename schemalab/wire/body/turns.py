@@ -12,7 +12,7 @@ from schemalab.wire.body.fault import OBJECT, STRING_OR_ARRAY, Fault, member_typ
 from schemalab.wire.body.layout import Half, Layout
 from schemalab.wire.body.pairs import IdFaults, pair_faults
 from schemalab.wire.body.translation import other_layouts, translate_turn
-from schemalab.wire.shapes import as_object, as_text, content_text
+from schemalab.wire.shapes import as_object, as_text, prompt_text
 
 SPEAKERS = ("system", "developer", "user", "assistant")
 ROLES = (*SPEAKERS, "tool", "function")
@@ -67,7 +67,7 @@ def system_turn_faults(layout: Layout, turn: dict[str, Any], place: str, roles: 
 
 def _to_system_prompt(layout: Layout, turn: dict[str, Any]) -> None:
     edits.splice(layout.turns, turn)
-    layout.add_instruction(content_text(turn.get(layout.parts_key, turn.get("content"))))
+    layout.add_instruction(prompt_text(turn.get(layout.parts_key, turn.get("content"))))
 
 
 def content_type_faults(turn: dict[str, Any], place: str) -> Iterator[Fault]:

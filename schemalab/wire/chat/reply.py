@@ -75,6 +75,8 @@ class ChatAssembler(Assembler):
 
     def close(self) -> None:
         self._tags.close()
+        if self._tags.were_there:
+            self.quirks.add("think_tags")
         super().close()
 
     def _read_choice(self, choice: dict[str, Any]) -> None:
@@ -130,6 +132,8 @@ class ChatAssembler(Assembler):
         function = as_object(entry.get("function"))
         index, call_id, name = as_count(entry.get("index")), as_text(entry.get("id")), as_text(function.get("name"))
         arguments = arguments_text(function.get("arguments"))
+        if isinstance(function.get("arguments"), dict):
+            self.quirks.add("arguments_as_object")
         call = None if whole else self._continued_call(index, call_id, name, arguments)
         if call is None:
             call = self.open_call(call_id, name)

@@ -12,9 +12,9 @@ from schemalab.wire.shapes import (
     as_objects,
     as_text,
     block_types,
-    content_text,
     other_part_kinds,
     placed,
+    prompt_text,
     without_none,
 )
 from schemalab.wire.tools import read_entries
@@ -114,7 +114,7 @@ def _turn(message: dict[str, Any]) -> Turn:
     content, extras = message.get("content"), name_extras(message)
     if message.get("role") == "tool":
         attached = read_attached(content, attachments.read)
-        result = Result(as_text(message.get("tool_call_id")), content_text(content), attachments=attached)
+        result = Result(as_text(message.get("tool_call_id")), prompt_text(content), attachments=attached)
         return spelling.imported_turn("tool", [result], "chat", message, extras)
     thought = as_text(message.get("reasoning_content") or message.get("reasoning"))
     parts: list[Part] = [Reasoning(thought)] if thought else []

@@ -5,13 +5,22 @@ from typing import Any
 
 from schemalab.conversation.task import Output, Task
 from schemalab.conversation.tools import Tool
-from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn
+from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Turn, joined_blocks
 from schemalab.text import jsontext
 from schemalab.wire import spelling
 from schemalab.wire.attachments import as_turn, read_attached, said
 from schemalab.wire.converse import attachments
 from schemalab.wire.converse.layout import DETAILS_STEPS, ConverseLayout
-from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, placed, without_none
+from schemalab.wire.shapes import (
+    arguments_text,
+    as_object,
+    as_objects,
+    as_text,
+    content_text,
+    placed,
+    prompt_text,
+    without_none,
+)
 
 _OWN_FIELDS = {"modelId", "inferenceConfig", "toolConfig", "outputConfig", "additionalModelRequestFields"}
 _OWN_BLOCKS = {"text", "image", "document", "toolUse", "toolResult", "reasoningContent", "cachePoint"}
@@ -125,7 +134,7 @@ def resemblance(body: dict[str, Any]) -> float:
 
 
 def read(body: dict[str, Any]) -> Task:
-    system = [Turn.say("system", text)] if (text := content_text(body.get("system"))) else []
+    system = [Turn.say("system", text)] if (text := prompt_text(body.get("system"))) else []
     layout = ConverseLayout.of(body, "converse")
     return Task(
         turns=(*system, *map(_turn, as_objects(body.get("messages")))),
@@ -155,8 +164,8 @@ def read_block(block: dict[str, Any]) -> Part:
         return Call(as_text(call.get("toolUseId")), as_text(call.get("name")), arguments_text(call.get("input", {})))
     if result := as_object(block.get("toolResult")):
         pieces = (arguments_text(piece.get("text", piece.get("json"))) for piece in as_objects(result.get("content")))
-        attached = read_attached(result.get("content"), attachments.read)
-        return Result(as_text(result.get("toolUseId")), "".join(pieces), result.get("status") == "error", attached)
+        text, attached = joined_blocks(pieces), read_attached(result.get("content"), attachments.read)
+        return Result(as_text(result.get("toolUseId")), text, result.get("status") == "error", attached)
     if attachment := attachments.read(block):
         return attachment
     if reasoning := as_object(block.get("reasoningContent")):

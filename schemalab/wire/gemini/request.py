@@ -9,7 +9,7 @@ from schemalab.wire import spelling
 from schemalab.wire.gemini import contents
 from schemalab.wire.gemini.layout import JSON, OUTPUT_FIELDS, GeminiLayout
 from schemalab.wire.gemini.names import field, listed, name_in
-from schemalab.wire.shapes import as_object, as_text, content_text, without_none
+from schemalab.wire.shapes import as_object, as_text, prompt_text, without_none
 
 _MODES = {"auto": "AUTO", "required": "ANY", "named": "ANY", "none": "NONE"}
 
@@ -89,7 +89,7 @@ def resemblance(body: dict[str, Any]) -> float:
 def read(body: dict[str, Any]) -> Task:
     layout = GeminiLayout.of(body, "gemini")
     instruction = field(body, "systemInstruction")
-    text = as_text(instruction) or content_text(listed(field(instruction, "parts")))
+    text = as_text(instruction) or prompt_text(listed(field(instruction, "parts")))
     config = {snake_case(name): value for name, value in as_object(field(body, "generationConfig")).items()}
     return Task(
         turns=(*([Turn.say("system", text)] if text else []), *contents.read(body.get("contents"))),

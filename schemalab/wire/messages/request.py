@@ -14,9 +14,9 @@ from schemalab.wire.shapes import (
     as_objects,
     as_text,
     block_types,
-    content_text,
     other_part_kinds,
     placed,
+    prompt_text,
     without_none,
 )
 from schemalab.wire.tools import read_entries
@@ -147,7 +147,7 @@ def resemblance(body: dict[str, Any]) -> float:
 
 
 def read(body: dict[str, Any]) -> Task:
-    system = [Turn.say("system", text)] if (text := content_text(body.get("system"))) else []
+    system = [Turn.say("system", text)] if (text := prompt_text(body.get("system"))) else []
     places = MessagesLayout.output_place, MessagesLayout.old_output_place
     return Task(
         turns=(*system, *map(_turn, as_objects(body.get("messages")))),
@@ -172,7 +172,7 @@ def _part(block: dict[str, Any]) -> Part:
         case "tool_result":
             content, failed = block.get("content"), block.get("is_error") is True
             attached = read_attached(content, attachments.read)
-            return Result(as_text(block.get("tool_use_id")), content_text(content), failed, attached)
+            return Result(as_text(block.get("tool_use_id")), prompt_text(content), failed, attached)
         case "thinking":
             return Reasoning(as_text(block.get("thinking")))
     return attachments.read(block) or Text(as_text(block.get("text")))

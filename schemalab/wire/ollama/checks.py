@@ -11,7 +11,7 @@ from schemalab.wire.body import fault, fields, outputs, tools, turns
 from schemalab.wire.body.fault import Fault
 from schemalab.wire.body.layout import Layout, OutputField
 from schemalab.wire.chat.checks import TOOL_SHAPE
-from schemalab.wire.shapes import as_objects, as_text, content_text
+from schemalab.wire.shapes import as_objects, as_text, prompt_text
 
 _OUTPUT_SHAPE = '"json", or the schema itself with nothing around it'
 _OPTION_NAMES = """num_ctx num_predict num_keep temperature top_k top_p min_p typical_p seed stop repeat_last_n
@@ -69,4 +69,4 @@ def _as_one_text(content: Any) -> str | None:
     parts = [part for part in as_objects(content) if "type" in part]
     if not parts:
         return jsontext.compact(content)
-    return content_text(parts) if all("text" in part for part in parts) else None
+    return prompt_text(parts) if all("text" in part for part in parts) else None

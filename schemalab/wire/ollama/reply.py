@@ -50,6 +50,8 @@ class OllamaAssembler(Assembler):
 
     def close(self) -> None:
         self._tags.close()
+        if self._tags.were_there:
+            self.quirks.add("think_tags")
 
     def echo(self, calls: tuple[Call, ...]) -> list[Any]:
         message = {

@@ -5,7 +5,15 @@ from schemalab.conversation.turns import Call, Part, Reasoning, Result, Text, Tu
 from schemalab.wire import spelling
 from schemalab.wire.ollama import attachments
 from schemalab.wire.ollama.layout import OllamaLayout
-from schemalab.wire.shapes import arguments_text, as_object, as_objects, as_text, content_text, placed, without_none
+from schemalab.wire.shapes import (
+    arguments_text,
+    as_object,
+    as_objects,
+    as_text,
+    placed,
+    prompt_text,
+    without_none,
+)
 from schemalab.wire.tools import read_entries
 
 _OWN_FIELDS = {"options", "keep_alive", "think"}
@@ -102,7 +110,7 @@ def _read_output(value: Any) -> Output:
 
 
 def _turn(message: dict[str, Any], ids: spelling.CallIds) -> Turn:
-    text, extras = content_text(message.get("content")), name_extras(message)
+    text, extras = prompt_text(message.get("content")), name_extras(message)
     images = attachments.read(message.get("images"))
     if message.get("role") == "tool":
         call_id = ids.of_result(message.get("tool_call_id"), as_text(message.get("tool_name")))

@@ -15,6 +15,7 @@ from schemalab.wire.shapes import (
     content_text,
     other_part_kinds,
     placed,
+    prompt_text,
     values_at,
     without_none,
 )
@@ -131,7 +132,7 @@ def _turn(item: dict[str, Any]) -> Turn:
         return spelling.imported_turn("assistant", [call], "responses", item, extras)
     if kind.endswith("_output"):
         output = item.get("output")
-        result = Result(call_id, content_text(output), attachments=read_attached(output, attachments.read))
+        result = Result(call_id, prompt_text(output), attachments=read_attached(output, attachments.read))
         results = [result] if kind == "function_call_output" else []
         return spelling.imported_turn("tool", results, "responses", item, extras)
     if "role" in item:

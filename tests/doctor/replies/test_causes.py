@@ -53,6 +53,14 @@ CASES = {
         (wanting(CITY), completion(f"<think>{OSLO}")),
         (asking(), completion(None, reasoning_content="Yes, it is raining.")),
     ],
+    "reasoning-in-answer": [
+        (wanting(CITY), completion(f"<think>Hm.</think>\n{OSLO}")),
+        (asking(response_format=JSON_MODE), sse(delta(content="<thi"), delta("stop", content=f"nk></think>{OSLO}"))),
+        (wanting(CITY), completion(f"It must be Oslo.\n</think>\n\n{OSLO}")),
+    ],
+    "arguments-as-object": [
+        (WITH_TOOLS, completion(None, tool_calls=[{"function": {"name": "get_weather", "arguments": {"city": "A"}}}])),
+    ],
     "reasoning-used-limit": [
         (LIMITED, counted(CUT, 20, 300, **thinking(290))),
         (LIMITED, counted(CUT, 20, 6, total_tokens=320)),
@@ -103,6 +111,8 @@ CASES = {
         (asking(text={"format": {"type": "json_schema", "name": "a", "schema": CITY}}), completion("Oslo.")),
     ],
     "": [
+        (asking(), completion("<think>Hm.</think>Oslo.")),
+        (wanting(CITY), completion('{"city": "</think>1"}')),
         (asking(f"Indent this: {json.dumps(CITY)}"), completion(json.dumps(CITY, indent=2))),
         (wanting(CITY), completion(json.dumps({"city": OSLO}))),
         (wanting(CITY), counted(completion(OSLO, reasoning=f"{OSLO}?"), 20, 900, **thinking(890))),
