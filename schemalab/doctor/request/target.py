@@ -37,7 +37,7 @@ def _provider(request: RequestFile, error: str, endpoint: str) -> str:
         # Few providers have such a format, so it says more than a model's id or an upstream's wording.
         offering = [each.name for each in providers.everyone() if endpoint in each.endpoints]
         clues = [name for name in clues if name in offering] + offering
-    return next(iter(clues), providers.GENERIC if request.base_url else providers.DEFAULT)
+    return next(iter(clues), providers.GENERIC if request.base_url or request.is_curl else providers.DEFAULT)
 
 
 def _endpoint(request: RequestFile, provider: str) -> Endpoint:

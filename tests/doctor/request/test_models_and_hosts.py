@@ -35,6 +35,11 @@ def curl(url, body, *headers):
     return explain(file, target_for(file))
 
 
+@pytest.mark.parametrize("url", ["$BASE_URL/v1/chat/completions", "$URL"])
+def test_an_address_in_a_variable_could_be_anyone_s(url):
+    assert curl(url, chat(model="acme-7b")).target.provider == "generic"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.target} {case.rule}")
 def test_a_rule_holds_for_its_model_and_its_remedy_mends_it(case):
