@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from schemalab.cli.checked import PRINTERS, Checked
+from schemalab.cli.checked import PRINTERS, CheckedFile
 from schemalab.cli.console import FAULT_FOUND, FINE, error_printer, say, worst_status
 from schemalab.cli.folders import with_folders_opened
 from schemalab.cli.gate import Gate
@@ -14,7 +14,7 @@ from schemalab.cli.options import helper_option, json_option, role_options, targ
 from schemalab.cli.report import (
     one_line,
 )
-from schemalab.cli.schemas import read_named
+from schemalab.cli.schemas import models_of, read_named
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.finding import Effect, Role
 from schemalab.doctor.helpers import native_target
@@ -59,7 +59,8 @@ def command(
     """Find what each provider named would refuse, ignore or change in schemas or tool lists.
 
     Exit status 1 means that something would be rejected, or meets --fail-on. `-` is standard input, and a folder is
-    searched. `models.py:Invoice` and `app.models:Invoice` are imported; `schema.ts:Invoice` is only parsed.
+    searched. `models.py:Invoice` and `app.models:Invoice` are imported; `schema.ts:Invoice` is only parsed. So is
+    `models.py`, which stands for all its models.
     """
     if not files and not mcp:
         raise click.UsageError("Missing argument 'SCHEMA...', or --mcp.")
@@ -69,10 +70,12 @@ def command(
     named, gate = targets_from(providers, models, endpoints), Gate(fail_on, accept)
 
     def check(file: str, document: Document, live_tools: Sequence[Tool] = ()) -> int:
-        targets = named if endpoints else [native_target(document, each, role or "output", strict) for each in named]
-        checked = Checked(file, document, role, strict, live_tools)
-        for target in targets:
-            checked.add(target, gate, received=received, witness=witness)
+        checked = CheckedFile(file, document, models_of(file, document), role, strict, live_tools)
+        for model in checked.models:
+            for target in named:
+                native = target if endpoints else native_target(model.document, target, role or "output", strict)
+                model.add(native, gate, received=received, witness=witness)
+        checked.drop_repeats()
         PRINTERS[form](checked, gate)
         return FAULT_FOUND if checked.failing(gate) else FINE
 

@@ -18,7 +18,7 @@ from schemalab.cli.report import (
     status_of,
     tally,
 )
-from schemalab.cli.schemas import read_named
+from schemalab.cli.schemas import models_of, read_named
 from schemalab.doctor.advice import is_advisable
 from schemalab.doctor.advice.following import Followed, follow
 from schemalab.doctor.finding import Role
@@ -53,7 +53,8 @@ def command(
     targets = targets_from(providers, models, endpoints)
 
     def fix_file(file: str) -> int:
-        document = read_named(file, helper=helper)
+        root = read_named(file, helper=helper)
+        document = _one_of(file, root, models_of(file, root))
         fixed = fix_for_all(document, targets, role=role, strict=strict)
         colliding = collisions(document, fixed.findings, role=role, strict=strict)
         native = [each if endpoints else native_target(document, each, role or "output", strict) for each in targets]
@@ -78,6 +79,17 @@ def command(
         return status_of(fixed.findings)
 
     for_each_file(with_folders_opened(files), as_json, fix_file)
+
+
+def _one_of(file: str, root: Document, models: list[Document]) -> Document:
+    """The result is one schema: that of the root, if it is among the models that `check` judges."""
+    named = {each.root: each for each in models if isinstance(each, Source)}
+    if not isinstance(root, Source):
+        return root
+    chosen = root if root.root in named else next(iter(named.values()))
+    if others := [name for name in named if name != chosen.root]:
+        say(one_line(f"{file}: fixing {chosen.root} only; write {file}:NAME for {', '.join(others)}"), err=True)
+    return chosen
 
 
 def _place_in(document: Document, place: str) -> dict[str, Any]:

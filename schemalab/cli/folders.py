@@ -8,7 +8,7 @@ from pathlib import Path
 from schemalab import limits
 from schemalab.cli.console import read_text
 from schemalab.errors import SchemaLabError
-from schemalab.importers.sources import NoSchema, is_source_file, read_schema
+from schemalab.importers.sources import NoSchema, is_source_file, read_models, read_schema
 from schemalab.schema.recognise import is_evidently_schema, wrapped_schema
 from schemalab.text.document import Document, Source
 from schemalab.wire.tools import find_tools, read_tools
@@ -16,7 +16,7 @@ from schemalab.wire.tools import find_tools, read_tools
 _DATA_SUFFIXES = (".json", ".yaml", ".yml")
 _INSTALLED = ("node_modules", "site-packages", "__pycache__")
 # Any program has dataclasses and interfaces, and few of them are meant for a model.
-_SCHEMA_LIBRARY = re.compile(r"\b(?:pydantic|BaseModel|zod)\b")
+_SCHEMA_LIBRARY = re.compile(r"\b(?:pydantic|BaseModel|zod)\b|\b(?:response_(?:format|schema)|output_type)=[A-Z]")
 _SCHEMA_KEY = re.compile(rb"(?<![\w./-])(?:properties|\$defs|inputSchema|input_schema)[\"']?\s*:")
 
 
@@ -44,8 +44,8 @@ def _is_wanted(file: str) -> bool:
         return False
     try:
         text = read_text(file)
-        if is_code and not _SCHEMA_LIBRARY.search(text):
-            return False
+        if is_code:
+            return bool(_SCHEMA_LIBRARY.search(text) and read_models(text, file))
         document = read_schema(text, file)
         if isinstance(document, Source) or is_evidently_schema(document.value) or wrapped_schema(document.value):
             return True

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from schemalab.cli.console import read_text
 from schemalab.errors import SchemaLabError
-from schemalab.importers.sources import read_schema
+from schemalab.importers.sources import read_models, read_schema
 from schemalab.text.document import Document, Source
 
 _NAMED = re.compile(r"(.+):([\w$]+(?:\.\w+)*)")
@@ -18,12 +18,24 @@ def read_named(argument: str, *, helper: bool = True) -> Document:
     return replace(document, uses_helper=False) if isinstance(document, Source) and not helper else document
 
 
+def models_of(argument: str, document: Document) -> list[Document]:
+    """All that an argument stands for, given what `read_named` made of it. Only code with no name has several."""
+    if not isinstance(document, Source) or _split(argument)[1]:
+        return [document]
+    models = read_models(document.text, argument)
+    return [replace(each, file=document.file, uses_helper=document.uses_helper) for each in models] or [document]
+
+
+def _split(argument: str) -> tuple[str, str]:
+    named = None if Path(argument).exists() else _NAMED.fullmatch(argument)
+    return (named[1], named[2]) if named else (argument, "")
+
+
 def _read(argument: str) -> Document:
     """Python that is named with its class is imported, since the owner asks for it. All else is only parsed."""
     if argument != "-" and Path(argument).is_dir():
         raise SchemaLabError("this folder holds no schema, tool list, Pydantic model or Zod schema")
-    named = None if Path(argument).exists() else _NAMED.fullmatch(argument)
-    file, name = named.groups() if named else (argument, "")
+    file, name = _split(argument)
     if name and (file.endswith(".py") or (_MODULE.fullmatch(file) and not Path(file).is_file())):
         return _imported(file, name)
     document = read_schema(read_text(file), file, name)

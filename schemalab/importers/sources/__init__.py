@@ -9,7 +9,16 @@ from typing import Literal
 from schemalab.importers.sources.roots import NoSchema, NoSuchRoot
 from schemalab.text.document import Document, DocumentError, Source, parse
 
-__all__ = ["NoSchema", "NoSuchRoot", "is_source_file", "language_of", "read_schema", "with_helper", "with_root"]
+__all__ = [
+    "NoSchema",
+    "NoSuchRoot",
+    "is_source_file",
+    "language_of",
+    "read_models",
+    "read_schema",
+    "with_helper",
+    "with_root",
+]
 
 Language = Literal["python", "typescript"]
 
@@ -41,6 +50,25 @@ def read_schema(text: str, name: str = "", root: str = "") -> Document:
     if root:
         raise NoSuchRoot(root, ())
     return document
+
+
+def read_models(text: str, name: str = "") -> list[Source]:
+    """Each model of some code that no other uses, and each that it sends or picks. Data has none."""
+    if not (language := language_of(text, name)):
+        return []
+    if language == "python":
+        from schemalab.importers.sources.python import read_models as read_python
+
+        models = read_python(text)
+    else:
+        from schemalab.importers.sources.script import read_models as read_script
+
+        models = read_script(text)
+    for picked in _PICKED.findall(text)[-1:]:
+        with contextlib.suppress(NoSuchRoot):
+            source = _read_source(text, language, picked)
+            models += [] if any(each.root == source.root for each in models) else [source]
+    return [replace(each, uses_helper=False) for each in models] if _NO_HELPER.search(text) else models
 
 
 def with_root(text: str, root: str) -> str:

@@ -39,6 +39,7 @@ class Hints:
         self._module = module
         self._names_aliases = names_aliases
         self._open_aliases: list[ast.expr] = []
+        self.left_open: list[str] = []  # type variables that stand for an unknown type where nothing fills them in
 
     def read(self, written: ast.expr, variables: Variables) -> Hint:
         self._module.budget.spend(written.lineno)
@@ -51,6 +52,8 @@ class Hints:
                 return union(node, [self.read(node.left, variables), self.read(node.right, variables)])
             case ast.Name(id=name) if name in variables:
                 return variables[name]
+            case ast.Name(id=name) if name in self.left_open:
+                return Hint("unknown", node)
             case ast.Call():
                 return self._called(node, variables)
         head = node.value if isinstance(node, ast.Subscript) else node

@@ -4,21 +4,23 @@ import re
 
 from tree_sitter import Node
 
-from schemalab.importers.sources.reading import Reading, source_from, within_depth
+from schemalab.importers.sources.reading import Budget, Reading, source_from, within_depth
 from schemalab.importers.sources.roots import NoSchema, NoSuchRoot, likeliest_root
 from schemalab.importers.sources.script import zod
 from schemalab.importers.sources.script.members import Typed
 from schemalab.importers.sources.script.module import ScriptModule, descendants, part, parts
+from schemalab.importers.sources.script.survey import SENDERS, TYPES, models_in
 from schemalab.importers.sources.script.typescript import Types
 from schemalab.importers.sources.script.values import value_of
+from schemalab.schema.walk import walk
 from schemalab.text.document import Origin, Source
 from schemalab.text.document.model import Syntax
 
-__all__ = ["ScriptModule", "read_source", "source_of", "value_of"]
+__all__ = ["ScriptModule", "read_models", "read_source", "source_of", "value_of"]
 
 _UNNAMED = "schema"
 _INFERRED = re.compile(r"[\w$]+\.(?:infer|input|output|TypeOf)<\s*typeof\s+([\w$]+)\s*>")
-_SENT = re.compile(r"(?:\b(?:zod\w*Format|zodToJsonSchema|toJSONSchema|withStructuredOutput)\(|\bschema:)\s*([\w$]+)")
+_SENT = re.compile(rf"(?:\b(?:{SENDERS})\(|\bschema:)\s*([\w$]+)")
 
 
 def read_source(text: str, root: str = "") -> Source:
@@ -38,6 +40,29 @@ def read_source(text: str, root: str = "") -> Source:
     declaration = roots[root]
     node = part(declaration, "name") or declaration
     return _source(module, node, Origin(root, module.span(declaration)), tuple(roots))
+
+
+def read_models(text: str) -> list[Source]:
+    """The schema of each constant or type that is a model in its own right. Raises DocumentError."""
+    module = ScriptModule(text)
+    with within_depth():
+        models = models_in(module)
+        if not any(each.type not in TYPES for each in models) and (unnamed := _zod_schemas(module).get(_UNNAMED)):
+            models = {unnamed: False} if unnamed.type == "call_expression" else models
+    sources: dict[Node, Source] = {}
+    for each, is_sent in models.items():
+        module.budget = Budget()  # the limit is that of one schema
+        name = part(each, "name")
+        source = _source(module, name or each, Origin(module.code(name) or _UNNAMED, module.span(each)), ())
+        if is_sent or _has_fields(source):
+            first = module.declared(name, "type")[0] if name and each.type in TYPES else each  # interfaces merge
+            sources.setdefault(first, source)
+    return list(sources.values())
+
+
+def _has_fields(source: Source) -> bool:
+    """An enum, a kind of string or a map is a piece to build with."""
+    return any(isinstance(node, dict) and node.get("properties") for _, node in walk(source.value))
 
 
 def source_of(module: ScriptModule, node: Node) -> Source:
@@ -75,9 +100,7 @@ def _zod_schemas(module: ScriptModule) -> dict[str, Node]:
 
 
 def _types(module: ScriptModule) -> dict[str, Node]:
-    declared = (
-        each for each in module.declarations if each.type in ("interface_declaration", "type_alias_declaration")
-    )
+    declared = (each for each in module.declarations if each.type in TYPES)
     return {
         module.name_of(each): each for each in declared if not _INFERRED.fullmatch(module.code(part(each, "value")))
     }
