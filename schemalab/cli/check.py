@@ -14,10 +14,11 @@ from schemalab.cli.options import helper_option, json_option, role_options, targ
 from schemalab.cli.report import (
     one_line,
 )
-from schemalab.cli.schemas import models_of, read_named
+from schemalab.cli.schemas import file_parsed, models_of, read_named
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.finding import Effect, Role
 from schemalab.doctor.helpers import native_target
+from schemalab.errors import SchemaLabError
 from schemalab.text.document import Document
 
 
@@ -80,12 +81,21 @@ def command(
         return FAULT_FOUND if checked.failing(gate) else FINE
 
     files_taken = with_folders_opened(files, only_schemas=only_schemas)
-    report = annotate_error if form == "github" else error_printer(form == "json")
+    report = _annotate_file_error if form == "github" else error_printer(form == "json")
     status = worst_status(files_taken, lambda file: check(file, read_named(file, helper=helper)), report)
     if mcp:
         from schemalab.cli.mcp import check_servers
 
-        status = max(status, check_servers(mcp, check, report))
+        status = max(status, check_servers(mcp, check, _annotate_server_error if form == "github" else report))
     for acceptance in gate.unused:
         say(one_line(f"{acceptance} matched no finding."), err=True, dim=True)
     sys.exit(status)
+
+
+def _annotate_file_error(argument: str, error: SchemaLabError) -> None:
+    annotate_error(argument, file_parsed(argument), error)
+
+
+def _annotate_server_error(title: str, error: SchemaLabError) -> None:
+    """A server's command may also be the name of a file."""
+    annotate_error(title, "", error)

@@ -19,6 +19,7 @@ from schemalab.cli.report import (
     print_route,
     tally,
 )
+from schemalab.cli.schemas import file_parsed
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.diagnose import diagnose
 from schemalab.doctor.finding import EFFECTS, Finding, Role
@@ -169,12 +170,12 @@ def _print_text(checked: CheckedFile, gate: Gate) -> None:
 
 def _print_github(checked: CheckedFile, gate: Gate) -> None:
     for model in checked.models:
-        file = model.document.file if isinstance(model.document, Source) and model.document.file else model.file
+        file = "" if model.live_tools else file_parsed(model.file)
         for target, findings in model.found.items():
             for finding in findings:
                 witness = model.witnesses[target].get(finding)
                 sentence = witness.sentence if witness else ""
-                annotate_finding(file, finding, str(target), fails=gate.fails(finding), witness=sentence)
+                annotate_finding(model.label, file, finding, str(target), fails=gate.fails(finding), witness=sentence)
             say(one_line(f"Checked {model.summary(target)}"))
 
 

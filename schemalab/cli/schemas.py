@@ -1,5 +1,6 @@
 """What `check` and `fix` are pointed at: a file, or a class or type in one, such as `models.py:Invoice`."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -26,8 +27,18 @@ def models_of(argument: str, document: Document) -> list[Document]:
     return [replace(each, file=document.file, uses_helper=document.uses_helper) for each in models] or [document]
 
 
+def file_parsed(argument: str) -> str:
+    """The file whose text an argument is read from. Standard input has none, and nor has an imported value."""
+    file, name = _split(argument)
+    return "" if file == "-" or _is_imported(file, name) else file
+
+
+def _is_imported(file: str, name: str) -> bool:
+    return bool(name and (file.endswith(".py") or (_MODULE.fullmatch(file) and not Path(file).is_file())))
+
+
 def _split(argument: str) -> tuple[str, str]:
-    named = None if Path(argument).exists() else _NAMED.fullmatch(argument)
+    named = None if os.path.exists(argument) else _NAMED.fullmatch(argument)
     return (named[1], named[2]) if named else (argument, "")
 
 
@@ -36,7 +47,7 @@ def _read(argument: str) -> Document:
     if argument != "-" and Path(argument).is_dir():
         raise SchemaLabError("this folder holds no schema, tool list, Pydantic model or Zod schema")
     file, name = _split(argument)
-    if name and (file.endswith(".py") or (_MODULE.fullmatch(file) and not Path(file).is_file())):
+    if _is_imported(file, name):
         return _imported(file, name)
     document = read_schema(read_text(file), file, name)
     return replace(document, file=file) if isinstance(document, Source) and file != "-" else document

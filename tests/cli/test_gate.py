@@ -113,6 +113,23 @@ def test_github_paths_start_at_the_top_of_the_checkout(tmp_path, monkeypatch):
     assert f"file={tmp_path.name}/ignored.json," in check("ignored.json", "--format", "github").stdout
 
 
+@pytest.mark.parametrize(
+    "name", ["-", "held.py:SCHEMA", "held:SCHEMA", "held.py:Made", "held.py:Nope", "no.json", "empty"]
+)
+def test_github_is_given_no_place_for_lines_that_are_in_no_file(name, tmp_path):
+    made = "import pydantic\nMade = pydantic.create_model('Made', n=(int, pydantic.Field(multiple_of=5)))"
+    (tmp_path / "held.py").write_text(f"SCHEMA = {FILES['ignored.json']}\n{made}")
+    (tmp_path / "empty").mkdir()
+    result = CliRunner().invoke(main, ["check", name, "--format=github"], input=FILES["ignored.json"])
+    assert re.match(rf"::(warning|error) title=[^:,]+::{re.escape(name)}: ", result.stdout)
+    assert "file=" not in result.stdout
+
+
+def test_github_is_given_the_file_of_a_named_type_that_cannot_be_read(tmp_path):
+    (tmp_path / "a.ts").write_text("\ninterface A { a: }")
+    assert check("a.ts:A", "--format=github").stdout.startswith("::error file=a.ts,line=2,")
+
+
 def test_a_name_cannot_become_a_workflow_command(tmp_path):
     (tmp_path / "a,b%.json").write_text(schema(**{"x%\r\n::stop-commands::": FIVES}))
     first, summary = check("a,b%.json", "--format", "github").stdout.splitlines()

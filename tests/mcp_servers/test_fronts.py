@@ -26,6 +26,16 @@ def test_check_gives_one_line_for_all_providers():
     assert (status, line["file"], rejected) == (1, shlex.join(WAYWARD), {("openai", "count"), ("anthropic", "count")})
 
 
+def test_github_is_given_no_file_for_a_servers_tools(tmp_path):
+    (tmp_path / "mcp.json").write_text(
+        json.dumps({"mcpServers": {"shop": {"command": WAYWARD[0], "args": WAYWARD[1:]}}})
+    )
+    for name in ("mcp.json:shop", "mcp.json", "mcp.json:nope"):
+        _, output = check("--mcp", str(tmp_path / name), "--provider", "openai", "--format", "github")
+        assert "::error title=" in output
+        assert "file=" not in output
+
+
 def test_check_of_a_server_that_dies_could_not_try_and_shows_no_key():
     status, output = check("--mcp", shlex.join([f"API_TOKEN={TOKEN}", *WAYWARD, "crash"]), "--json")
     assert (status, TOKEN in output) == (2, False)
