@@ -93,9 +93,11 @@ def _filters(session: Session, revision: tuple[int, int]) -> Filter:
 
 
 def _footer(session: Session, wanted: Filter, total: int, choice: Choice) -> None:
-    hint = "Tick one more" if len(choice.ticked) == 1 else "Click one to open it, or tick two"
+    hints = ("Click one to open it, or tick two to compare them.", "Tick one more to compare them.", "Two are ticked.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        show(quiet(f"{count(total, 'run')}. {hint} to compare them."))
+        show(quiet(f"{count(total, 'run')}. {hints[min(len(choice.ticked), 2)]}"))
+        if choice.ticked:
+            st.button("Clear ticks", size="small", on_click=state.on_click(run_table.clear_ticks))
         if total > _PAGE_SIZE:
             st.pagination(-(-total // _PAGE_SIZE), key=state.kept(_page_key(wanted), 1))
         panel = st.popover("Delete all", key="delete-all", on_change="rerun", size="small")

@@ -46,6 +46,11 @@ def choice() -> Choice:
     return kept
 
 
+def clear_ticks() -> None:
+    """The stamp stays, so that the table's last report is not taken for a new click."""
+    choice().ticked = []
+
+
 def draw(entries: Sequence[Entry], chosen: Choice) -> None:
     html = state.memo("history table", (entries, st.context.timezone_offset), lambda: _table(entries))
     frame = '<div class="sl"><div class="runs"></div></div>'

@@ -46,6 +46,13 @@ def test_a_run_is_replayed_compared_reopened_and_deleted(app, page):
     for row in (1, 0):
         do.runs(page).nth(row).get_by_role("checkbox").check()
     expect(do.main_text(page)).to_contain_text("Older: Valid")
+    for _ in range(2):
+        do.click(page, "Clear ticks")
+        expect(page.locator(".runs :checked, .runs :disabled")).to_have_count(0)
+        expect(do.main_text(page)).not_to_contain_text("Older: Valid")
+        for row in (1, 0):
+            do.runs(page).nth(row).get_by_role("checkbox").check()
+        expect(do.main_text(page)).to_contain_text("Older: Valid")
     do.fill(page, "Search", "lovelace")
     expect(do.main_text(page)).to_contain_text("1 run.")
     do.open_run(page)
