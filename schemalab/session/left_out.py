@@ -3,10 +3,12 @@
 from schemalab.client.secrets import MASK
 from schemalab.client.secrets.names import Path
 from schemalab.client.secrets.strings import strings_in
+from schemalab.conversation.turns import Text
 from schemalab.errors import SchemaLabError
 from schemalab.session.drafts import Workspace
 
-_NEVER_SENT = ("fixes", "error")
+_NEVER_SENT = ("fixes", "error", "editing")
+_RESULTS = ("edits", "saved_results")
 
 
 class LeftOut:
@@ -30,4 +32,18 @@ class LeftOut:
 
 
 def masked_fields(workspace: Workspace) -> set[Path]:
-    return {path for path, text in strings_in(workspace) if MASK in text and set(path).isdisjoint(_NEVER_SENT)}
+    """Without tool results and the model's turns: their keys are masked on arrival, and no model should get them."""
+    masked = [(path, text) for path, text in strings_in(workspace) if MASK in text]
+    prompts = _prompts(workspace) if masked else set()
+    return {
+        path
+        for path, text in masked
+        if set(path).isdisjoint(_NEVER_SENT + _RESULTS) and ("branches" not in path or text in prompts)
+    }
+
+
+def _prompts(workspace: Workspace) -> set[str]:
+    """The texts that the user has put into any conversation."""
+    drafts = [workspace.output, workspace.tools, *(work.output or work.tools for work in workspace.lessons.values())]
+    turns = (turn for draft in drafts if draft for branch in draft.conversation.branches for turn in branch)
+    return {part.text for turn in turns if turn.role != "assistant" for part in turn.parts if isinstance(part, Text)}

@@ -6,9 +6,11 @@ from msgspec.structs import replace
 from schemalab import providers
 from schemalab.client.job import Client
 from schemalab.client.secrets import MASK
+from schemalab.conversation.turns import Call, Conversation, Result, Turn
 from schemalab.history.review import Review
 from schemalab.history.store import Filter, Store
 from schemalab.importers.request_file import read_request_file
+from schemalab.providers import ENDPOINTS
 from schemalab.session import actions, examples, freshness, transfer, workspace_file
 from schemalab.session.access import Access
 from schemalab.session.drafts import OutputDraft, SchemaDraft, ToolsDraft
@@ -153,6 +155,29 @@ def test_a_prompt_that_lost_its_key_is_sent_only_once_the_user_knows(route):
         send(session, OutputDraft(prompt=f"Replace names with {MASK}"))
     prompts = [json.loads(request.body)["messages"][-1]["content"] for request in server.requests]
     assert prompts == [f"Use {MASK}", f"Replace names with {MASK}"]
+
+
+@pytest.mark.parametrize("endpoint", ENDPOINTS)
+@pytest.mark.parametrize("result", [MASK, json.dumps({"api_key": MASK, "url": f"https://a.test/?key={MASK}"})])
+@pytest.mark.parametrize(("follow_up", "is_sent"), [("Go on.", True), (f"Use {MASK}", False)])
+def test_after_a_reload_only_the_users_own_turns_are_asked_about(endpoint, result, follow_up, is_sent):
+    turns = (
+        Turn.say("user", "Go"),
+        Turn("assistant", (Call("1", "f", json.dumps({"token": MASK})),)),
+        Turn("tool", (Result("1", result),)),
+        Turn.say("assistant", f"It is {MASK}."),
+        Turn.say("user", follow_up),
+    )
+    with serve(lambda request: request.reply(completion("a"))) as server:
+        session = new_session(url=server.url, model="m", endpoint=endpoint)
+        session.workspace.tools = ToolsDraft(
+            prompt="Go", text='[{"name": "f"}]', conversation=Conversation((turns,)), saved_results={"f": result}
+        )
+        session.save()
+        reloaded = Session(session.visitor, Access())
+        send(reloaded, reloaded.workspace.tools)
+    assert ("left out" in reloaded.remarks.get("test", "")) != is_sent
+    assert [MASK.encode() in request.body for request in server.requests] == [True] * is_sent
 
 
 @pytest.mark.parametrize("key", [KEY, "swordfish"])

@@ -240,6 +240,16 @@ def test_a_workspace_holds_no_command_allowance_or_key(session):
     assert (card(elsewhere), elsewhere.visitor.mcp.by_name) == (None, {})
 
 
+def test_a_result_that_was_masked_on_arrival_is_sent_as_shown_after_a_reload(session):
+    running.start(session.visitor, have_called(session, "environment"))
+    settle(session)
+    _, [shown] = results(session)
+    assert '"API_TOKEN": "[hidden]"' in shown
+    reloaded = Session(session.visitor, Access())
+    run = send(reloaded, reloaded.workspace.tools)
+    assert (reloaded.remarks, json.loads(run.exchange.request)["messages"][-1]["content"]) == ({}, shown)
+
+
 @pytest.mark.parametrize("typed", ["uvx mcp-server-time", "file:///bin/sh", "/bin/sh", ""])
 def test_a_typed_address_is_never_a_command(typed):
     with pytest.raises(SchemaLabError, match="must look like http"):
