@@ -20,6 +20,7 @@ class _Pressed(NamedTuple):
     run_id: str
     case_id: str = ""
     said: str = ""
+    withheld: bool = False  # the answer is not expected, since it may depend on earlier turns
 
 
 def button(session: Session, scope: str, run: Run) -> None:
@@ -41,6 +42,12 @@ def outcome(session: Session, run: Run) -> None:
     if pressed.case_id in session.workspace.compare.table:
         with st.container(horizontal=True, vertical_alignment="center"):
             show(notice(pressed.said, "good"))
+            if pressed.withheld:
+                st.button(
+                    "Expect this answer",
+                    on_click=state.on_click(_keep, session, run, False, True),
+                    help="If the message is a whole question without the turns before it.",
+                )
             st.button("Open in Compare", on_click=state.on_click(_open, pressed.case_id))
     elif pressed.said and not pressed.case_id:
         show(notice(pressed.said, "bad"))
@@ -60,14 +67,17 @@ def _question(session: Session, run: Run) -> None:
         st.button("Cancel", on_click=state.on_click(state.screen().values.pop, _PRESSED, None), type="tertiary")
 
 
-def _keep(session: Session, run: Run, adopt: bool | None) -> None:
+def _keep(session: Session, run: Run, adopt: bool | None, stands_alone: bool = False) -> None:
     from schemalab.compare import keeping
 
     pressed = _Pressed(run.exchange.id)
     try:
         kept = keeping.Keepable.of(run)
         if adopt is not None or not keeping.conflict(session, kept):
-            pressed = _Pressed(run.exchange.id, *keeping.keep(session, kept, adopt=bool(adopt)))
+            case_id, said = keeping.keep(session, kept, adopt=bool(adopt), stands_alone=stands_alone)
+            row = session.workspace.compare.table[case_id]
+            withheld = kept.case.has_expectations and not (row.expect or row.calls)
+            pressed = _Pressed(run.exchange.id, case_id, said, withheld)
     except SchemaLabError as error:
         pressed = pressed._replace(said=str(error))
     state.screen().values[_PRESSED] = pressed

@@ -1,6 +1,7 @@
 """A session's drafts -> a plan, and its comparison."""
 
 import contextlib
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from schemalab.compare.plan import USUAL_MODES, Candidate, Plan
 from schemalab.compare.run import Comparison
 from schemalab.conversation.composed import Composed
 from schemalab.conversation.endpoint import Endpoint
-from schemalab.conversation.task import Task
+from schemalab.conversation.task import Settings, Task
 from schemalab.conversation.turns import Turn
 from schemalab.errors import SchemaLabError
 from schemalab.history.store import StoreError
@@ -24,6 +25,7 @@ from schemalab.session.compose import attachments_of, compose_output, compose_to
 from schemalab.session.drafts import CUSTOM, SchemaDraft, ServerDraft, Snapshot
 from schemalab.session.opening import Page
 from schemalab.session.session import Session
+from schemalab.text import jsontext
 
 Choice = tuple[str, str, str, str]  # an entry of CompareDraft.candidates
 
@@ -98,6 +100,13 @@ def earlier_turns(session: Session, page: Page) -> tuple[Turn, ...]:
     """Those that were imported with a request, and are sent before each case's prompt."""
     spoken = [turn for turn in opening_turns(getattr(session.workspace, page)) if turn.role != "system"]
     return tuple(spoken[:-1])
+
+
+def take_settings(session: Session, settings: Settings, names: Iterable[str]) -> None:
+    """Into the sidebar, where every case gets them from."""
+    for name in names:
+        value = getattr(settings, name)
+        setattr(session.workspace.server, name, (jsontext.pretty(value) if value else "") if name == "extra" else value)
 
 
 def cases_of(session: Session, task: Task) -> list[Case]:

@@ -23,7 +23,6 @@ from schemalab.session.drafts import CompareDraft, OutputDraft, SchemaDraft, Ser
 from schemalab.session.opening import PAGE_TITLES, Page
 from schemalab.session.saving import fields
 from schemalab.session.session import Session
-from schemalab.text import jsontext
 from schemalab.text.document import DocumentError, decode_text
 from schemalab.text.plural import count
 
@@ -103,7 +102,7 @@ def open_suite(session: Session, suite: Suite) -> list[str]:
         untouched = ("cases" if suite.tools else "tool_cases", "pasted", "opened")
         kept = {name: getattr(workspace.compare, name) for name in untouched}
         fields.overwrite(workspace.compare, replace(opened, threshold=suite.threshold, **kept))
-        _take_settings(workspace.server, suite.settings)
+        drafting.take_settings(session, suite.settings, Settings.__struct_fields__)
         if suite.tools:
             tools = ToolsDraft(suite.system, first.prompt, borrowed.schema, text=suite.tools.text)
             fields.overwrite(workspace.tools, replace(tools, choice=suite.tool_choice, attachments=first.attachments))
@@ -132,12 +131,6 @@ def _choose_models(session: Session, suite: Suite, draft: CompareDraft) -> list[
     notes = [f"Its models on {lacking} are left out, since that is not offered here."] if lacking else []
     is_wider = len(draft.candidates) * len(draft.endpoints) > len(offered)
     return notes + ["Here, each of its models is tried on each of its endpoints."] * is_wider
-
-
-def _take_settings(server: ServerDraft, settings: Settings) -> None:
-    for name in Settings.__struct_fields__:
-        value = getattr(settings, name)
-        setattr(server, name, (jsontext.pretty(value) if value else "") if name == "extra" else value)
 
 
 def suite_of(session: Session) -> Suite:
