@@ -66,6 +66,7 @@ class Verdict:
     status: int | None = None  # of an HTTP error
     choices: tuple["Verdict", ...] = ()  # where the reply had several
     causes: tuple[Finding, ...] = ()  # of a 200 that went wrong, likeliest first
+    is_about_access: bool = False  # by the error's words, whatever its status: the key or the account was refused
 
     @property
     def valid(self) -> bool:
@@ -106,7 +107,7 @@ class Verdict:
     @property
     def is_transport_failure(self) -> bool:
         """No whole answer came, for a reason that says nothing about the model or the schema."""
-        return self.kind in ("interrupted", "unavailable") or self.status in (401, 402, 403)
+        return self.kind in ("interrupted", "unavailable") or self.status in (401, 402, 403) or self.is_about_access
 
     def as_json(self) -> dict[str, Any]:
         fields = {"kind": self.kind, "valid": self.valid, "detail": self.detail, "advice": self.advice}

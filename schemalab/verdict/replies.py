@@ -42,7 +42,7 @@ def judge(
         case = Case(exchange, target, composed, choice, verdict.valid)
         return _with_causes(verdict, choice, causes_of(case)) if is_a_models else verdict
 
-    if failure := _judge_delivery(exchange, reply):
+    if failure := _judge_delivery(exchange, reply, target):
         return explained(failure, reply)
     asked = _Asked(composed, checks, schema_went_as_tool)
     verdicts = [_judge_ending(choice) or _with_stop(asked.judge(choice), choice) for choice in reply.choices]
@@ -143,7 +143,15 @@ def _with_stop(verdict: Verdict, reply: Reply) -> Verdict:
     return replace(verdict, detail=f"{verdict.detail} {doubt}".strip())
 
 
-def _judge_delivery(exchange: Exchange, reply: Reply) -> Verdict | None:
+def _access_advice(error: str, target: Target) -> str:
+    """Some servers answer a bad key or an empty account with a 400. "" for an error of another kind."""
+    from schemalab.doctor.request.kinds import ABOUT_THE_ACCOUNT, known_kind
+
+    kind = known_kind(error, target=target)
+    return kind.fix if kind and kind.id in (*ABOUT_THE_ACCOUNT, "error.forbidden", "error.rate-limit") else ""
+
+
+def _judge_delivery(exchange: Exchange, reply: Reply, target: Target) -> Verdict | None:
     status = exchange.status
     if status is None:
         return Verdict("interrupted" if exchange.ending == "stopped" else "unavailable", exchange.failure)
@@ -154,6 +162,8 @@ def _judge_delivery(exchange: Exchange, reply: Reply) -> Verdict | None:
         busy = status in (408, 429) or status >= 500
         remedy = _ADVICE_BY_STATUS.get(status, "The server failed. Send again later." if busy else "")
         detail = f"HTTP {status}: {reply.error}"
+        if not remedy and (advice := _access_advice(reply.error or "", target)):
+            return Verdict("rejected", detail, remedy=advice, status=status, is_about_access=True)
         return Verdict("unavailable" if busy else "rejected", detail, remedy=remedy, status=status)
     if reply.error and not (reply.text or reply.reasoning or reply.calls) and not reply.streamed:
         return Verdict("unavailable", f"HTTP {status}, but not a model's reply: {reply.error}")

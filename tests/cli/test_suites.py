@@ -145,6 +145,22 @@ def test_calls_that_could_not_be_checked_are_invalid_only_beside_a_bad_one(suite
         assert lines(run(file, server, "--json"))[0]["outcome"] == outcome
 
 
+@pytest.mark.parametrize(
+    ("error", "outcome", "status"),
+    [
+        ("API key not valid. Please pass a valid API key.", "transport", 2),
+        ("Your credit balance is too low to access the Anthropic API.", "transport", 2),
+        ("User location is not supported for the API use.", "transport", 2),
+        ("Invalid schema: 'authentication' is missing from required.", "rejected", 1),
+        ("The prompt is too long.", "rejected", 1),
+    ],
+)
+def test_a_400_about_the_key_or_the_account_is_no_failed_case(suite, error, outcome, status):
+    with serve(lambda handler: handler.reply({"error": {"message": error}}, 400)) as server:
+        result = run(suite(), server, "--json")
+    assert ([line["outcome"] for line in lines(result)], result.exit_code) == ([outcome], status)
+
+
 def test_a_case_whose_attachment_cannot_be_sent_is_no_wrong_answer(suite, tmp_path):
     stored = {"prompt": WRONG, "attachments": "s3://bucket/a.png", "expect": {"age": 36}}
     with answering() as server:
