@@ -73,12 +73,13 @@ def _download_form(session: Session) -> None:
     try:
         suite = suite_drafts.suite_of(session)
         text = suite_drafts.suite_text(session, suite)
+        warnings = [*suite_drafts.masked_in(text), *suite_drafts.lost_in_suite(session, suite)]
     except SchemaLabError as error:
         show(notice(str(error), "bad"))
         return
     show(
         quiet("One file with the cases, their attachments, the task and the models. It holds no key. Run it with:"),
         code("schemalab test suite.yaml", "text"),
-        *(notice(sentence, "warn") for sentence in suite_drafts.lost_in_suite(session, suite)),
+        *(notice(sentence, "warn") for sentence in warnings),
     )
     st.download_button("Download suite.yaml", text, "suite.yaml", "application/yaml", on_click="ignore", type="primary")

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from schemalab import wire
+from schemalab.client.secrets import MASK
 from schemalab.compare import case_drafts, drafting
 from schemalab.compare.cases import Case
 from schemalab.compare.expectations import literally
@@ -167,6 +168,9 @@ def _losses(question: Question, fields: list[str]) -> list[str]:
     found = {
         "Its messages in a row are joined into one prompt.": len(question.messages) > 1,
         "The text of its documents stands in the prompt.": question.has_documents,
+        f"A URL's signature is not saved, and {MASK} stands in its place. Attach the file itself to the case.": any(
+            MASK in each.url for each in question.case.attachments
+        ),
         f"A case has no place for {_listed([f'`{name}`' for name in left_out])}.": left_out,
     }
     return [sentence for sentence, applies in found.items() if applies]

@@ -3,6 +3,7 @@
 Everything comes as an upload. Nothing here reads the disk or imports code.
 """
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from itertools import product
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from schemalab import providers
 from schemalab.client.connection import SANDBOX
+from schemalab.client.secrets import MASK
 from schemalab.compare import case_drafts, drafting
 from schemalab.compare.case_table import is_case_table
 from schemalab.compare.cases import Case
@@ -28,6 +30,7 @@ from schemalab.text.plural import count
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json")
 _SPREADSHEET_ENDINGS = (".xlsx", ".xls", ".ods", ".numbers")
+_LINES_NAMED = 10
 
 
 def take_files(session: Session, files: Mapping[str, bytes]) -> list[str]:
@@ -171,6 +174,21 @@ def lost_in_suite(session: Session, suite: Suite) -> list[str]:
         ).imported,
     }
     return [sentence for sentence, applies in found.items() if applies]
+
+
+def masked_in(text: str) -> list[str]:
+    """A sentence on where a suite's text has a mask in place of a credential."""
+    lines = [str(number) for number, line in enumerate(text.split("\n"), 1) if MASK in line]
+    if not lines:
+        return []
+    places = (
+        f"line{'s' * (len(lines) > 1)} {', '.join(lines[:_LINES_NAMED])}{' and more' * (len(lines) > _LINES_NAMED)}"
+    )
+    said = f"Keys and the signatures of URLs are not saved, and {MASK} stands on {places}."
+    with contextlib.suppress(DocumentError):  # a mask may have broken more, which running it will name
+        if masked := read_suite(text).masked:
+            said += f" The suite will not run until line {masked[0].line} is mended. {masked[0].cause}"
+    return [said]
 
 
 def _models(session: Session) -> list[Model]:

@@ -8,7 +8,11 @@ from schemalab.errors import SchemaLabError
 
 
 def open_suite(text: str, folder: Path) -> Suite:
-    return read_suite(text, Folder(folder, _import_model))
+    """To be run, so a mask that would be sent in place of a credential is a mistake."""
+    suite = read_suite(text, Folder(folder, _import_model))
+    if suite.masked:
+        raise suite.masked[0]
+    return suite
 
 
 def _import_model(file: Path, name: str) -> Imported:

@@ -223,6 +223,36 @@ def test_a_mistake_is_found_before_anything_is_sent(suite, tmp_path):
     assert result.stderr == f"{file}:5: error: The schema has no field `aeg` here. Did you mean `age`?\n"
 
 
+SIGNED = "https://files.test/a.png?X-Amz-Signature=[hidden]"
+
+
+@pytest.mark.parametrize(
+    ("more", "place"),
+    [
+        (f"    attachments:\n      - name: a\n        url: {SIGNED}\n", ":8: error: This URL"),
+        (f"attachments:\n  - {SIGNED}\n", ":7: error: This URL"),
+        ("settings:\n  extra:\n    api_key: '[hidden]'\n", ":8: error: `api_key`"),
+        ("tools:\n  - type: mcp\n    authorization: '[hidden]'\n", ":8: error: `authorization`"),
+        (None, ":3: error: a.csv, line 2: This URL"),
+    ],
+)
+def test_a_mask_is_never_sent_for_a_credential(suite, tmp_path, more, place):
+    (tmp_path / "a.csv").write_text(f"prompt,image\nWho?,{SIGNED}\n")
+    (file := tmp_path / "s.yaml").write_text(SMALLEST + more if more else SMALLEST.split("\n  -")[0] + " a.csv")
+    with answering() as server:
+        result = run(str(file), server)
+        with pytest.raises(schemalab.SchemaLabError, match=r"s\.yaml, line \d"):
+            schemalab.run_suite(file, schemalab.connect(server.url, model="m"))
+    assert (result.exit_code, server.requests) == (2, [])
+    assert place in result.stderr
+
+
+def test_hidden_is_a_word_like_any_other_in_a_prompt_or_an_expectation(suite):
+    with answering() as server:
+        case = {"prompt": '{"age": 1, "name": "[hidden]"}', "expect": {"name": "[hidden]"}}
+        assert run(suite([case]), server).exit_code == 0
+
+
 def test_changes_follow_cases_through_reordering_and_edits(suite, tmp_path):
     named, own = {"name": "n", "expect": {"age": 36}}, {"expect": {"age": 63}}
     with answering({"a": RIGHT, "b": WRONG, "c": RIGHT, "d": RIGHT, "e": RIGHT, "f": RIGHT}) as server:

@@ -2,6 +2,7 @@ import pytest
 
 from schemalab.compare import drafting, suite_drafts
 from schemalab.compare.suite import read_suite
+from schemalab.conversation.attachments import Attachment
 from schemalab.errors import SchemaLabError
 from schemalab.session.drafts import CaseDraft
 from schemalab.session.saving import fields
@@ -116,3 +117,15 @@ def test_a_suite_moves_no_key_and_its_download_holds_none():
     suite = suite_drafts.suite_of(session)
     assert "mine.test" not in suite_drafts.suite_text(session, suite)
     assert "--base-url" in suite_drafts.lost_in_suite(session, suite)[0]
+
+
+def test_saving_says_where_a_signature_is_left_out_and_the_suite_still_opens():
+    session, signed = new_session(), Attachment.of_url(f"https://files.test/a.png?X-Amz-Signature={'ab12' * 8}")
+    assert suite_drafts.masked_in(suite_drafts.suite_text(session, suite_drafts.suite_of(session))) == []
+    session.workspace.compare.cases = {"000001": CaseDraft("Who?", attachments=(signed,))}
+    text = suite_drafts.suite_text(session, suite_drafts.suite_of(session))
+    line = text.partition("[hidden]")[0].count("\n") + 1
+    assert f"will not run until line {line} is mended" in suite_drafts.masked_in(text)[0]
+    suite_drafts.take_files(elsewhere := new_session(), {"suite.yaml": text.encode()})
+    with pytest.raises(SchemaLabError, match="left out"):
+        drafting.start(elsewhere)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from schemalab import limits
+from schemalab.client.secrets import MASK
 from schemalab.compare.case_table import read_case_table
 from schemalab.compare.cases import Case
 from schemalab.compare.expectations import ExpectationError
@@ -24,6 +25,11 @@ _CASE_HINTS = {
     "expect_calls": "Did you mean `calls`?",
 }
 _ATTACHMENT_KEYS = ("url", "path", "base64", "name", "media_type", "detail")
+_MASKED = f"This URL was saved with {MASK} in place of its signature or key. Attach the file itself, or a whole URL."
+
+
+def _is_masked(attachment: Attachment) -> bool:
+    return MASK in attachment.url
 
 
 class CaseReader:
@@ -33,13 +39,17 @@ class CaseReader:
         self._task, self._files = task, files
         self._attached: dict[str, Attachment] = {}
         self.notes: list[str] = []
+        self.masked: list[DocumentError] = []  # URLs that were saved without their credential
 
     def read(self, entry: Entry, shared: Entry | None) -> list[Case]:
         """Every case gets the `shared` attachments before its own."""
         common = self._attachments(shared)
         if isinstance(entry.value, str):
             with entry.blamed(entry.value):
-                cases = self._table(entry.value)
+                rows = self._table(entry.value)
+            cases = [case for _, case in rows]
+            masked = (line for line, case in rows if any(map(_is_masked, case.attachments)))
+            self.masked += (entry.error(f"{entry.value}, line {line}: {_MASKED}") for line in masked)
         elif isinstance(entry.value, list):
             with entry.blamed():
                 _check_count(len(entry.value))
@@ -82,12 +92,12 @@ class CaseReader:
             cases.append((row.line, Case(row.prompt, row.name, row.expect, row.calls, attachments)))
         return cases
 
-    def _table(self, file: str) -> list[Case]:
+    def _table(self, file: str) -> list[tuple[int, Case]]:
         rows = self.rows(decode_text(self._files.read(file, limits.CASE_TABLE_BYTES)), file)
         for line, case in rows:
             with _at_line(line):
                 case.check(self._task)
-        return [case for _, case in rows]
+        return rows
 
     def _attachments(self, entry: Entry | None) -> tuple[Attachment, ...]:
         return tuple(map(self._attachment_entry, entry.items() if entry else ()))
@@ -104,6 +114,8 @@ class CaseReader:
                 found = self._attachment(given["path"])
             else:
                 found = Attachment.of_url(given.get("url", f"data:;base64,{given.get('base64')}"))
+        if _is_masked(found):
+            self.masked.append(entry.error(_MASKED, "/url" if "url" in given else ""))
         described = {key: given[key] for key in ("name", "detail") if key in given}
         return replace(found, **described, media_type=given.get("media_type", found.media_type))
 

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field, replace
 from msgspec import Struct
 
 from schemalab.client.batch import check_budget
-from schemalab.client.secrets import left_out
 from schemalab.compare.cases import Case
 from schemalab.compare.plan import Candidate, Plan
 from schemalab.conversation.endpoint import Endpoint
 from schemalab.conversation.task import Output, Settings, Task, ToolChoice
-from schemalab.errors import SchemaLabError
 from schemalab.session.compose import with_prompts
-from schemalab.text.document import Document
+from schemalab.text.document import Document, DocumentError
 from schemalab.verdict import Check
 from schemalab.wire.tools import read_tools
 
@@ -46,6 +44,7 @@ class Suite:
     threshold: float = 1.0  # the share of requests that must pass, in every cell
     checks: Mapping[str, Check] = field(default_factory=dict)  # the validators of an imported model
     notes: Sequence[str] = ()  # what was assumed in reading its file of cases
+    masked: Sequence[DocumentError] = ()  # where a credential was left out in saving: it opens, but cannot be run
 
     @property
     def task(self) -> Task:
@@ -55,8 +54,6 @@ class Suite:
         return Task(with_prompts((), self.system, "", last=True), output, tools, self.tool_choice, self.settings)
 
     def plan(self, candidates: Sequence[Candidate]) -> Plan:
-        if masked := left_out(self.settings.extra):
-            raise SchemaLabError(f"The extra field `{masked[0][-1]}` was saved without its key. Remove it.")
         plan = Plan.of(self.task, self.cases, candidates, self.modes, self.repeats, self.schema)
         check_budget(plan.requests)
         return replace(plan, checks=self.checks)

@@ -1,7 +1,7 @@
 """A suite's text -> a Suite. Every mistake names its line."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import msgspec
 
 from schemalab import limits, providers
 from schemalab.client.connection import SANDBOX
-from schemalab.client.secrets import credentials_in
+from schemalab.client.secrets import credentials_in, left_out
 from schemalab.compare.plan import MODES
 from schemalab.compare.suite.case_list import CaseReader
 from schemalab.compare.suite.entry import Entry
@@ -57,7 +57,8 @@ def read_suite(text: str, files: Files | None = None) -> Suite:
         raise root.error("A suite needs a `schema` or `tools`, to judge its answers by.")
     suite = _with_tools(_with_schema(Suite((), **_options(given)), given, files), given, files)
     reader = CaseReader(suite.task, files)
-    return replace(suite, cases=reader.read(given["cases"], given.get("attachments")), notes=reader.notes)
+    cases = reader.read(given["cases"], given.get("attachments"))
+    return replace(suite, cases=cases, notes=reader.notes, masked=[*_masked_fields(given), *reader.masked])
 
 
 def read_threshold(given: object) -> float:
@@ -66,6 +67,14 @@ def read_threshold(given: object) -> float:
         if 0 <= (share := float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)) <= 1:
             return share
     raise SchemaLabError("The threshold is a share from 0 to 1, such as 0.9, or a percentage, such as 90%.")
+
+
+def _masked_fields(given: dict[str, Entry]) -> Iterator[DocumentError]:
+    """Prompts and expectations are passed over, since anybody may write [hidden] in one."""
+    for entry in (each for key in ("settings", "tools") if key in given for each in given[key].items()):
+        for path in left_out({"body": entry.value}):
+            cause = f"`{path[-1]}` was saved without its key. A suite holds none, so remove it."
+            yield entry.error(cause, "".join(pointer.child("", step) for step in path[1:]))
 
 
 def _check_version(root: Entry) -> None:
