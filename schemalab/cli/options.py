@@ -30,11 +30,14 @@ def _only_one(context: click.Context, option: click.Parameter, values: tuple[str
 _PROVIDER: dict[str, Any] = {"type": click.Choice(providers.names()), "multiple": True}
 _ENDPOINT: dict[str, Any] = {"type": click.Choice(providers.ENDPOINTS), "multiple": True}
 
+
+def provider_option_with(help: str) -> Callable[[Any], Any]:
+    return click.option("--provider", **_PROVIDER, callback=_only_one, help=help)
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, and nothing else.")
 endpoint_option = click.option("--endpoint", **_ENDPOINT, callback=_only_one, help="The wire format.")
-provider_option = click.option(
-    "--provider", **_PROVIDER, callback=_only_one, help="Whose rules apply. [default: the one at that address]"
-)
+provider_option = provider_option_with("Whose rules apply. [default: the one at that address]")
 
 target_options = _stack(
     click.option("--provider", **_PROVIDER, callback=_only_one, help="Whose rules apply. [default: shannon]"),

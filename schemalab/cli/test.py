@@ -11,7 +11,7 @@ from msgspec import structs
 
 from schemalab import limits, providers
 from schemalab.cli.console import COULD_NOT_TRY, FAULT_FOUND, FINE, for_each_file, read_text, say, say_json
-from schemalab.cli.options import json_option, server_options
+from schemalab.cli.options import json_option, provider_option_with, server_options
 from schemalab.cli.server import client_for
 from schemalab.cli.suite_report import print_results
 from schemalab.client.connection import SANDBOX, Connection
@@ -38,6 +38,7 @@ _PROGRESS_LINES = 10  # in a log, where a line cannot be redrawn
 @click.command("test")
 @click.argument("file", metavar="SUITE")
 @server_options
+@provider_option_with("Whose rules apply at --base-url. [default: the suite's, or the one at that address]")
 @click.option("--model", "models", multiple=True, metavar="ID", help="In place of the suite's. May be repeated.")
 @click.option("--threshold", metavar="SHARE", help="That must pass, such as 0.9 or 90%. [default: the suite's, or all]")
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write a JUnit report to this file.")
@@ -49,6 +50,7 @@ def command(
     base_url: str | None,
     endpoint: Endpoint | None,
     key_env: str | None,
+    provider: str | None,
     models: tuple[str, ...],
     threshold: str | None,
     junit: Path | None,
@@ -61,6 +63,8 @@ def command(
     Exit status: 0 passed, 1 below the threshold, 2 could not try or some requests got no answer that could be
     checked. Ctrl+C stops and keeps what has finished.
     """
+    if provider and not base_url:
+        raise click.UsageError("--provider says whose rules apply at --base-url, so give that too.")
 
     def test(file: str) -> int:
         keyring, stdout = Keyring(), sys.stdout
@@ -73,7 +77,7 @@ def command(
             suite = open_suite(read_text(file, limits.REQUEST_BYTES), Path(file).parent)
             needed = suite.threshold if threshold is None else read_threshold(threshold)
             chosen = _chosen(suite.models, models, endpoint)
-            plan = suite.plan(candidates_for(chosen, _server(base_url, key_env, chosen), keyring))
+            plan = suite.plan(candidates_for(chosen, _server(base_url, key_env, chosen), keyring, provider))
             earlier = _earlier(since) if since else []
             _write(junit, b"")  # no request is spent on a report that cannot be kept, and none is left from before
             _announce(plan, suite.notes)

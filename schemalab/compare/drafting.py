@@ -74,7 +74,7 @@ def endpoints_offered(session: Session) -> list[Endpoint]:
     found = set(endpoints_of(session))
     with contextlib.suppress(SchemaLabError):
         for choice in chosen(session):
-            found.update(session.catalogue.endpoints(_server(session, choice)))
+            found.update(session.catalogue.endpoints(server_of(session, choice)))
     return [endpoint for endpoint in providers.ENDPOINTS if endpoint in found]
 
 
@@ -127,7 +127,7 @@ def basis_now(session: Session) -> Basis:
     """Modes, endpoints and repeats are left out: each row of the results names its own."""
     workspace = session.workspace
     try:
-        servers = [_server(session, choice) for choice in chosen(session)]
+        servers = [server_of(session, choice) for choice in chosen(session)]
     except SchemaLabError:  # the sidebar's address is no URL
         servers = [workspace.server]
     source = getattr(workspace, workspace.compare.page)
@@ -182,7 +182,7 @@ def _schema(session: Session, page: Page) -> SchemaDraft:
     return replace(schema, mode="json_schema" if page == "output" else schema.mode, fixes=[])
 
 
-def _server(session: Session, choice: Choice) -> ServerDraft:
+def server_of(session: Session, choice: Choice) -> ServerDraft:
     preset, base_url, rules, model = choice
     sidebar = replace(session.workspace.server, detected_model="")
     if base_url and base_url == session.catalogue.origin(sidebar):  # saved with a mask, and since pasted again
@@ -193,7 +193,7 @@ def _server(session: Session, choice: Choice) -> ServerDraft:
 def _candidates(session: Session, choice: Choice) -> list[Candidate]:
     candidates, schema = [], _schema(session, session.workspace.compare.page)
     for endpoint in endpoints_of(session):
-        server = replace(_server(session, choice), endpoint=endpoint)
+        server = replace(server_of(session, choice), endpoint=endpoint)
         try:
             client = session.client("compare", server, Snapshot(server, compared=schema))
         except SchemaLabError as error:

@@ -21,7 +21,7 @@ from schemalab.compare.suite.case_list import CaseReader
 from schemalab.conversation.task import Settings, Task
 from schemalab.errors import SchemaLabError
 from schemalab.session.attaching import check_room
-from schemalab.session.drafts import CompareDraft, OutputDraft, SchemaDraft, ServerDraft, ToolsDraft
+from schemalab.session.drafts import CUSTOM, CompareDraft, OutputDraft, SchemaDraft, ServerDraft, ToolsDraft
 from schemalab.session.opening import PAGE_TITLES, Page
 from schemalab.session.saving import fields
 from schemalab.session.session import Session
@@ -123,15 +123,22 @@ def _choose_models(session: Session, suite: Suite, draft: CompareDraft) -> list[
     """A provider stands for its preset at the preset's own address. A model without one goes to the sidebar's."""
     server, presets = session.workspace.server, session.access.presets()
     offered = [model for model in suite.models if model.provider in ("", *presets)]
+    other_rules: dict[str, None] = {}
     for model in offered:
         place = ServerDraft(model.provider) if model.provider else server
         name = model.model or session.catalogue.model(place)
         choice = (model.provider, "", "", name) if model.provider else drafting.choice_of(session, name)
+        if model.rules and model.rules != session.access.facts(server).name:
+            if server.preset == CUSTOM and server.rules == providers.GENERIC:
+                choice = (*choice[:2], model.rules, name)
+            else:
+                other_rules[providers.load(model.rules).label] = None
         endpoint = model.endpoint or session.access.facts(place).usual_endpoint(name)
         draft.candidates = list(dict.fromkeys([*draft.candidates, choice]))
         draft.endpoints = list(dict.fromkeys([*draft.endpoints, endpoint]))
     lacking = ", ".join(dict.fromkeys(model.provider for model in suite.models if model not in offered))
     notes = [f"Its models on {lacking} are left out, since that is not offered here."] if lacking else []
+    notes += (f"It was made for {label}'s rules, and here it follows the sidebar's." for label in other_rules)
     is_wider = len(draft.candidates) * len(draft.endpoints) > len(offered)
     return notes + ["Here, each of its models is tried on each of its endpoints."] * is_wider
 
@@ -164,10 +171,12 @@ def suite_text(session: Session, suite: Suite) -> str:
 def lost_in_suite(session: Session, suite: Suite) -> list[str]:
     """Sentences on what the page sends and a suite cannot hold."""
     page = session.workspace.compare.page
+    unreasoning = ", ".join(_cannot_reason(session)) if suite.settings.reasoning not in (None, "default") else ""
     found = {
         "A suite holds no address, so add --base-url, and --key-env if the server needs a key.": any(
             not model.provider for model in suite.models
         ),
+        f"It sends the reasoning setting to {unreasoning} too, which its server says cannot reason.": unreasoning,
         "It leaves out the imported turns that come before each prompt here.": drafting.earlier_turns(session, page),
         "It leaves out any field of the imported request that the pages do not show.": getattr(
             session.workspace, page
@@ -181,9 +190,8 @@ def masked_in(text: str) -> list[str]:
     lines = [str(number) for number, line in enumerate(text.split("\n"), 1) if MASK in line]
     if not lines:
         return []
-    places = (
-        f"line{'s' * (len(lines) > 1)} {', '.join(lines[:_LINES_NAMED])}{' and more' * (len(lines) > _LINES_NAMED)}"
-    )
+    listed = ", ".join(lines[:_LINES_NAMED]) + " and more" * (len(lines) > _LINES_NAMED)
+    places = f"line{'s' * (len(lines) > 1)} {listed}"
     said = f"Keys and the signatures of URLs are not saved, and {MASK} stands on {places}."
     with contextlib.suppress(DocumentError):  # a mask may have broken more, which running it will name
         if masked := read_suite(text).masked:
@@ -192,9 +200,19 @@ def masked_in(text: str) -> list[str]:
 
 
 def _models(session: Session) -> list[Model]:
-    """Only a preset at its own address can be named."""
-    named = () if session.access.host else providers.names()
-    return [
-        Model(preset if preset in (SANDBOX, *named) and not base_url else "", model, endpoint)
-        for (preset, base_url, _, model), endpoint in product(drafting.chosen(session), drafting.endpoints_of(session))
-    ]
+    """Only a preset at its own address can be named. Any other server leaves its rules."""
+    named = (SANDBOX, *(() if session.access.host else providers.names()))
+    models = []
+    for choice, endpoint in product(drafting.chosen(session), drafting.endpoints_of(session)):
+        preset, base_url, _, model = choice
+        if preset in named and not base_url:
+            models.append(Model(preset, model, endpoint))
+        else:
+            models.append(Model("", model, endpoint, session.access.facts(drafting.server_of(session, choice)).name))
+    return models
+
+
+def _cannot_reason(session: Session) -> list[str]:
+    """By their server's model list, which a suite's run does not fetch."""
+    targets = (session.catalogue.target(drafting.server_of(session, choice)) for choice in drafting.chosen(session))
+    return [target.model for target in targets if target.reported.reasoning is False]

@@ -74,15 +74,24 @@ def connect(
             url,
             key or "",
         )
-    lab = Lab(replace(connection, headers=tuple((headers or {}).items()), keyring=KEYRING), ServerDraft())
+    connection = replace(connection, headers=tuple((headers or {}).items()), keyring=KEYRING)
+    lab = Lab(connection, ServerDraft(), guesses_provider=not provider and server not in (SANDBOX, *providers.names()))
     return lab.using(**{"model": providers.load(connection.provider).default_model} | settings)
 
 
 class Lab:
     """A connection with a model, an endpoint and sampling settings. `connect` makes one."""
 
-    def __init__(self, connection: Connection, server: ServerDraft, *, keeps_endpoint: bool = False) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        server: ServerDraft,
+        *,
+        keeps_endpoint: bool = False,
+        guesses_provider: bool = False,
+    ) -> None:
         self._connection = connection
+        self._guesses_provider = guesses_provider  # from its URL, so a suite may know better
         self._keeps_endpoint = keeps_endpoint  # until the user names one, it is the model's usual one
         self._server = server
         target = providers.target(connection.provider, server.model, server.endpoint)
@@ -105,7 +114,7 @@ class Lab:
             raise SchemaLabError(f"A setting is wrong: {error}.") from None
         if not (keeps_endpoint := self._keeps_endpoint or "endpoint" in settings):
             server.endpoint = providers.target(self._connection.provider, server.model).endpoint
-        lab = Lab(self._connection, server, keeps_endpoint=keeps_endpoint)
+        lab = Lab(self._connection, server, keeps_endpoint=keeps_endpoint, guesses_provider=self._guesses_provider)
         if remark := wire.reasoning_remark(read_settings(server), lab._target):
             warnings.warn(remark, stacklevel=2)
         return lab

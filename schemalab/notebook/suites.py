@@ -3,9 +3,11 @@
 import os
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+from msgspec import structs
 
 from schemalab import limits
 from schemalab.client.job import Client
@@ -17,7 +19,7 @@ from schemalab.compare.plan import Candidate
 from schemalab.compare.rates import field_rates
 from schemalab.compare.records import read_marks
 from schemalab.compare.suite import Model
-from schemalab.compare.suite.servers import candidates_for
+from schemalab.compare.suite.servers import candidates_for, rules_at
 from schemalab.errors import SchemaLabError
 from schemalab.notebook.comparing import follow_comparison, without_keys
 from schemalab.notebook.inputs import read_file
@@ -96,12 +98,22 @@ def run_suite(
     chosen = [labs] if isinstance(labs, Lab) else labs
     if not chosen and not all(model.provider for model in suite.models or [Model()]):
         raise SchemaLabError("The suite names no `provider` for its models, so give it a lab to run on.")
-    given = [Candidate(Client(lab._connection), lab._target) for lab in chosen]
+    given = [_candidate(lab, suite.models) for lab in chosen]
     plan = suite.plan(given or candidates_for(suite.models, None, KEYRING))
     for note in (*suite.notes, *plan.warnings()):
         warnings.warn(note, stacklevel=2)
     results = follow_comparison(plan, concurrency, _marks_of(since))
     return SuiteRun(Gate(results, suite.threshold), file.stem)
+
+
+def _candidate(lab: Lab, models: Sequence[Model]) -> Candidate:
+    """A lab that is only a URL follows the suite's rules for its model, or those that all the suite's models share."""
+    connection, target = lab._connection, lab._target
+    alike = [each for each in models if each.model == target.model] or models
+    if lab._guesses_provider and len({each.follows for each in alike}) == 1:
+        provider = rules_at(connection, alike[0])
+        connection, target = replace(connection, provider=provider), structs.replace(target, provider=provider)
+    return Candidate(Client(connection), target)
 
 
 def _marks_of(since: SuiteRun | str | os.PathLike[str] | None) -> list[Mark]:

@@ -12,9 +12,15 @@ from msgspec.structs import replace
 import schemalab
 from schemalab import providers
 from schemalab.cli import main
+from schemalab.client.connection import Connection
+from schemalab.compare import drafting, suite_drafts
 from schemalab.compare.records import read_marks
+from schemalab.compare.suite import Model
+from schemalab.compare.suite.servers import rules_at
 from schemalab.schema.worktime import TooCostlyError
+from schemalab.session.drafts import CUSTOM
 from tests.servers import completion, serve
+from tests.sessions import new_session
 
 PERSON = {"type": "object", "properties": {"name": {"type": "string"}, "age": {"type": "integer"}}, "required": ["age"]}
 SMALLEST = """\
@@ -317,6 +323,39 @@ def test_a_key_goes_only_to_its_provider_or_where_the_command_says(suite, monkey
         assert run(file, named, "--key-env", "OTHER", **keys).exit_code == 0
     assert [each.headers["authorization"] for each in own.requests] == [f"Bearer {KEY}"]
     assert [each.headers["authorization"] for each in named.requests] == [None, "Bearer another-secret-1"]
+
+
+@pytest.mark.parametrize(("preset", "rules"), [("vllm", "generic"), (CUSTOM, "vllm"), ("openai", "generic")])
+def test_a_saved_suite_sends_what_the_app_sends_and_no_key(tmp_path, monkeypatch, preset, rules):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with answering() as server:
+        settings = {"preset": preset, "rules": rules, "model": "m", "reasoning": "off", "max_tokens": 9}
+        session = new_session(url=server.url, **settings)
+        session.workspace.compare.modes, session.workspace.compare.repeats = ["json_schema"], 1
+        (file := tmp_path / "s.yaml").write_text(suite_drafts.suite_text(session, suite_drafts.suite_of(session)))
+        plan = drafting.plan_of(session)
+        assert "--base-url" in run(str(file), None).stderr  # and not to the provider's own address
+        run(str(file), server)
+        schemalab.run_suite(file, schemalab.connect(server.url, model="m"))
+        run(str(file), server, "--provider", "generic")
+        schemalab.run_suite(file, schemalab.connect(server.url, model="m", provider="generic"))
+    apps, bodies = plan.encode(*plan.cells).body, [json.loads(each.body) for each in server.requests]
+    assert [body == apps for body in bodies] == [True, True, False, False]
+    assert {each.headers["authorization"] for each in server.requests} == {None}
+    suite_drafts.take_files(elsewhere := new_session(url=server.url), {"s.yaml": file.read_bytes()})
+    assert (reopened := drafting.plan_of(elsewhere)).encode(*reopened.cells).body == apps
+
+
+def test_a_providers_rules_hold_at_another_address(suite):
+    file = suite([RIGHT], models=[{"provider": "vllm", "model": "m"}], settings={"reasoning": "off"})
+    with answering() as server:
+        assert "vLLM" in run(file, server).stdout
+        assert run(file, None, "--provider", "vllm").exit_code == 2
+    assert [json.loads(each.body)["chat_template_kwargs"] for each in server.requests] == [{"enable_thinking": False}]
+
+
+def test_a_hosted_providers_address_outranks_the_suites_rules():
+    assert rules_at(Connection("", "groq", providers.load("groq").base_url), Model(rules="vllm")) == "groq"
 
 
 def test_the_sandbox_runs_only_a_suite_that_names_it_and_says_that_it_is_simulated(suite):

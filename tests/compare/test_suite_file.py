@@ -106,6 +106,7 @@ def test_no_key_is_written_but_a_field_named_like_one_is_data():
         (f"{HEAD}temperature: 0\n{CASES}", 3, "under `settings`"),
         (f"{HEAD}threshold: 90\n{CASES}", 3, "90%"),
         (f"{HEAD}modes:\n  - prompt\n  - json-schema\n{CASES}", 5, "`json_schema`"),
+        (f"{HEAD}models:\n  - provider: openai\n    rules: vllm\n{CASES}", 5, "own rules"),
         (f"{HEAD}models:\n  - provider: opnai\n{CASES}", 4, "`openai`"),
         (f"{HEAD}base_url: http://a\n{CASES}", 3, "no address"),
         (f"{HEAD}models:\n  - provider: openai\n    key_env: HOME\n{CASES}", 5, "no key"),

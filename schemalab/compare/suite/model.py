@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from msgspec import Struct
 
 from schemalab.client.batch import check_budget
+from schemalab.client.connection import SANDBOX
 from schemalab.compare.cases import Case
 from schemalab.compare.plan import Candidate, Plan
 from schemalab.conversation.endpoint import Endpoint
@@ -24,6 +25,12 @@ class Model(Struct, frozen=True, omit_defaults=True):
     provider: str = ""  # a preset's name, or the sandbox's
     model: str = ""
     endpoint: Endpoint | None = None
+    rules: str = ""  # in place of a provider: whose rules hold at a server that the suite does not name
+
+    @property
+    def follows(self) -> str:
+        """The provider whose rules and spellings it wants at any address, or "". That brings no address and no key."""
+        return self.rules or ("" if self.provider == SANDBOX else self.provider)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ _NO_SERVER = dict.fromkeys(
 _HINTS = (
     _NO_SERVER
     | dict.fromkeys(_SETTINGS, "It goes under `settings`.")
-    | dict.fromkeys(("provider", "endpoint"), "It goes under `models`.")
+    | dict.fromkeys(("provider", "endpoint", "rules"), "It goes under `models`.")
     | dict.fromkeys(("prompt", "expect", "calls"), "It belongs to a case: indent it under `cases`.")
     | {"tests": "Did you mean `cases`?"}
 )
@@ -163,10 +163,13 @@ def _model(entry: Entry) -> Model:
     if not isinstance(entry.value, dict):
         return Model(model=entry.text())
     given = entry.members(Model.__struct_fields__, _NO_SERVER | {"id": "Did you mean `model`?"})
+    if "provider" in given and "rules" in given:
+        raise given["rules"].error("A `provider` has its own rules. Give `rules` alone for a server of your own.")
     return Model(
         given["provider"].one_of([SANDBOX, *providers.names()], "provider") if "provider" in given else "",
         given["model"].text() if "model" in given else "",
         given["endpoint"].one_of(providers.ENDPOINTS, "endpoint") if "endpoint" in given else None,
+        given["rules"].one_of(providers.names(), "provider") if "rules" in given else "",
     )
 
 
