@@ -239,3 +239,9 @@ def test_a_call_that_was_sent_back_is_not_expected_nor_an_answer_made_of_results
     with_tools = keeping.Keepable.of(watched(session, Task(turns, tools=(Tool("find", "Finds.", SCHEMA),))))
     assert with_tools.case.calls == [{"name": "find", "arguments": json.loads(SAYS)}]
     assert keeping.Keepable.of(watched(session, Task(turns, Output("json_schema", SCHEMA)))).case == Case("Find 007.")
+
+
+def test_a_url_that_lost_its_signature_is_pointed_out():
+    signed = {"type": "image", "source": {"type": "url", "url": f"https://a.test/a.png?X-Amz-Signature={'ab12' * 8}"}}
+    session = new_session()
+    assert "signature is not saved" in keep(session, watched(session, asking(WHICH, signed), "messages"))

@@ -129,3 +129,12 @@ def test_saving_says_where_a_signature_is_left_out_and_the_suite_still_opens():
     suite_drafts.take_files(elsewhere := new_session(), {"suite.yaml": text.encode()})
     with pytest.raises(SchemaLabError, match="left out"):
         drafting.start(elsewhere)
+
+
+def test_a_kept_file_that_is_no_image_or_pdf_comes_back_from_its_suite():
+    session, table = new_session(), Attachment("text/csv", "YSxiCjEsMgo=", name="table")
+    session.workspace.compare.cases = {"000001": CaseDraft("Sum it.", attachments=(table,))}
+    text = suite_drafts.suite_text(session, suite_drafts.suite_of(session))
+    assert read_suite(text).cases[0].attachments == (table,)
+    with pytest.raises(SchemaLabError, match=r"line \d+: The base64 is damaged"):
+        read_suite(text.replace("YSxiCjEsMgo=", "Y"))

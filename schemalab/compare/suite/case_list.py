@@ -1,5 +1,6 @@
 """A suite's `cases`: a list, or the path of a CSV or JSON Lines file."""
 
+import base64
 import contextlib
 from collections.abc import Iterator
 
@@ -12,7 +13,7 @@ from schemalab.compare.cases import Case
 from schemalab.compare.expectations import ExpectationError
 from schemalab.compare.suite.entry import Entry
 from schemalab.compare.suite.files import Files, beside
-from schemalab.conversation.attachments import Attachment, check_count
+from schemalab.conversation.attachments import PDF, Attachment, check_count
 from schemalab.conversation.task import Task
 from schemalab.errors import SchemaLabError
 from schemalab.text.document import DocumentError, decode_text
@@ -112,6 +113,8 @@ class CaseReader:
         with entry.blamed():
             if "path" in given:
                 found = self._attachment(given["path"])
+            elif "base64" in given and not given.get("media_type", PDF).startswith((PDF, "image/")):
+                found = _other_file(given["base64"], given["media_type"])
             else:
                 found = Attachment.of_url(given.get("url", f"data:;base64,{given.get('base64')}"))
         if _is_masked(found):
@@ -132,6 +135,18 @@ class CaseReader:
                 limit = limits.describe_size(limits.WORKSPACE_BYTES)
                 raise SchemaLabError(f"Together, the suite's attachments are larger than the limit of {limit}.")
         return self._attached[path]
+
+
+def _other_file(text: str, media_type: str) -> Attachment:
+    """Such as the CSV or the recording that a kept run had. Its content does not tell its type."""
+    try:
+        data = base64.b64decode(text)
+    except ValueError:
+        data = b""
+    if not 0 < len(data) <= limits.ATTACHMENT_BYTES:
+        limit = limits.describe_size(limits.ATTACHMENT_BYTES)
+        raise SchemaLabError(f"The base64 is damaged, empty, or larger than the limit of {limit} for an attachment.")
+    return Attachment(media_type, base64.b64encode(data).decode())
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ import msgspec
 from schemalab.client.secrets import Keyring
 from schemalab.compare.cases import Case
 from schemalab.compare.suite.model import VERSION, Suite
-from schemalab.conversation.attachments import Attachment
+from schemalab.conversation.attachments import PDF, Attachment
 from schemalab.conversation.task import Settings, ToolChoice
 from schemalab.errors import SchemaLabError
 from schemalab.text.document import Document, DocumentError, Source, parse_request
@@ -87,7 +87,9 @@ def _attachment(attachment: Attachment, files: FileSource) -> dict[str, str]:
     if attachment.url:
         source = {"url": Keyring().hide(attachment.url), "media_type": attachment.media_type}
     elif data := attachment.content(files):
-        source = {"base64": base64.encodebytes(data).decode()}
+        is_told_by_content = attachment.is_image or attachment.media_type == PDF
+        media_type = "" if is_told_by_content else attachment.media_type
+        source = {"media_type": media_type, "base64": base64.encodebytes(data).decode()}
     else:
         raise SchemaLabError(f"A suite cannot hold {attachment.title}, whose content is not here. Attach it again.")
     return {
