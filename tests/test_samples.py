@@ -168,6 +168,14 @@ def test_version_3_keeps_its_conversations_and_they_can_go_on(tmp_path):
     assert listed(store) == [("Third", 3), ("Second", 2), ("First", 1), ("Alone", 1)]
 
 
+def test_version_5_lists_each_run_s_cause(tmp_path):
+    store = Store.open(Path(shutil.copy(SAMPLES / "history-5.sqlite3", tmp_path)))
+    assert [(entry.verdict, entry.cause) for entry in store.find(Filter())[0]] == [
+        ("valid", "reply.reasoning-in-answer"),
+        ("valid", ""),
+    ]
+
+
 @pytest.mark.parametrize("name", ["workspace-3.json", "link-3.txt", "history-4.sqlite3"])
 def test_attachments_open_whole(tmp_path, name):
     if name.startswith("history"):

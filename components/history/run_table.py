@@ -82,11 +82,20 @@ def _rows(entries: Sequence[Entry]) -> Iterator[Markup]:
                 place="goes-on" if position < len(rounds) - 1 else "",
                 name=f"the run of {when(entry.started)}, {title}",
                 when=Markup('<span class="day">{}</span> {}').format(*when(entry.started).split()),
-                verdict=tag(title, _TONES.get(entry.verdict, "note")),
+                verdict=_verdict(entry, title),
                 round=Markup("<span>{}</span>").format(entry.round),
                 prompt=entry.prompt,
                 others=join(Markup("<td>{}</td>").format(cell) for cell in others),
             )
+
+
+def _verdict(entry: Entry, title: str) -> Markup:
+    """Green is for a reply that has no cause."""
+    tone = _TONES.get(entry.verdict, "note")
+    if not entry.cause:
+        return tag(title, tone)
+    named = Markup(' <span class="quiet">{}</span>').format(entry.cause.partition(".")[2])
+    return tag(title, "warn" if tone == "good" else tone) + named
 
 
 @cache

@@ -41,5 +41,6 @@ MIGRATIONS = (
             for name in ("digest", "run", "field", "version", "note")
         ),
     ),
+    ("ALTER TABLE runs ADD COLUMN cause TEXT NOT NULL DEFAULT ''",),
 )
 VERSION = len(MIGRATIONS)

@@ -40,6 +40,7 @@ class Entry(NamedTuple):
     prompt: str
     conversation: int  # the same in all its rounds
     round: int
+    cause: str  # the rule of its verdict's likeliest cause, if it has one
 
 
 class Recorded(NamedTuple):
@@ -140,11 +141,13 @@ class Store:
         exchange, texts = review.exchange, _Texts.of(review, snapshot, self.files)
         row = (exchange.id, exchange.started, source, exchange.connection, mend(review.target.model), exchange.endpoint)
         sought, left = marks_sought(review), set(marks_left(review))
+        cause = next((each.rule for each in review.verdict.causes), "")
+        listed = (review.verdict.kind, exchange.simulated, exchange.seconds, texts.prompt, texts.size)
         with self.writing() as database:
             place = _place_in_conversation(database, source, sought)
             number = database.execute(
-                "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*row, review.verdict.kind, exchange.simulated, exchange.seconds, texts.prompt, texts.size, *place),
+                "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*row, *listed, *place, cause),
             ).lastrowid
             database.execute(
                 "INSERT INTO contents VALUES (?, ?, ?, ?)", (number, texts.search, texts.snapshot, texts.packed)

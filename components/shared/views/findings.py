@@ -47,9 +47,12 @@ def causes_view(explanation: "Explanation", lines: list[str], *, rejections_only
     findings = [each for each in explanation.findings if each.effect == "rejected" or not rejections_only]
     unknown = "We do not recognise this error. Shrinking can find the part of the request that causes it."
     parts = [] if explanation.recognised else [notice(unknown, "warn")]
-    if findings and (explanation.error_message or findings[0].effect != "note"):
+    # A note that has an error's wording is about a refusal that we cannot be sure of.
+    if findings and (explanation.error_message or findings[0].effect != "note" or findings[0].errors):
         first, *findings = findings
-        parts += [heading("Likeliest cause"), _group(Group(first.rule, first.effect, [first]), is_open=True)]
+        is_suspect = first.effect == "note" and not explanation.error_message
+        parts += [heading("Possible cause" if is_suspect else "Likeliest cause")]
+        parts += [_group(Group(first.rule, first.effect, [first]), is_open=True)]
         parts += [
             marked_lines(lines, {first.line}) if lines else NOTHING,
             heading("Also found") if findings else NOTHING,
