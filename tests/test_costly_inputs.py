@@ -70,7 +70,6 @@ def test_a_counted_loop_matches_what_the_pattern_does(pattern):
         ("many-patterns", {"invalid", "unchecked"}),
         ("huge-enum", {"invalid"}),
         ("all-missing", {"invalid"}),
-        ("backtracking", {"invalid"}),
         ("fan-over-items", {"valid", "unchecked"}),
     ],
 )
@@ -78,6 +77,11 @@ def test_a_dear_answer_gets_a_true_verdict_or_a_stated_limit(case, kinds):
     kind, detail, _ = judged(*CASES[case]())
     assert kind in kinds
     assert ("limit of 2 seconds" in detail) == (kind == "unchecked")
+
+
+def test_an_answer_on_which_a_pattern_gives_up_is_not_called_invalid():
+    kind, detail, _ = judged(*CASES["backtracking"]())
+    assert (kind, "backtracks too much" in detail) == ("unchecked", True)
 
 
 @pytest.mark.parametrize(("function", "argument"), [(bytearray, 2 * limits.WORK_BYTES), (sum, range(10**12))])

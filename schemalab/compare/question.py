@@ -33,6 +33,7 @@ class Question:
         """With `joins`, messages that the user sent in a row are one question."""
         turns = task.turns
         asked = [index for index, turn in enumerate(turns) if _asks(turn, task)]
+        asked = asked or [index for index, turn in enumerate(turns) if turn.role == "user"][:1]
         if not asked:
             raise SchemaLabError("This request has no message from the user, so there is no prompt to keep.")
         start, end = asked[-1], asked[-1] + 1

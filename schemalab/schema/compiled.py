@@ -32,6 +32,7 @@ FORMAT_CHECKS = {
     )
     for name in names.split()
 }
+BACKTRACKS = "The pattern backtracks too much to be checked against this text; simplify it"
 _PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=patterns.MAX_BACKTRACKS)
 
 
@@ -179,7 +180,7 @@ def _rules_out(inner: jsonschema_rs.ValidationError, union: jsonschema_rs.Valida
 def _message(error: jsonschema_rs.ValidationError) -> str:
     """The validator's sentence, with a long quoted value cut short."""
     if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.BacktrackLimitExceeded):
-        return "The pattern backtracks too much to be checked against this text; simplify it"
+        return BACKTRACKS
     message = error.message
     if message.endswith('is not a "regex"') and isinstance(error.instance, str) and is_pattern(error.instance):
         return f"The pattern {jsontext.excerpt(error.instance)} is too large to compile; lower its counts"

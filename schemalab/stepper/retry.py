@@ -7,6 +7,9 @@ from schemalab.verdict import Kind, Verdict
 
 _OPENING = "Your last answer was not accepted."
 _CALL_OPENING = "This call was not accepted, and did not run."
+# How Instructor and Pydantic AI word theirs, in a request that was watched or pasted.
+_OTHER_OPENINGS = ("Recall the function correctly", "Correct your JSON ONLY RESPONSE")
+_OTHER_ENDINGS = ("Recall the function correctly, fix the errors", "Fix the errors and try again.")
 _MOST_PROBLEMS = 20
 _REASONS: dict[Kind, str] = {
     "invalid": "It breaks these rules:",
@@ -60,7 +63,7 @@ def is_retry(turn: Turn) -> bool:
 
 
 def is_retry_message(text: str) -> bool:
-    return text.startswith((_OPENING, _CALL_OPENING))
+    return text.startswith((_OPENING, _CALL_OPENING, *_OTHER_OPENINGS)) or text.endswith(_OTHER_ENDINGS)
 
 
 def retry_count(round_: Round) -> int:

@@ -8,6 +8,7 @@ from schemalab.conversation.reply import Reply
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call
 from schemalab.schema import worktime
+from schemalab.schema.compiled import BACKTRACKS
 from schemalab.schema.recognise import has_rules, is_surely_schema, stray_keys, why_no_schema
 from schemalab.schema.validation import Problem, SchemaError, Validator
 from schemalab.text import jsontext
@@ -59,6 +60,8 @@ def judge_value(schema: Any, value: Any, document: Document | None = None) -> Ve
         problems = tuple(validator.problems(value))
     except (SchemaError, worktime.TooCostlyError) as error:
         return Verdict("unchecked", str(error), value=value, parsed=True)
+    if problems and all(problem.message == BACKTRACKS for problem in problems):
+        return Verdict("unchecked", f"{BACKTRACKS}. It is at {problems[0].schema_pointer}.", value=value, parsed=True)
     if problems:
         return located(Verdict("invalid", "", problems, value, parsed=True), document)
     return located(Verdict("valid", _what_went_unchecked(validator), value=value, parsed=True), document)

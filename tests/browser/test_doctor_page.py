@@ -69,3 +69,12 @@ def test_the_prompt_is_rendered_on_a_click_and_goes_stale(app, page, real_ollama
     do.click(page, "Prompt")
     page.get_by_role("button", name="Render on").click()
     expect(page.locator(".code pre")).to_contain_text('"name":"other"')
+
+
+def test_a_note_that_foresees_a_refusal_is_shown_as_a_possible_cause(app, page):
+    turns = [{"role": "user", "content": "Hi"}, {"role": "assistant", "id": "msg_1", "content": "Yes?"}]
+    do.visit(page, app.url, "/doctor")
+    do.click(page, "A failing request")
+    do.paste(page, json.dumps({"model": "gpt-5", "input": [*turns, turns[0]]}))
+    expect(do.main_text(page)).to_contain_text("Possible cause")
+    expect(page.get_by_text("Send the reasoning item back too")).to_be_visible()

@@ -220,11 +220,20 @@ def test_turns_that_the_server_keeps_are_earlier_turns_too():
     assert kept_case(session) == Case("And now?")
 
 
-def test_the_answer_to_a_retry_is_expected_of_the_prompt():
+@pytest.mark.parametrize(
+    "message", [retry_message(Verdict("fenced")), "`age` is missing.\n\nFix the errors and try again."]
+)
+def test_the_answer_to_a_retry_is_expected_of_the_prompt(message):
     session = new_session()
-    run = followed_up(session, Turn.say("user", retry_message(Verdict("fenced"))))
+    run = followed_up(session, Turn.say("user", message))
     assert "retries are left out" in keep(session, run)
     assert kept_case(session) == Case(session.workspace.output.prompt, expect=run.verdict.value)
+
+
+def test_a_first_message_is_no_retry_however_it_is_worded():
+    prompt = "Here is my essay. Fix the errors and try again."
+    task = Task((Turn.say("user", prompt),), Output("json_schema", SCHEMA))
+    assert keeping.Keepable.of(watched(new_session(), task)).case.prompt == prompt
 
 
 def test_a_call_that_was_sent_back_is_not_expected_nor_an_answer_made_of_results():

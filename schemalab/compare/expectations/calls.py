@@ -41,6 +41,8 @@ def check_calls(expected: Any, place: str = "") -> None:
         if unknown := [key for key in call if key not in _CALL_KEYS]:
             cause = f"A call has no `{unknown[0]}`. {suggestion(unknown[0], _CALL_KEYS)}"
             raise ExpectationError(cause, pointer.child(at, unknown[0]))
+        if isinstance(call.get("arguments"), str):
+            raise ExpectationError("Write the arguments as an object, with no quotes around it.", f"{at}/arguments")
         if not isinstance(call.get("name"), str) or not isinstance(call.get("arguments", {}), dict):
             raise ExpectationError(_SHAPE, at)
         check_fields(call.get("arguments"), f"{at}/arguments")

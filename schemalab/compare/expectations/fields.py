@@ -63,7 +63,8 @@ def _meets(matcher: str, expected: dict[str, Any], got: Any) -> bool:
         case "$pattern", str():
             return _pattern(operand).accepts(got)
         case "$contains", str():
-            return all(isinstance(part, str) and part in got for part in listed(operand))
+            parts = (str(part) if is_number(part) else part for part in listed(operand))  # YAML's unquoted 2024
+            return all(isinstance(part, str) and part in got for part in parts)
         case "$contains", list():
             return len(pair_in_any_order(listed(operand), got, fits)) == len(listed(operand))
         case "$any_order", list():

@@ -50,7 +50,7 @@ def reasoning_remark(settings: Settings, target: Target) -> str:
     if sent is None:
         return f"We know of no setting for reasoning that {model} takes, so none is sent."
     if asked == "off":
-        return f"{model} cannot stop reasoning, so the least is sent: {_in_words(sent)}."
+        return f"{model} cannot stop reasoning, so a low setting is sent: {_in_words(sent)}."
     lack = f"As far as we know, {model} does not take {_in_words(asked)} for reasoning"
     return f"{lack}, so the nearest is sent: {_in_words(sent)}."
 
