@@ -17,6 +17,7 @@ _DATA_SUFFIXES = (".json", ".yaml", ".yml")
 _INSTALLED = ("node_modules", "site-packages", "__pycache__")
 # Any program has dataclasses and interfaces, and few of them are meant for a model.
 _SCHEMA_LIBRARY = re.compile(r"\b(?:pydantic|BaseModel|zod)\b|\b(?:response_(?:format|schema)|output_type)=[A-Z]")
+_SUBCLASS = re.compile(r"\bclass \w+[(\[]")
 _SCHEMA_KEY = re.compile(rb"(?<![\w./-])(?:properties|\$defs|inputSchema|input_schema)[\"']?\s*:")
 
 
@@ -45,7 +46,7 @@ def _is_wanted(file: str) -> bool:
     try:
         text = read_text(file)
         if is_code:
-            return bool(_SCHEMA_LIBRARY.search(text) and read_models(text, file))
+            return bool((_SCHEMA_LIBRARY.search(text) or _inherits(text, file)) and read_models(text, file, Path(file)))
         document = read_schema(text, file)
         if isinstance(document, Source) or is_evidently_schema(document.value) or wrapped_schema(document.value):
             return True
@@ -54,6 +55,15 @@ def _is_wanted(file: str) -> bool:
         return False
     except SchemaLabError:
         return _may_be_schema(file)
+
+
+def _inherits(text: str, file: str) -> bool:
+    """A file need not mention Pydantic, if its classes inherit the project's own base."""
+    if not (file.endswith(".py") and _SUBCLASS.search(text)):
+        return False
+    from schemalab.importers.sources.python import has_pydantic_class
+
+    return has_pydantic_class(text, Path(file))
 
 
 def _holds_tools(document: Document, text: str) -> bool:

@@ -23,7 +23,7 @@ def models_of(argument: str, document: Document) -> list[Document]:
     """All that an argument stands for, given what `read_named` made of it. Only code with no name has several."""
     if not isinstance(document, Source) or _split(argument)[1]:
         return [document]
-    models = read_models(document.text, argument)
+    models = read_models(document.text, argument, Path(document.file) if document.file else None)
     return [replace(each, file=document.file, uses_helper=document.uses_helper) for each in models] or [document]
 
 

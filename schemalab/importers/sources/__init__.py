@@ -4,6 +4,7 @@ import contextlib
 import re
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from typing import Literal
 
 from schemalab.importers.sources.roots import NoSchema, NoSuchRoot
@@ -52,14 +53,17 @@ def read_schema(text: str, name: str = "", root: str = "") -> Document:
     return document
 
 
-def read_models(text: str, name: str = "") -> list[Source]:
-    """Each model of some code that no other uses, and each that it sends or picks. Data has none."""
+def read_models(text: str, name: str = "", file: Path | None = None) -> list[Source]:
+    """Each model of some code that no other uses, and each that it sends or picks. Data has none.
+
+    Given the `file` that holds it, the files from which it imports base classes are parsed too.
+    """
     if not (language := language_of(text, name)):
         return []
     if language == "python":
         from schemalab.importers.sources.python import read_models as read_python
 
-        models = read_python(text)
+        models = read_python(text, file)
     else:
         from schemalab.importers.sources.script import read_models as read_script
 

@@ -1,18 +1,19 @@
 """Pydantic models, dataclasses and TypedDicts, read from their syntax tree. The source is never run."""
 
 import ast
+from pathlib import Path
 from typing import Any
 
 from schemalab.importers.sources.python.models import Models
 from schemalab.importers.sources.python.module import PythonModule
-from schemalab.importers.sources.python.survey import classes_used, holds_data, models_in, sent
+from schemalab.importers.sources.python.survey import classes_used, holds_data, inherits_a_model, models_in, sent
 from schemalab.importers.sources.python.values import value_of
 from schemalab.importers.sources.reading import Budget, source_from, with_root_on_top, within_depth
 from schemalab.importers.sources.roots import NoSchema, NoSuchRoot, likeliest_root
-from schemalab.text.document import Origin, Source
+from schemalab.text.document import DocumentError, Origin, Source
 from schemalab.text.document.model import Syntax
 
-__all__ = ["PythonModule", "read_models", "read_source", "source_of", "value_of"]
+__all__ = ["PythonModule", "has_pydantic_class", "read_models", "read_source", "source_of", "value_of"]
 
 _SYNTAXES: dict[str, Syntax] = {"dataclass": "dataclass", "TypedDict": "TypedDict"}
 
@@ -32,11 +33,20 @@ def read_source(text: str, root: str = "") -> Source:
     return _source(module, _name_for(root, named), Origin(root, module.span(named)), tuple(classes))
 
 
-def read_models(text: str) -> list[Source]:
+def has_pydantic_class(text: str, file: Path) -> bool:
+    """Also by way of a base in another of the project's files. Code that cannot be read shows none."""
+    try:
+        with within_depth():
+            return inherits_a_model(PythonModule(text), file)
+    except DocumentError:
+        return False
+
+
+def read_models(text: str, file: Path | None = None) -> list[Source]:
     """The schema of each class that is a model in its own right. Raises DocumentError."""
     module = PythonModule(text)
     with within_depth():
-        models = models_in(module)
+        models = models_in(module, file)
     sources = []
     for each in models:
         module.budget = Budget()  # the limit is that of one schema

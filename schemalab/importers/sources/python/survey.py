@@ -1,27 +1,35 @@
 """Which of a module's classes are models in their own right, how they use each other, and which the code sends."""
 
 import ast
+from pathlib import Path
 from typing import Literal
 
 from schemalab.importers.sources.python.module import PythonModule, subscripts, unquoted
+from schemalab.importers.sources.python.project import TABLE, ancestors
 from schemalab.importers.sources.python.values import enum_bases
 from schemalab.importers.sources.roots import is_ignored, outermost
 
 _SENT_AS = {"response_format", "response_model", "response_schema", "text_format", "output_format", "output_type"}
 _SENT_TO = {"with_structured_output", "pydantic_function_tool", "TypeAdapter"}
-_MODEL_BASES = {"BaseModel", "GenericModel", "RootModel", "SQLModel", "TypedDict"}
+_PYDANTIC_BASES = {"BaseModel", "GenericModel", "RootModel", "SQLModel"}
+_MODEL_BASES = {*_PYDANTIC_BASES, "TypedDict"}
 _OTHER_BASES = {"Generic", "ABC", "object", "Protocol", "NamedTuple"}
 _NOT_IN_A_SCHEMA = {"Literal", "ClassVar", "Callable", "type", "Type", "SkipJsonSchema"}
 
 
-def models_in(module: PythonModule) -> list[ast.ClassDef]:
-    """Those that the code sends, and those that no other model uses."""
+def models_in(module: PythonModule, file: Path | None = None) -> list[ast.ClassDef]:
+    """Those that the code sends, and those that no other model uses. From `file`, imported bases are followed."""
     classes = [each for each in module.classes if holds_data(module, each)]
     handed = [each for name in sent(module) if (each := module.meaning(name)) in classes]
-    kinds = {each: "model" if each in handed else _kind(module, each) for each in classes}
+    kinds = {each: "model" if each in handed else _kind(module, each, file) for each in classes}
     models = [each for each in classes if kinds[each] == "model" and not is_ignored(module.text, module.span(each))]
     settings = [each for each in classes if kinds[each] == "settings"]
     return outermost(models, {each: classes_used(module, each) for each in classes}, handed, settings)
+
+
+def inherits_a_model(module: PythonModule, file: Path) -> bool:
+    classes = (each for each in module.classes if holds_data(module, each))
+    return any(ancestors(module, file, base) & _PYDANTIC_BASES for each in classes for base in each.bases)
 
 
 def holds_data(module: PythonModule, definition: ast.ClassDef) -> bool:
@@ -69,16 +77,17 @@ def sent(module: PythonModule) -> list[ast.Name]:
     return [node for node in sorted(found, key=lambda node: node.lineno) if isinstance(node, ast.Name)]
 
 
-def _kind(module: PythonModule, definition: ast.ClassDef) -> Literal["model", "settings", "helper"]:
+def _kind(module: PythonModule, definition: ast.ClassDef, file: Path | None) -> Literal["model", "settings", "helper"]:
     family = [definition]
     for each in family:
         module.budget.spend(each.lineno)
         family += [parent for base in each.bases if (parent := _class_behind(module, base)) and parent not in family]
-    bases = {module.name(base) for each in family for base in each.bases if not _class_behind(module, base)}
+    imported = [base for each in family for base in each.bases if not _class_behind(module, base)]
+    bases = {name for base in imported for name in (ancestors(module, file, base) if file else [module.name(base)])}
     if "BaseSettings" in bases:
         return "settings"
     fields = [field for each in family for field in _fields(module, each)]
-    if definition.name.startswith("_") or not (fields or "RootModel" in bases):
+    if definition.name.startswith("_") or TABLE in bases or not (fields or "RootModel" in map(module.name, imported)):
         return "helper"
     if bases & _MODEL_BASES:
         return "model"
@@ -86,7 +95,7 @@ def _kind(module: PythonModule, definition: ast.ClassDef) -> Literal["model", "s
         is_service = any(isinstance(node, ast.AsyncFunctionDef) for node in definition.body)
         has_callback = any(module.name(node) == "Callable" for each in fields for node in ast.walk(each.annotation))
         return "helper" if is_service or has_callback else "model"
-    # An imported base may be the project's own BaseModel, or that of a service or a database table.
+    # A base that could not be followed may be a BaseModel, or that of a service or a database table.
     has_behaviour = any(
         (isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and not node.decorator_list)
         or (isinstance(node, ast.AnnAssign) and module.name(node.annotation) == "Mapped")
