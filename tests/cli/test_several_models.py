@@ -118,7 +118,7 @@ def test_which_classes_are_models(text, models):
         (ZOD + GOOD_ZOD + "const All = z.array(Good);\nzodResponseFormat(Good, 'good');", "Good All"),
         (
             ZOD + GOOD_ZOD + "f({ schema: z.object({ a: z.string() }) });\ng({ schema: z.string() });",
-            "Good schema schema",
+            "Good schema schema_2",
         ),
         (ZOD + "function f() { const s = z.object({ a: z.string() }) }\n" * 2, "s s"),
         (GOOD_TS + "type Id = string;\ntype Run = (a: Good) => void;\ninterface Store { get(): Good }", "Good"),

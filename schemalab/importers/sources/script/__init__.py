@@ -9,7 +9,8 @@ from schemalab.importers.sources.roots import NoSchema, NoSuchRoot, likeliest_ro
 from schemalab.importers.sources.script import zod
 from schemalab.importers.sources.script.members import Typed
 from schemalab.importers.sources.script.module import ScriptModule, descendants, part, parts
-from schemalab.importers.sources.script.survey import SENDERS, TYPES, models_in
+from schemalab.importers.sources.script.sites import SENDERS, UNNAMED, sites_in, written_in_place
+from schemalab.importers.sources.script.survey import TYPES, models_in
 from schemalab.importers.sources.script.typescript import Types
 from schemalab.importers.sources.script.values import value_of
 from schemalab.schema.walk import walk
@@ -18,7 +19,6 @@ from schemalab.text.document.model import Syntax
 
 __all__ = ["ScriptModule", "read_models", "read_source", "source_of", "value_of"]
 
-_UNNAMED = "schema"
 _INFERRED = re.compile(r"[\w$]+\.(?:infer|input|output|TypeOf)<\s*typeof\s+([\w$]+)\s*>")
 _SENT = re.compile(rf"(?:\b(?:{SENDERS})\(|\bschema:)\s*([\w$]+)")
 
@@ -27,13 +27,19 @@ def read_source(text: str, root: str = "") -> Source:
     """The schema of the constant or type named `root`, or else of the likeliest. Raises DocumentError."""
     module = ScriptModule(text)
     with within_depth():
-        zods, types = _zod_schemas(module), _types(module)
+        sites = sites_in(module)
+        in_place = written_in_place(module, sites)
+        zods, types = _zod_schemas(module, in_place), _types(module)
         roots = dict(sorted((types | zods).items(), key=lambda named: named[1].start_byte))
         inferred = _inferred(module)
         if not root and not roots:
             raise NoSchema("this code has no Zod schema, interface or type to take a schema from")
-        uses = {name: _names_in(module, node) for name, node in (zods or types).items()}
-        root = root or likeliest_root(uses, _SENT.findall(module.text))
+        of_tools = {each.schema for each in sites if each.is_tool}
+        answers = {name: node for name, node in zods.items() if node not in of_tools}
+        uses = {name: _names_in(module, node) for name, node in (answers or zods or types).items()}
+        root = root or likeliest_root(
+            uses, [*(name for name in in_place.values() if name in answers), *_SENT.findall(module.text)]
+        )
         root = inferred.get(root, root) if root not in zods else root
     if root not in roots:
         raise NoSuchRoot(root, roots)
@@ -46,15 +52,18 @@ def read_models(text: str) -> list[Source]:
     """The schema of each constant or type that is a model in its own right. Raises DocumentError."""
     module = ScriptModule(text)
     with within_depth():
-        models = models_in(module)
-        if not any(each.type not in TYPES for each in models) and (unnamed := _zod_schemas(module).get(_UNNAMED)):
-            models = {unnamed: False} if unnamed.type == "call_expression" else models
+        sites = sites_in(module)
+        in_place = written_in_place(module, sites)
+        models = models_in(module, sites, in_place)
+        if all(each.type in TYPES for each in models) and (unnamed := _zod_schemas(module, in_place).get(UNNAMED)):
+            models = {unnamed: []} if unnamed.type == "call_expression" and unnamed not in in_place else models
     sources: dict[Node, Source] = {}
-    for each, is_sent in models.items():
+    for each, sent_at in models.items():
         module.budget = Budget()  # the limit is that of one schema
         name = part(each, "name")
-        source = _source(module, name or each, Origin(module.code(name) or _UNNAMED, module.span(each)), ())
-        if is_sent or _has_fields(source):
+        root = Origin(module.code(name) or in_place.get(each, UNNAMED), module.span(each))
+        source = _source(module, name or each, root, ())
+        if sent_at or _has_fields(source):
             first = module.declared(name, "type")[0] if name and each.type in TYPES else each  # interfaces merge
             sources.setdefault(first, source)
     return list(sources.values())
@@ -67,7 +76,7 @@ def _has_fields(source: Source) -> bool:
 
 def source_of(module: ScriptModule, node: Node) -> Source:
     """The schema that a Zod expression of the module, a name for one, or a type's name stands for."""
-    name = module.code(node) if node.type.endswith("identifier") else _UNNAMED
+    name = module.code(node) if node.type.endswith("identifier") else UNNAMED
     return _source(module, node, Origin(name, module.span(node)), ())
 
 
@@ -84,11 +93,13 @@ def _source(module: ScriptModule, node: Node, root: Origin, roots: tuple[str, ..
         return source_from(module.text, syntax, schema, root, roots, reading.unknowns)
 
 
-def _zod_schemas(module: ScriptModule) -> dict[str, Node]:
-    """Each constant that holds one. Failing any, the first that has no name, as in a call's argument."""
+def _zod_schemas(module: ScriptModule, in_place: dict[Node, str]) -> dict[str, Node]:
+    """Each constant that holds one, and each that is written where it is sent. Failing any, the first with no name."""
     is_zod = zod.Expressions(module, Reading()).is_zod
     constants = [each for each in module.declarations if each.type == "variable_declarator"]
     named = {module.name_of(each): each for each in constants if (value := part(each, "value")) and is_zod(value)}
+    if in_place:
+        return named | {name: node for node, name in in_place.items()}
     within = [each for each in parts(module.tree) if not named or each.type != "lexical_declaration"]
     unnamed = (
         node
@@ -96,7 +107,7 @@ def _zod_schemas(module: ScriptModule) -> dict[str, Node]:
         for node in (descendants(statement) if not named else parts(statement))
         if node.type == "call_expression" and is_zod(node)
     )
-    return named | ({_UNNAMED: first} if _UNNAMED not in named and (first := next(unnamed, None)) else {})
+    return named | ({UNNAMED: first} if UNNAMED not in named and (first := next(unnamed, None)) else {})
 
 
 def _types(module: ScriptModule) -> dict[str, Node]:

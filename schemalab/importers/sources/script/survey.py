@@ -1,15 +1,16 @@
 """Which of a module's Zod schemas or types are models in their own right, and which the code sends."""
 
 import re
+from collections.abc import Collection
 
 from tree_sitter import Node
 
 from schemalab.importers.sources.reading import Reading
 from schemalab.importers.sources.roots import is_ignored, outermost
 from schemalab.importers.sources.script import zod
-from schemalab.importers.sources.script.module import ScriptModule, descendants, part, parts, unwrapped
+from schemalab.importers.sources.script.module import ScriptModule, descendants, part
+from schemalab.importers.sources.script.sites import Site, arguments_of
 
-SENDERS = r"zod\w*Format|zodToJsonSchema|toJSONSchema|withStructuredOutput"
 TYPES = ("interface_declaration", "type_alias_declaration")
 
 _NAMES = ("identifier", "type_identifier", "shorthand_property_identifier")
@@ -18,41 +19,29 @@ _TAKES_A_PART = re.compile(r"pick|omit|keyof|shape|\w*[pP]arse\w*")
 _ENVIRONMENT = re.compile(r"(?:process|Bun|import\.meta)\.env")
 
 
-def models_in(module: ScriptModule) -> dict[Node, bool]:
-    """Declarations, and Zod written into an SDK's call, each with whether the code sends it.
+def models_in(module: ScriptModule, sites: list[Site], in_place: Collection[Node]) -> dict[Node, list[Site]]:
+    """Declarations, and the schemas that are written `in_place`, each with the sites that send it.
 
     Beside Zod, interfaces and types describe the program, and are left out.
     """
     is_zod = zod.Expressions(module, Reading()).is_zod
     constants = [each for each in module.declarations if each.type == "variable_declarator"]
-    zods = [each for each in constants if (value := part(each, "value")) and is_zod(value)]
-    handed, settings = [], []
+    zods = [*(each for each in constants if (value := part(each, "value")) and is_zod(value)), *in_place]
+    handed: dict[Node, list[Site]] = {}
+    for site in sites:
+        for each in [site.schema] if site.schema in in_place else _declared(module, site.schema):
+            handed.setdefault(each, []).append(site)
+    settings = []
     for node in descendants(module.tree):
-        if given := _sent_by(module, node):
-            handed += [given] if given.type == "call_expression" and is_zod(given) else _declared(module, given)
-        elif _ENVIRONMENT.fullmatch(module.code(_first_argument(node))) and (called := part(node, "function")):
+        if (called := part(node, "function")) and any(
+            _ENVIRONMENT.fullmatch(module.code(each)) for each in arguments_of(node)[:1]
+        ):
             settings += _declared(module, part(called, "object") or called)
-    zods += [each for each in handed if each.type == "call_expression"]
     found = zods or [each for each in module.declarations if each.type in TYPES and not _has_behaviour(each)]
     models = [each for each in found if each not in settings and not is_ignored(module.text, module.span(each))]
     uses = {each: _used_by(module, each) for each in [*module.declarations, *zods]}
     chosen = outermost(sorted(models, key=lambda each: each.start_byte), uses, handed, settings)
-    return {each: each in handed for each in chosen}
-
-
-def _sent_by(module: ScriptModule, node: Node) -> Node | None:
-    if node.type == "pair" and module.code(part(node, "key")) == "schema":
-        return unwrapped(part(node, "value") or node)
-    if node.type == "shorthand_property_identifier" and module.code(node) == "schema":
-        return node
-    if (given := _first_argument(node)) and (called := part(node, "function")):
-        return given if re.fullmatch(SENDERS, module.code(part(called, "property") or called)) else None
-    return None
-
-
-def _first_argument(node: Node) -> Node | None:
-    arguments = parts(part(node, "arguments")) if node.type == "call_expression" else []
-    return unwrapped(arguments[0]) if arguments else None
+    return {each: handed.get(each, []) for each in chosen}
 
 
 def _declared(module: ScriptModule, name: Node) -> list[Node]:

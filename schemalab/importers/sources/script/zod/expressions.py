@@ -53,6 +53,11 @@ class Expressions:
             node = part(node, "function") or part(node, "object") or self.module.assigned(node) or node
         return False
 
+    def is_shape(self, node: Node) -> bool:
+        """Whether it is a plain object of schemas, which an MCP server takes in place of `z.object`."""
+        node = self.module.followed(node)
+        return node.type == "object" and any(self.is_zod(part(each, "value") or each) for each in parts(node))
+
     def zod(self, node: Node) -> Zod:
         """What cannot be read accepts anything, and is listed."""
         node = unwrapped(node)
