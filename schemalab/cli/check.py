@@ -14,10 +14,10 @@ from schemalab.cli.options import helper_option, json_option, role_options, targ
 from schemalab.cli.report import (
     one_line,
 )
+from schemalab.cli.routes import Options, Route
 from schemalab.cli.schemas import file_parsed, models_of, read_named
 from schemalab.conversation.tools import Tool
 from schemalab.doctor.finding import Effect, Role
-from schemalab.doctor.helpers import native_target
 from schemalab.errors import SchemaLabError
 from schemalab.text.document import Document
 
@@ -48,7 +48,7 @@ def command(
     endpoints: tuple[str, ...],
     role: Role | None,
     strict: bool | None,
-    helper: bool,
+    helper: bool | None,
     received: bool,
     witness: bool,
     fail_on: Effect,
@@ -71,18 +71,20 @@ def command(
     named, gate = targets_from(providers, models, endpoints), Gate(fail_on, accept)
 
     def check(file: str, document: Document, live_tools: Sequence[Tool] = ()) -> int:
-        checked = CheckedFile(file, document, models_of(file, document), role, strict, live_tools)
+        checked = CheckedFile(file, document, models_of(file, document), live_tools)
         for model in checked.models:
             for target in named:
-                native = target if endpoints else native_target(model.document, target, role or "output", strict)
-                model.add(native, gate, received=received, witness=witness)
+                route = Route.of(model.document, model.use, Options(role, strict, helper), [target])
+                model.add(
+                    target if endpoints else route.native(target), route, gate, received=received, witness=witness
+                )
         checked.drop_repeats()
         PRINTERS[form](checked, gate)
         return FAULT_FOUND if checked.failing(gate) else FINE
 
     files_taken = with_folders_opened(files, only_schemas=only_schemas)
     report = _annotate_file_error if form == "github" else error_printer(form == "json")
-    status = worst_status(files_taken, lambda file: check(file, read_named(file, helper=helper)), report)
+    status = worst_status(files_taken, lambda file: check(file, read_named(file, helper=helper is not False)), report)
     if mcp:
         from schemalab.cli.mcp import check_servers
 

@@ -12,17 +12,17 @@ from schemalab.cli.github import annotate_finding
 from schemalab.cli.report import (
     by_target,
     findings_as_json,
-    helpers_as_json,
     one_line,
     print_findings,
     print_json,
     print_route,
     tally,
 )
+from schemalab.cli.routes import Route
 from schemalab.cli.schemas import file_parsed
 from schemalab.conversation.tools import Tool
-from schemalab.doctor.diagnose import diagnose
-from schemalab.doctor.finding import EFFECTS, Finding, Role
+from schemalab.doctor.finding import EFFECTS, Finding
+from schemalab.importers.sources.uses import Use
 from schemalab.providers import Target
 from schemalab.text import pointer
 from schemalab.text.document import Document, Source, Unknown
@@ -42,17 +42,18 @@ class Checked:
     file: str
     label: str  # with the model's name, if the file has others
     document: Document
-    role: Role | None
-    strict: bool | None
+    use: Use
     live_tools: Sequence[Tool] = ()  # a server's have no file to look a line up in, so its findings name their field
+    routes: dict[Target, Route] = field(default_factory=dict)
     found: dict[Target, list[Finding]] = field(default_factory=dict)
     accepted: dict[Target, list[Finding]] = field(default_factory=dict)
     repeats: dict[Target, list[Finding]] = field(default_factory=dict)  # that an earlier model of the file has too
     witnesses: "dict[Target, Mapping[Finding, Witness]]" = field(default_factory=dict)
     received: dict[Target, dict[str, Any]] = field(default_factory=dict)
 
-    def add(self, target: Target, gate: Gate, *, received: bool, witness: bool) -> None:
-        findings = diagnose(self.document, target, role=self.role, strict=self.strict).findings
+    def add(self, target: Target, route: Route, gate: Gate, *, received: bool, witness: bool) -> None:
+        self.routes[target] = route
+        findings = route.findings(target)
         if self.live_tools:
             findings = [replace(each, field=field_among(self.live_tools, each.pointer)) for each in findings]
         names = [self.file, f"{self.file}:{self.document.root}"] if isinstance(self.document, Source) else [self.file]
@@ -64,7 +65,8 @@ class Checked:
     def _reception(self, target: Target) -> "Reception":
         from schemalab.doctor.reception import reception
 
-        return reception(self.document, target, self.role, self.strict)
+        route = self.routes[target]
+        return reception(route.document, target, route.role, route.strict)
 
     def identity(self, target: Target, finding: Finding) -> Hashable:
         """The same for a declaration's finding in every model that holds it, wherever in the schema it lands."""
@@ -88,16 +90,14 @@ class CheckedFile:
         self,
         file: str,
         root: Document,
-        models: Sequence[Document],
-        role: Role | None,
-        strict: bool | None,
+        models: Sequence[tuple[Document, Use]],
         live_tools: Sequence[Tool],
     ) -> None:
         self.file = file
         is_named = file.endswith(f":{_name(root)}")
         has_choice = len(models) > 1 or (isinstance(root, Source) and len(root.roots) > 1 and not is_named)
-        labels = [f"{file}:{_name(each)}" for each in models] if has_choice else [file]
-        self.models = [Checked(file, *each, role, strict, live_tools) for each in zip(labels, models, strict=True)]
+        labels = [f"{file}:{_name(each)}" for each, _ in models] if has_choice else [file]
+        self.models = [Checked(file, label, *each, live_tools) for label, each in zip(labels, models, strict=True)]
         self.main = next((each for each in self.models if _name(each.document) == _name(root)), self.models[0])
 
     def drop_repeats(self) -> None:
@@ -144,7 +144,7 @@ def _print_json(checked: CheckedFile, gate: Gate) -> None:
 
 
 def _about(model: Checked) -> dict[str, Any]:
-    helpers = helpers_as_json(model.document, model.found, model.role, model.strict)
+    helpers = by_target({target: route.as_json(target) for target, route in model.routes.items()})
     return by_target(model.received) | helpers | _root(model)
 
 
@@ -159,7 +159,7 @@ def _print_text(checked: CheckedFile, gate: Gate) -> None:
             say(one_line(f"{main.file or file}:{each.line}: not read: {each.field}: {each.what}"), fg="cyan")
     for model in checked.models:
         for target, findings in model.found.items():
-            print_route(model.label, model.document, target, model.role, model.strict)
+            print_route(model.label, model.routes[target].sentence(target))
             witnesses, summary = model.witnesses[target], model.summary(target)
             print_findings(file, model.document, findings, witnesses=witnesses, summary=summary)
             _print_received(model.received[target])
@@ -176,6 +176,8 @@ def _print_github(checked: CheckedFile, gate: Gate) -> None:
                 witness = model.witnesses[target].get(finding)
                 sentence = witness.sentence if witness else ""
                 annotate_finding(model.label, file, finding, str(target), fails=gate.fails(finding), witness=sentence)
+            if model.use.via:
+                say(one_line(f"Checked {model.label}: {model.routes[target].sentence(target)}"))
             say(one_line(f"Checked {model.summary(target)}"))
 
 

@@ -1,6 +1,7 @@
 """`schemalab fix`: a schema or a tool list, rewritten so that one target or several take it."""
 
 import difflib
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -9,8 +10,8 @@ from schemalab.cli.console import for_each_file, say, say_json
 from schemalab.cli.folders import with_folders_opened
 from schemalab.cli.options import helper_option, json_option, role_options, targets_from, targets_options
 from schemalab.cli.report import (
+    by_target,
     findings_as_json,
-    helpers_as_json,
     one_line,
     print_findings,
     print_json,
@@ -18,13 +19,14 @@ from schemalab.cli.report import (
     status_of,
     tally,
 )
+from schemalab.cli.routes import Options, Route
 from schemalab.cli.schemas import models_of, read_named
 from schemalab.doctor.advice import is_advisable
 from schemalab.doctor.advice.following import Followed, follow
 from schemalab.doctor.finding import Role
 from schemalab.doctor.fix.collisions import collisions
 from schemalab.doctor.fix.portable import Portable, fix_for_all
-from schemalab.doctor.helpers import native_target
+from schemalab.importers.sources.uses import Use
 from schemalab.text.document import Document, Source
 
 
@@ -41,7 +43,7 @@ def command(
     endpoints: tuple[str, ...],
     role: Role | None,
     strict: bool | None,
-    helper: bool,
+    helper: bool | None,
     as_json: bool,
 ) -> None:
     """Rewrite schemas or tool lists so that every provider named takes them. No file is changed.
@@ -50,21 +52,22 @@ def command(
     For a Pydantic or Zod model, the changes to make in its code instead go there too.
     Exit status 1 means that something would still be rejected. `-` is standard input, and a folder is searched.
     """
-    targets = targets_from(providers, models, endpoints)
+    targets, options = targets_from(providers, models, endpoints), Options(role, strict, helper)
 
     def fix_file(file: str) -> int:
-        root = read_named(file, helper=helper)
-        document = _one_of(file, root, models_of(file, root))
+        root = read_named(file, helper=helper is not False)
+        route = replace(Route.of(*_one_of(file, root, models_of(file, root)), options, targets), is_rewritten=False)
+        document, role, strict = route.document, route.role, route.strict
         fixed = fix_for_all(document, targets, role=role, strict=strict)
         colliding = collisions(document, fixed.findings, role=role, strict=strict)
-        native = [each if endpoints else native_target(document, each, role or "output", strict) for each in targets]
+        native = [each if endpoints else route.native(each) for each in targets]
         followed = follow(document, native, role=role, strict=strict) if is_advisable(document) else None
         if as_json:
             fixes = [each.as_json() | _place_in(document, each.pointer) for each in fixed.fixes]
             say_json(
                 {"file": file, "schema": fixed.value, "fixes": fixes, "findings": findings_as_json(fixed.findings)}
                 | ({"collisions": [each.as_json() for each in colliding]} if len(targets) > 1 else {})
-                | helpers_as_json(document, native, role, strict)
+                | by_target({each: route.as_json(each) for each in native})
                 | ({"advice": [each.as_json() for each in followed.fixes], "source": followed.text} if followed else {})
             )
             return status_of(fixed.findings)
@@ -74,22 +77,23 @@ def command(
         if followed:
             say(one_line(f"{file}: send that schema as it is, or keep your model:"), err=True, bold=True)
             for target in native:
-                print_route(file, document, target, role, strict, err=True)
+                print_route(file, route.sentence(target), err=True)
             _print_followed(file, document, followed)
         return status_of(fixed.findings)
 
     for_each_file(with_folders_opened(files), as_json, fix_file)
 
 
-def _one_of(file: str, root: Document, models: list[Document]) -> Document:
+def _one_of(file: str, root: Document, models: list[tuple[Document, Use]]) -> tuple[Document, Use]:
     """The result is one schema: that of the root, if it is among the models that `check` judges."""
-    named = {each.root: each for each in models if isinstance(each, Source)}
+    named = {each.root: each for each, _ in models if isinstance(each, Source)}
     if not isinstance(root, Source):
-        return root
+        return models[0]
     chosen = root if root.root in named else next(iter(named.values()))
     if others := [name for name in named if name != chosen.root]:
         say(one_line(f"{file}: fixing {chosen.root} only; write {file}:NAME for {', '.join(others)}"), err=True)
-    return chosen
+    uses = [use for each, use in models if isinstance(each, Source) and each.root == chosen.root]
+    return chosen, max(uses, key=lambda use: use.role == "output" if use.strict is None else use.strict)
 
 
 def _place_in(document: Document, place: str) -> dict[str, Any]:

@@ -51,12 +51,17 @@ targets_options = _stack(
 )
 role_options = _stack(
     click.option(
-        "--as", "role", type=click.Choice(["output", "tool"]), help="Where the schema goes. [default: output]"
+        "--as",
+        "role",
+        type=click.Choice(["output", "tool"]),
+        help="Where the schema goes. [default: as its call shows, or output]",
     ),
     click.option("--strict/--no-strict", default=None, help="[default: strict for outputs only]"),
 )
 helper_option = click.option(
-    "--helper/--no-helper", default=True, help="Judge a Pydantic or Zod model as the provider's SDK sends it. [default]"
+    "--helper/--no-helper",
+    default=None,
+    help="Judge a Pydantic or Zod model as the provider's SDK sends it. [default, unless its call shows otherwise]",
 )
 url_model_option = click.option("--model", metavar="ID", help="For a format that names the model in its URL.")
 server_options = _stack(

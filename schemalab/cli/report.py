@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from schemalab.cli.console import FAULT_FOUND, FINE, printable, say
 from schemalab.doctor.diagnose import attributed, group, target_name
-from schemalab.doctor.finding import EFFECTS, Finding, Role
-from schemalab.doctor.helpers import helper_for, route_of
+from schemalab.doctor.finding import EFFECTS, Finding
 from schemalab.providers import Target
 from schemalab.text import folding, jsontext, pointer
 from schemalab.text.document import Document, Source
@@ -87,21 +86,9 @@ def by_target(shown: dict[Target, dict[str, Any]]) -> dict[str, Any]:
     return merged
 
 
-def helpers_as_json(
-    document: Document, targets: Iterable[Target], role: Role | None, strict: bool | None
-) -> dict[str, Any]:
-    """For source code: the name of the SDK helper that it went through, or null."""
-    if not isinstance(document, Source):
-        return {}
-    helpers = {target: helper_for(document, target, role or "output", strict) for target in targets}
-    return by_target({target: {"helper": helper and helper.name} for target, helper in helpers.items()})
-
-
-def print_route(
-    file: str, document: Document, target: Target, role: Role | None, strict: bool | None, *, err: bool = False
-) -> None:
-    if route := route_of(document, target, role or "output", strict):
-        say(one_line(f"{file}: {route}"), err=err, dim=True)
+def print_route(file: str, sentence: str, *, err: bool = False) -> None:
+    if sentence:
+        say(one_line(f"{file}: {sentence}"), err=err, dim=True)
 
 
 def status_of(found: Mapping[Target, list[Finding]]) -> int:

@@ -8,6 +8,7 @@ from pathlib import Path
 from schemalab.cli.console import read_text
 from schemalab.errors import SchemaLabError
 from schemalab.importers.sources import read_models, read_schema
+from schemalab.importers.sources.uses import Use, distinct
 from schemalab.text.document import Document, Source
 
 _NAMED = re.compile(r"(.+):([\w$]+(?:\.\w+)*)")
@@ -19,12 +20,22 @@ def read_named(argument: str, *, helper: bool = True) -> Document:
     return replace(document, uses_helper=False) if isinstance(document, Source) and not helper else document
 
 
-def models_of(argument: str, document: Document) -> list[Document]:
-    """All that an argument stands for, given what `read_named` made of it. Only code with no name has several."""
-    if not isinstance(document, Source) or _split(argument)[1]:
-        return [document]
+def models_of(argument: str, document: Document) -> list[tuple[Document, Use]]:
+    """All that an argument stands for, given what `read_named` made of it, once for each way in which it is sent."""
+    if not isinstance(document, Source):
+        return [(document, Use())]
+    if _split(argument)[1]:
+        return [(document, use) for use in _uses_of(document)]
     models = read_models(document.text, argument, Path(document.file) if document.file else None)
-    return [replace(each, file=document.file, uses_helper=document.uses_helper) for each in models] or [document]
+    found = [(replace(each, file=document.file, uses_helper=document.uses_helper), use) for each, use in models]
+    return [*found] or [(document, Use())]
+
+
+def _uses_of(named: Source) -> list[Use]:
+    try:
+        return distinct(use for each, use in read_models(named.text, named.file) if each.root == named.root)
+    except SchemaLabError:  # the rest of the file was not asked about
+        return [Use()]
 
 
 def file_parsed(argument: str) -> str:

@@ -59,6 +59,19 @@ def test_a_tool_that_cannot_be_read_is_named():
     assert not [each for each in line["findings"] if each["effect"] == "rejected"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"const Job = z.object({{ parameters: {A}, schema: z.string() }});",
+        f"const shape = {{ parameters: {A}, schema: z.string() }};\nconst Job = z.object(shape);",
+        f"server.tool('Job', {{ parameters: {A}, schema: z.string() }}, run);",
+    ],
+)
+def test_a_field_with_such_a_name_is_only_a_field(text):
+    line = check(text, "a.ts")
+    assert (line["root"], "models" in line) == ("Job", False)
+
+
 def test_other_things_under_these_keys_are_no_schemas():
     text = f"const Ok = {A};\ndrizzle(db, {{ schema: tables }});\nconst story = {{ parameters: {{ wide: true }} }};"
     assert "models" not in check(text, "a.ts")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from schemalab.importers.sources.roots import NoSchema, NoSuchRoot
+from schemalab.importers.sources.uses import Model
 from schemalab.text.document import Document, DocumentError, Source, parse
 
 __all__ = [
@@ -53,7 +54,7 @@ def read_schema(text: str, name: str = "", root: str = "") -> Document:
     return document
 
 
-def read_models(text: str, name: str = "", file: Path | None = None) -> list[Source]:
+def read_models(text: str, name: str = "", file: Path | None = None) -> list[Model]:
     """Each model of some code that no other uses, and each that it sends or picks. Data has none.
 
     Given the `file` that holds it, the files from which it imports base classes are parsed too.
@@ -71,8 +72,9 @@ def read_models(text: str, name: str = "", file: Path | None = None) -> list[Sou
     for picked in _PICKED.findall(text)[-1:]:
         with contextlib.suppress(NoSuchRoot):
             source = _read_source(text, language, picked)
-            models += [] if any(each.root == source.root for each in models) else [source]
-    return [replace(each, uses_helper=False) for each in models] if _NO_HELPER.search(text) else models
+            models += [] if any(each.source.root == source.root for each in models) else [Model(source)]
+    uses_helper = not _NO_HELPER.search(text)
+    return [Model(replace(source, uses_helper=uses_helper), use) for source, use in models]
 
 
 def with_root(text: str, root: str) -> str:

@@ -4,12 +4,14 @@ import ast
 from pathlib import Path
 from typing import Any
 
+from schemalab.importers.sources.python.frameworks import uses_in
 from schemalab.importers.sources.python.models import Models
 from schemalab.importers.sources.python.module import PythonModule
 from schemalab.importers.sources.python.survey import classes_used, holds_data, inherits_a_model, models_in, sent
 from schemalab.importers.sources.python.values import value_of
 from schemalab.importers.sources.reading import Budget, source_from, with_root_on_top, within_depth
 from schemalab.importers.sources.roots import NoSchema, NoSuchRoot, likeliest_root
+from schemalab.importers.sources.uses import Model, distinct
 from schemalab.text.document import DocumentError, Origin, Source
 from schemalab.text.document.model import Syntax
 
@@ -42,16 +44,18 @@ def has_pydantic_class(text: str, file: Path) -> bool:
         return False
 
 
-def read_models(text: str, file: Path | None = None) -> list[Source]:
-    """The schema of each class that is a model in its own right. Raises DocumentError."""
+def read_models(text: str, file: Path | None = None) -> list[Model]:
+    """The schema of each class that is a model in its own right, once for each use. Raises DocumentError."""
     module = PythonModule(text)
     with within_depth():
-        models = models_in(module, file)
+        uses = uses_in(module)
+        models = models_in(module, uses, file)
     sources = []
     for each in models:
         module.budget = Budget()  # the limit is that of one schema
         root = Origin(each.name, module.span(each))
-        sources.append(_source(module, _name_for(each.name, each), root, (), is_template=True))
+        source = _source(module, _name_for(each.name, each), root, (), is_template=True)
+        sources += [Model(source, use) for use in distinct(uses.get(each, ()))]
     return sources
 
 

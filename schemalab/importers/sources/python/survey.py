@@ -1,6 +1,7 @@
 """Which of a module's classes are models in their own right, how they use each other, and which the code sends."""
 
 import ast
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -17,10 +18,10 @@ _OTHER_BASES = {"Generic", "ABC", "object", "Protocol", "NamedTuple"}
 _NOT_IN_A_SCHEMA = {"Literal", "ClassVar", "Callable", "type", "Type", "SkipJsonSchema"}
 
 
-def models_in(module: PythonModule, file: Path | None = None) -> list[ast.ClassDef]:
+def models_in(module: PythonModule, used: Collection[ast.ClassDef], file: Path | None) -> list[ast.ClassDef]:
     """Those that the code sends, and those that no other model uses. From `file`, imported bases are followed."""
     classes = [each for each in module.classes if holds_data(module, each)]
-    handed = [each for name in sent(module) if (each := module.meaning(name)) in classes]
+    handed = [each for name in sent(module) if (each := module.meaning(name)) in classes] + list(used)
     kinds = {each: "model" if each in handed else _kind(module, each, file) for each in classes}
     models = [each for each in classes if kinds[each] == "model" and not is_ignored(module.text, module.span(each))]
     settings = [each for each in classes if kinds[each] == "settings"]

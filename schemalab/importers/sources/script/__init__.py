@@ -7,12 +7,14 @@ from tree_sitter import Node
 from schemalab.importers.sources.reading import Budget, Reading, source_from, within_depth
 from schemalab.importers.sources.roots import NoSchema, NoSuchRoot, likeliest_root
 from schemalab.importers.sources.script import zod
+from schemalab.importers.sources.script.frameworks import use_at
 from schemalab.importers.sources.script.members import Typed
 from schemalab.importers.sources.script.module import ScriptModule, descendants, part, parts
 from schemalab.importers.sources.script.sites import SENDERS, UNNAMED, sites_in, written_in_place
 from schemalab.importers.sources.script.survey import TYPES, models_in
 from schemalab.importers.sources.script.typescript import Types
 from schemalab.importers.sources.script.values import value_of
+from schemalab.importers.sources.uses import Model, distinct
 from schemalab.schema.walk import walk
 from schemalab.text.document import Origin, Source
 from schemalab.text.document.model import Syntax
@@ -48,8 +50,8 @@ def read_source(text: str, root: str = "") -> Source:
     return _source(module, node, Origin(root, module.span(declaration)), tuple(roots))
 
 
-def read_models(text: str) -> list[Source]:
-    """The schema of each constant or type that is a model in its own right. Raises DocumentError."""
+def read_models(text: str) -> list[Model]:
+    """The schema of each constant or type that is a model in its own right, once for each use. Raises DocumentError."""
     module = ScriptModule(text)
     with within_depth():
         sites = sites_in(module)
@@ -57,7 +59,7 @@ def read_models(text: str) -> list[Source]:
         models = models_in(module, sites, in_place)
         if all(each.type in TYPES for each in models) and (unnamed := _zod_schemas(module, in_place).get(UNNAMED)):
             models = {unnamed: []} if unnamed.type == "call_expression" and unnamed not in in_place else models
-    sources: dict[Node, Source] = {}
+    sources: dict[Node, list[Model]] = {}
     for each, sent_at in models.items():
         module.budget = Budget()  # the limit is that of one schema
         name = part(each, "name")
@@ -65,8 +67,9 @@ def read_models(text: str) -> list[Source]:
         source = _source(module, name or each, root, ())
         if sent_at or _has_fields(source):
             first = module.declared(name, "type")[0] if name and each.type in TYPES else each  # interfaces merge
-            sources.setdefault(first, source)
-    return list(sources.values())
+            uses = distinct(use_at(module, site) for site in sent_at)
+            sources.setdefault(first, [Model(source, use) for use in uses])
+    return [model for each in sources.values() for model in each]
 
 
 def _has_fields(source: Source) -> bool:

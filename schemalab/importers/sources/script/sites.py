@@ -38,10 +38,15 @@ class Site(NamedTuple):
 def sites_in(module: ScriptModule) -> list[Site]:
     """In the order of the text."""
     found: dict[Node, Site] = {}
+    expressions = zod.Expressions(module, Reading())
     for node in descendants(module.tree):
         for site in _sites_at(module, node):
+            if site.key and (site.options in found or _is_field(expressions, site)):
+                continue
             if callee_of(module, site.schema) in _CONVERTERS and (inner := arguments_of(site.schema)):
                 site = site._replace(schema=inner[0], is_converted=True)
+            if module.code(part(site.schema, "property")) == "shape":  # as an MCP server takes it
+                site = site._replace(schema=part(site.schema, "object") or site.schema)
             found.setdefault(site.schema, site)
     return list(found.values())
 
@@ -94,7 +99,16 @@ def _sites_at(module: ScriptModule, node: Node) -> Iterator[Site]:
             yield Site(arguments[0], "", next(iter(arguments[1:]), None), node, callee)
         elif callee == "tool" and len(arguments) > 2:  # an MCP server's: a name, perhaps words, a shape, a function
             is_shape = zod.Expressions(module, Reading()).is_shape
-            yield from [Site(each, "", None, node, callee) for each in arguments[1:-1] if is_shape(each)][:1]
+            shapes = [each for each in arguments[1:-1] if is_shape(each) or module.code(each).endswith(".shape")]
+            yield from (Site(each, "", None, node, callee) for each in shapes[:1])
+
+
+def _is_field(expressions: zod.Expressions, site: Site) -> bool:
+    """A schema may have a field of its own that is called `schema` or `parameters`."""
+    if site.call:
+        return expressions.is_zod(site.call)
+    values = [part(each, "value") or each for each in parts(site.options) if each.type != "spread_element"]
+    return len(values) > 1 and all(map(expressions.is_zod, values)) and site.key != "inputSchema"
 
 
 def _is_schema(expressions: zod.Expressions, declaration: Node) -> bool:

@@ -9,7 +9,7 @@ from schemalab.importers.sources.reading import Reading
 from schemalab.importers.sources.roots import is_ignored, outermost
 from schemalab.importers.sources.script import zod
 from schemalab.importers.sources.script.module import ScriptModule, descendants, part
-from schemalab.importers.sources.script.sites import Site, arguments_of
+from schemalab.importers.sources.script.sites import Site, arguments_of, key_at, option
 
 TYPES = ("interface_declaration", "type_alias_declaration")
 
@@ -37,6 +37,8 @@ def models_in(module: ScriptModule, sites: list[Site], in_place: Collection[Node
             _ENVIRONMENT.fullmatch(module.code(each)) for each in arguments_of(node)[:1]
         ):
             settings += _declared(module, part(called, "object") or called)
+        if key_at(module, node) == "outputSchema" and option(module, node.parent, "inputSchema"):  # a tool's result
+            settings += [each for each in _declared(module, part(node, "value") or node) if each not in handed]
     found = zods or [each for each in module.declarations if each.type in TYPES and not _has_behaviour(each)]
     models = [each for each in found if each not in settings and not is_ignored(module.text, module.span(each))]
     uses = {each: _used_by(module, each) for each in [*module.declarations, *zods]}
