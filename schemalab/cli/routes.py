@@ -13,10 +13,6 @@ from schemalab.importers.sources.uses import Use
 from schemalab.providers import Target
 from schemalab.text.document import Document, Source
 
-# For these, frameworks have adapters of their own that rewrite a schema, and that call no helper that we know.
-_ADAPTED = ("gemini", "vertex")
-_ADAPTED_IF_CONSTRAINED = ("anthropic", "bedrock")
-
 
 class Options(NamedTuple):
     """None where the command line does not say."""
@@ -41,8 +37,8 @@ class Route:
         role = options.role or use.role
         strict = use.strict if options.strict is None and role == use.role else options.strict
         is_constrained = role == "output" or bool(strict)
-        adapted = _ADAPTED + _ADAPTED_IF_CONSTRAINED * is_constrained
-        is_adapted = use.rewrites != "never" and all(each.provider in adapted for each in targets)
+        adapted = ("always", "if constrained") if is_constrained else ("always",)
+        is_adapted = use.rewrites != "never" and all(each.facts.frameworks_rewrite in adapted for each in targets)
         is_strict = role == "output" if strict is None else strict
         helper = use.helper == "always" or (use.helper == "if strict" and is_strict and not is_adapted)
         document = replace(document, uses_helper=document.uses_helper and (helper or bool(options.helper)))

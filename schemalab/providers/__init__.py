@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 import rtoml
@@ -141,6 +141,7 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     in_grid: bool = False  # the portability grid shows it unasked
     knows_keywords: bool = True  # our rules say what it does with a schema's keywords, so no finding means whole
     may_pass_tools: bool = False  # nothing shows that it checks the schema of a tool that is not strict
+    frameworks_rewrite: Literal["never", "if constrained", "always"] = "never"  # a schema, in adapters of their own
     builds_on: str = ""  # a provider whose families and rules hold here, under this file's own
     wire: Wire = Wire()
     signs: Signs = Signs()

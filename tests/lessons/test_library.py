@@ -121,7 +121,7 @@ def test_the_lesson_in_the_manual_can_be_failed_and_passed(folder):
         ("{says: Hi, verdict: rejected}", "{}", "never rejected for an answer"),
         ("{allows: [1, {a: 1}], forbids: [true, {a: 1.0}]}", "{}", '{"a": 1} is both allowed and forbidden'),
         ("{answer: {type: integer, minimum: 5, maximum: 1}}", "{}", "No answer can satisfy the schema"),
-        ("{cause: call-as-text}", "{}", "a cause is one of reply.answer-in-reasoning, reply.call-as-text"),
+        ("{cause: call-as-text}", "{}", "a cause is one of reply.answer-in-reasoning, reply.arguments"),
         ("{model: shannon3}", "{}", 'the sandbox has no model "shannon3"'),
         ("{stream: true}", "{stream: false}", "its solution sets another `stream`"),
         ("{forbids: [0]}", "{schema: {minimum: 0}}", "its solution allows 0"),
