@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from schemalab.conversation.reply import EventKind
+from schemalab.conversation.reply import EventKind, Quirk
 
 _OPEN, _CLOSE = "<think>", "</think>"
 
@@ -11,11 +11,11 @@ _OPEN, _CLOSE = "<think>", "</think>"
 class ThinkTags:
     """Parts reasoning from text, holding back only what may be the start of a tag."""
 
-    def __init__(self, say: Callable[[EventKind, str], None]) -> None:
+    def __init__(self, say: Callable[[EventKind, str], None], quirks: set[Quirk]) -> None:
         self._say = say
+        self._quirks = quirks
         self._state: Literal["before", "inside", "after", "text"] = "before"
         self._held = ""
-        self.were_there = False
 
     def feed(self, piece: str) -> None:
         if self._state == "text":
@@ -25,7 +25,8 @@ class ThinkTags:
         if self._state == "before":
             start = text.lstrip()
             if start.startswith(_OPEN):
-                self._state, text, self.were_there = "inside", start.removeprefix(_OPEN), True
+                self._state, text = "inside", start.removeprefix(_OPEN)
+                self._quirks.add("think_tags")
             elif _OPEN.startswith(start) and len(text) < 100:
                 self._held = text
                 return

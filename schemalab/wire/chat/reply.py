@@ -40,7 +40,7 @@ def _only_text(choice: dict[str, Any]) -> str:
 class ChatAssembler(Assembler):
     def __init__(self) -> None:
         super().__init__()
-        self._tags = ThinkTags(self.say)
+        self._tags = ThinkTags(self.say, self.quirks)
         self._content: list[str] = []  # as it came, think tags included
         self._thinking: list[str] = []
         self._reasoning: dict[str, list[str]] = {}
@@ -75,8 +75,6 @@ class ChatAssembler(Assembler):
 
     def close(self) -> None:
         self._tags.close()
-        if self._tags.were_there:
-            self.quirks.add("think_tags")
         super().close()
 
     def _read_choice(self, choice: dict[str, Any]) -> None:

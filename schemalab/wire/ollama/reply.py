@@ -18,7 +18,7 @@ STOP_KINDS: dict[str, StopKind] = {
 class OllamaAssembler(Assembler):
     def __init__(self) -> None:
         super().__init__()
-        self._tags = ThinkTags(self.say)
+        self._tags = ThinkTags(self.say, self.quirks)
         self._said: dict[str, list[str]] = {"content": [], "thinking": []}  # as it came, think tags included
         self._entries: list[dict[str, Any]] = []
 
@@ -50,8 +50,6 @@ class OllamaAssembler(Assembler):
 
     def close(self) -> None:
         self._tags.close()
-        if self._tags.were_there:
-            self.quirks.add("think_tags")
 
     def echo(self, calls: tuple[Call, ...]) -> list[Any]:
         message = {

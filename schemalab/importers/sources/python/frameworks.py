@@ -12,7 +12,7 @@ _LANGCHAIN = replace(_INSTRUCTOR, via="LangChain")
 _PYDANTIC_AI = replace(_INSTRUCTOR, via="Pydantic AI")
 _AGENTS = replace(_INSTRUCTOR, via="the OpenAI Agents SDK", strict=True)
 _MCP = Use("an MCP server", "tool", helper="never")
-_TO_A_HELPER = {"response_format", "response_schema", "text_format", "output_format", "output_type"}
+TO_A_HELPER = {"response_format", "response_schema", "text_format", "output_format", "output_type"}
 _TOOL_KEYS = {"parameters", "input_schema", "inputSchema", "parameters_json_schema"}
 
 _Handed = Iterator[tuple[ast.expr, Use]]
@@ -77,7 +77,7 @@ class _Calls:
                 use = _PYDANTIC_AI
                 use = replace(use, role="output", strict=False) if self._module.name(value) == "NativeOutput" else use
                 yield value, _with_strict(use, {word.arg: word.value for word in getattr(value, "keywords", ())})
-            elif key in _TO_A_HELPER:
+            elif key in TO_A_HELPER:
                 yield value, Use()
 
     def _is_instructor(self, called: str) -> bool:

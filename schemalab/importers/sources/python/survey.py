@@ -5,12 +5,13 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
+from schemalab.importers.sources.python.frameworks import TO_A_HELPER
 from schemalab.importers.sources.python.module import PythonModule, subscripts, unquoted
 from schemalab.importers.sources.python.project import TABLE, ancestors
 from schemalab.importers.sources.python.values import enum_bases
 from schemalab.importers.sources.roots import is_ignored, outermost
 
-_SENT_AS = {"response_format", "response_model", "response_schema", "text_format", "output_format", "output_type"}
+_SENT_AS = {*TO_A_HELPER, "response_model"}
 _SENT_TO = {"with_structured_output", "pydantic_function_tool", "TypeAdapter"}
 _PYDANTIC_BASES = {"BaseModel", "GenericModel", "RootModel", "SQLModel"}
 _MODEL_BASES = {*_PYDANTIC_BASES, "TypedDict"}
