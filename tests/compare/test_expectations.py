@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 from schemalab.compare.cases import Case
 from schemalab.compare.expectations import ExpectationError, call_mismatches, field_mismatches, literally
+from schemalab.compare.expectations.fields import fits
 from schemalab.compare.expectations.pairing import pair_in_any_order
 from schemalab.conversation.task import Output, Task
 from schemalab.conversation.tools import Tool
 from schemalab.conversation.turns import Call
+from schemalab.schema.worktime import TooCostlyError
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=3),
@@ -207,3 +209,8 @@ def test_what_no_answer_can_meet_is_refused_with_its_place(case, pointer, words)
         Case("", **case).check(TASK)
     assert caught.value.pointer == pointer
     assert words in str(caught.value)
+
+
+def test_a_pattern_that_gives_up_finds_no_mismatch():
+    with pytest.raises(TooCostlyError):
+        fits({"$pattern": r"^(?:(a*)*\1c|a+)$"}, "a" * 3000)

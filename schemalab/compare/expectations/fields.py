@@ -7,7 +7,9 @@ from typing import Any
 from schemalab.compare.expectations.mismatch import MISSING, Mismatch, Path
 from schemalab.compare.expectations.pairing import pair_in_any_order, pair_in_order
 from schemalab.compare.expectations.spelling import as_written, field_of, is_number, listed, matcher_of, near_range
+from schemalab.schema.compiled import BACKTRACKS
 from schemalab.schema.validation import Validator
+from schemalab.schema.worktime import TooCostlyError
 
 
 def field_mismatches(expected: Any, got: Any, path: Path = ()) -> Iterator[Mismatch]:
@@ -61,7 +63,7 @@ def _meets(matcher: str, expected: dict[str, Any], got: Any) -> bool:
             least, most = near_range(expected)
             return is_number(got) and least <= as_written(got) <= most
         case "$pattern", str():
-            return _pattern(operand).accepts(got)
+            return _matches(operand, got)
         case "$contains", str():
             parts = (str(part) if is_number(part) else part for part in listed(operand))  # YAML's unquoted 2024
             return all(isinstance(part, str) and part in got for part in parts)
@@ -72,6 +74,14 @@ def _meets(matcher: str, expected: dict[str, Any], got: Any) -> bool:
         case "$in_order", list():
             return len(pair_in_order(operand, got, fits)) == len(operand)
     return False
+
+
+def _matches(pattern: str, text: str) -> bool:
+    """Raises TooCostlyError where the pattern gives up, which says nothing against the answer."""
+    problems = _pattern(pattern).problems(text)
+    if any(problem.message == BACKTRACKS for problem in problems):
+        raise TooCostlyError
+    return not problems
 
 
 @lru_cache(maxsize=256)
